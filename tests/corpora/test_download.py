@@ -1,0 +1,142 @@
+import hashlib
+import os
+import socket
+import subprocess
+
+import pytest
+
+from loopback import serve
+from samples import sind_archive, zipped
+from sentorder.corpora.download import RETRIES, download
+from sentorder.errors import InputError
+from sentorder.settings import File
+
+CONTENT = b"one . <eos> two .\n" * 100
+SHA256 = hashlib.sha256(CONTENT).hexdigest()
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: None)
+    with serve({"a.txt": CONTENT}) as running:
+        yield running
+
+
+@pytest.fixture
+def fetch(tmp_path):
+    def fetch_one(mirror=None, **fields):
+        file = File(**{"name": "corpus/a.txt"} | fields)
+        target = tmp_path / "out" / file.stored_name
+        target.unlink(missing_ok=True)
+        try:
+            download(tmp_path / "out", [file], mirror, tmp_path / "seen")
+        except InputError:
+            assert not any(target.parent.glob("*"))
+            raise
+        return target.read_bytes()
+
+    return fetch_one
+
+
+def test_a_cut_transfer_is_retried(server, fetch):
+    server.truncations = 2
+    assert fetch(url=f"{server.url}/a.txt", sha256=SHA256) == CONTENT
+    assert server.requests["a.txt"] == 3
+
+
+def test_a_transfer_that_is_always_cut(server, fetch):
+    server.truncations = 99
+    with pytest.raises(InputError, match=r"truncated.*`mirror`"):
+        fetch(url=f"{server.url}/a.txt")
+    assert server.requests["a.txt"] == RETRIES + 1
+
+
+def test_a_missing_file(server, fetch):
+    with pytest.raises(InputError, match=r"b\.txt.*answered 404"):
+        fetch(url=f"{server.url}/b.txt")
+
+
+def test_an_unreachable_host(server, fetch):
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        with pytest.raises(InputError, match=r"unreachable.*`mirror`"):
+            fetch(url=f"http://127.0.0.1:{not_listening.getsockname()[1]}/a.txt")
+
+
+def test_a_wrong_hash(server, fetch):
+    with pytest.raises(InputError, match=f"wrong hash: {SHA256}.*correct `sha256`"):
+        fetch(url=f"{server.url}/a.txt", sha256="0" * 64)
+
+
+def test_a_git_blob_hash(server, fetch):
+    blob = (
+        subprocess.check_output(["git", "hash-object", "--stdin"], input=CONTENT).decode().strip()
+    )
+    assert fetch(url=f"{server.url}/a.txt", git_blob=blob) == CONTENT
+    with pytest.raises(InputError, match="correct `git_blob`"):
+        fetch(url=f"{server.url}/a.txt", git_blob="0" * 40)
+
+
+def test_the_first_hash_seen_binds_later_downloads(server, fetch):
+    assert fetch(url=f"{server.url}/a.txt") == fetch(url=f"{server.url}/a.txt") == CONTENT
+    server.files["a.txt"] = b"something else"
+    with pytest.raises(InputError, match=f"{SHA256} is expected.*delete"):
+        fetch(url=f"{server.url}/a.txt")
+
+
+@pytest.mark.parametrize(
+    ("name", "whole"),
+    [("a.zip", zipped({"a": CONTENT})), ("a.tar.gz", sind_archive({"val": [["a", "b"]]}))],
+    ids=["zip", "tar"],
+)
+def test_the_hash_of_a_truncated_archive_is_not_recorded(server, fetch, name, whole):
+    server.files[name] = whole[:-9]
+    with pytest.raises(InputError, match="truncated or damaged"):
+        fetch(name=name, url=f"{server.url}/{name}")
+    server.files[name] = whole
+    assert fetch(name=name, url=f"{server.url}/{name}") == whole
+
+
+def test_the_mirror_comes_first_and_is_checked_too(server, fetch, tmp_path):
+    mirror, source = tmp_path / "mirror", {"url": f"{server.url}/a.txt", "sha256": SHA256}
+    with pytest.raises(InputError, match="not a folder"):
+        fetch(mirror, **source)
+    (mirror / "corpus").mkdir(parents=True)
+    assert fetch(mirror, **source) == CONTENT
+    (mirror / "corpus/a.txt").write_bytes(CONTENT)
+    assert fetch(mirror, **source) == CONTENT
+    assert server.requests["a.txt"] == 1
+    (mirror / "corpus/a.txt").write_bytes(b"edited")
+    with pytest.raises(InputError, match=r"mirror/corpus/a\.txt has the wrong hash"):
+        fetch(mirror, **source)
+
+
+def test_a_stand_in_has_its_own_hash(fetch, tmp_path):
+    (tmp_path / "sample.txt").write_bytes(CONTENT)
+    stand_in = {"name": "sample.txt", "sha256": SHA256}
+    assert fetch(tmp_path, sha256="0" * 64, stand_in=stand_in) == CONTENT
+
+
+def test_a_name_cannot_leave_the_download_folder():
+    assert (
+        File(name="../../etc/a.txt").stored_name
+        == File(name="/etc/a.txt").stored_name
+        == "etc/a.txt"
+    )
+
+
+def test_a_wheel_comes_through_the_users_index(server, fetch, monkeypatch):
+    name = "bread-1.0-py3-none-any.whl"
+    metadata = {
+        "bread-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: bread\nVersion: 1.0\n",
+        "bread-1.0.dist-info/WHEEL": "Wheel-Version: 1.0\nTag: py3-none-any\n",
+    }
+    server.files |= {name: zipped(metadata), "bread/": f'<a href="/{name}">{name}</a>'.encode()}
+    for variable in [variable for variable in os.environ if variable.startswith("PIP_")]:
+        monkeypatch.delenv(variable)
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("PIP_DISABLE_PIP_VERSION_CHECK", "1")
+    monkeypatch.setenv("PIP_INDEX_URL", server.url)
+    assert fetch(name=name, package="bread==1.0") == server.files[name]
+    with pytest.raises(InputError, match=r"pip cannot download bread==2\.0"):
+        fetch(name=name, package="bread==2.0")

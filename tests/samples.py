@@ -1,0 +1,102 @@
+"""Made-up documents whose order a tiny model can learn, in each upstream format."""
+
+import io
+import json
+import random
+import tarfile
+import zipfile
+
+OPENERS = ["first", "second", "third", "fourth", "fifth", "sixth"]
+OPENERS += ["seventh", "eighth", "ninth", "tenth", "eleventh", "twelfth"]
+WORDS = ["we", "mix", "flour", "water", "salt", "bake", "bread", "slowly", "warm", "oven", "knead"]
+
+
+def recipes(count, seed, sizes=(3, 4, 5, 6)):
+    rng = random.Random(seed)
+    return [
+        [
+            f"{opener} {' '.join(rng.choices(WORDS, k=4))} ."
+            for opener in OPENERS[: rng.choice(sizes)]
+        ]
+        for _ in range(count)
+    ]
+
+
+def eos_lines(documents):
+    return "".join(" <eos> ".join(document) + "\n" for document in documents)
+
+
+def aan_file(documents):
+    return "".join(f"a title\n{' '.join(document)}\n\n" for document in documents)
+
+
+def btsort_file(documents):
+    return "".join(
+        f"{number}-{len(d)}-{len(d) * (len(d) - 1) // 2}\t{d[a]}\t{d[b]}\t1\t{a}\t{b}\t-1.5\t2\t1\n"
+        for number, d in enumerate(documents, 1)
+        for b in range(len(d))
+        for a in range(b)
+    )
+
+
+def zipped(members):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
+def sind_archive(splits):
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode="w:gz") as archive:
+        for split, stories in splits.items():
+            records = [
+                [{"story_id": f"{split}{n}", "original_text": s, "worker_arranged_photo_order": i}]
+                for n, story in enumerate(stories)
+                for i, s in enumerate(story)
+            ]
+            data = json.dumps({"annotations": records[::-1]}).encode()
+            member = tarfile.TarInfo(f"sis/{split}.story-in-sequence.json")
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return content.getvalue()
+
+
+def nsf_archive(awards):
+    """`awards` maps (year, number) to the text of an abstract."""
+    members = {"Part1/index.html": "<html>", "Part1/awards_1990/awd_1990_00/links.idx": "x"}
+    for (year, number), text in awards.items():
+        body = "".join(f"{' ' * 14}{line}\n" for line in text.split("\n"))
+        name = f"Part1/awards_{year}/awd_{year}_00/a{number}.txt"
+        members[name] = f"Title       : Bread\nFile        : a{number}\nAbstract    :\n{body}"
+    return zipped(members)
+
+
+def prose(document):
+    return " ".join(sentence.capitalize().replace(" .", ".") for sentence in document)
+
+
+def save_tiny_encoder(folder, family="bert"):
+    import torch
+    import transformers
+
+    vocabulary = ["[UNK]", "[PAD]", "[CLS]", "[SEP]", "[MASK]", ".", *OPENERS, *WORDS]
+    tokenizer = transformers.BertTokenizer(
+        {word: i for i, word in enumerate(vocabulary)}, model_max_length=128
+    )
+    config = transformers.AutoConfig.for_model(
+        family,
+        vocab_size=len(vocabulary),
+        hidden_size=32,
+        intermediate_size=64,
+        num_hidden_layers=1,
+        num_attention_heads=4,
+        max_position_embeddings=130,
+        pad_token_id=1,
+        initializer_range=0.15,
+    )
+    torch.manual_seed(0)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder

@@ -1,0 +1,30 @@
+"""Put sentences in order. The names below load on first use, so importing this costs nothing."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sentorder.decoding.best_order import best_order
+    from sentorder.decoding.decode import decode
+    from sentorder.decoding.result import Result
+    from sentorder.evaluation.metrics import evaluate
+
+__all__ = ["Result", "best_order", "decode", "evaluate"]
+
+_HOMES = {
+    "Result": "decoding.result",
+    "best_order": "decoding.best_order",
+    "decode": "decoding.decode",
+    "evaluate": "evaluation.metrics",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sentorder' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"sentorder.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

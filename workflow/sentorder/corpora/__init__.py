@@ -1,0 +1,1 @@
+"""From upstream files to one Parquet schema: download, read, split."""

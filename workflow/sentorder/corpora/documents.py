@@ -1,0 +1,52 @@
+"""The one schema that every corpus is stored in."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sentorder.storage import Format
+
+SPLITS = ("train", "dev", "test")
+DOCUMENTS = Format("documents", 1)
+COUNTS = Format("counts", 1)
+SCHEMA = DOCUMENTS.schema({"id": pa.string(), "sentences": pa.list_(pa.string())})
+
+
+@dataclass(frozen=True)
+class Document:
+    id: str
+    sentences: Sequence[str]  # in the gold order
+    split: str = "train"
+    marked: bool = False  # the upstream text had marks that give positions away
+
+
+def draw(*identity: object) -> float:
+    """Return a number in [0, 1) that looks random and depends on `identity` alone."""
+    digest = hashlib.sha256("\0".join(map(str, identity)).encode()).digest()
+    return int.from_bytes(digest[:6], "big") / 2**48
+
+
+def canonical_order(sentences: Sequence[str], salt: str = "") -> list[int]:
+    """Return the sentences' indices, sorted by a hash of their text.
+
+    A stable sort would leave repeated sentences in the order given, so `salt` shuffles those.
+    """
+    return sorted(range(len(sentences)), key=lambda i: (draw(sentences[i]), draw(salt, i)))
+
+
+def write_documents(path: Path, documents: Sequence[Document]) -> None:
+    rows = [{"id": document.id, "sentences": document.sentences} for document in documents]
+    pq.write_table(pa.Table.from_pylist(rows, SCHEMA), path, row_group_size=1024)
+
+
+def document_batches(path: Path, size: int) -> Iterator[list[Document]]:
+    for batch in DOCUMENTS.open_parquet(path).iter_batches(size):
+        yield [Document(**row) for row in batch.to_pylist()]
+
+
+def read_documents(path: Path) -> list[Document]:
+    return [document for batch in document_batches(path, 1024) for document in batch]

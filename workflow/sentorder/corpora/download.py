@@ -1,0 +1,137 @@
+"""The download stage: a local mirror first, then upstream, and a check of the hash either way."""
+
+import gzip
+import hashlib
+import logging
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+import zlib
+from pathlib import Path
+
+import pooch
+import requests
+
+from sentorder.errors import InputError
+from sentorder.progress import progress
+from sentorder.settings import File
+
+RETRIES = 3
+TIMEOUT_SECONDS = 60
+MIRROR_CURE = "Check the network, or put the file in a folder and name it as `mirror`"
+
+log = logging.getLogger(__name__)
+
+
+def download(out: Path, files: list[File], mirror: Path | None, first_seen: Path) -> None:
+    """Put each file under `out`. `first_seen` keeps the hashes of files that have none set."""
+    if mirror and not mirror.is_dir():
+        raise InputError(f"The mirror {mirror} is not a folder. Correct `mirror`, or unset it.")
+    for file in files:
+        target = out / file.stored_name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            obtained, origin = obtain(file, target, mirror)
+            verify(obtained, target, origin, first_seen)
+        except InputError:
+            target.unlink(missing_ok=True)
+            raise
+
+
+def obtain(file: File, target: Path, mirror: Path | None) -> tuple[File, str]:
+    """Write `target`, and return which file it is (perhaps a stand-in) and where it came from."""
+    for candidate in (file, file.stand_in):
+        if mirror and candidate and (copy := mirror / candidate.name).is_file():
+            shutil.copyfile(copy, target)
+            return candidate, str(copy)
+    if file.url:
+        fetch_url(file.url, target)
+        return file, file.url
+    if file.package:
+        fetch_wheel(file.package, target)
+        return file, file.package
+    raise InputError(f"{file.name} has no url and is not in the mirror. Set one of the two.")
+
+
+def fetch_url(url: str, target: Path) -> None:
+    pooch.get_logger().setLevel(logging.WARNING)
+    log.info("Downloading %s", url)
+    source = pooch.create(
+        target.parent,
+        base_url="",
+        registry={target.name: None},
+        urls={target.name: url},
+        retry_if_failed=RETRIES,
+    )
+    with progress(target.name, total=1, unit="B") as bar:
+        downloader = pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT_SECONDS)
+        try:
+            source.fetch(target.name, downloader=downloader)
+        except requests.RequestException as error:
+            raise InputError(
+                f"Cannot download {url} in {RETRIES + 1} tries: {describe(error)}. {MIRROR_CURE}."
+            ) from error
+
+
+def describe(error: requests.RequestException) -> str:
+    if error.response is not None:
+        return f"the server answered {error.response.status_code}"
+    if isinstance(error, requests.exceptions.ChunkedEncodingError):
+        return "the transfer was truncated"
+    return f"the host is unreachable ({type(error).__name__})"
+
+
+def fetch_wheel(requirement: str, target: Path) -> None:
+    """Download a wheel through pip, so that the user's index and proxy settings apply."""
+    log.info("Downloading the wheel of %s", requirement)
+    with tempfile.TemporaryDirectory() as folder:
+        flags = ["--no-deps", "--only-binary=:all:", "--ignore-requires-python", "--dest", folder]
+        command = [sys.executable, "-m", "pip", "download", *flags, "--", requirement]
+        pip = subprocess.run(command, capture_output=True, text=True)
+        if pip.returncode:
+            cause = pip.stderr.strip().rpartition("\n")[2]
+            raise InputError(f"pip cannot download {requirement}: {cause}. {MIRROR_CURE}.")
+        shutil.copyfile(next(Path(folder).glob("*.whl")), target)
+
+
+def verify(file: File, path: Path, origin: str, first_seen: Path) -> None:
+    check_archive(path, origin)
+    record = first_seen / f"{file.stored_name}.sha256"
+    found = pooch.file_hash(str(path))
+    if file.sha256:
+        expected, cure = file.sha256, "correct `sha256` in params.yaml"
+    elif file.git_blob:
+        content = path.read_bytes()
+        found = hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
+        expected, cure = file.git_blob, "correct `git_blob` in params.yaml"
+    elif record.exists():
+        expected, cure = record.read_text().strip(), f"delete {record}"
+    else:
+        record.parent.mkdir(parents=True, exist_ok=True)
+        record.write_text(f"{found}\n")
+        log.info("%s has no hash set. Recorded sha256 %s in %s", file.name, found, record)
+        return
+    if found != expected:
+        raise InputError(
+            f"{origin} has the wrong hash: {found}, where {expected} is expected. "
+            f"Fetch an intact copy or, if the file is meant to have changed, {cure}."
+        )
+
+
+def check_archive(path: Path, origin: str) -> None:
+    """Read an archive to its end, so that the hash of a broken one is never recorded."""
+    try:
+        if path.suffix in {".zip", ".whl"}:
+            with zipfile.ZipFile(path) as archive:
+                if damaged := archive.testzip():
+                    raise zipfile.BadZipFile(f"{damaged} is corrupt")
+        elif path.suffix in {".gz", ".tgz"}:
+            with gzip.open(path) as stream:
+                while stream.read(1 << 20):
+                    pass
+    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise InputError(
+            f"{origin}: the archive is truncated or damaged ({error}). Fetch it again."
+        ) from error

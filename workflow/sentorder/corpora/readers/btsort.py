@@ -1,0 +1,66 @@
+"""B-TSort's `test_results.tsv`: a row a scored pair, from which its test documents are rebuilt."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sentorder.corpora.documents import Document
+from sentorder.corpora.text import decode_text, tidy
+from sentorder.errors import InputError
+from sentorder.schema import Section
+
+SPECIAL_TOKEN = re.compile(r"\[(?:CLS|SEP)\]")
+
+
+class Options(Section):
+    pass
+
+
+@dataclass
+class ScoredDocument:
+    size: int
+    texts: dict[int, str] = field(default_factory=dict)
+    logits: dict[tuple[int, int], float] = field(default_factory=dict)  # log odds of a before b
+
+    def note_text(self, position: int, text: str) -> None:
+        # Some rows hold a truncated, re-decoded copy, which serves only if no row has the original.
+        known = self.texts.get(position, text)
+        self.texts[position] = min(known, text, key=lambda t: (t.startswith("[CLS]"), -len(t)))
+
+
+def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
+    for path in files.values():
+        for name, document in read_results(path).items():
+            texts = (SPECIAL_TOKEN.sub(" ", document.texts[i]) for i in range(document.size))
+            yield Document(name, tidy(texts), "test")
+
+
+def read_results(path: Path) -> dict[str, ScoredDocument]:
+    documents: dict[str, ScoredDocument] = {}
+    text = decode_text(path.read_bytes(), path)
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter="\t")
+    for row in rows:
+        if not tidy(row):
+            continue
+        try:
+            label, text_a, text_b, _, a, b, logit_0, logit_1, _ = row
+            name, size, _ = label.strip().split("-")
+            document = documents.setdefault(name, ScoredDocument(int(size)))
+            document.logits[int(a), int(b)] = float(logit_1) - float(logit_0)
+        except ValueError as error:
+            raise InputError(
+                f"{path}, line {rows.line_num}: expected B-TSort's nine tab-separated columns "
+                f"({error}). Use test_results.tsv as it was written."
+            ) from error
+        document.note_text(int(a), text_a)
+        document.note_text(int(b), text_b)
+    for name, document in documents.items():
+        if set(document.texts) != set(range(document.size)):
+            raise InputError(
+                f"{path}: document {name} has rows for {len(document.texts)} of its "
+                f"{document.size} sentences. Use the whole file."
+            )
+    return documents
