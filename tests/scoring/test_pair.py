@@ -1,0 +1,154 @@
+import json
+import random
+
+import numpy as np
+import pytest
+import torch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from samples import recipes, save_tiny_encoder
+from sentorder.corpora.documents import Document, write_documents
+from sentorder.errors import InputError
+from sentorder.scoring import pair_training, training
+from sentorder.scoring.batching import training_batches
+from sentorder.scoring.pair import PairScorer
+from sentorder.scoring.runtime import Runtime
+from sentorder.scoring.scorers import SCORERS
+from sentorder.scoring.scores import read_scores
+from sentorder.scoring.stage import score_documents, score_split
+from sentorder.settings import PairTraining, Scoring
+
+
+@pytest.fixture(scope="module")
+def splits(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("splits")
+    for seed, (name, count) in enumerate({"train": 60, "dev": 15, "test": 15}.items()):
+        documents = [Document(str(i), d) for i, d in enumerate(recipes(count, seed))]
+        write_documents(folder / f"{name}.parquet", documents)
+    return folder
+
+
+def train(out, splits, encoder, **changes):
+    settings = {"encoder": "tiny", "learning_rate": 3e-3, "epochs": 4, "checkpoint_steps": 10}
+    pair_training.train(out, splits, str(encoder), PairTraining(**settings | changes))
+    return json.loads((out / "sentorder.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory, splits, tiny_encoder):
+    folder = tmp_path_factory.mktemp("model")
+    train(folder, splits, tiny_encoder)
+    return folder
+
+
+def test_learns_the_order_and_stores_no_pickle(model):
+    (scores,) = PairScorer.load(model).score(recipes(1, 9, sizes=[4]))
+    assert np.array_equal(scores["precedence"] > 0, np.triu(np.ones((4, 4), bool), 1))
+    assert {path.suffix for path in model.rglob("*.*")} == {".json", ".safetensors"}
+
+
+def test_scores_are_those_of_the_plain_classifier(model):
+    documents = [*recipes(3, 9), ["first " * 500, "second we", "third"]]
+    scores = PairScorer.load(model, "fp32").score(documents)
+    plain = AutoModelForSequenceClassification.from_pretrained(model)
+    tokenizer = AutoTokenizer.from_pretrained(model)
+    for document, terms in zip(documents, scores, strict=True):
+        for i, j in ((0, 1), (1, 0), (2, 1)):
+            pair = tokenizer(document[i], document[j], truncation=True, max_length=105)
+            after, before = plain(**pair.convert_to_tensors("pt", True)).logits[0].tolist()
+            assert terms["precedence"][i, j] == pytest.approx(before - after, abs=1e-4)
+
+
+def test_the_gold_order_cannot_reach_the_scores(model):
+    scorer, documents = PairScorer.load(model), recipes(10, 9)
+    shuffled = [random.Random(0).sample(document, len(document)) for document in documents]
+    both = [score_documents(scorer, [Document("", d) for d in ds]) for ds in (documents, shuffled)]
+    for one, other in zip(*both, strict=True):
+        assert np.array_equal(one.terms["precedence"], other.terms["precedence"])
+
+
+def test_scoring_resumes_from_its_shards(model, splits, tmp_path, monkeypatch):
+    arguments = (splits / "test.parquet", model, SCORERS["pair"].model, Scoring(shard_documents=4))
+    score_split(tmp_path, *arguments)
+    whole = (tmp_path / "scores.parquet").read_bytes()
+    (tmp_path / "resume/3.parquet").unlink()
+    seen, score = [], PairScorer.score
+    monkeypatch.setattr(
+        PairScorer, "score", lambda self, ds: seen.append(len(ds)) or score(self, ds)
+    )
+    score_split(tmp_path, *arguments)
+    assert seen == [3]
+    assert (tmp_path / "scores.parquet").read_bytes() == whole
+    assert [d.id for d in read_scores(tmp_path / "scores.parquet")] == [str(i) for i in range(15)]
+
+
+def test_a_resumed_run_equals_an_unbroken_one(model, splits, tiny_encoder, tmp_path, monkeypatch):
+    steps, take_step = [], training.take_step
+
+    def die_once(state, *arguments):
+        steps.append(state.step)
+        if len(steps) == 56:
+            raise KeyboardInterrupt
+        take_step(state, *arguments)
+
+    monkeypatch.setattr(training, "take_step", die_once)
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path, splits, tiny_encoder)
+    train(tmp_path, splits, tiny_encoder)
+    assert steps[55:57] == [55, 50]
+    for name in ("model.safetensors", "sentorder.json"):
+        assert (tmp_path / name).read_bytes() == (model / name).read_bytes()
+
+
+def test_keeps_the_weights_that_did_best_on_dev(splits, tiny_encoder, tmp_path, monkeypatch):
+    biases = []
+
+    def evaluate(task):
+        biases.append(task.scorer.model.classifier.bias.tolist())
+        return {"dev_loss": 1.0, "dev_accuracy": [60, 90, 70][len(biases) - 1]}
+
+    monkeypatch.setattr(pair_training.PairTask, "evaluate", evaluate)
+    assert train(tmp_path, splits, tiny_encoder, max_steps=9, evaluations=3)["metrics"]["step"] == 6
+    assert PairScorer.load(tmp_path).model.classifier.bias.tolist() == biases[1] != biases[2]
+
+
+def test_directions_and_caps(splits, tiny_encoder, tmp_path):
+    pairs = sum(len(document) * (len(document) - 1) for document in recipes(60, 0))
+    for changes, expected in ({}, pairs), ({"directions": "one"}, pairs / 2), ({"max_pairs": 7}, 7):
+        card = train(tmp_path, splits, tiny_encoder, max_steps=1, **changes)
+        assert card["data"]["train_pairs"] == expected
+    with pytest.raises(InputError, match="drop_above_tokens"):
+        train(tmp_path, splits, tiny_encoder, drop_above_tokens=14)
+
+
+@pytest.mark.parametrize("family", ["roberta", "distilbert", "electra"])
+def test_other_encoders_learn(splits, tmp_path, family):
+    encoder = save_tiny_encoder(tmp_path / "encoder", family)
+    curve = train(tmp_path / "model", splits, encoder, dropout=0, evaluations=3)["curve"]
+    assert curve[-1]["train_loss"] < curve[0]["train_loss"]
+
+
+def test_training_batches_hold_every_example_once_with_little_padding():
+    lengths = np.random.default_rng(0).integers(10, 100, 5000)
+    batches = training_batches(lengths, 32, np.random.default_rng(0))
+    assert sorted(np.concatenate(batches)) == list(range(5000))
+    assert sum(len(batch) * lengths[batch].max() for batch in batches) < 1.05 * lengths.sum()
+
+
+@pytest.mark.parametrize(
+    ("cuda", "mps", "native", "expected"),
+    [
+        (True, True, True, "cuda in bf16"),
+        (True, False, False, "cuda in fp32"),
+        (False, True, True, "mps in fp32"),
+        (False, False, True, "cpu in bf16"),
+        (False, False, False, "cpu in fp32"),
+    ],
+)
+def test_choice_of_device(monkeypatch, cuda, mps, native, expected):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: native)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
+    assert str(Runtime.choose()) == expected
+    assert not Runtime.choose("fp32").bf16

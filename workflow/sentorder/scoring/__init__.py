@@ -1,0 +1,1 @@
+"""From text to score matrices. Nothing outside this package imports torch."""

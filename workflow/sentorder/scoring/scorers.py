@@ -1,0 +1,13 @@
+"""The table of scorers: for each, its training function and its class."""
+
+from typing import NamedTuple
+
+
+class Scorer(NamedTuple):
+    trainer: str
+    model: str
+
+
+SCORERS = {
+    "pair": Scorer("sentorder.scoring.pair_training:train", "sentorder.scoring.pair:PairScorer"),
+}

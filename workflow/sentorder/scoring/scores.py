@@ -1,0 +1,42 @@
+"""The file of scores: a row a document, with its sentences numbered in their canonical order."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from sentorder.storage import Format
+
+SCORES = Format("scores", 1)
+TERM_DIMENSIONS = {"precedence": 2, "adjacency": 2, "first": 1, "last": 1}
+
+
+@dataclass(frozen=True)
+class DocumentScores:
+    id: str
+    positions: np.ndarray  # the gold position of each sentence, for evaluation alone
+    terms: dict[str, np.ndarray]  # logits
+
+
+def scores_table(documents: Sequence[DocumentScores]) -> pa.Table:
+    fields = {"id": pa.string(), "positions": pa.list_(pa.int16())}
+    fields |= {term: pa.list_(pa.float32()) for term in documents[0].terms}
+    rows = [
+        {"id": d.id, "positions": d.positions} | {t: v.ravel() for t, v in d.terms.items()}
+        for d in documents
+    ]
+    return pa.Table.from_pylist(rows, SCORES.schema(fields))
+
+
+def read_scores(path: Path) -> Iterator[DocumentScores]:
+    for batch in SCORES.open_parquet(path).iter_batches(256):
+        for row in batch.to_pylist():
+            size = len(row["positions"])
+            terms = {
+                term: np.array(row[term]).reshape((size,) * dimensions)
+                for term, dimensions in TERM_DIMENSIONS.items()
+                if term in row
+            }
+            yield DocumentScores(row["id"], np.array(row["positions"]), terms)

@@ -1,0 +1,41 @@
+"""The score stage: a split goes through a model shard by shard, so that memory stays flat."""
+
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+import pyarrow.parquet as pq
+
+from sentorder.corpora.documents import DOCUMENTS, Document, canonical_order, document_batches
+from sentorder.progress import progress
+from sentorder.scoring.scores import DocumentScores, scores_table
+from sentorder.settings import Scoring
+from sentorder.storage import atomic
+
+
+def score_split(out: Path, documents: Path, model: Path, scorer: str, settings: Scoring) -> None:
+    """Write `scores.parquet`. Shards that an interrupted run finished are not scored again."""
+    loaded = resolve_name(scorer).load(model, settings.precision)
+    shards: list[Path] = []
+    total = DOCUMENTS.open_parquet(documents).metadata.num_rows
+    with progress("Scoring", total, "documents") as bar:
+        for batch in document_batches(documents, settings.shard_documents):
+            shards.append(out / "resume" / f"{len(shards)}.parquet")
+            if not shards[-1].exists():
+                with atomic(shards[-1]) as partial:
+                    pq.write_table(scores_table(score_documents(loaded, batch)), partial)
+            bar.update(len(batch))
+    with pq.ParquetWriter(out / "scores.parquet", pq.read_schema(shards[0])) as writer:
+        for shard in shards:
+            writer.write_table(pq.read_table(shard))
+
+
+def score_documents(scorer: Any, documents: list[Document]) -> list[DocumentScores]:
+    # Batch make-up moves low-precision logits, so even the batches must not follow the gold order.
+    orders = [canonical_order(document.sentences, document.id) for document in documents]
+    shown = [[d.sentences[i] for i in order] for d, order in zip(documents, orders, strict=True)]
+    return [
+        DocumentScores(document.id, np.array(order, np.int16), terms)
+        for document, order, terms in zip(documents, orders, scorer.score(shown), strict=True)
+    ]
