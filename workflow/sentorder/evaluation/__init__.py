@@ -1,0 +1,1 @@
+"""Decoders against the gold order: the experiment, its metrics and their uncertainty."""

@@ -1,0 +1,30 @@
+"""The file of predictions: a row for each document, decoder and numbering."""
+
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from sentorder.storage import Format
+
+INDEXINGS = ("correct", "shuffled", "reverse")
+PREDICTIONS = Format("predictions", 1)
+SCHEMA = PREDICTIONS.schema(
+    {
+        "id": pa.string(),
+        "sentences": pa.int16(),
+        "cyclic": pa.bool_(),
+        "neutral_pairs": pa.int32(),
+        "decoder": pa.string(),
+        "indexing": pa.string(),
+        "shuffle": pa.int16(),
+        "order": pa.list_(pa.int16()),
+        "score": pa.float64(),
+        "optimal": pa.bool_(),
+        "timed_out": pa.bool_(),
+    }
+)
+
+
+def read_predictions(path: Path) -> pd.DataFrame:
+    return PREDICTIONS.open_parquet(path).read().to_pandas()
