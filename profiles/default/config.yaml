@@ -1,0 +1,8 @@
+# Keys decide what is stale. Snakemake's own records do not travel with `dvc pull`.
+rerun-triggers: mtime
+# Each job takes a lock that dies with it, so a killed run needs no --unlock.
+nolock: true
+rerun-incomplete: true
+resources:
+  gpu: 1
+scheduler: greedy

@@ -1,0 +1,36 @@
+import csv
+import html
+
+import pandas as pd
+from markdown_it import MarkdownIt
+
+from sentorder.report.table import Table
+
+HOSTILE = ["<script>", r"\input{x}", "a|b", "=SUM(A1)", "*a* _b_ `c` [d](e) &amp; 5% #1 ~~f~~"]
+
+
+def written(tmp_path, suffix):
+    rows = pd.DataFrame({"text": HOSTILE, "tau": [-0.5, None, 1 / 3, 0, 1], "count": range(5)})
+    Table("t", HOSTILE[1], rows, [HOSTILE[0]], {"tau": ".3f"}).write(tmp_path)
+    return (tmp_path / f"t.{suffix}").read_text()
+
+
+def test_markdown_renders_text_as_text(tmp_path):
+    page = MarkdownIt().enable(["table", "strikethrough"]).render(written(tmp_path, "md"))
+    for text in HOSTILE:
+        assert f"<td>{html.escape(text)}</td>" in page
+    assert "<script>" not in page
+    assert ">0.333</td>" in page
+
+
+def test_latex_runs_no_command_of_the_text(tmp_path):
+    source = written(tmp_path, "tex")
+    assert r"\input" not in source
+    assert r"\textbackslash{}input\{x\} & - & 1 \\" in source
+    assert r"\&amp; 5\% \#1" in source
+
+
+def test_csv_defuses_formulas_but_not_negative_numbers(tmp_path):
+    rows = list(csv.reader(written(tmp_path, "csv").splitlines()))
+    assert rows[1:3] == [["<script>", "-0.5", "0"], [r"\input{x}", "", "1"]]
+    assert rows[4][0] == "'=SUM(A1)"

@@ -1,0 +1,66 @@
+"""Arguments of a job that stand for something outside the workflow."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sentorder.errors import InputError
+
+
+@dataclass(frozen=True)
+class Input:
+    """A `value` for the job to receive, of which only `identity` goes into its key."""
+
+    value: Any
+    identity: Any = None
+
+
+def local_input(folder: Path, name: str) -> Input:
+    path = folder / name
+    if not path.absolute().is_relative_to(folder.absolute()) or ".." in Path(name).parts:
+        raise InputError(
+            f"params.yaml: {name} lies outside `local_folder` ({folder}), where DVC would miss an "
+            "edit. Move it there, or set `local_folder` to a folder that holds it."
+        )
+    if not path.exists():
+        raise InputError(f"params.yaml: {path} does not exist. Correct `local` or `local_folder`.")
+    return Input(path, content_hash(path))
+
+
+def content_hash(path: Path) -> str:
+    digest = hashlib.sha256()
+    for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+        name = file.relative_to(path).as_posix()
+        if file.is_file() and not re.search(r"(^|/)\.\w", name):
+            with file.open("rb") as stream:
+                digest.update(name.encode() + hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()
+
+
+def encoder_input(encoder: str, local_folder: Path) -> Input:
+    """Identify a folder by its contents, and a hub model by its commit."""
+    for folder in (local_folder / encoder, Path(encoder)):
+        if folder.is_dir():
+            return Input(str(folder.resolve()), content_hash(folder))
+    name, _, revision = encoder.partition("@")
+    if not re.fullmatch("[0-9a-f]{40}", revision):
+        revision = hub_commit(name, revision or "main")
+    return Input(f"{name}@{revision}", [name, revision])
+
+
+def hub_commit(name: str, revision: str) -> str:
+    """Return the commit that the hub's cache holds, and ask the hub only if it holds none."""
+    import huggingface_hub as hub
+
+    try:
+        config = hub.try_to_load_from_cache(name, "config.json", revision=revision)
+        if not isinstance(config, str):
+            config = hub.hf_hub_download(name, "config.json", revision=revision)
+    except Exception as error:  # the hub client's errors share no base class
+        raise InputError(
+            f"params.yaml: the encoder '{name}' is no folder, and the model hub does not give it "
+            f"({type(error).__name__}). Check the name and the network, or name a local folder."
+        ) from error
+    return Path(config).parent.name

@@ -1,0 +1,59 @@
+"""Read `params.yaml`, and turn whatever is wrong with it into a message."""
+
+import difflib
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from ruamel.yaml import YAML, YAMLError
+
+from sentorder.errors import InputError
+from sentorder.schema import Section
+from sentorder.settings import Settings
+
+
+def load_settings(path: Path, overrides: Mapping[str, Any] | None = None) -> Settings:
+    try:
+        written = YAML(typ="safe", pure=True).load(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Run from its folder.") from error
+    except YAMLError as error:
+        cause = " ".join(str(error).partition("To suppress")[0].split())
+        raise InputError(f"{path} is not valid YAML: {cause}. Correct that line.") from error
+    if not isinstance(written, dict):
+        raise InputError(f"{path} holds no settings. Start from the project's own params.yaml.")
+    written["mirror"] = written.get("mirror") or os.environ.get("SENTORDER_MIRROR") or None
+    try:
+        return Settings.model_validate(merge(written, overrides or {}))
+    except ValidationError as error:
+        source = f"{path} with --config" if overrides else path
+        raise InputError("\n".join(f"{source}: {fault}" for fault in explain(error))) from error
+
+
+def merge(base: Any, overrides: Any) -> Any:
+    if not (isinstance(base, Mapping) and isinstance(overrides, Mapping)):
+        return overrides
+    return {**base, **{key: merge(base.get(key), value) for key, value in overrides.items()}}
+
+
+def explain(error: ValidationError) -> Iterator[str]:
+    for fault in error.errors():
+        place = ".".join(map(str, fault["loc"]))
+        if fault["type"] == "extra_forbidden":
+            close = difflib.get_close_matches(str(fault["loc"][-1]), setting_names(Section), n=1)
+            cure = f"Did you mean `{close[0]}`?" if close else "Remove it: see docs/settings.md."
+            yield f"unknown setting `{place}`. {cure}"
+        elif fault["type"] == "missing":
+            yield f"`{place}` is missing. Add it: see docs/settings.md."
+        elif fault["type"] == "value_error":
+            yield f"{f'`{place}`: ' if place else ''}{fault['ctx']['error']}."
+        elif place == "version":
+            yield f"this release cannot read version {fault['input']!r}. Upgrade sentorder."
+        else:
+            yield f"`{place}` is {fault['input']!r}. {fault['msg']}."
+
+
+def setting_names(section: type[Section]) -> set[str]:
+    return set(section.model_fields).union(*map(setting_names, section.__subclasses__()))

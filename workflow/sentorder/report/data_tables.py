@@ -1,0 +1,73 @@
+"""The tables that describe data and training: Table 8, what was dropped, cycles and curves."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from sentorder.report.published import CYCLIC_PERCENT, SIZES
+from sentorder.report.run import DatasetRun
+from sentorder.report.table import Table
+
+DROPPED_NOTE = (
+    "marked counts documents with marks of position, which drops none. leaked counts those removed "
+    "from train because dev or test has them, or from dev because test has them."
+)
+GRAPH_NOTE = (
+    "A document is cyclic if its toposort graph has a cycle. A pair is neutral if both of its "
+    "directions score above 0.5."
+)
+
+
+def data_tables(runs: list[DatasetRun]) -> Iterator[Table]:
+    notes = [run.provenance for run in runs]
+    yield Table("table8_datasets", "The datasets", frame(map(sizes, runs)), notes)
+    dropped = [
+        {"dataset": run.name, "split": split} | tally
+        for run in runs
+        for split, tally in run.counts.items()
+        if tally["read"]
+    ]
+    yield Table("dropped", "Documents read and dropped", frame(dropped), [DROPPED_NOTE, *notes])
+    graphs = [row for run in runs for row in graph_shares(run)]
+    yield Table("graphs", "Cycles and neutral pairs", frame(graphs), [GRAPH_NOTE, *notes])
+    formats = {"train_loss": ".4f", "dev_loss": ".4f"}
+    yield Table("training", "Learning curves", learning_curves(runs), notes, formats)
+
+
+def frame(rows: Any) -> pd.DataFrame:
+    # As objects, whole numbers stay whole beside absent values.
+    return pd.DataFrame(list(rows), dtype=object)
+
+
+def sizes(run: DatasetRun) -> dict[str, Any]:
+    documents = {split: tally["documents"] for split, tally in run.counts.items()}
+    mean = sum(tally["sentences"] for tally in run.counts.values()) / sum(documents.values())
+    theirs = {f"paper_{name}": size for name, size in SIZES.get(run.published_as or "", {}).items()}
+    return {"dataset": run.name, "mean_length": mean} | documents | theirs
+
+
+def graph_shares(run: DatasetRun) -> Iterator[dict[str, Any]]:
+    for scorer, documents in run.outcomes.documents.items():
+        lengths, neutral = documents["sentences"].astype(int), documents["neutral_pairs"]
+        row = {
+            "dataset": run.name,
+            "scorer": scorer,
+            "documents": len(documents),
+            "cyclic_percent": 100 * documents["cyclic"].mean(),
+            "neutral_pairs_percent": 100 * neutral.sum() / (lengths * (lengths - 1) / 2).sum(),
+            "with_neutral_pair_percent": 100 * (neutral > 0).mean(),
+        }
+        if run.published_as and scorer == "pair":
+            row["paper_cyclic_percent"] = CYCLIC_PERCENT[run.published_as]
+        yield row
+
+
+def learning_curves(runs: list[DatasetRun]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"dataset": run.name, "scorer": scorer, **point, "chosen": point == card["metrics"]}
+        for run in runs
+        if not run.model_of
+        for scorer, card in run.cards.items()
+        for point in card["curve"]
+    )

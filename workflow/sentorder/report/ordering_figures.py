@@ -1,0 +1,81 @@
+"""The figures of sentence ordering."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import MaxNLocator
+
+from sentorder.evaluation.metrics import METRICS, pooled
+from sentorder.evaluation.predictions import INDEXINGS
+from sentorder.report.figure import COLOURS, panels, save
+from sentorder.report.run import DatasetRun
+
+LEAST_DOCUMENTS_A_POINT = 15
+
+
+def indexing_leak(runs: list[DatasetRun], folder: Path) -> None:
+    figure, axes = panels([run.name for run in runs])
+    for panel, run in zip(axes, runs, strict=True):
+        rows = run.summary[run.summary["scorer"] == next(iter(run.models))]
+        subset = "cyclic" if "cyclic" in set(rows["subset"]) else "all"
+        rows = rows[rows["subset"] == subset]
+        for i, (indexing, marker) in enumerate(zip(INDEXINGS, "^ov", strict=True)):
+            dots = rows[rows["indexing"] == indexing]
+            places = np.arange(len(dots)) + 0.2 * (i - 1)
+            colour = COLOURS[(4, 3, 0)[i]]
+            panel.vlines(places, dots["tau_low"], dots["tau_high"], color=colour)
+            panel.plot(places, dots["tau"], marker, color=colour, label=f"{indexing} indexing")
+        panel.set_xticks(range(len(dots)), dots["decoder"])
+        panel.set_title(f"{run.name}: {rows['documents'].iloc[0]:,} documents ({subset})")
+        panel.set_ylabel("Kendall's tau, with 95% interval")
+    save(figure, "What the numbering of nodes does to each decoder", folder / "indexing_leak")
+
+
+def accuracy_by_length(runs: list[DatasetRun], folder: Path) -> None:
+    figure, axes = panels([run.name for run in runs])
+    for panel, run in zip(axes, runs, strict=True):
+        first_scorer = next(iter(run.models))
+        lengths = run.outcomes.documents[first_scorer]["sentences"].to_numpy()
+        bins = length_bins(lengths)
+        systems = [
+            system
+            for system in run.outcomes.fractions
+            if system.indexing == "shuffled"
+            and (system.scorer == first_scorer or system.decoder == "joint")
+        ]
+        for system, colour in zip(systems, COLOURS, strict=False):
+            fractions = run.outcomes.fractions[system]
+            accuracy = [pooled(fractions[members])[METRICS.index("acc")] for members in bins]
+            middles = [lengths[members].mean() for members in bins]
+            label = f"{system.scorer}, {system.decoder}"
+            panel.plot(middles, accuracy, "o-", markersize=4, color=colour, label=label)
+        chance = [100 / middle for middle in middles]
+        panel.plot(middles, chance, "x:", color=COLOURS[-1], label="chance")
+        panel.set(xlabel="sentences in the document", ylabel="sentences in place (%)")
+        panel.set_ylim(bottom=0)
+        panel.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    save(figure, "Accuracy by length, under the shuffled indexing", folder / "accuracy_by_length")
+
+
+def length_bins(lengths: np.ndarray) -> list[np.ndarray]:
+    """Return masks of documents, with rare lengths pooled with their neighbours."""
+    bins, members = [], np.zeros(len(lengths), bool)
+    for length in np.unique(lengths):
+        members = members | (lengths == length)
+        if min(members.sum(), (lengths > length).sum()) >= LEAST_DOCUMENTS_A_POINT:
+            bins.append(members)
+            members = np.zeros(len(lengths), bool)
+    return [*bins, members]
+
+
+def training_convergence(curves: pd.DataFrame, folder: Path) -> None:
+    groups = list(curves.groupby(["dataset", "scorer"], sort=False))
+    figure, axes = panels([f"{dataset}, {scorer}" for (dataset, scorer), _ in groups])
+    for panel, (_, curve) in zip(axes, groups, strict=True):
+        panel.plot(curve["step"], curve["train_loss"], "o--", color=COLOURS[1], label="train")
+        panel.plot(curve["step"], curve["dev_loss"], "o-", color=COLOURS[3], label="dev")
+        chosen = curve[curve["chosen"]]
+        panel.plot(chosen["step"], chosen["dev_loss"], "k*", markersize=13, label="checkpoint kept")
+        panel.set(xlabel="training steps", ylabel="loss")
+    save(figure, "Training convergence", folder / "training_convergence")

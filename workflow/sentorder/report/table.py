@@ -1,0 +1,108 @@
+"""A table, written as Markdown, CSV and LaTeX. Text stays text in each."""
+
+import csv
+import math
+import re
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+ABSENT = "-"
+LATEX_ESCAPES = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+    }
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    rows: pd.DataFrame
+    notes: list[str] = field(default_factory=list)
+    formats: dict[str, str] = field(default_factory=dict)  # by column; the default is ".2f"
+
+    def write(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{self.name}.md").write_text(self.markdown(), encoding="utf-8")
+        (folder / f"{self.name}.tex").write_text(self.latex(), encoding="utf-8")
+        with (folder / f"{self.name}.csv").open("w", encoding="utf-8", newline="") as file:
+            rows = [self.rows.columns, *self.rows.itertuples(index=False)]
+            csv.writer(file, lineterminator="\n").writerows(map(csv_cell, row) for row in rows)
+
+    def cells(self) -> list[list[str]]:
+        """Return the header and the rows as they are shown."""
+        formats = [self.formats.get(column, ".2f") for column in self.rows]
+        rows = self.rows.itertuples(index=False)
+        return [list(self.rows.columns), *(list(map(shown, row, formats)) for row in rows)]
+
+    def numeric(self) -> list[bool]:
+        return [any(isinstance(v, Real) for v in self.rows[column]) for column in self.rows]
+
+    def markdown(self) -> str:
+        header, *rows = ([markdown_text(cell) for cell in row] for row in self.cells())
+        rule = ["---:" if numeric else "---" for numeric in self.numeric()]
+        grid = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
+        notes = "\n".join(f"- {markdown_text(note)}" for note in self.notes)
+        return f"# {markdown_text(self.title)}\n\n{grid}\n\n{notes}".rstrip() + "\n"
+
+    def latex(self) -> str:
+        header, *rows = (" & ".join(map(latex_text, row)) + r" \\" for row in self.cells())
+        alignment = "".join("r" if numeric else "l" for numeric in self.numeric())
+        lines = [
+            r"% Needs \usepackage{adjustbox,booktabs}",
+            r"\begin{table*}",
+            r"\centering",
+            rf"\caption{{{latex_text(self.title)}}}",
+            r"\begin{adjustbox}{max width=\textwidth, max totalheight=0.75\textheight}",
+            rf"\begin{{tabular}}{{{alignment}}}",
+            *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
+            r"\end{tabular}",
+            r"\end{adjustbox}",
+            rf"\par\smallskip{{\footnotesize {latex_text(' '.join(self.notes))}\par}}",
+            r"\end{table*}",
+        ]
+        return "\n".join(lines) + "\n"
+
+
+def is_absent(value: Any) -> bool:
+    return value is None or value is pd.NA or (isinstance(value, float) and math.isnan(value))
+
+
+def shown(value: Any, number_format: str) -> str:
+    if is_absent(value):
+        return ABSENT
+    if isinstance(value, Real) and not isinstance(value, Integral):
+        return format(value, number_format)
+    return " ".join(str(value).split())
+
+
+def csv_cell(value: Any) -> str:
+    if is_absent(value):
+        return ""
+    if isinstance(value, str):
+        # A spreadsheet would run these as formulas.
+        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return shown(value, ".7g")
+
+
+def markdown_text(text: str) -> str:
+    # An underscore inside a word is no mark-up, and column names are full of them.
+    return re.sub(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
+
+
+def latex_text(text: str) -> str:
+    return " ".join(text.split()).translate(LATEX_ESCAPES)
