@@ -19,10 +19,14 @@ stages:
   train:
     cmd: ${snakemake} train
     params:
+      - experiments.${experiment}.datasets
       - experiments.${experiment}.train
     deps:
       - ${local_folder}
       - data/${experiment}/corpora
+      - ${src}/decoding
+      - ${src}/evaluation/rouge.py
+      - ${src}/generation
       - ${src}/scoring
     outs:
       - data/${experiment}/models
@@ -30,10 +34,13 @@ stages:
   score:
     cmd: ${snakemake} score
     params:
+      - experiments.${experiment}.datasets
       - score
     deps:
       - data/${experiment}/corpora
       - data/${experiment}/models
+      - ${src}/decoding
+      - ${src}/generation
       - ${src}/scoring
     outs:
       - data/${experiment}/scores
@@ -42,6 +49,7 @@ stages:
     cmd: ${snakemake} decode
     params:
       - decode
+      - select
     deps:
       - data/${experiment}/scores
       - ${src}/decoding

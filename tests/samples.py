@@ -100,3 +100,29 @@ def save_tiny_encoder(folder, family="bert"):
     transformers.AutoModel.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
+
+
+def cookbook(files, seed):
+    """Return Markdown files in which a section keeps coming back to the two words of its title."""
+    rng = random.Random(seed)
+    kinds = [f"{a}{b}al" for a in ("flor", "rur", "coast", "miner") for b in ("ic", "on", "ent")]
+    foods = [f"{a}{b}cake" for a in ("oat", "rye", "nut", "fig") for b in ("pan", "pot", "tin")]
+
+    def section():
+        title = f"{rng.choice(kinds)} {rng.choice(foods)}"
+        lines = [f"{' '.join(rng.choices(WORDS, k=9))} for the {title}." for _ in range(3)]
+        lines += [f"{' '.join(rng.choices(WORDS + OPENERS, k=9))}." for _ in range(9)]
+        return f"## {title.capitalize()}\n\n{' '.join(lines)}\n\n"
+
+    return {f"{number}.md": section() + section() for number in range(files)}
+
+
+def reviews_table(products, seed):
+    """Return FewSum's columns. Every review has one sentence that the summary shares."""
+    rng = random.Random(seed)
+    rows = [["group_id", *(f"rev{i}" for i in range(1, 7)), "summ1"]]
+    for number, summary in enumerate(recipes(products, seed, sizes=[3])):
+        asides = [f"I met {rng.random():.6f} cousins of {rng.random():.6f}." for _ in range(6)]
+        reviews = [f"{aside} {prose([summary[i % 3]])}" for i, aside in enumerate(asides)]
+        rows.append([str(number), *reviews, prose(summary)])
+    return "".join("\t".join(row) + "\n" for row in rows)

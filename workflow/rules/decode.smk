@@ -1,4 +1,4 @@
-# Run every decoder under every indexing.
+# Run every decoder: under every indexing for orders, and against the clock for selections.
 
 
 rule decode:
@@ -17,7 +17,7 @@ for job in driver.plan.of_stage("decode"):
             job.outputs,
         log:
             driver.log(job),
-        threads: 1
+        threads: driver.threads(job, workflow.cores)
         params:
             key=job.key,
         shell:

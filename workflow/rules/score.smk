@@ -1,4 +1,4 @@
-# Score each test split.
+# Score each test split: matrices for orders, graphs for selections.
 
 
 rule score:
@@ -17,9 +17,9 @@ for job in driver.plan.of_stage("score"):
             job.outputs,
         log:
             driver.log(job),
-        threads: driver.share_of(workflow.cores, "score")
+        threads: driver.threads(job, workflow.cores)
         resources:
-            gpu=driver.plan.experiment.gpus,
+            gpu=driver.gpus(job),
         params:
             key=job.key,
         shell:

@@ -1,4 +1,4 @@
-# Fine-tune each scorer on each dataset.
+# Fit each model on each dataset.
 
 
 rule train:
@@ -17,9 +17,9 @@ for job in driver.plan.of_stage("train"):
             job.outputs,
         log:
             driver.log(job),
-        threads: driver.share_of(workflow.cores, "train")
+        threads: driver.threads(job, workflow.cores)
         resources:
-            gpu=driver.plan.experiment.gpus,
+            gpu=driver.gpus(job),
         params:
             key=job.key,
         shell:

@@ -7,15 +7,17 @@ if TYPE_CHECKING:
     from sentorder.decoding.best_order import best_order
     from sentorder.decoding.decode import decode
     from sentorder.decoding.result import Result
+    from sentorder.decoding.select import select
     from sentorder.evaluation.metrics import evaluate
 
-__all__ = ["Result", "best_order", "decode", "evaluate"]
+__all__ = ["Result", "best_order", "decode", "evaluate", "select"]
 
 _HOMES = {
     "Result": "decoding.result",
     "best_order": "decoding.best_order",
     "decode": "decoding.decode",
     "evaluate": "evaluation.metrics",
+    "select": "decoding.select",
 }
 
 

@@ -5,17 +5,19 @@ from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    Discriminator,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
+    Tag,
     ValidationInfo,
     field_validator,
     model_validator,
 )
 
-from sentorder.corpora.formats import READERS
+from sentorder.corpora.formats import READ_FUNCTIONS, READERS
 from sentorder.schema import Section
 
 # Names become parts of paths and of rule names.
@@ -37,6 +39,7 @@ class File(Section):
     sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")] | None = None
     git_blob: Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")] | None = None
     stand_in: "File | None" = None
+    manifest: Name | None = None
 
     @model_validator(mode="after")
     def has_one_source(self) -> Self:
@@ -86,14 +89,52 @@ class Sampling(Section):
     seed: Seed = 42
 
 
-class Dataset(Sampling):
+class OrderingDataset(Sampling):
+    task: Literal["ordering"] = "ordering"
     corpus: Name
     model_of: Name | None = None
     published_as: Literal["SIND", "NIPS", "AAN", "NSF"] | None = None
 
-    @property
-    def sampling(self) -> Sampling:
-        return Sampling(**self.model_dump(include=set(Sampling.model_fields)))
+
+class SectionSampling(Section):
+    min_words: int = Field(100, ge=10)
+    test_share: float = Field(0.3, gt=0, lt=1)
+    max_train: PositiveInt | None = None
+    max_test: PositiveInt | None = None
+    seed: Seed = 42
+
+
+class TitlesDataset(SectionSampling):
+    task: Literal["titles"]
+    corpus: Name
+    max_vertices: PositiveInt | None = None
+    max_k: PositiveInt | None = None
+
+
+class SummaryGraphs(Section):
+    length: PositiveInt = 4
+    max_vertices: PositiveInt | None = None
+    duplicate_similarity: float = Field(0.4, gt=0, le=1)
+
+
+class SummariesDataset(SummaryGraphs):
+    task: Literal["summaries"]
+    corpus: Name
+    ordering_model: Name = "sind"
+    scorer: Name = "pair"
+    published_as: Literal["Amazon", "Yelp"] | None = None
+
+
+Dataset = Annotated[
+    Annotated[OrderingDataset, Tag("<ordering>")]
+    | Annotated[TitlesDataset, Tag("<titles>")]
+    | Annotated[SummariesDataset, Tag("<summaries>")],
+    Discriminator(
+        lambda d: f"<{d.get('task', 'ordering')}>" if isinstance(d, dict) else "<ordering>",
+        custom_error_type="task",
+        custom_error_message="`task` must be ordering, titles or summaries",
+    ),
+]
 
 
 class Training(Section):
@@ -122,7 +163,7 @@ class PairTraining(Training):
 
 
 class Trainings(Section):
-    pair: PairTraining
+    pair: PairTraining | None = None
 
 
 class Scoring(Section):
@@ -134,6 +175,16 @@ class Decoding(Section):
     exact_up_to: NonNegativeInt = 10
     shuffles: PositiveInt = 5
     time_limit: PositiveFloat = 10.0
+    seed: Seed = 42
+
+
+class Selecting(Section):
+    beam_widths: tuple[PositiveInt, ...] = (1, 80, 1345)
+    delta: float = Field(default=1e-3, gt=0, lt=1)
+    time_limit: PositiveFloat = 60.0
+    sweep_lengths: tuple[PositiveInt, ...] = Field(default=(2, 4, 6, 8, 10, 12), min_length=1)
+    sweep_graphs: PositiveInt = 3
+    sweep_time_limit: PositiveFloat = 3.0
     seed: Seed = 42
 
 
@@ -150,12 +201,25 @@ class Experiment(Section):
     gpus: NonNegativeInt = 0
     note: str = ""
 
+    @property
+    def ordering(self) -> dict[str, OrderingDataset]:
+        return {name: d for name, d in self.datasets.items() if isinstance(d, OrderingDataset)}
+
+    @property
+    def scorers(self) -> list[str]:
+        return [name for name, settings in self.train if settings]
+
     @model_validator(mode="after")
-    def borrowed_models_exist(self) -> Self:
-        trained = [name for name, dataset in self.datasets.items() if not dataset.model_of]
+    def models_exist(self) -> Self:
+        if self.ordering and not self.scorers:
+            raise ValueError("`train` names no scorer. Add `pair`, with its `encoder`")
+        trained = [name for name, dataset in self.ordering.items() if not dataset.model_of]
         for dataset in self.datasets.values():
-            if dataset.model_of:
+            if isinstance(dataset, OrderingDataset) and dataset.model_of:
                 require_known(dataset.model_of, trained, "`model_of` dataset")
+            if isinstance(dataset, SummariesDataset):
+                require_known(dataset.ordering_model, trained, "`ordering_model` dataset")
+                require_known(dataset.scorer, self.scorers, "`scorer`")
         return self
 
 
@@ -166,6 +230,7 @@ class Settings(Section):
     local_folder: Path = Path("corpora")
     score: Scoring = Scoring()
     decode: Decoding = Decoding()
+    select: Selecting = Selecting()
     report: Reporting = Reporting()
     experiments: dict[Name, Experiment]
     corpora: dict[Name, Corpus]
@@ -176,8 +241,18 @@ class Settings(Section):
         for experiment in self.experiments.values():
             for dataset in experiment.datasets.values():
                 require_known(dataset.corpus, self.corpora, "corpus")
+                reader = importlib.import_module(READERS[self.corpora[dataset.corpus].format])
+                if not hasattr(reader, READ_FUNCTIONS[dataset.task]):
+                    raise ValueError(
+                        f"the format of corpus '{dataset.corpus}' does not serve the task "
+                        f"'{dataset.task}'. Correct the dataset's `task`"
+                    )
         return self
 
     @property
     def chosen(self) -> Experiment:
         return self.experiments[self.experiment]
+
+    @property
+    def data(self) -> Path:
+        return Path("data", self.experiment)

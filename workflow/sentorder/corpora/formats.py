@@ -1,10 +1,15 @@
-"""The table of corpus formats."""
+"""The table of corpus formats. A reader serves the tasks whose function it defines."""
+
+READ_FUNCTIONS = {"ordering": "read", "titles": "read_sections", "summaries": "read_clusters"}
 
 READERS = {
     "aan": "sentorder.corpora.readers.aan",
     "authors": "sentorder.corpora.readers.authors",
     "btsort": "sentorder.corpora.readers.btsort",
     "eos": "sentorder.corpora.readers.eos",
+    "fewsum": "sentorder.corpora.readers.fewsum",
+    "headlines": "sentorder.corpora.readers.headlines",
+    "markdown": "sentorder.corpora.readers.markdown",
     "news": "sentorder.corpora.readers.news",
     "nsf": "sentorder.corpora.readers.nsf",
     "sind": "sentorder.corpora.readers.sind",

@@ -12,10 +12,13 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def decode_text(content: bytes, name: object) -> str:
-    match = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if match is None:
+    matches = charset_normalizer.from_bytes(
+        content, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
+    )
+    if not matches:
         raise InputError(f"{name} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
-    return str(match)
+    # The library's own ranking can read a dash in UTF-8 as three letters of Windows-1252.
+    return str(min(matches, key=lambda match: match.encoding != "utf_8"))
 
 
 def lines_of(text: str) -> list[str]:

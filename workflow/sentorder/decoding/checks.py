@@ -2,7 +2,7 @@
 
 import math
 import time
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -41,7 +41,7 @@ def check_weights(weights: np.ndarray, name: str) -> None:
 
 
 def whole_number(value: Any, name: str, least: int) -> int:
-    if not isinstance(value, Integral) or int(value) < least:
+    if not isinstance(value, (int, np.integer)) or value < least:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
     return int(value)
 

@@ -34,9 +34,14 @@ class Driver:
     def log(self, job: Job) -> Path:
         return Path("logs", self.plan.settings.experiment, f"{job.name}.log")
 
-    def share_of(self, cores: int, stage: str) -> int:
-        """Return the threads for a job. Several models train faster side by side than in turn."""
-        return max(1, cores // len(self.plan.of_stage(stage)))
+    def threads(self, job: Job, cores: int) -> int:
+        """Several models train faster side by side than in turn, so they share the cores."""
+        if job.neural:
+            return max(1, cores // sum(other.neural for other in self.plan.of_stage(job.stage)))
+        return cores if job.timed else 1
+
+    def gpus(self, job: Job) -> int:
+        return self.plan.experiment.gpus if job.neural else 0
 
     def command(self, stage: str) -> str:
         """Return the shell command of a stage's rules, as a Snakemake template."""

@@ -33,6 +33,8 @@ class Job:
     modules: tuple[str, ...] = ()  # those that it imports by name
     hash_source: bool = True
     keep: bool = False  # costly: its result is kept under its key and never made twice
+    neural: bool = False  # it can use a GPU, or several cores
+    timed: bool = False  # it measures time, so it runs alone
     key_folder: Path | None = None  # if not `folder`
 
     @cached_property

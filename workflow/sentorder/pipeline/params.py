@@ -40,7 +40,7 @@ def merge(base: Any, overrides: Any) -> Any:
 
 def explain(error: ValidationError) -> Iterator[str]:
     for fault in error.errors():
-        place = ".".join(map(str, fault["loc"]))
+        place = ".".join(str(part) for part in fault["loc"] if not str(part).startswith("<"))
         if fault["type"] == "extra_forbidden":
             close = difflib.get_close_matches(str(fault["loc"][-1]), setting_names(Section), n=1)
             cure = f"Did you mean `{close[0]}`?" if close else "Remove it: see docs/settings.md."

@@ -1,15 +1,34 @@
 """The files of a report. The workflow makes the report again if one of them is missing."""
 
+from collections.abc import Set
+
 ORDERING_TABLES = (
     *("ordering", "significance", "graphs", "dropped", "training"),
     *("table2_cyclic", "table3_all", "table4_long", "table5_ends", "table6_displacement"),
     *("table7_examples", "table8_datasets"),
 )
-ORDERING_FIGURES = ("indexing_leak", "accuracy_by_length", "training_convergence")
+SELECTION_TABLES = (
+    *("selection", "selection_by_k", "selection_significance", "selection_dropped"),
+    *("convergence", "time_by_k"),
+)
+SELECTION_FIGURES = ("color_coding_convergence", "time_by_k", "cost_by_colors")
+TABLES = {
+    "ordering": ORDERING_TABLES,
+    "titles": (*SELECTION_TABLES, "titles"),
+    "summaries": (*SELECTION_TABLES, "summaries", "summary_order"),
+}
+FIGURES = {
+    "ordering": ("indexing_leak", "accuracy_by_length", "training_convergence"),
+    "titles": SELECTION_FIGURES,
+    "summaries": SELECTION_FIGURES,
+}
+EXAMPLES = {"ordering": "table7_examples", "titles": "titles", "summaries": "summaries"}
 
 
-def report_files(tables: tuple[str, ...], figures: tuple[str, ...]) -> tuple[str, ...]:
-    return (
-        *(f"tables/{name}.{kind}" for name in tables for kind in ("md", "csv", "tex")),
-        *(f"figures/{name}.{kind}" for name in figures for kind in ("png", "pdf")),
-    )
+def report_files(tasks: Set[str]) -> tuple[str, ...]:
+    files = {"metrics.json"}
+    for task in tasks:
+        files |= {f"tables/{name}.{kind}" for name in TABLES[task] for kind in ("md", "csv", "tex")}
+        files |= {f"figures/{name}.{kind}" for name in FIGURES[task] for kind in ("png", "pdf")}
+        files.add(f"examples/{EXAMPLES[task]}.md")
+    return tuple(sorted(files))

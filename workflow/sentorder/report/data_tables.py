@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from sentorder.report.ordering_run import OrderingRun
 from sentorder.report.published import CYCLIC_PERCENT, SIZES
-from sentorder.report.run import DatasetRun
-from sentorder.report.table import Table
+from sentorder.report.table import Table, frame
 
 DROPPED_NOTE = (
     "marked counts documents with marks of position, which drops none. leaked counts those removed "
@@ -19,7 +19,7 @@ GRAPH_NOTE = (
 )
 
 
-def data_tables(runs: list[DatasetRun]) -> Iterator[Table]:
+def data_tables(runs: list[OrderingRun]) -> Iterator[Table]:
     notes = [run.provenance for run in runs]
     yield Table("table8_datasets", "The datasets", frame(map(sizes, runs)), notes)
     dropped = [
@@ -35,19 +35,14 @@ def data_tables(runs: list[DatasetRun]) -> Iterator[Table]:
     yield Table("training", "Learning curves", learning_curves(runs), notes, formats)
 
 
-def frame(rows: Any) -> pd.DataFrame:
-    # As objects, whole numbers stay whole beside absent values.
-    return pd.DataFrame(list(rows), dtype=object)
-
-
-def sizes(run: DatasetRun) -> dict[str, Any]:
+def sizes(run: OrderingRun) -> dict[str, Any]:
     documents = {split: tally["documents"] for split, tally in run.counts.items()}
     mean = sum(tally["sentences"] for tally in run.counts.values()) / sum(documents.values())
     theirs = {f"paper_{name}": size for name, size in SIZES.get(run.published_as or "", {}).items()}
     return {"dataset": run.name, "mean_length": mean} | documents | theirs
 
 
-def graph_shares(run: DatasetRun) -> Iterator[dict[str, Any]]:
+def graph_shares(run: OrderingRun) -> Iterator[dict[str, Any]]:
     for scorer, documents in run.outcomes.documents.items():
         lengths, neutral = documents["sentences"].astype(int), documents["neutral_pairs"]
         row = {
@@ -63,7 +58,7 @@ def graph_shares(run: DatasetRun) -> Iterator[dict[str, Any]]:
         yield row
 
 
-def learning_curves(runs: list[DatasetRun]) -> pd.DataFrame:
+def learning_curves(runs: list[OrderingRun]) -> pd.DataFrame:
     return pd.DataFrame(
         {"dataset": run.name, "scorer": scorer, **point, "chosen": point == card["metrics"]}
         for run in runs

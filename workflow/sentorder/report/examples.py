@@ -1,15 +1,17 @@
-"""Table 7: sample documents with each decoder's order."""
+"""Samples of what the decoders made. Text goes under examples/, which git does not hold."""
 
 from pathlib import Path
 
 import pandas as pd
 
 from sentorder.corpora.documents import read_documents
-from sentorder.report.run import DatasetRun
+from sentorder.report.ordering_run import OrderingRun
+from sentorder.report.selection_run import SelectionRun
 from sentorder.report.table import Table
 
 NAME = "table7_examples"
 LONGEST = 6
+GENERATED_EXAMPLES = 20
 NOTE = (
     "Sentences are numbered in their gold order. The documents are the first short ones, in the "
     "seeded order of the test split, on which the decoders disagree under one shuffled indexing. "
@@ -17,8 +19,8 @@ NOTE = (
 )
 
 
-def write_examples(runs: list[DatasetRun], out: Path) -> None:
-    """Write the orders under tables/, and the text apart from it, since git must not hold that."""
+def write_ordering_examples(runs: list[OrderingRun], out: Path) -> None:
+    """Write Table 7: the orders under tables/, and their sentences apart."""
     orders, sentences = [], []
     for run in runs:
         chosen = choose(run)
@@ -34,7 +36,7 @@ def write_examples(runs: list[DatasetRun], out: Path) -> None:
     Table(NAME, "The examples' sentences", pd.DataFrame(sentences), [NOTE]).write(out / "examples")
 
 
-def choose(run: DatasetRun) -> pd.DataFrame:
+def choose(run: OrderingRun) -> pd.DataFrame:
     rows = pd.concat(
         rows[(rows["indexing"] == "shuffled") & (rows["shuffle"] == 0)].assign(scorer=scorer)
         for scorer, rows in run.outcomes.predictions.items()
@@ -47,3 +49,21 @@ def choose(run: DatasetRun) -> pd.DataFrame:
     names = telling.sort_values(ascending=False, kind="stable").index[: run.settings.examples]
     chosen = pd.concat(documents.get_group(name) for name in names)
     return chosen[["dataset", "id", "scorer", "decoder", "order"]]
+
+
+def write_generated_examples(runs: list[SelectionRun], out: Path) -> None:
+    for task in {run.task for run in runs}:
+        rows = [
+            {
+                "dataset": run.name,
+                "id": name,
+                "reference": run.cases[name].references[0],
+                "exact": text,
+            }
+            for run in runs
+            if run.task == task
+            for name, text in run.of("exact")[["id", "text"]].to_numpy()[:GENERATED_EXAMPLES]
+        ]
+        Table(task, f"The first {task} of each test split", pd.DataFrame(rows)).write(
+            out / "examples"
+        )

@@ -9,12 +9,12 @@ from matplotlib.ticker import MaxNLocator
 from sentorder.evaluation.metrics import METRICS, pooled
 from sentorder.evaluation.predictions import INDEXINGS
 from sentorder.report.figure import COLOURS, panels, save
-from sentorder.report.run import DatasetRun
+from sentorder.report.ordering_run import OrderingRun
 
 LEAST_DOCUMENTS_A_POINT = 15
 
 
-def indexing_leak(runs: list[DatasetRun], folder: Path) -> None:
+def indexing_leak(runs: list[OrderingRun], folder: Path) -> None:
     figure, axes = panels([run.name for run in runs])
     for panel, run in zip(axes, runs, strict=True):
         rows = run.summary[run.summary["scorer"] == next(iter(run.models))]
@@ -32,7 +32,7 @@ def indexing_leak(runs: list[DatasetRun], folder: Path) -> None:
     save(figure, "What the numbering of nodes does to each decoder", folder / "indexing_leak")
 
 
-def accuracy_by_length(runs: list[DatasetRun], folder: Path) -> None:
+def accuracy_by_length(runs: list[OrderingRun], folder: Path) -> None:
     figure, axes = panels([run.name for run in runs])
     for panel, run in zip(axes, runs, strict=True):
         first_scorer = next(iter(run.models))

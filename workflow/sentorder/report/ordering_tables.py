@@ -7,8 +7,8 @@ import pandas as pd
 
 from sentorder.evaluation.metrics import METRICS
 from sentorder.evaluation.summary import HEADLINE, System
+from sentorder.report.ordering_run import OrderingRun
 from sentorder.report.published import published_results
-from sentorder.report.run import DatasetRun
 from sentorder.report.table import Table
 
 FORMATS = {"tau": ".3f", "tau_low": ".3f", "tau_high": ".3f"}
@@ -20,7 +20,7 @@ PAPER_NOTE = (
 )
 
 
-def ordering_tables(runs: list[DatasetRun]) -> Iterator[Table]:
+def ordering_tables(runs: list[OrderingRun]) -> Iterator[Table]:
     notes = [run.provenance for run in runs]
     long_above = runs[0].settings.long_above
     everything = pd.concat(run.summary for run in runs)
@@ -66,7 +66,7 @@ def shown_systems(summary: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(group for _, group in rows.groupby(["scorer", "decoder"], sort=False))
 
 
-def paper_rows(run: DatasetRun, subset: str, metrics: tuple[str, ...]) -> Iterator[dict[str, Any]]:
+def paper_rows(run: OrderingRun, subset: str, metrics: tuple[str, ...]) -> Iterator[dict[str, Any]]:
     for row in shown_systems(run.summary).to_dict("records"):
         if row["subset"] != subset:
             continue
@@ -80,7 +80,7 @@ def paper_rows(run: DatasetRun, subset: str, metrics: tuple[str, ...]) -> Iterat
         yield ours
 
 
-def comparisons(run: DatasetRun) -> Iterator[dict[str, Any]]:
+def comparisons(run: OrderingRun) -> Iterator[dict[str, Any]]:
     for system in run.outcomes.fractions:
         if system.indexing != "shuffled" or system.decoder == "toposort":
             continue

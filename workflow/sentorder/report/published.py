@@ -1,4 +1,4 @@
-"""The figures of Keswani and Jhamtani (INLG 2021), Tables 2 to 6 and 8."""
+"""Published figures. Those of sentence ordering are Keswani and Jhamtani's (INLG 2021)."""
 
 from functools import cache
 from importlib.resources import files
@@ -19,3 +19,25 @@ def published_results() -> dict[tuple[str, str, str, str], dict[str, float]]:
     """Return the metrics by dataset, subset, decoder and indexing."""
     with files(__package__).joinpath("bertsp.csv").open() as table:
         return pd.read_csv(table, index_col=[0, 1, 2, 3]).to_dict("index")
+
+
+# Deshpande, Barzilay and Karger's slides (NAACL 2007), on 165 sections of a textbook.
+SLIDES = {
+    name: dict(
+        zip(("mean_seconds", "median_seconds", "rouge_l", "optimal_percent"), row, strict=True)
+    )
+    for name, *row in (
+        ("beam_1", 0.6, 0.4, 0.0234, 0.0),
+        ("beam_80", 28.4, 19.3, 0.2373, 64.8),
+        ("beam_1345", 368.6, 224.4, 0.2556, 100.0),
+        ("ilp", 6536.2, 57.3, 0.2556, 100.0),
+        ("color_coding", 73.8, 9.7, 0.2556, 100.0),
+    )
+}
+SLIDES_CONVERGENCE = {"runs_for_90": 11, "runs_for_100": 35, "least_beam_width": 1345}
+
+# ROUGE-1, -2 and -L of Brazinskas, Lapata and Titov (EMNLP 2020).
+FEWSUM = {
+    "Amazon": {"lead_of_each": (0.269, 0.049, 0.148), "FewSum": (0.336, 0.072, 0.215)},
+    "Yelp": {"lead_of_each": (0.263, 0.047, 0.146), "FewSum": (0.373, 0.099, 0.228)},
+}

@@ -78,6 +78,11 @@ class Table:
         return "\n".join(lines) + "\n"
 
 
+def frame(rows: Any) -> pd.DataFrame:
+    # As objects, whole numbers stay whole beside absent values.
+    return pd.DataFrame(list(rows), dtype=object)
+
+
 def is_absent(value: Any) -> bool:
     return value is None or value is pd.NA or (isinstance(value, float) and math.isnan(value))
 

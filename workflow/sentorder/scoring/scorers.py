@@ -7,6 +7,10 @@ class Scorer(NamedTuple):
     trainer: str
     model: str
 
+    @property
+    def module(self) -> str:
+        return self.model.partition(":")[0]
+
 
 SCORERS = {
     "pair": Scorer("sentorder.scoring.pair_training:train", "sentorder.scoring.pair:PairScorer"),

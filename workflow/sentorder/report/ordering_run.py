@@ -15,7 +15,7 @@ from sentorder.settings import Reporting
 
 
 @dataclass
-class DatasetRun:
+class OrderingRun:
     name: str
     note: str
     published_as: str | None

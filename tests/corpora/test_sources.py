@@ -1,0 +1,116 @@
+import json
+
+import pytest
+
+from samples import cookbook, reviews_table
+from sentorder.corpora.formats import READERS
+from sentorder.corpora.readers import fewsum, markdown
+from sentorder.corpora.records import read_sources
+from sentorder.corpora.split_sources import split_sections
+from sentorder.corpora.text import decode_text
+from sentorder.errors import InputError
+from sentorder.settings import SectionSampling
+
+PAGE = """---
+tags: [a]
+---
+Above the title.
+
+# Rising in $O(n)$ *time* {data-toc-label="Rising"}
+
+Mix `flour` with [water](http://a.b) and $x^2$ salt
+for $5 a day.
+
+```python
+# not a heading
+```
+
+$$
+y = 2
+$$
+
+Baking
+------
+
+- one
+"""
+
+
+def test_markdown_sections_leave_out_code_and_maths():
+    assert list(markdown.sections(PAGE)) == [
+        ("", "Above the title."),
+        ("Rising in time", "Mix … with water and … salt for $5 a day."),
+        ("Baking", "one"),
+    ]
+    assert list(markdown.sections(PAGE.replace("\n", "\r\n"))) == list(markdown.sections(PAGE))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("word", ["Sieveking\u2013Kung", "café", "“a”", "<meta charset=cp1252> é"])
+def test_one_accent_among_symbols_is_read_rightly(encoding, word):
+    text = f"{PAGE}{'$a_{i}^{2} + {}$ ' * 200}{word}"
+    assert decode_text(text.encode(encoding), "file") == text
+
+
+def split(tmp_path, files, **sampling):
+    (tmp_path / "book").mkdir()
+    for name, text in files.items():
+        (tmp_path / "book" / name).write_text(text)
+    book = {"src": tmp_path / "book"}
+    split_sections(tmp_path, "book", READERS["markdown"], book, None, SectionSampling(**sampling))
+    return [read_sources(tmp_path / f"{name}.parquet") for name in ("train", "test")]
+
+
+def test_sections_are_split_by_file_and_drops_are_counted(tmp_path):
+    files = cookbook(10, 0)
+    files["0.md"] += (
+        f"# Too short\nfew words\n# Practice Problems\n{'word ' * 100}\n# $x$\n{'a ' * 100}"
+    )
+    train, test = split(tmp_path, files)
+    assert (len(train), len(test)) == (14, 6)
+    assert not {source.group for source in train} & {source.group for source in test}
+    counts = json.loads((tmp_path / "counts.json").read_text())["splits"]
+    for reason in ("too_short", "generic_title", "no_title"):
+        assert counts["train"][reason] + counts["test"][reason] == 1
+
+
+def test_a_copy_of_a_test_section_leaves_train(tmp_path):
+    page = cookbook(1, 0)["0.md"]
+    with pytest.raises(
+        InputError, match=r"train split of dataset 'book' is empty \(2 read, 2 leaked"
+    ):
+        split(tmp_path, {"a.md": page, "b.MD": page})
+
+
+def test_a_folder_without_markdown(tmp_path):
+    with pytest.raises(InputError, match=r"holds no \.md file"):
+        split(tmp_path, {"a.txt": "text"})
+
+
+def read_reviews(tmp_path, text):
+    (tmp_path / "a.csv").write_bytes(text.encode())
+    return [source for _, source in fewsum.read_clusters({"test": tmp_path / "a.csv"}, None)]
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("\t", ";"),
+        lambda text: "Reviews of May\n\n" + text.replace("rev", "REV").replace("summ", "Summ"),
+        lambda text: text.replace("\n", "\n\t\t\n"),
+    ],
+)
+def test_fewsum_however_it_is_saved(tmp_path, resave):
+    clean = read_reviews(tmp_path, reviews_table(2, 0))
+    assert [(len(source.texts), len(source.references)) for source in clean] == [(6, 1)] * 2
+    assert read_reviews(tmp_path, resave(reviews_table(2, 0))) == clean
+
+
+def test_fewsum_quoting_and_columns(tmp_path):
+    header = "group_id\trev1\tsumm1\n"
+    assert read_reviews(tmp_path, header + '1\t"a ""big""\tone"\tb\n')[0].texts == ['a "big" one']
+    with pytest.raises(InputError, match="line 3: 2 columns under a header of 3"):
+        read_reviews(tmp_path, header + '1\ta\tb\n2\t"a\tb\n')
+    with pytest.raises(InputError, match="no header"):
+        read_reviews(tmp_path, "1\ta\tb\n")

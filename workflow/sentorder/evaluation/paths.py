@@ -1,0 +1,27 @@
+"""The files of selection results: a row for each graph and decoder, and the timed sweeps."""
+
+import pyarrow as pa
+
+from sentorder.storage import Format
+
+PATHS = Format("paths", 1)
+SWEEPS = Format("sweeps", 1)
+SCHEMA = PATHS.schema(
+    {
+        "id": pa.string(),
+        "decoder": pa.string(),
+        "k": pa.int32(),
+        "order": pa.list_(pa.int32()),
+        "score": pa.float64(),
+        "found": pa.bool_(),  # it matches an optimum that some decoder proved
+        "optimal": pa.bool_(),  # this decoder proved it
+        "timed_out": pa.bool_(),
+        "refused": pa.bool_(),
+        "seconds": pa.float64(),
+        "cpu_seconds": pa.float64(),
+        "colors": pa.int32(),
+        "history": pa.list_(pa.float64()),
+        "hit_run": pa.int32(),
+        "hit_seconds": pa.float64(),
+    }
+)

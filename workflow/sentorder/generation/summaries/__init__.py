@@ -1,0 +1,1 @@
+"""Extractive summaries of several documents, ordered by a sentence-ordering model."""

@@ -1,0 +1,1 @@
+"""Title generation, after Deshpande, Barzilay and Karger (NAACL 2007)."""
