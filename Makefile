@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all install test lint
+.PHONY: all install test lint bench
 
 all: install
 	@$(BIN)/snakemake --cores all $(ARGS)
@@ -22,4 +22,12 @@ lint: install
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("sentorder needs Python 3.11 or newer: run make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+bench: install .venv-peers/installed
+	$(BIN)/python -m benchmarks $(ARGS)
+
+.venv-peers/installed: benchmarks/requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --requirement $<
 	touch $@

@@ -65,7 +65,9 @@ stages:
       - report
     deps:
       - data/${experiment}/predictions
+      - ${src}/decoding
       - ${src}/evaluation
+      - ${src}/generation
       - ${src}/report
     outs:
       - data/${experiment}/report

@@ -56,6 +56,15 @@ experiments:
         dropout: 0.0
         evaluations: 5
         select_by: loss
+      set: &small_set
+        encoder: sentence-transformers/all-MiniLM-L6-v2
+        max_documents: 2400
+        max_dev_documents: 150
+        epochs: 1
+        learning_rate: 1.0e-4
+        warmup_share: 0.05
+        dropout: 0.0
+        evaluations: 4
 
   cpu:
     note: A small encoder and part of the papers' data. `paper` has their encoder and all of it.
@@ -73,6 +82,12 @@ experiments:
         max_pairs: 40000
         max_dev_pairs: 1500
         evaluations: 8
+      set: &cpu_set
+        <<: *small_set
+        max_documents: null
+        max_dev_documents: 400
+        epochs: 3
+        max_steps: 912
 
   paper:
     note: The papers' encoder and settings, on the public preparations of their data.
@@ -100,6 +115,24 @@ experiments:
         max_gradient_norm: 1.0
         checkpoint_steps: 5000
         seed: 42
+      set:
+        encoder: google-bert/bert-base-uncased
+        epochs: 3
+        warmup_share: 0.05
+        checkpoint_steps: 2000
+
+  nips_bert:
+    note: The set scorer on BERT-base, as far as a CPU can train it.
+    datasets:
+      nips: {corpus: nips, published_as: NIPS}
+      nips402: {corpus: nips402, model_of: nips, published_as: NIPS}
+    train:
+      set:
+        <<: *cpu_set
+        encoder: google-bert/bert-base-uncased
+        epochs: 2
+        learning_rate: 6.0e-5
+        evaluations: 2
 
   nsf_marks:
     note: How much NSF's headings and closing marks give away.

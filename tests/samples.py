@@ -6,6 +6,8 @@ import random
 import tarfile
 import zipfile
 
+from sentorder.corpora.documents import Document, write_documents
+
 OPENERS = ["first", "second", "third", "fourth", "fifth", "sixth"]
 OPENERS += ["seventh", "eighth", "ninth", "tenth", "eleventh", "twelfth"]
 WORDS = ["we", "mix", "flour", "water", "salt", "bake", "bread", "slowly", "warm", "oven", "knead"]
@@ -126,3 +128,10 @@ def reviews_table(products, seed):
         reviews = [f"{aside} {prose([summary[i % 3]])}" for i, aside in enumerate(asides)]
         rows.append([str(number), *reviews, prose(summary)])
     return "".join("\t".join(row) + "\n" for row in rows)
+
+
+def write_splits(folder):
+    for seed, (name, count) in enumerate({"train": 60, "dev": 15, "test": 15}.items()):
+        documents = [Document(str(i), d) for i, d in enumerate(recipes(count, seed))]
+        write_documents(folder / f"{name}.parquet", documents)
+    return folder

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from oracles import TERMS, all_order_scores, order_score, random_terms
-from sentorder import best_order
+from sentorder import best_order, best_order_batch
 from sentorder.decoding.order.assignment import cheapest_by_assignments
 from sentorder.decoding.order.branch_and_cut import branch_and_cut
 from sentorder.decoding.order.costs import cost_of, make_costs
@@ -160,3 +160,17 @@ def test_proves_the_published_optima(shared):
     assert len(results) == 12
     for name, (result, optimum) in results.items():
         assert (result.score, result.optimal) == (optimum, True), name
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_batch_equals_its_problems_one_by_one(threads):
+    problems = [random_terms(np.random.default_rng(seed), seed % 9) for seed in range(300)]
+    problems.append(noisy_chain(0, 19, ["precedence"]))
+    assert best_order_batch(problems, threads=threads) == [best_order(**p) for p in problems]
+    assert best_order_batch([]) == []
+
+
+@pytest.mark.parametrize("faulty", [{}, {"first": [np.nan]}, {"first": [-np.inf]}])
+def test_a_batch_names_its_faulty_problem(faulty):
+    with pytest.raises(ValueError, match="problem 7: "):
+        best_order_batch([{"last": [0]}] * 7 + [faulty] + [{"last": [0]}] * 40)

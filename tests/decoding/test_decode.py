@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from oracles import TERMS, order_score, random_terms
 from sentorder import decode
 from sentorder.decoding.decode import DECODERS
 from sentorder.decoding.pairwise.toposort import has_cycle
@@ -26,6 +27,8 @@ def matrices(largest):
 
 
 def rescore(p, order, decoder):
+    if decoder == "joint":
+        return rescore(p, order, "lop") / 2
     if decoder != "lop":
         return sum(p[i, j] for i, j in pairwise(order))
     p = np.clip(p, 5e-324, 1 - 2**-53)
@@ -42,7 +45,7 @@ def test_returns_a_permutation_and_its_score(decoder, p):
     assert np.array_equal(p, untouched)
 
 
-@pytest.mark.parametrize("decoder", ["atsp", "ensemble", "lop"])
+@pytest.mark.parametrize("decoder", ["atsp", "ensemble", "lop", "joint"])
 @given(p=matrices(6))
 def test_exact_decoders_equal_brute_force(decoder, p):
     best = max(rescore(p, order, decoder) for order in permutations(range(len(p))))
@@ -92,6 +95,23 @@ def test_ensemble_turns_to_approx_above_its_threshold():
     assert decode(p) == decode(p, "approx") != decode(p, "atsp")
     assert decode(p, exact_up_to=11) == decode(p, "atsp")
     assert not decode(p).optimal
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_joint_adds_its_terms_under_any_numbering(seed):
+    rng = np.random.default_rng(seed)
+    p, terms = rng.integers(1, 4, (5, 5)) / 4, random_terms(rng, 5, TERMS[1:], whole=True)
+    result = decode(p, "joint", keys=range(5), precedence_weight=0.3, **terms)
+    scores = [
+        0.3 * rescore(p, o, "joint") + order_score(o, **terms) for o in permutations(range(5))
+    ]
+    assert result.score == pytest.approx(max(scores))
+    units = rng.permutation(5)
+    moved = {name: term[np.ix_(*[units] * term.ndim)] for name, term in terms.items()}
+    other = decode(p[np.ix_(units, units)], "joint", keys=units, precedence_weight=0.3, **moved)
+    assert units[other.order].tolist() == result.order
+    with pytest.raises(ValueError, match="lop does not read adjacency"):
+        decode(p, "lop", **terms)
 
 
 def test_toposort_breaks_a_cycle_in_favour_of_the_numbering():

@@ -6,8 +6,8 @@ import pytest
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from samples import recipes, save_tiny_encoder
-from sentorder.corpora.documents import Document, write_documents
+from samples import recipes, save_tiny_encoder, write_splits
+from sentorder.corpora.documents import Document
 from sentorder.errors import InputError
 from sentorder.scoring import pair_training, training
 from sentorder.scoring.batching import training_batches
@@ -21,11 +21,7 @@ from sentorder.settings import PairTraining, Scoring
 
 @pytest.fixture(scope="module")
 def splits(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("splits")
-    for seed, (name, count) in enumerate({"train": 60, "dev": 15, "test": 15}.items()):
-        documents = [Document(str(i), d) for i, d in enumerate(recipes(count, seed))]
-        write_documents(folder / f"{name}.parquet", documents)
-    return folder
+    return write_splits(tmp_path_factory.mktemp("splits"))
 
 
 def train(out, splits, encoder, **changes):

@@ -4,17 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sentorder.decoding.batch import best_order_batch
     from sentorder.decoding.best_order import best_order
+    from sentorder.decoding.confidence import confidence
     from sentorder.decoding.decode import decode
     from sentorder.decoding.result import Result
     from sentorder.decoding.select import select
     from sentorder.evaluation.metrics import evaluate
 
-__all__ = ["Result", "best_order", "decode", "evaluate", "select"]
+__all__ = ["Result", "best_order", "best_order_batch", "confidence", "decode", "evaluate", "select"]
 
 _HOMES = {
     "Result": "decoding.result",
     "best_order": "decoding.best_order",
+    "best_order_batch": "decoding.batch",
+    "confidence": "decoding.confidence",
     "decode": "decoding.decode",
     "evaluate": "evaluation.metrics",
     "select": "decoding.select",

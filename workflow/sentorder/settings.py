@@ -162,8 +162,17 @@ class PairTraining(Training):
     drop_above_tokens: PositiveInt | None = 100
 
 
+class SetTraining(Training):
+    batch_size: PositiveInt = 8
+    max_documents: PositiveInt | None = None
+    max_dev_documents: PositiveInt | None = None
+    max_sentence_tokens: int = Field(64, ge=8)
+    max_document_tokens: int = Field(1024, ge=16)
+
+
 class Trainings(Section):
     pair: PairTraining | None = None
+    set: SetTraining | None = None
 
 
 class Scoring(Section):

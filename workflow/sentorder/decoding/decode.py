@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sentorder.decoding.checks import as_square, deadline_of, refuse_where, whole_number
-from sentorder.decoding.order.terms import MAX_UNITS
+from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.pairwise.approx import approx
 from sentorder.decoding.pairwise.atsp import atsp, ensemble
+from sentorder.decoding.pairwise.joint import joint
 from sentorder.decoding.pairwise.lop import lop
 from sentorder.decoding.pairwise.problem import Problem
 from sentorder.decoding.pairwise.toposort import toposort
@@ -22,6 +23,7 @@ DECODERS: dict[str, Callable[[Problem], Result]] = {
     "atsp": atsp,
     "ensemble": ensemble,
     "lop": lop,
+    "joint": joint,
 }
 
 
@@ -33,6 +35,10 @@ def decode(
     asked: ArrayLike | None = None,
     exact_up_to: int = 10,
     time_limit: float | None = None,
+    adjacency: ArrayLike | None = None,
+    first: ArrayLike | None = None,
+    last: ArrayLike | None = None,
+    precedence_weight: float = 1.0,
 ) -> Result:
     """Order up to 300 units, where `p[i, j]` is the probability that i comes before j.
 
@@ -40,26 +46,44 @@ def decode(
     breaks ties; without it only the score is sure to survive a renumbering. `toposort` alone
     follows the numbering: it ignores `keys`, and reads `p[i, j]` for i < j, or else where the
     mask `asked` is true. `ensemble` is `atsp` up to `exact_up_to` units and `approx` above.
+    `joint` adds the terms of `best_order` to half of `lop`'s objective times `precedence_weight`.
     """
     if decoder not in DECODERS:
         raise ValueError(f"unknown decoder {decoder!r}: use one of {', '.join(DECODERS)}")
     deadline_of(time_limit)
     matrix = as_probabilities(p)
     mask = None if asked is None else as_mask(asked, len(matrix))
-    problem = Problem(matrix, mask, whole_number(exact_up_to, "exact_up_to", 0), time_limit)
-    if keys is None:
+    given = {"adjacency": adjacency, "first": first, "last": last}
+    checked = as_terms(matrix, **given)
+    terms = {name: getattr(checked, name) for name in given if given[name] is not None}
+    if terms and decoder != "joint":
+        raise ValueError(f"{decoder} does not read {' or '.join(terms)}: use decoder='joint'")
+    if not 0 <= precedence_weight < np.inf:
+        raise ValueError(f"precedence_weight must be 0 or more, not {precedence_weight!r}")
+    threshold = whole_number(exact_up_to, "exact_up_to", 0)
+    return run(
+        decoder, Problem(matrix, mask, threshold, time_limit, precedence_weight, terms), keys, {}
+    )
+
+
+def run(decoder: str, problem: Problem, keys: Sequence[Any] | None, solved: dict) -> Result:
+    """Decode a checked problem, with its units sorted by their keys if it has any.
+
+    `solved` remembers one document's answers. Where sorting makes two numberings the same problem
+    to the last bit, it is solved once, and so not even a time limit can set them apart.
+    """
+    units = None if keys is None else sorted_by_key(keys, len(problem.p))
+    if units is None or decoder == "toposort":
         return DECODERS[decoder](problem)
-    units = sorted_by_key(keys, len(matrix))
-    if decoder == "toposort":
-        return toposort(problem)
-    result = DECODERS[decoder](replace(problem, p=matrix[np.ix_(units, units)], asked=None))
-    return replace(result, order=[units[i] for i in result.order])
+    problem = problem.renumbered(np.array(units, int))
+    identity = decoder, problem.fingerprint()
+    if identity not in solved:
+        solved[identity] = DECODERS[decoder](problem)
+    return replace(solved[identity], order=[units[i] for i in solved[identity].order])
 
 
 def as_probabilities(p: ArrayLike) -> np.ndarray:
     matrix = as_square(p, "p").copy()
-    if len(matrix) > MAX_UNITS:
-        raise ValueError(f"{len(matrix)} units are more than the limit of {MAX_UNITS}")
     np.fill_diagonal(matrix, 0)
     rule = "a probability lies between 0 and 1 (pass logits through a sigmoid)"
     refuse_where(~((matrix >= 0) & (matrix <= 1)), matrix, "p", rule)

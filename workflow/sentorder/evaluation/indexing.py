@@ -15,7 +15,10 @@ import pyarrow.parquet as pq
 from scipy.special import expit
 
 from sentorder.corpora.documents import draw
-from sentorder.decoding.decode import DECODERS, decode
+from sentorder.decoding.confidence import confidence
+from sentorder.decoding.decode import DECODERS, run
+from sentorder.decoding.pairwise.joint import joint_terms
+from sentorder.decoding.pairwise.problem import Problem
 from sentorder.decoding.pairwise.toposort import has_cycle
 from sentorder.evaluation.predictions import SCHEMA
 from sentorder.progress import progress
@@ -23,6 +26,7 @@ from sentorder.scoring.scores import SCORES, DocumentScores, read_scores
 from sentorder.settings import Decoding
 
 DOCUMENTS_PER_ROW_GROUP = 256
+JOINT_TERMS = ("adjacency", "first", "last")
 
 
 def decode_scores(out: Path, scores: Path, settings: Decoding) -> None:
@@ -42,6 +46,7 @@ def predictions(document: DocumentScores, settings: Decoding) -> Iterator[dict[s
     size = len(document.positions)
     rng = np.random.default_rng([settings.seed, int(draw(document.id) * 2**48)])
     p = expit(document.terms["precedence"])
+    np.fill_diagonal(p, 0)
     upper = np.triu(np.ones((size, size), bool), 1)
     heads = rng.random((size, size)) < 0.5
     asked = (upper & heads) | (upper & ~heads).T
@@ -51,17 +56,17 @@ def predictions(document: DocumentScores, settings: Decoding) -> Iterator[dict[s
         "cyclic": has_cycle(p, asked),
         "neutral_pairs": int((upper & (p > 0.5) & (p.T > 0.5)).sum()),
     }
+    terms = {name: document.terms[name] for name in JOINT_TERMS if name in document.terms}
+    weight = float(document.terms.get("precedence_weight", 1))
+    problem = Problem(p, asked, settings.exact_up_to, settings.time_limit, weight, terms)
+    # Without terms of its own, `joint` would only repeat `lop`.
+    decoders = [decoder for decoder in DECODERS if decoder != "joint" or terms]
+    sureness = confidence(k=1, **joint_terms(p, weight, **terms)) if terms else None
+    solved: dict = {}
     for indexing, shuffle, units in numberings(document.positions, settings.shuffles, rng):
-        renumber = np.ix_(units, units)
-        for decoder in DECODERS:
-            result = decode(
-                p[renumber],
-                decoder,
-                keys=units.tolist(),
-                asked=asked[renumber],
-                exact_up_to=settings.exact_up_to,
-                time_limit=settings.time_limit,
-            )
+        numbered = problem.renumbered(units)
+        for decoder in decoders:
+            result = run(decoder, numbered, units.tolist(), solved)
             yield facts | {
                 "decoder": decoder,
                 "indexing": indexing,
@@ -70,6 +75,9 @@ def predictions(document: DocumentScores, settings: Decoding) -> Iterator[dict[s
                 "score": result.score,
                 "optimal": result.optimal,
                 "timed_out": result.timed_out,
+                "confidence": sureness.probabilities[0]
+                if sureness and decoder == "joint"
+                else None,
             }
 
 

@@ -44,13 +44,14 @@ class Plan:
             ],
             "settings": settings.report,
         }
+        has_confidence = bool(self.experiment.ordering and self.experiment.train.set)
         return Job(
             "report",
             "write_report",
             "sentorder.report.stage:write_report",
             arguments,
             self.results,
-            report_files({dataset.task for dataset in datasets.values()}),
+            report_files({dataset.task for dataset in datasets.values()}, has_confidence),
             # Git may hold the results. It never holds the key, so they cannot pass for fresh.
             key_folder=settings.data / "report",
         )

@@ -25,8 +25,11 @@ FIGURES = {
 EXAMPLES = {"ordering": "table7_examples", "titles": "titles", "summaries": "summaries"}
 
 
-def report_files(tasks: Set[str]) -> tuple[str, ...]:
+def report_files(tasks: Set[str], confidence: bool) -> tuple[str, ...]:
     files = {"metrics.json"}
+    if confidence:
+        files |= {f"tables/reliability.{kind}" for kind in ("md", "csv", "tex")}
+        files |= {f"figures/reliability.{kind}" for kind in ("png", "pdf")}
     for task in tasks:
         files |= {f"tables/{name}.{kind}" for name in TABLES[task] for kind in ("md", "csv", "tex")}
         files |= {f"figures/{name}.{kind}" for name in FIGURES[task] for kind in ("png", "pdf")}

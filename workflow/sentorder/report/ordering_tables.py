@@ -84,6 +84,8 @@ def comparisons(run: OrderingRun) -> Iterator[dict[str, Any]]:
     for system in run.outcomes.fractions:
         if system.indexing != "shuffled" or system.decoder == "toposort":
             continue
-        for indexing in ("shuffled", "reverse"):
-            baseline = System(system.scorer, "toposort", indexing)
+        baselines = [System(system.scorer, "toposort", name) for name in ("shuffled", "reverse")]
+        if system.decoder == "joint" and "pair" in run.models:
+            baselines += [System("pair", "ensemble"), System("pair", "lop")]
+        for baseline in baselines:
             yield from ({"dataset": run.name} | r for r in run.outcomes.compare(system, baseline))

@@ -10,6 +10,7 @@ from sentorder.report.data_tables import data_tables, learning_curves
 from sentorder.report.examples import write_generated_examples, write_ordering_examples
 from sentorder.report.ordering_run import OrderingRun
 from sentorder.report.ordering_tables import ordering_tables
+from sentorder.report.reliability import write_reliability
 from sentorder.report.selection_run import SelectionRun
 from sentorder.report.selection_tables import selection_tables
 from sentorder.settings import Reporting
@@ -37,6 +38,8 @@ def report_ordering(runs: list[OrderingRun], out: Path) -> dict[str, Any]:
     for table in (*ordering_tables(runs), *data_tables(runs)):
         table.write(out / "tables")
     write_ordering_examples(runs, out)
+    if "set" in runs[0].models:
+        write_reliability(runs, out)
     curves = learning_curves(runs)
     ordering_figures.indexing_leak(runs, out / "figures")
     ordering_figures.accuracy_by_length(runs, out / "figures")

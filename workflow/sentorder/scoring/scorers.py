@@ -14,4 +14,5 @@ class Scorer(NamedTuple):
 
 SCORERS = {
     "pair": Scorer("sentorder.scoring.pair_training:train", "sentorder.scoring.pair:PairScorer"),
+    "set": Scorer("sentorder.scoring.set_training:train", "sentorder.scoring.set:SetScorer"),
 }

@@ -10,7 +10,7 @@ import pyarrow as pa
 from sentorder.storage import Format
 
 SCORES = Format("scores", 1)
-TERM_DIMENSIONS = {"precedence": 2, "adjacency": 2, "first": 1, "last": 1}
+TERM_DIMENSIONS = {"precedence": 2, "precedence_weight": 0, "adjacency": 2, "first": 1, "last": 1}
 
 
 @dataclass(frozen=True)

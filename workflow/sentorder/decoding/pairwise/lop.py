@@ -8,5 +8,9 @@ from sentorder.decoding.result import Result
 
 
 def lop(problem: Problem) -> Result:
-    p = np.clip(problem.p, np.nextafter(0, 1), np.nextafter(1, 0))
-    return best_order(precedence=np.log(p) + np.log1p(-p.T), time_limit=problem.time_limit)
+    return best_order(precedence=log_likelihoods(problem.p), time_limit=problem.time_limit)
+
+
+def log_likelihoods(p: np.ndarray) -> np.ndarray:
+    clipped = np.clip(p, np.nextafter(0, 1), np.nextafter(1, 0))
+    return np.log(clipped) + np.log1p(-clipped.T)

@@ -85,6 +85,8 @@ def build_model(
     highs.setOptionValue("output_flag", False)
     # The default gap of 1e-4 would pass a worse path as optimal.
     highs.setOptionValue("mip_rel_gap", 0.0)
+    # On title graphs, presolve removes little and makes the solve ten to fifty times slower.
+    highs.setOptionValue("presolve", "off")
     costs, zeros = np.r_[gains, np.zeros(count)], np.zeros(2 * count)
     highs.addCols(2 * count, costs, zeros, np.r_[np.ones(count), most], 0, [], [], [])
     highs.addRows(len(lower), lower, upper, matrix.nnz, matrix.indptr, matrix.indices, matrix.data)

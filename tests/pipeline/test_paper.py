@@ -1,0 +1,86 @@
+"""The `paper` experiment, cut to a few steps, on small files in the official formats.
+
+With SENTORDER_FULL_TEST set it runs under Snakemake with its own encoder, which takes minutes.
+"""
+
+import hashlib
+import os
+
+import pandas as pd
+
+import samples
+from loopback import serve
+from project import Project
+from samples import recipes
+from sentorder.pipeline.__main__ import main
+from sentorder.pipeline.params import load_settings
+from sentorder.pipeline.plan import Plan
+
+
+def awards(years, seed):
+    documents = iter(recipes(12, seed, sizes=(3, 4)))
+    return samples.nsf_archive(
+        {(y, 9000000 + n): f"{samples.prose(next(documents))} ***" for y in years for n in range(4)}
+    )
+
+
+def official_files():
+    stories = {name: recipes(4, i, sizes=[5]) for i, name in enumerate(("train", "val", "test"))}
+    files = {
+        "SIS-with-labels.tar.gz": samples.sind_archive(stories),
+        "test_results.tsv": samples.btsort_file(recipes(3, 10)),
+        "acl_titles_and_abstracts.txt": samples.aan_file(recipes(14, 11)),
+        "Part1.zip": awards([1990], 12),
+        "Part2.zip": awards([1999], 13),
+        "Part3.zip": awards([2000, 2003], 14),
+    }
+    for seed, split in enumerate(("train", "val", "test"), 20):
+        files[f"{split}.lower"] = samples.eos_lines(recipes(4, seed))
+        files[f"{split}.csv"] = samples.reviews_table(1, seed)
+    return {name: c.encode() if isinstance(c, str) else c for name, c in files.items()}
+
+
+def test_paper(tmp_path, tiny_encoder, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    project, full = Project.unpack(tmp_path), os.environ.get("SENTORDER_FULL_TEST")
+    for name, text in samples.cookbook(8, 0).items():
+        (tmp_path / "corpora" / name).write_text(text)
+    with serve(official_files()) as server:
+        with project.params() as params:
+            params["experiment"] = "paper"
+            params["select"] |= {"sweep_lengths": [2], "sweep_graphs": 1}
+            paper = params["experiments"]["paper"]
+            for training in paper["train"].values():
+                training |= {"max_steps": 2, "evaluations": 1}
+                training |= {} if full else {"encoder": str(tiny_encoder)}
+            params["corpora"]["cp_algorithms"]["files"] = {"src": {"local": "."}}
+            for dataset in paper["datasets"].values():
+                for file in params["corpora"][dataset["corpus"]]["files"].values():
+                    point_at(server, file)
+        plan = Plan(load_settings(tmp_path / "params.yaml"))
+        if full:
+            del project.environment["HF_HUB_OFFLINE"]
+            project.snakemake()
+        else:
+            assert main(list(plan.jobs)) == 0
+    assert set(server.requests) == set(server.files)
+    assert all(job.is_done for job in plan.jobs.values())
+    table = pd.read_csv("results/paper/tables/table8_datasets.csv", index_col="dataset")
+    assert table["test"].to_dict() == {"sind": 4, "nips": 4, "nips402": 3, "aan": 3, "nsf": 4}
+    table = pd.read_csv("results/paper/tables/table3_all.csv").set_index(
+        ["dataset", "scorer", "decoder"]
+    )
+    assert table.loc[("nips402", "pair", "ensemble"), "paper_pmr"].item() == 32.59
+    rules = project.snakemake("--dry-run", "--forceall").split("\nrule ")
+    with_gpu = {rule.partition(":")[0] for rule in rules[1:] if "gpu=1" in rule}
+    assert {"train_nsf_pair", "score_nsf_pair", "train_nsf_set", "score_yelp"} <= with_gpu
+    assert not {name for name in with_gpu if not name.startswith(("train", "score"))}
+
+
+def point_at(server, file):
+    if "url" in file:
+        name = file["url"].rpartition("/")[2]
+        file["url"] = f"{server.url}/{name}"
+        file.pop("git_blob", None)
+        if "sha256" in file:
+            file["sha256"] = hashlib.sha256(server.files[name]).hexdigest()

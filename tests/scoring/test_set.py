@@ -1,0 +1,108 @@
+import json
+import random
+
+import numpy as np
+import pytest
+import torch
+from scipy.special import softmax
+
+from oracles import all_order_scores
+from samples import recipes, save_tiny_encoder, write_splits
+from sentorder import best_order
+from sentorder.errors import InputError
+from sentorder.scoring import set as set_module
+from sentorder.scoring import set_training
+from sentorder.scoring.calibration import Calibration
+from sentorder.scoring.set import SetScorer, lengths_of
+from sentorder.settings import SetTraining
+
+
+@pytest.fixture(scope="module")
+def splits(tmp_path_factory):
+    return write_splits(tmp_path_factory.mktemp("splits"))
+
+
+def train(out, splits, encoder, **changes):
+    settings = SetTraining(
+        **{"encoder": "tiny", "learning_rate": 2e-3, "epochs": 20, "dropout": 0} | changes
+    )
+    set_training.train(out, splits, str(encoder), settings)
+    return json.loads((out / "sentorder.json").read_text())
+
+
+@pytest.fixture(scope="module", params=["bert", "roberta"])
+def model(request, tmp_path_factory, splits):
+    folder = tmp_path_factory.mktemp("model")
+    train(folder, splits, save_tiny_encoder(tmp_path_factory.mktemp("encoder"), request.param))
+    return folder
+
+
+def ordered(scorer, sentences):
+    (terms,) = scorer.score([sentences])
+    terms["precedence"] = terms["precedence"] * terms.pop("precedence_weight") / 2
+    return [sentences[i] for i in best_order(**terms).order]
+
+
+def test_learns_the_order_and_stores_no_pickle(model):
+    scorer = SetScorer.load(model)
+    for document in recipes(5, 9):
+        assert ordered(scorer, document[::-1]) == document
+    assert {path.suffix for path in model.rglob("*.*")} == {".json", ".safetensors"}
+
+
+def test_the_network_cannot_see_the_order_of_its_input_or_its_batch(model):
+    scorer = SetScorer.load(model, "fp32")
+    document, longer = scorer.tokenize([["first we mix", "second", "third bake ."], *recipes(1, 0)])
+    ((precedence, steps),) = scorer.predict([document])
+    (moved_precedence, moved_steps), _ = scorer.predict([[document[i] for i in (2, 0, 1)], longer])
+    assert moved_precedence == pytest.approx(precedence[[2, 0, 1]][:, [2, 0, 1]], abs=1e-4)
+    assert moved_steps == pytest.approx(steps[[2, 0, 1, 3]][:, [2, 0, 1, 3]], abs=1e-4)
+
+
+def test_shuffling_moves_no_bit_of_the_scores(model):
+    scorer, (document,) = SetScorer.load(model), recipes(1, 3, sizes=[9])
+    units = random.Random(0).sample(range(9), 9)
+    (plain,), (moved,) = scorer.score([document]), scorer.score([[document[i] for i in units]])
+    for name in ("precedence", "adjacency", "first", "last"):
+        assert np.array_equal(moved[name], plain[name][np.ix_(*[units] * plain[name].ndim)])
+
+
+def test_documents_from_none_to_far_beyond_the_encoders_positions(model):
+    scorer = SetScorer.load(model)
+    long = [f"{'we mix flour ' * 100}{i}" for i in range(40)]
+    assert 512 < lengths_of(scorer.tokenize([long]))[0] <= scorer.max_document_tokens
+    scores = scorer.score([[], ["first"], long])
+    assert [terms["adjacency"].shape for terms in scores] == [(0, 0), (1, 1), (40, 40)]
+    assert all(np.isfinite(term).all() for terms in scores for term in terms.values())
+
+
+def test_gradients_taken_in_pieces_add_up(model, monkeypatch):
+    scorer = SetScorer.load(model, "fp32")
+    task = set_training.SetTask(scorer, scorer.tokenize(recipes(6, 4)), [])
+    gradients = []
+    for tokens in (10**4, 1):
+        monkeypatch.setitem(set_module.BATCH_TOKENS, scorer.runtime.device.type, tokens)
+        scorer.network.zero_grad()
+        task.loss(np.arange(6)).backward()
+        gradients.append(scorer.network.head.pair.weight.grad.clone())
+    torch.testing.assert_close(*gradients, atol=1e-5, rtol=1e-3)
+
+
+def test_calibration_recovers_the_weights_that_drew_the_orders():
+    rng, truth, logits = np.random.default_rng(0), Calibration(0.2, 2.0, 0.7), []
+    for size in [3, 4, 5] * 160:
+        noise, steps = rng.normal(size=(size, size)), 2 * rng.normal(size=(size + 1, size + 1))
+        terms = truth.terms(2 * (noise - noise.T), steps)
+        terms["precedence"] = terms["precedence"] * terms.pop("precedence_weight") / 2
+        scores = all_order_scores(terms)
+        gold = list(scores)[rng.choice(len(scores), p=softmax(list(scores.values())))]
+        tour = [*gold, size]
+        logits.append((2 * (noise - noise.T)[np.ix_(gold, gold)], steps[np.ix_(tour, tour)]))
+    fitted = Calibration.fit(logits)
+    assert fitted.step == pytest.approx(0.7, abs=0.08)
+    assert fitted.precedence + fitted.precedence_by_length / 4 == pytest.approx(0.7, abs=0.08)
+
+
+def test_an_encoder_of_another_kind_is_refused(splits, tmp_path):
+    with pytest.raises(InputError, match="cannot use a distilbert encoder"):
+        train(tmp_path, splits, save_tiny_encoder(tmp_path / "encoder", "distilbert"))
