@@ -12,6 +12,7 @@ stages:
     deps:
       - ${local_folder}
       - ${src}/corpora
+      - ${src}/limits.py
       - ${src}/storage.py
     outs:
       - data/${experiment}/corpora
@@ -41,6 +42,7 @@ stages:
       - data/${experiment}/models
       - ${src}/decoding
       - ${src}/generation
+      - ${src}/parts.py
       - ${src}/scoring
     outs:
       - data/${experiment}/scores
@@ -61,7 +63,7 @@ stages:
     cmd: ${snakemake} report
     params:
       - corpora
-      - experiments.${experiment}.datasets
+      - experiments.${experiment}
       - report
     deps:
       - data/${experiment}/predictions
@@ -72,6 +74,7 @@ stages:
     outs:
       - data/${experiment}/report
       - results/${experiment}/examples
+      - results/${experiment}/report.html
       - results/${experiment}/curves:
           cache: false
       - results/${experiment}/figures:

@@ -10,10 +10,12 @@ local_folder: corpora
 
 score:
   shard_documents: 256
+  parts: 1
   precision: auto
 
 decode:
   exact_up_to: 10
+  parts: 1
   shuffles: 5
   time_limit: 10.0
   seed: 42
@@ -41,14 +43,14 @@ experiments:
     datasets:
       news:
         corpus: news
-        max_documents: {dev: 200, test: 250}
+        max_documents: {dev: 200, test: 200}
       headlines:
         {task: titles, corpus: headlines, max_train: 1000, max_test: 60, max_vertices: 40, max_k: 6}
     train:
       pair: &small_pair
         encoder: sentence-transformers/all-MiniLM-L6-v2
         directions: one
-        max_pairs: 10000
+        max_pairs: 6000
         max_dev_pairs: 600
         epochs: 1
         learning_rate: 1.0e-4
@@ -58,7 +60,7 @@ experiments:
         select_by: loss
       set: &small_set
         encoder: sentence-transformers/all-MiniLM-L6-v2
-        max_documents: 2400
+        max_documents: 1600
         max_dev_documents: 150
         epochs: 1
         learning_rate: 1.0e-4
@@ -71,8 +73,9 @@ experiments:
     datasets:
       nips: {corpus: nips, published_as: NIPS}
       nips402: {corpus: nips402, model_of: nips, published_as: NIPS}
-      sind: {corpus: sind_small, published_as: SIND}
-      nsf: {corpus: nsf_tenth, published_as: NSF}
+      sind: {corpus: sind_small, published_as: SIND, max_steps: {set: 900}}
+      nsf:
+        {corpus: nsf_tenth, published_as: NSF, max_documents: {test: 600}, max_steps: {set: 450}}
       cp_algorithms: {task: titles, corpus: cp_algorithms, max_vertices: 100}
       amazon: {task: summaries, corpus: fewsum_amazon, published_as: Amazon, max_vertices: 16}
       yelp: {task: summaries, corpus: fewsum_yelp, published_as: Yelp, max_vertices: 16}
@@ -87,11 +90,16 @@ experiments:
         max_documents: null
         max_dev_documents: 400
         epochs: 3
-        max_steps: 912
 
   paper:
     note: The papers' encoder and settings, on the public preparations of their data.
     gpus: 1
+    resources:
+      prepare: {mem_mb: 8000}
+      train: {mem_mb: 32000, minutes: 2880}
+      score: {mem_mb: 8000, minutes: 360}
+      decode: {minutes: 720}
+      report: {mem_mb: 16000}
     datasets:
       sind: {corpus: sind, published_as: SIND}
       nips: {corpus: nips, published_as: NIPS}
@@ -140,7 +148,7 @@ experiments:
       stripped: {corpus: nsf_tenth, max_sentences: 12, max_documents: {test: 300}}
       marked: {corpus: nsf_tenth_marked, max_sentences: 12, max_documents: {test: 300}}
     train:
-      pair: {<<: *small_pair, max_pairs: 6000, evaluations: 2}
+      pair: {<<: *small_pair, evaluations: 2}
 
 corpora:
   news:

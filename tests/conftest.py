@@ -1,10 +1,12 @@
+import io
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from samples import save_tiny_encoder
+from samples import as_text, recipes, save_tiny_encoder
+from sentorder.commands.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -26,3 +28,34 @@ def no_mirror(monkeypatch):
 @pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory):
     return save_tiny_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory, tiny_encoder):
+    """A set model that `sentorder train` made, and that knows the order of `recipes`."""
+    folder = tmp_path_factory.mktemp("trained")
+    (folder / "corpus.txt").write_text(as_text(recipes(200, 0)))
+    arguments = ["train", folder / "corpus.txt", "--out", folder / "my model"]
+    arguments += ["--encoder", tiny_encoder, "--learning-rate", "2e-3", "--epochs", "6"]
+    assert main(list(map(str, arguments))) == 0
+    return folder / "my model"
+
+
+@pytest.fixture
+def sentorder(tmp_path, monkeypatch, capsys):
+    """Run a command in an empty folder. A failure must be one line, which is returned."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=b"", fails=False):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        capsys.readouterr()
+        status = main(list(map(str, arguments)))
+        out, run.messages = capsys.readouterr()
+        assert status == int(fails), run.messages
+        if not fails:
+            return out
+        assert not out
+        assert run.messages.splitlines()[-1].startswith("Error: ")
+        return run.messages.splitlines()[-1]
+
+    return run

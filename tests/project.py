@@ -16,6 +16,10 @@ WORKFLOW = ("Snakefile", "dvc.yaml", "params.yaml", ".gitignore", ".dvcignore", 
 WORKFLOW += (".dvc/.gitignore", "profiles", "workflow", "corpora/README.md")
 
 
+def names_in(folder="."):
+    return sorted(path.name for path in Path(folder).iterdir())
+
+
 class Project:
     def __init__(self, folder):
         self.folder = folder
@@ -36,19 +40,21 @@ class Project:
 
     @classmethod
     def tiny(cls, folder, encoder):
-        project = cls.unpack(folder)
-        shutil.copytree(encoder, folder / "corpora/encoder")
-        project.write_corpus(recipes(100, 0, sizes=(3, 4, 5, 6, 6, 12)))
+        return cls.unpack(folder).shrink(encoder)
+
+    def shrink(self, encoder):
+        shutil.copytree(encoder, self.folder / "corpora/encoder")
+        self.write_corpus(recipes(100, 0, sizes=(3, 4, 5, 6, 6, 12)))
         pair = {"encoder": "encoder", "learning_rate": 3e-3, "max_steps": 40, "evaluations": 2}
         experiment = {"datasets": {"bread": {"corpus": "bread", "test_share": 0.3}}}
         experiment |= {"train": {"pair": pair}, "note": "Not the papers' data."}
-        with project.params() as params:
+        with self.params() as params:
             params["experiment"] = "tiny"
             params["experiments"] = {"tiny": experiment}
             params["corpora"] = {
                 "bread": {"format": "eos", "files": {"train": {"local": "a b.txt"}}}
             }
-        return project
+        return self
 
     def write_corpus(self, documents):
         (self.folder / "corpora/a b.txt").write_text(eos_lines(documents))

@@ -28,6 +28,10 @@ def eos_lines(documents):
     return "".join(" <eos> ".join(document) + "\n" for document in documents)
 
 
+def as_text(documents):
+    return "\n".join("".join(f"{sentence}\n" for sentence in document) for document in documents)
+
+
 def aan_file(documents):
     return "".join(f"a title\n{' '.join(document)}\n\n" for document in documents)
 

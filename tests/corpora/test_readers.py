@@ -92,6 +92,7 @@ def test_authors_layout(read, tmp_path, as_zip):
 
 def test_btsort_prefers_the_original_text_to_a_truncated_copy(read):
     rows = [("[CLS] one is", "[CLS] two [SEP]", 0, 1), ("three", "one", 2, 0)]
+    rows.append(("three", "[CLS] two [SEP]", 2, 1))
     content = "".join(f"1-3-3\t{a}\t{b}\t1\t{i}\t{j}\t0\t0\t1\n" for a, b, i, j in rows)
     assert texts(read("btsort", content)) == [["one", "two", "three"]]
 

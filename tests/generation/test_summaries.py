@@ -36,13 +36,13 @@ def test_picks_what_reviews_share_once_each_and_in_order(clusters):
 
 
 def test_near_duplicates_share_a_class():
-    sentences = Sentences(
+    sentences = Sentences.of_prose(
         ["The crust is crisp. It is.", "Such crisp crusts! Delivery was late. ..."]
     )
     crust, filler, crusts, late = sentences.classes(0.4)
     assert crust == crusts
     assert len({crust, filler, late}) == 3
-    assert Sentences(["Only one."]).classes(0.4).tolist() == [0]
+    assert Sentences.of_prose(["Only one."]).classes(0.4).tolist() == [0]
 
 
 def test_restores_a_shuffled_summary(clusters):
@@ -64,7 +64,11 @@ def test_rouge_is_that_of_the_library():
 def test_the_lead_baseline_scores_as_published(shared, site, published):
     files = {"test": shared / f"corpora/fewsum/artifacts/{site}/gold_summs/test.csv"}
     scores = [
-        list(rouge(" ".join(d[0] for d in Sentences(c.texts).documents), c.references).values())
+        list(
+            rouge(
+                " ".join(d[0] for d in Sentences.of_prose(c.texts).documents), c.references
+            ).values()
+        )
         for _, c in fewsum.read_clusters(files, None)
     ]
     assert np.mean(scores, axis=0) == pytest.approx(published, abs=0.015)

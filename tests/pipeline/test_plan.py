@@ -41,6 +41,8 @@ def from_stage(stage):
         ({"score": {"precision": "fp32"}}, from_stage("score")),
         (in_experiment(train={"pair": {"seed": 1}}), from_stage("train")),
         (in_experiment(datasets={"bread": {"seed": 1}}), from_stage("prepare")),
+        (in_experiment(datasets={"bread": {"max_steps": {"pair": 1}}}), from_stage("train")),
+        (in_experiment(resources={"train": {"minutes": 1}}), set()),
     ],
 )
 def test_a_setting_changes_only_the_keys_downstream(project, overrides, stale):

@@ -50,7 +50,9 @@ def project(tmp_path_factory, tiny_encoder):
 
 def test_snakemake_writes_everything_once(project):
     assert computed(project.first_output) == EVERYTHING
-    assert project.first_output.strip().endswith("results/tiny/. Not the papers' data.")
+    assert project.first_output.strip().endswith(
+        "report.html for the results. Not the papers' data."
+    )
     for table in (project.folder / "results/tiny/tables").glob("*.csv"):
         assert len(pd.read_csv(table)), table
     assert tau(project, "lop") > 0.3

@@ -17,7 +17,10 @@ for job in driver.plan.of_stage("decode"):
             job.outputs,
         log:
             driver.log(job),
-        threads: driver.threads(job, workflow.cores)
+        threads: driver.threads(job, workflow)
+        resources:
+            mem_mb=driver.request(job).mem_mb,
+            runtime=driver.request(job).minutes,
         params:
             key=job.key,
         shell:

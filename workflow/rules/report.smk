@@ -18,6 +18,9 @@ for job in driver.plan.of_stage("report"):
         log:
             driver.log(job),
         threads: 1
+        resources:
+            mem_mb=driver.request(job).mem_mb,
+            runtime=driver.request(job).minutes,
         params:
             key=job.key,
         shell:

@@ -17,9 +17,11 @@ for job in driver.plan.of_stage("score"):
             job.outputs,
         log:
             driver.log(job),
-        threads: driver.threads(job, workflow.cores)
+        threads: driver.threads(job, workflow)
         resources:
             gpu=driver.gpus(job),
+            mem_mb=driver.request(job).mem_mb,
+            runtime=driver.request(job).minutes,
         params:
             key=job.key,
         shell:

@@ -11,10 +11,23 @@ if TYPE_CHECKING:
     from sentorder.decoding.result import Result
     from sentorder.decoding.select import select
     from sentorder.evaluation.metrics import evaluate
+    from sentorder.orderer import Ordered, Orderer
 
-__all__ = ["Result", "best_order", "best_order_batch", "confidence", "decode", "evaluate", "select"]
+__all__ = [
+    "Ordered",
+    "Orderer",
+    "Result",
+    "best_order",
+    "best_order_batch",
+    "confidence",
+    "decode",
+    "evaluate",
+    "select",
+]
 
 _HOMES = {
+    "Ordered": "orderer",
+    "Orderer": "orderer",
     "Result": "decoding.result",
     "best_order": "decoding.best_order",
     "best_order_batch": "decoding.batch",

@@ -19,10 +19,12 @@ from pydantic import (
 
 from sentorder.corpora.formats import READ_FUNCTIONS, READERS
 from sentorder.schema import Section
+from sentorder.scoring.scorers import SCORERS
 
 # Names become parts of paths and of rule names.
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
 Share = Annotated[float, Field(ge=0, lt=1)]
+Parts = Annotated[int, Field(ge=1, le=1000)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 
 
@@ -56,7 +58,7 @@ class File(Section):
 
 
 class Corpus(Section):
-    format: str
+    format: str = "documents"
     files: dict[Name, File] = Field(min_length=1)
     options: Any = Field({}, validate_default=True)
     note: str = ""
@@ -94,6 +96,7 @@ class OrderingDataset(Sampling):
     corpus: Name
     model_of: Name | None = None
     published_as: Literal["SIND", "NIPS", "AAN", "NSF"] | None = None
+    max_steps: dict[str, PositiveInt] = Field(default={})
 
 
 class SectionSampling(Section):
@@ -173,15 +176,25 @@ class SetTraining(Training):
 class Trainings(Section):
     pair: PairTraining | None = None
     set: SetTraining | None = None
+    seeds: tuple[Seed, ...] = ()
+
+    @field_validator("seeds")
+    @classmethod
+    def are_distinct(cls, seeds: tuple[int, ...]) -> tuple[int, ...]:
+        if len(seeds) != len({*seeds}):
+            raise ValueError("a seed is listed twice. Remove one")
+        return seeds
 
 
 class Scoring(Section):
     shard_documents: PositiveInt = 256
+    parts: Parts = 1
     precision: Literal["auto", "fp32"] = "auto"
 
 
 class Decoding(Section):
     exact_up_to: NonNegativeInt = 10
+    parts: Parts = 1
     shuffles: PositiveInt = 5
     time_limit: PositiveFloat = 10.0
     seed: Seed = 42
@@ -204,10 +217,27 @@ class Reporting(Section):
     seed: Seed = 42
 
 
+class Request(Section):
+    mem_mb: PositiveInt = 6000
+    minutes: PositiveInt = 120
+
+
+class Resources(Section):
+    """What each job of a stage asks a cluster for."""
+
+    prepare: Request = Request()
+    train: Request = Request()
+    score: Request = Request()
+    decode: Request = Request()
+    report: Request = Request()
+    threads: PositiveInt = 4
+
+
 class Experiment(Section):
     datasets: dict[Name, Dataset] = Field(min_length=1)
     train: Trainings
     gpus: NonNegativeInt = 0
+    resources: Resources = Resources()
     note: str = ""
 
     @property
@@ -216,13 +246,15 @@ class Experiment(Section):
 
     @property
     def scorers(self) -> list[str]:
-        return [name for name, settings in self.train if settings]
+        return [name for name, settings in self.train if isinstance(settings, Training)]
 
     @model_validator(mode="after")
     def models_exist(self) -> Self:
         if self.ordering and not self.scorers:
             raise ValueError("`train` names no scorer. Add `pair`, with its `encoder`")
         trained = [name for name, dataset in self.ordering.items() if not dataset.model_of]
+        for scorer in (name for dataset in self.ordering.values() for name in dataset.max_steps):
+            require_known(scorer, SCORERS, "scorer under `max_steps`")
         for dataset in self.datasets.values():
             if isinstance(dataset, OrderingDataset) and dataset.model_of:
                 require_known(dataset.model_of, trained, "`model_of` dataset")

@@ -43,9 +43,11 @@ def write_documents(path: Path, documents: Sequence[Document]) -> None:
     pq.write_table(pa.Table.from_pylist(rows, SCHEMA), path, row_group_size=1024)
 
 
-def document_batches(path: Path, size: int) -> Iterator[list[Document]]:
-    for batch in DOCUMENTS.open_parquet(path).iter_batches(size):
-        yield [Document(**row) for row in batch.to_pylist()]
+def document_batches(path: Path, size: int, rows: range | None = None) -> Iterator[list[Document]]:
+    """Yield all batches, or those that start among `rows`."""
+    for number, batch in enumerate(DOCUMENTS.open_parquet(path).iter_batches(size)):
+        if rows is None or number * size in rows:
+            yield [Document(**row) for row in batch.to_pylist()]
 
 
 def read_documents(path: Path) -> list[Document]:

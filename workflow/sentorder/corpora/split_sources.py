@@ -38,7 +38,8 @@ def split_sections(
     for section in sections:
         homes[words_of(section.references[0])].add(section.group)
     groups = sorted({s.group for s in sections}, key=lambda g: draw("carve", sampling.seed, g))
-    tested = set(groups[: max(1, round(sampling.test_share * len(groups)))])
+    count = max(1, round(sampling.test_share * len(groups))) if sampling.test_share else 0
+    tested = set(groups[:count])
     splits: dict[str, list[Source]] = {}
     tallies: dict[str, Counter] = {}
     held_out: set[tuple[str, ...]] = set()
@@ -62,6 +63,8 @@ def split_sections(
         tally["over_cap"] = len(kept) - len(splits[split])
         tallies[split] = tally
         held_out = {words_of(section.texts[0]) for section in splits[split]}
+    if not sampling.test_share:
+        del splits["test"]
     cure = f"Add files with titled sections of {sampling.min_words} words, or lower `min_words`."
     write_splits(out, name, splits, tallies, cure)
 

@@ -11,7 +11,14 @@ from sentorder.errors import InputError
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
-def decode_text(content: bytes, name: object) -> str:
+def decode_text(content: bytes, name: object, encoding: str | None = None) -> str:
+    if encoding:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff")
+        except (LookupError, UnicodeError) as error:
+            raise InputError(
+                f"Cannot read {name} as {encoding}: {error}. Name its real encoding."
+            ) from error
     matches = charset_normalizer.from_bytes(
         content, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
     )

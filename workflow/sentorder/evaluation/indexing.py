@@ -21,6 +21,7 @@ from sentorder.decoding.pairwise.joint import joint_terms
 from sentorder.decoding.pairwise.problem import Problem
 from sentorder.decoding.pairwise.toposort import has_cycle
 from sentorder.evaluation.predictions import SCHEMA
+from sentorder.parts import rows_of_part
 from sentorder.progress import progress
 from sentorder.scoring.scores import SCORES, DocumentScores, read_scores
 from sentorder.settings import Decoding
@@ -29,12 +30,12 @@ DOCUMENTS_PER_ROW_GROUP = 256
 JOINT_TERMS = ("adjacency", "first", "last")
 
 
-def decode_scores(out: Path, scores: Path, settings: Decoding) -> None:
-    documents = read_scores(scores)
-    total = SCORES.open_parquet(scores).metadata.num_rows
+def decode_scores(out: Path, scores: Path, settings: Decoding, part: int = 0) -> None:
+    share = rows_of_part(SCORES.open_parquet(scores).metadata.num_rows, 1, part, settings.parts)
+    documents = islice(read_scores(scores), share.start, share.stop)
     with (
         pq.ParquetWriter(out / "predictions.parquet", SCHEMA) as writer,
-        progress("Decoding", total, "documents") as bar,
+        progress("Decoding", len(share), "documents") as bar,
     ):
         while batch := list(islice(documents, DOCUMENTS_PER_ROW_GROUP)):
             rows = [row for document in batch for row in predictions(document, settings)]

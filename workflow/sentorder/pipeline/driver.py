@@ -13,6 +13,7 @@ from sentorder.pipeline.job import Job
 from sentorder.pipeline.params import load_settings
 from sentorder.pipeline.plan import STAGES, Plan
 from sentorder.pipeline.sources import PACKAGE
+from sentorder.settings import Request
 
 PARAMS = Path("params.yaml")
 # glibc would hand large buffers back after every training step, which costs a fifth of the time.
@@ -34,11 +35,17 @@ class Driver:
     def log(self, job: Job) -> Path:
         return Path("logs", self.plan.settings.experiment, f"{job.name}.log")
 
-    def threads(self, job: Job, cores: int) -> int:
-        """Several models train faster side by side than in turn, so they share the cores."""
+    def threads(self, job: Job, workflow: Any) -> int:
+        """On one machine, models train faster side by side, so they share its cores."""
+        if workflow.non_local_exec or workflow.remote_exec:
+            return self.plan.experiment.resources.threads if job.neural or job.timed else 1
+        cores = workflow.cores
         if job.neural:
             return max(1, cores // sum(other.neural for other in self.plan.of_stage(job.stage)))
         return cores if job.timed else 1
+
+    def request(self, job: Job) -> Request:
+        return getattr(self.plan.experiment.resources, job.stage)
 
     def gpus(self, job: Job) -> int:
         return self.plan.experiment.gpus if job.neural else 0
@@ -58,7 +65,7 @@ class Driver:
         lines = [] if "DVC_ROOT" in os.environ else [self.commit()]
         if all(job.is_done for job in self.plan.jobs.values()):
             note = self.plan.experiment.note
-            lines.append(f"The tables and figures are in {self.plan.results}/. {note}".strip())
+            lines.append(f"Open {self.plan.results}/report.html for the results. {note}".strip())
         return lines
 
     def commit(self) -> str:

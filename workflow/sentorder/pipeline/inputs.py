@@ -60,7 +60,7 @@ def hub_commit(name: str, revision: str) -> str:
             config = hub.hf_hub_download(name, "config.json", revision=revision)
     except Exception as error:  # the hub client's errors share no base class
         raise InputError(
-            f"params.yaml: the encoder '{name}' is no folder, and the model hub does not give it "
+            f"The encoder '{name}' is no folder, and the model hub does not give it "
             f"({type(error).__name__}). Check the name and the network, or name a local folder."
         ) from error
     return Path(config).parent.name

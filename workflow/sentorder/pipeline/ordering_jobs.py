@@ -1,5 +1,6 @@
 """The jobs of sentence ordering."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -15,8 +16,9 @@ from sentorder.settings import Sampling, Settings
 class OrderingJobs:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.datasets = settings, settings.chosen.ordering
-        # These hash users' files, which is worth doing once.
+        # These hash files, which is worth doing once.
         self.split, self.encoder = cache(self.make_split), cache(encoder_input)
+        self.train, self.score = cache(self.make_train), cache(self.make_score)
 
     def make_split(self, name: str) -> Job:
         dataset = self.datasets[name]
@@ -31,9 +33,14 @@ class OrderingJobs:
             other_tests=[Output(self.split(other), "test.parquet") for other in borrowers],
         )
 
-    def train(self, name: str, scorer: str) -> Job:
-        name = self.datasets[name].model_of or name
+    def make_train(self, name: str, scorer: str, seed: int | None = None) -> Job:
+        """`seed` is one of `train.seeds`, and by default the first."""
+        name, seeds = self.datasets[name].model_of or name, self.settings.chosen.train.seeds
         training = getattr(self.settings.chosen.train, scorer)
+        if steps := self.datasets[name].max_steps.get(scorer):
+            training = training.model_copy(update={"max_steps": steps})
+        if seeds:
+            training = training.model_copy(update={"seed": seeds[0] if seed is None else seed})
         arguments = {
             "splits": Output(self.split(name)),
             "encoder": self.encoder(training.encoder, self.settings.local_folder),
@@ -41,48 +48,58 @@ class OrderingJobs:
         }
         return Job(
             "train",
-            f"train_{name}_{scorer}",
+            f"train_{name}_{self.label(scorer, seed)}",
             SCORERS[scorer].trainer,
             arguments,
-            self.settings.data / "models" / name / scorer,
+            self.settings.data / "models" / name / self.label(scorer, seed),
             ("model.safetensors", "config.json", CARD_FILE),
             keep=True,
             neural=True,
         )
 
-    def score(self, name: str, scorer: str) -> Job:
+    def make_score(self, name: str, scorer: str, seed: int | None = None) -> Job:
         arguments = {
             "documents": Output(self.split(name), "test.parquet"),
-            "model": Output(self.train(name, scorer)),
+            "model": Output(self.train(name, scorer, seed)),
             "scorer": SCORERS[scorer].model,
             "settings": self.settings.score,
         }
-        return Job(
+        whole = Job(
             "score",
-            f"score_{name}_{scorer}",
+            f"score_{name}_{self.label(scorer, seed)}",
             "sentorder.scoring.stage:score_split",
             arguments,
-            self.settings.data / "scores" / name / scorer,
+            self.settings.data / "scores" / name / self.label(scorer, seed),
             ("scores.parquet",),
             modules=(SCORERS[scorer].module,),
             keep=True,
             neural=True,
         )
+        return in_parts(whole, self.settings.score.parts)
 
-    def decode(self, name: str, scorer: str) -> Job:
-        scores = Output(self.score(name, scorer), "scores.parquet")
-        return Job(
+    def decode(self, name: str, scorer: str, seed: int | None = None) -> Job:
+        scores = Output(self.score(name, scorer, seed), "scores.parquet")
+        whole = Job(
             "decode",
-            f"decode_{name}_{scorer}",
+            f"decode_{name}_{self.label(scorer, seed)}",
             "sentorder.evaluation.indexing:decode_scores",
             {"scores": scores, "settings": self.settings.decode},
-            self.settings.data / "predictions" / name / scorer,
+            self.settings.data / "predictions" / name / self.label(scorer, seed),
             ("predictions.parquet",),
             keep=True,
         )
+        return in_parts(whole, self.settings.decode.parts)
+
+    def label(self, scorer: str, seed: int | None) -> str:
+        is_first = seed is None or seed == self.settings.chosen.train.seeds[0]
+        return scorer if is_first else f"{scorer}_seed{seed}"
 
     def for_report(self, name: str) -> dict[str, Any]:
         dataset, scorers = self.datasets[name], self.settings.chosen.scorers
+
+        def predictions(seed: int | None) -> dict[str, Output]:
+            return {s: Output(self.decode(name, s, seed), "predictions.parquet") for s in scorers}
+
         return {
             "name": name,
             "note": self.settings.corpora[dataset.corpus].note,
@@ -90,7 +107,25 @@ class OrderingJobs:
             "model_of": dataset.model_of,
             "splits": Output(self.split(name)),
             "models": {s: Output(self.train(name, s)) for s in scorers},
-            "predictions": {
-                s: Output(self.decode(name, s), "predictions.parquet") for s in scorers
-            },
+            "scores": {s: Output(self.score(name, s), "scores.parquet") for s in scorers},
+            "predictions": predictions(None),
+            "seeds": {seed: predictions(seed) for seed in self.settings.chosen.train.seeds},
         }
+
+
+def in_parts(whole: Job, parts: int) -> Job:
+    """Return the job itself, or one that joins the same file from that many smaller jobs."""
+    if parts == 1:
+        return whole
+    (file,) = whole.files
+    pieces = [
+        replace(
+            whole,
+            name=f"{whole.name}_part{part + 1}",
+            arguments=whole.arguments | {"part": part},
+            folder=whole.folder.with_name(f"{whole.folder.name}_parts") / str(part + 1),
+        )
+        for part in range(parts)
+    ]
+    arguments = {"name": file, "pieces": [Output(piece, file) for piece in pieces]}
+    return Job(whole.stage, whole.name, "sentorder.parts:join", arguments, whole.folder, (file,))

@@ -43,15 +43,20 @@ class Plan:
                 if not isinstance(dataset, OrderingDataset)
             ],
             "settings": settings.report,
+            "experiment": settings.experiment,
+            "note": self.experiment.note,
         }
-        has_confidence = bool(self.experiment.ordering and self.experiment.train.set)
+        train, has_orders = self.experiment.train, bool(self.experiment.ordering)
+        contents: set[str] = {dataset.task for dataset in datasets.values()}
+        contents |= {"confidence"} if has_orders and train.set else set()
+        contents |= {"seeds"} if has_orders and train.seeds else set()
         return Job(
             "report",
             "write_report",
             "sentorder.report.stage:write_report",
             arguments,
             self.results,
-            report_files({dataset.task for dataset in datasets.values()}, has_confidence),
+            report_files(contents),
             # Git may hold the results. It never holds the key, so they cannot pass for fresh.
             key_folder=settings.data / "report",
         )

@@ -1,4 +1,4 @@
-"""The source files that a job's result depends on: its modules, their imports and tables."""
+"""The source files that a job's result depends on: its modules, their imports and data."""
 
 import ast
 from collections.abc import Iterable
@@ -9,6 +9,7 @@ PACKAGE = Path(__file__).parents[1]
 
 # These shape no result: a job's key holds the values of its settings, not their definitions.
 IGNORED = {"sentorder", *(f"sentorder.{m}" for m in ("errors", "progress", "schema", "settings"))}
+DATA = ("*.csv", "*.html")
 
 
 def source_files(modules: Iterable[str]) -> list[Path]:
@@ -20,7 +21,7 @@ def source_files(modules: Iterable[str]) -> list[Path]:
         if module not in IGNORED and path not in found and path.is_file():
             found.add(path)
             waiting |= imports_of(path)
-    found |= {table for path in found for table in path.parent.glob("*.csv")}
+    found |= {data for path in found for kind in DATA for data in path.parent.glob(kind)}
     return sorted(found)
 
 

@@ -16,22 +16,23 @@ TABLES = {
     "ordering": ORDERING_TABLES,
     "titles": (*SELECTION_TABLES, "titles"),
     "summaries": (*SELECTION_TABLES, "summaries", "summary_order"),
+    "confidence": ("reliability",),
+    "seeds": ("seeds",),
 }
 FIGURES = {
     "ordering": ("indexing_leak", "accuracy_by_length", "training_convergence"),
     "titles": SELECTION_FIGURES,
     "summaries": SELECTION_FIGURES,
+    "confidence": ("reliability",),
 }
 EXAMPLES = {"ordering": "table7_examples", "titles": "titles", "summaries": "summaries"}
 
 
-def report_files(tasks: Set[str], confidence: bool) -> tuple[str, ...]:
-    files = {"metrics.json"}
-    if confidence:
-        files |= {f"tables/reliability.{kind}" for kind in ("md", "csv", "tex")}
-        files |= {f"figures/reliability.{kind}" for kind in ("png", "pdf")}
-    for task in tasks:
-        files |= {f"tables/{name}.{kind}" for name in TABLES[task] for kind in ("md", "csv", "tex")}
-        files |= {f"figures/{name}.{kind}" for name in FIGURES[task] for kind in ("png", "pdf")}
-        files.add(f"examples/{EXAMPLES[task]}.md")
+def report_files(contents: Set[str]) -> tuple[str, ...]:
+    """`contents` are keys of TABLES."""
+    files = {"metrics.json", "report.html"}
+    for part in contents:
+        files |= {f"tables/{name}.{kind}" for name in TABLES[part] for kind in ("md", "csv", "tex")}
+        files |= {f"figures/{n}.{kind}" for n in FIGURES.get(part, ()) for kind in ("png", "pdf")}
+    files |= {f"examples/{name}.md" for part, name in EXAMPLES.items() if part in contents}
     return tuple(sorted(files))

@@ -1,6 +1,6 @@
 """Samples of what the decoders made. Text goes under examples/, which git does not hold."""
 
-from pathlib import Path
+from collections.abc import Iterator
 
 import pandas as pd
 
@@ -19,8 +19,8 @@ NOTE = (
 )
 
 
-def write_ordering_examples(runs: list[OrderingRun], out: Path) -> None:
-    """Write Table 7: the orders under tables/, and their sentences apart."""
+def ordering_examples(runs: list[OrderingRun]) -> tuple[Table, Table]:
+    """Return Table 7: the orders, and their sentences apart."""
     orders, sentences = [], []
     for run in runs:
         chosen = choose(run)
@@ -32,8 +32,8 @@ def write_ordering_examples(runs: list[OrderingRun], out: Path) -> None:
             for number, sentence in enumerate(texts[name], 1)
         ]
     notes = [NOTE, f"Their text is in examples/{NAME}.", *(run.provenance for run in runs)]
-    Table(NAME, "Examples", pd.concat(orders), notes).write(out / "tables")
-    Table(NAME, "The examples' sentences", pd.DataFrame(sentences), [NOTE]).write(out / "examples")
+    quoted = Table(NAME, "The examples' sentences", pd.DataFrame(sentences), [NOTE])
+    return Table(NAME, "Examples", pd.concat(orders), notes), quoted
 
 
 def choose(run: OrderingRun) -> pd.DataFrame:
@@ -51,8 +51,8 @@ def choose(run: OrderingRun) -> pd.DataFrame:
     return chosen[["dataset", "id", "scorer", "decoder", "order"]]
 
 
-def write_generated_examples(runs: list[SelectionRun], out: Path) -> None:
-    for task in {run.task for run in runs}:
+def generated_examples(runs: list[SelectionRun]) -> Iterator[Table]:
+    for task in dict.fromkeys(run.task for run in runs):
         rows = [
             {
                 "dataset": run.name,
@@ -64,6 +64,4 @@ def write_generated_examples(runs: list[SelectionRun], out: Path) -> None:
             if run.task == task
             for name, text in run.of("exact")[["id", "text"]].to_numpy()[:GENERATED_EXAMPLES]
         ]
-        Table(task, f"The first {task} of each test split", pd.DataFrame(rows)).write(
-            out / "examples"
-        )
+        yield Table(task, f"The first {task} of each test split", pd.DataFrame(rows))

@@ -21,8 +21,10 @@ class OrderingRun:
     published_as: str | None
     model_of: str | None
     splits: Path
-    models: dict[str, Path]  # by scorer, as is the next
+    models: dict[str, Path]  # by scorer, as are the next two
+    scores: dict[str, Path]
     predictions: dict[str, Path]
+    seeds: dict[int, dict[str, Path]]  # the predictions of each, if `train.seeds` lists any
     settings: Reporting
 
     @cached_property
@@ -50,4 +52,7 @@ class OrderingRun:
             for scorer, card in self.cards.items()
         )
         source = f", trained on {self.model_of}" if self.model_of else ""
-        return f"{self.name}: {self.note} Scorers{source}: {models}."
+        seed = (
+            f" Seed {next(iter(self.seeds))}, except in the table of seeds." if self.seeds else ""
+        )
+        return " ".join(f"{self.name}: {self.note} Scorers{source}: {models}.{seed}".split())

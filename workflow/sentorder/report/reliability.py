@@ -19,7 +19,8 @@ NOTE = (
 )
 
 
-def write_reliability(runs: list[OrderingRun], out: Path) -> None:
+def reliability(runs: list[OrderingRun], figures: Path) -> Table:
+    """Draw the figure, and return its table."""
     figure, axes = panels([run.name for run in runs])
     rows = []
     for panel, run in zip(axes, runs, strict=True):
@@ -34,9 +35,9 @@ def write_reliability(runs: list[OrderingRun], out: Path) -> None:
             panel.plot(stated, right, "o-", ms=4, color=COLOURS[3], label="set, joint")
             error = np.average(abs(stated - right), weights=points["documents"])
             panel.text(0.04, 0.9, f"mean error {error:.1f} points", transform=panel.transAxes)
-    save(figure, "Reliability of confidence", out / "figures" / "reliability")
+    save(figure, "Reliability of confidence", figures / "reliability")
     notes = [NOTE, *(run.provenance for run in runs)]
-    Table("reliability", "Reliability of confidence", frame(rows), notes).write(out / "tables")
+    return Table("reliability", "Reliability of confidence", frame(rows), notes)
 
 
 def bins(run: OrderingRun) -> Iterator[dict[str, Any]]:

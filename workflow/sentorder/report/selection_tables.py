@@ -44,7 +44,7 @@ def selection_tables(runs: list[SelectionRun]) -> Iterator[Table]:
         gains = {"difference": "+.4f", "low": "+.4f", "high": "+.4f", "p": ".4f"}
         return Table(name, title, rows, notes, FORMATS | gains)
 
-    tasks = {run.task for run in runs}
+    tasks = dict.fromkeys(run.task for run in runs)
     yield table("selection", "Every selection decoder", decoder_rows, COMMON_NOTE)
     for task in tasks:
         yield table(task, task.capitalize(), slide_rows, f"{NOTES[task]} {COMMON_NOTE}", task)

@@ -10,7 +10,7 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from sentorder.scoring.batching import token_batches
-from sentorder.scoring.card import CARD, CARD_FILE
+from sentorder.scoring.card import read_card
 from sentorder.scoring.runtime import Runtime, load_pretrained
 
 # A CPU is fastest while a batch's activations stay in its cache.
@@ -55,7 +55,7 @@ class PairScorer:
 
     @classmethod
     def load(cls, folder: Path, precision: str = "auto") -> "PairScorer":
-        card = CARD.read_json(folder / CARD_FILE)
+        card = read_card(folder)
         runtime = Runtime.choose(precision)
         source = str(folder.resolve())
         model = load_pretrained(AutoModelForSequenceClassification, source, use_safetensors=True)
@@ -72,6 +72,13 @@ class PairScorer:
             start += size * (size - 1)
             scores.append({"precedence": matrix})
         return scores
+
+    def truncated(self, document: Sequence[str]) -> list[int]:
+        """Return the sentences that are cut short in some pair. The longer of two is cut first."""
+        pairs = Pairs.within([document])
+        alone = self.lengths(Pairs(pairs.sentences, pairs.first, pairs.first))
+        cut = (self.lengths(pairs) > self.max_tokens) & (alone > self.max_tokens)
+        return np.unique(pairs.first[cut]).tolist()
 
     def lengths(self, pairs: Pairs) -> np.ndarray:
         """Return each pair's length in tokens, before truncation."""

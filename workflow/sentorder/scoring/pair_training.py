@@ -11,7 +11,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from sentorder.corpora.documents import read_documents
 from sentorder.errors import InputError
-from sentorder.scoring.card import CARD, CARD_FILE
+from sentorder.scoring.card import write_card
 from sentorder.scoring.pair import Pairs, PairScorer
 from sentorder.scoring.runtime import Runtime, encoder_config, load_pretrained
 from sentorder.scoring.training import best_point, fit
@@ -117,4 +117,4 @@ def train(out: Path, splits: Path, encoder: str, settings: PairTraining) -> None
         "metrics": best_point(curve, settings),
         "curve": curve,
     }
-    CARD.write_json(out / CARD_FILE, card)
+    write_card(out, card)

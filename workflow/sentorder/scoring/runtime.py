@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 import transformers
+from safetensors import SafetensorError
 
 from sentorder.errors import InputError
 
@@ -46,10 +47,11 @@ def load_pretrained(kind: Any, source: str, **options: Any) -> Any:
     name, _, revision = source.partition("@") if not source.startswith("/") else (source, "", "")
     try:
         return kind.from_pretrained(name, revision=revision or "main", **options)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(
-            f"Cannot load the model '{name}': {cause} Name a Hugging Face encoder or its folder."
+            f"Cannot load the model '{name}' ({cause}). "
+            "Name a Hugging Face model, or a folder that holds all of one."
         ) from error
 
 

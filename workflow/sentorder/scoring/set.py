@@ -14,7 +14,7 @@ from transformers import AutoModel, AutoTokenizer
 from sentorder.corpora.documents import canonical_order
 from sentorder.scoring.batching import token_batches
 from sentorder.scoring.calibration import Calibration
-from sentorder.scoring.card import CARD, CARD_FILE
+from sentorder.scoring.card import read_card
 from sentorder.scoring.runtime import Runtime, load_pretrained
 from sentorder.scoring.set_network import SetNetwork
 from sentorder.storage import unreadable
@@ -38,7 +38,7 @@ class SetScorer:
 
     @classmethod
     def load(cls, folder: Path, precision: str = "auto") -> "SetScorer":
-        card = CARD.read_json(folder / CARD_FILE)
+        card = read_card(folder)
         runtime, source = Runtime.choose(precision), str(folder.resolve())
         network = SetNetwork(load_pretrained(AutoModel, source, use_safetensors=True))
         try:
@@ -72,6 +72,11 @@ class SetScorer:
             restored = precedence[np.ix_(back[:-1], back[:-1])], steps[np.ix_(back, back)]
             scores.append(self.calibration.terms(*restored))
         return scores
+
+    def truncated(self, document: Sequence[str]) -> list[int]:
+        """Return the sentences that are cut short."""
+        whole = self.tokenizer(list(document), split_special_tokens=True)["input_ids"]
+        return [i for i, kept in enumerate(self.shorten(whole)) if len(kept) < len(whole[i])]
 
     def tokenize(self, documents: Sequence[Sequence[str]]) -> list[Tokens]:
         sentences = [sentence for document in documents for sentence in document]

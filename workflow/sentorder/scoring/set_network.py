@@ -10,36 +10,11 @@ import torch
 from torch import nn
 
 from sentorder.errors import InputError
+from sentorder.scoring.set_head import MASKED, Head
 
 ENCODER_TYPES = ("bert", "roberta", "xlm-roberta")
-HEAD_WIDTH = 256
-MASKED = -1e4
 # What the first and the last attention head add between tokens of different sentences.
 ACROSS_SENTENCES = (-8, -1)
-
-
-class Head(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.sentence = nn.Sequential(nn.LayerNorm(2 * width), nn.Linear(2 * width, 3 * HEAD_WIDTH))
-        self.product = nn.Linear(HEAD_WIDTH, HEAD_WIDTH)
-        self.pair = nn.Linear(HEAD_WIDTH, 2)
-        self.single = nn.Linear(3 * HEAD_WIDTH, 3)
-
-    def forward(self, sentences: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """Return precedence logits, and step logits whose last row and column are the two ends."""
-        features = self.sentence(sentences)
-        earlier, later, shared = features.chunk(3, dim=-1)
-        hidden = earlier[:, None] + later[None] + self.product(shared[:, None] * shared[None])
-        precedence, adjacency = self.pair(nn.functional.gelu(hidden)).unbind(-1)
-        earliness, first, last = self.single(nn.functional.gelu(features)).unbind(-1)
-        precedence = precedence + earliness[:, None]
-        steps = torch.cat(
-            [torch.cat([adjacency, last[:, None]], 1), nn.functional.pad(first, (0, 1))[None]]
-        )
-        return precedence - precedence.T, steps.diagonal_scatter(
-            steps.new_full((len(steps),), MASKED)
-        )
 
 
 class SetNetwork(nn.Module):
@@ -52,7 +27,7 @@ class SetNetwork(nn.Module):
                 f"Name one of these types: {', '.join(ENCODER_TYPES)}."
             )
         self.encoder = encoder
-        self.head = Head(config.hidden_size)
+        self.head = Head(encoder.get_input_embeddings().weight.detach().mean(0))
 
     def forward(
         self, tokens: torch.Tensor, positions: torch.Tensor, sentences: torch.Tensor
@@ -77,14 +52,10 @@ class SetNetwork(nn.Module):
             hidden = layer(hidden, attention_mask=bias)
         # The head is small, and in full precision its logits do not tie.
         with torch.autocast(device, enabled=False):
+            words = embeddings.word_embeddings(tokens).detach()
+            rows = zip(hidden.float(), words, tokens, positions, sentences, strict=True)
+            lengths = (sentences >= 0).sum(1).tolist()
             return [
-                self.head(pool(*row))
-                for row in zip(hidden.float(), positions, sentences, strict=True)
+                self.head(*(part[:length] for part in row))
+                for row, length in zip(rows, lengths, strict=True)
             ]
-
-
-def pool(hidden: torch.Tensor, positions: torch.Tensor, sentences: torch.Tensor) -> torch.Tensor:
-    """Return each sentence's first token beside the mean of its tokens."""
-    starts = hidden[(positions == 0) & (sentences >= 0)]
-    members = (torch.arange(len(starts), device=hidden.device)[:, None] == sentences).float()
-    return torch.cat([starts, members @ hidden / members.sum(1, keepdim=True)], dim=1)

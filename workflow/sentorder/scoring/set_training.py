@@ -13,7 +13,7 @@ from transformers import AutoModel, AutoTokenizer
 from sentorder.corpora.documents import read_documents
 from sentorder.errors import InputError
 from sentorder.scoring.calibration import Calibration
-from sentorder.scoring.card import CARD, CARD_FILE
+from sentorder.scoring.card import write_card
 from sentorder.scoring.runtime import Runtime, encoder_config, load_pretrained
 from sentorder.scoring.set import SetScorer, Tokens, lengths_of
 from sentorder.scoring.set_network import SetNetwork
@@ -104,4 +104,4 @@ def train(out: Path, splits: Path, encoder: str, settings: SetTraining) -> None:
         "metrics": best_point(curve, settings),
         "curve": curve,
     }
-    CARD.write_json(out / CARD_FILE, card)
+    write_card(out, card)

@@ -8,27 +8,30 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from sentorder.corpora.documents import DOCUMENTS, Document, canonical_order, document_batches
+from sentorder.parts import join, rows_of_part
 from sentorder.progress import progress
 from sentorder.scoring.scores import DocumentScores, scores_table
 from sentorder.settings import Scoring
 from sentorder.storage import atomic
 
 
-def score_split(out: Path, documents: Path, model: Path, scorer: str, settings: Scoring) -> None:
-    """Write `scores.parquet`. Shards that an interrupted run finished are not scored again."""
+def score_split(
+    out: Path, documents: Path, model: Path, scorer: str, settings: Scoring, part: int = 0
+) -> None:
+    """Write one part's `scores.parquet`. Shards that an interrupted run finished are kept."""
     loaded = resolve_name(scorer).load(model, settings.precision)
     shards: list[Path] = []
     total = DOCUMENTS.open_parquet(documents).metadata.num_rows
-    with progress("Scoring", total, "documents") as bar:
-        for batch in document_batches(documents, settings.shard_documents):
+    rows = rows_of_part(total, settings.shard_documents, part, settings.parts)
+    batches = document_batches(documents, settings.shard_documents, rows)
+    with progress("Scoring", len(rows), "documents") as bar:
+        for batch in batches:
             shards.append(out / "resume" / f"{len(shards)}.parquet")
             if not shards[-1].exists():
                 with atomic(shards[-1]) as partial:
                     pq.write_table(scores_table(score_documents(loaded, batch)), partial)
             bar.update(len(batch))
-    with pq.ParquetWriter(out / "scores.parquet", pq.read_schema(shards[0])) as writer:
-        for shard in shards:
-            writer.write_table(pq.read_table(shard))
+    join(out, "scores.parquet", shards)
 
 
 def score_documents(scorer: Any, documents: list[Document]) -> list[DocumentScores]:

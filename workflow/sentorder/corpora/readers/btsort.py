@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -39,8 +40,11 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
 
 
 def read_results(path: Path) -> dict[str, ScoredDocument]:
+    return parse_results(decode_text(path.read_bytes(), path), path)
+
+
+def parse_results(text: str, path: object) -> dict[str, ScoredDocument]:
     documents: dict[str, ScoredDocument] = {}
-    text = decode_text(path.read_bytes(), path)
     rows = csv.reader(io.StringIO(text, newline=""), delimiter="\t")
     for row in rows:
         if not tidy(row):
@@ -49,7 +53,9 @@ def read_results(path: Path) -> dict[str, ScoredDocument]:
             label, text_a, text_b, _, a, b, logit_0, logit_1, _ = row
             name, size, _ = label.strip().split("-")
             document = documents.setdefault(name, ScoredDocument(int(size)))
-            document.logits[int(a), int(b)] = float(logit_1) - float(logit_0)
+            document.logits[int(a), int(b)] = logit = float(logit_1) - float(logit_0)
+            if not math.isfinite(logit) or int(a) == int(b):
+                raise ValueError("a logit is not finite, or the two positions are one")
         except ValueError as error:
             raise InputError(
                 f"{path}, line {rows.line_num}: expected B-TSort's nine tab-separated columns "
@@ -63,4 +69,6 @@ def read_results(path: Path) -> dict[str, ScoredDocument]:
                 f"{path}: document {name} has rows for {len(document.texts)} of its "
                 f"{document.size} sentences. Use the whole file."
             )
+        if len(set(map(frozenset, document.logits))) < math.comb(document.size, 2):
+            raise InputError(f"{path}: document {name} lacks some pairs. Use the whole file.")
     return documents

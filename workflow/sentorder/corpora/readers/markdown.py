@@ -24,7 +24,7 @@ PARSER.use(dollarmath_plugin, double_inline=True, allow_digits=False)
 
 
 class Options(Section):
-    pass
+    encoding: str | None = None
 
 
 def read_sections(files: dict[str, Path], options: Options) -> Iterator[Source]:
@@ -35,7 +35,8 @@ def read_sections(files: dict[str, Path], options: Options) -> Iterator[Source]:
             raise InputError(f"{root} holds no .md file. Name a folder of Markdown.")
         for path in paths:
             name = (role / path.relative_to(root)).as_posix()
-            for number, (title, text) in enumerate(sections(decode_text(path.read_bytes(), path))):
+            markdown = decode_text(path.read_bytes(), path, options.encoding)
+            for number, (title, text) in enumerate(sections(markdown)):
                 yield Source(f"{name}#{number}", name, [text], [title])
 
 

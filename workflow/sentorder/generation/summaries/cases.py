@@ -1,6 +1,7 @@
 """The score stage of summaries: a graph for each test cluster, with its baselines and ceiling."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -25,8 +26,10 @@ def write_graphs(out: Path, clusters: Path, model: Path, ordering_model: Path, s
 
 
 def case_of(cluster: Source, model: SummaryModel, scorer: Any) -> Case:
-    sentences = Sentences(cluster.texts)
+    sentences = Sentences.of_prose(cluster.texts)
     graph = model.graph(sentences, scorer)
+    # Without a stop, a review's last words would run into the next sentence.
+    graph = replace(graph, units=[f"{u}." if u[-1].isalnum() else u for u in graph.units])
     k = min(model.length, graph.longest)
     leads = [document[0] for document in sentences.documents]
     baselines = {

@@ -15,8 +15,8 @@ FIRST_PERSON = re.compile(r"\b(?:i|me|my|we|us|our)\b", re.IGNORECASE)
 
 
 class Sentences:
-    def __init__(self, documents: Sequence[str]) -> None:
-        split = [[s for s in split_sentences(document) if words(s)] for document in documents]
+    def __init__(self, documents: Sequence[Sequence[str]]) -> None:
+        split = [[sentence for sentence in document if words(sentence)] for document in documents]
         self.documents = [sentences for sentences in split if sentences]
         self.texts = [sentence for sentences in self.documents for sentence in sentences]
         self.home = np.repeat(np.arange(len(self.documents)), list(map(len, self.documents)))
@@ -24,6 +24,10 @@ class Sentences:
         self.stems = vectorizer.fit_transform(self.texts).toarray().astype(float)
         stop_stems = list(map(stem, ENGLISH_STOP_WORDS))
         self.content = self.stems * ~np.isin(vectorizer.get_feature_names_out(), stop_stems)
+
+    @classmethod
+    def of_prose(cls, documents: Sequence[str]) -> "Sentences":
+        return cls(list(map(split_sentences, documents)))
 
     def centrality(self, stems: np.ndarray) -> np.ndarray:
         """Return each sentence's cosine with the centroid of the other documents."""

@@ -34,8 +34,6 @@ class SummaryModel:
         classes = sentences.classes(self.duplicate_similarity)[top]
         transition = self.transition_weight * transitions(units, scorer)
         links = np.full(transition.shape, "")
-        # Without a stop, a review's last words would run into the next sentence.
-        units = [f"{unit}." if unit[-1].isalnum() else unit for unit in units]
         return TextGraph(units, classes, selection[top], transition, ends, ends, links)
 
     def save(self, folder: Path, card: dict[str, Any]) -> None:

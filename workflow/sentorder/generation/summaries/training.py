@@ -28,7 +28,7 @@ def train(
     clusters, dev = (read_sources(splits / f"{split}.parquet") for split in ("train", "dev"))
     model = SummaryModel(fit_coefficients(clusters), 1.0, **settings.model_dump())
     loaded = resolve_name(scorer).load(ordering_model)
-    graphs = [model.graph(Sentences(cluster.texts), loaded) for cluster in dev]
+    graphs = [model.graph(Sentences.of_prose(cluster.texts), loaded) for cluster in dev]
     quality = {
         weight: fmean(
             summary_quality(graph, cluster, weight, model.length)
@@ -54,7 +54,7 @@ def fit_coefficients(clusters: list[Source]) -> list[float]:
     """
     features, targets = [], []
     for cluster in clusters:
-        sentences = Sentences(cluster.texts)
+        sentences = Sentences.of_prose(cluster.texts)
         lead = " ".join(document[0] for document in sentences.documents[:3])
         worth = np.array([overlap(f"{lead} {text}", cluster) for text in sentences.texts])
         rows = sentences.features()

@@ -1,0 +1,15 @@
+# snakemake --workflow-profile profiles/slurm. See docs/cluster.md.
+executor: slurm
+jobs: 50
+latency-wait: 60
+# A job that reaches its time limit goes on from its checkpoint.
+retries: 2
+# default-resources:
+#   slurm_partition: NAME
+#   slurm_account: NAME
+
+# As in the default profile, which this one replaces.
+rerun-triggers: mtime
+nolock: true
+rerun-incomplete: true
+scheduler: greedy

@@ -1,0 +1,48 @@
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from project import ROOT, Project, names_in
+
+
+def files_in(folder):
+    return {
+        p.relative_to(folder) for p in folder.rglob("*") if p.is_file() and ".git" not in p.parts
+    }
+
+
+def test_a_wheel_makes_the_same_working_copy_as_a_checkout(sentorder, tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall("site")
+    environment = os.environ | {"PYTHONPATH": "site"}
+    Path("site/sentorder/py.typed").write_text("from the wheel")
+    subprocess.run([sys.executable, "-m", "sentorder", "init", "a b"], env=environment, check=True)
+    assert Path("a b/workflow/sentorder/py.typed").read_text() == "from the wheel"
+    sentorder("init", "checkout")
+    assert files_in(Path("a b")) == files_in(Path("checkout"))
+    assert Path("workflow/sentorder/report/page.html") in files_in(Path("a b"))
+
+
+def test_init_overwrites_nothing_and_run_needs_a_copy(sentorder):
+    Path("params.yaml").write_text("mine")
+    assert "already has params.yaml" in sentorder("init", ".", fails=True)
+    assert names_in() == ["params.yaml"]
+    assert "sentorder init" in sentorder("run", fails=True)
+
+
+def test_run_passes_flags_on_and_order_takes_the_copys_model(
+    sentorder, tmp_path, tiny_encoder, monkeypatch
+):
+    sentorder("init", "my study")
+    project = Project(tmp_path / "my study").shrink(tiny_encoder)
+    monkeypatch.chdir("my study/corpora")
+    assert "Run `sentorder run`" in sentorder("order", stdin=b"a\nb", fails=True)
+    run = [sys.executable, "-m", "sentorder", "run"]
+    assert "unrecognized arguments: --no-such" in project.run(*run, "--no-such", fails=True)
+    assert "Committed to DVC: prepare, train." in project.run(*run, "train", "--keep-going")
+    assert "Running stage" not in project.run("dvc", "repro", "train")
+    assert sorted(sentorder("order", stdin=b"a\nb").split()) == ["a", "b"]
+    assert "data/tiny/models/bread/pair" in sentorder.messages

@@ -1,0 +1,84 @@
+"""A user's table as a corpus, with several seeds and in parts, run as jobs without Snakemake."""
+
+import html
+import json
+import re
+import statistics
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from project import Project
+from samples import recipes
+from sentorder import evaluate
+from sentorder.pipeline.__main__ import main
+from sentorder.pipeline.params import load_settings
+from sentorder.pipeline.plan import Plan
+
+HOSTILE = r"<script>alert(1)</script> \input{x} a|b =SUM(A1) {{ 7 }}"
+
+
+def run(overrides):
+    jobs = Plan(load_settings(Path("params.yaml"), overrides)).jobs
+    assert main(["--config", json.dumps(overrides), *jobs]) == 0
+    return jobs
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, tiny_encoder):
+    project = Project.tiny(tmp_path_factory.mktemp("own"), tiny_encoder)
+    documents = [[*document, HOSTILE] for document in recipes(60, 0)]
+    rows = {"id": [f"=<b>{n}" for n in range(60)], "sentences": map(json.dumps, documents)}
+    pd.DataFrame(rows).to_csv(project.folder / "corpora/mine.csv", sep=";")
+    with project.params() as params:
+        params["corpora"]["bread"] = {"files": {"all": {"local": "mine.csv"}}, "note": HOSTILE}
+        params["score"]["shard_documents"] = 8
+        train = params["experiments"]["tiny"]["train"]
+        train["pair"]["max_steps"] = 4
+        train |= {"set": train["pair"], "seeds": [5, 6, 7]}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(project.folder)
+        run({})
+        yield project
+
+
+def test_the_table_of_seeds(project):
+    taus = []
+    for seed, name in zip((5, 6, 7), ("set", "set_seed6", "set_seed7"), strict=True):
+        card = json.loads(project.read(f"data/tiny/models/bread/{name}/sentorder.json"))
+        assert card["settings"]["seed"] == seed
+        rows = pd.read_parquet(f"data/tiny/predictions/bread/{name}/predictions.parquet")
+        taus.append(evaluate(rows.query("decoder == 'joint'")["order"])["tau"])
+    table = pd.read_csv("results/tiny/tables/seeds.csv", index_col=["scorer", "decoder"])
+    row = table.loc["set", "joint"]
+    assert (row["tau_mean"], row["tau_sd"]) == pytest.approx(
+        (statistics.mean(taus), statistics.stdev(taus)), abs=1e-6
+    )
+    assert row["seeds"] == len(set(taus)) == 3
+
+
+def test_the_page_stands_alone_and_keeps_text_as_text(project):
+    page = project.read("results/tiny/report.html")
+    assert "<script" not in page and "<b>" not in page
+    assert f"<li>{html.escape(HOSTILE)}</li>" in page
+    addresses = re.findall(r'(?:src|href)="([^"]{,22})', page)
+    assert addresses.count("data:image/png;base64,") == 4
+    assert all(address.startswith(("data:", "#")) for address in addresses)
+    tau = json.loads(project.read("results/tiny/metrics.json"))["ordering"]["bread"]["set"][
+        "joint"
+    ]["tau"]
+    assert f"reaches tau {tau:.3f}" in page.partition("<table")[0]
+    for table in Path("results/tiny").rglob("*.tex"):
+        assert r"\input" not in table.read_text()
+
+
+def test_parts_change_no_result(project):
+    names = ["scores/bread/set/scores", "predictions/bread/pair_seed7/predictions"]
+    whole = [pd.read_parquet(f"data/tiny/{name}.parquet") for name in names]
+    jobs = run({"score": {"parts": 4}, "decode": {"parts": 2}})
+    assert len(jobs["score_bread_set"].needs) == 4
+    sizes = [len(pd.read_parquet(job.outputs[1])) for job in jobs["score_bread_set"].needs]
+    assert sizes == [0, 8, 8, 2]
+    for name, before in zip(names, whole, strict=True):
+        pd.testing.assert_frame_equal(pd.read_parquet(f"data/tiny/{name}.parquet"), before)

@@ -1,0 +1,70 @@
+import random
+import shutil
+from itertools import permutations
+
+import numpy as np
+import pytest
+
+from samples import WORDS, recipes
+from sentorder import Orderer
+
+
+@pytest.fixture(scope="module")
+def model(tiny_model):
+    return Orderer.load(tiny_model)
+
+
+def test_neither_shuffling_nor_batch_mates_change_the_text(model):
+    rng = random.Random(0)
+    documents = [
+        [" ".join(rng.choices(WORDS, k=rng.randint(1, 2))) for _ in range(n)] for n in range(16)
+    ]
+    alone = [model.order(document) for document in documents]
+    assert model.order_batch(iter(documents)) == alone
+    for document, result in zip(documents, alone, strict=True):
+        assert [document[i] for i in result.order] == result.sentences and result.optimal
+        assert sorted(result.order) == list(range(len(document)))
+        shuffled = model.order(rng.sample(document, len(document)))
+        assert (shuffled.sentences, shuffled.confidence) == (result.sentences, result.confidence)
+
+
+def test_probabilities_cover_each_distinct_text_once(model):
+    document = ["we mix", "salt", "we mix", "bake"]
+    result = model.order(document)
+    ranked = [(result.order, result.confidence), *result.alternatives(100)]
+    texts = [tuple(document[i] for i in order) for order, _ in ranked]
+    assert sorted(texts) == sorted(set(permutations(document)))
+    assert sum(chance for _, chance in ranked) == pytest.approx(1)
+    positions = sum(chance * np.eye(4)[:, order] for order, chance in ranked)
+    assert result.positions == pytest.approx(positions)
+
+
+def test_confidence_is_absent_above_16_sentences(model):
+    result = model.order([*recipes(1, 0, [12])[0], *WORDS[:5]], time_limit=0.1)
+    assert (result.confidence, result.positions, result.alternatives(2)) == (None, None, [])
+
+
+@pytest.mark.parametrize(
+    ("document", "message"),
+    [
+        ("One. Two.", "list of strings"),
+        (["a", 1], "list of strings"),
+        (["a"] * 201, "limit of 200"),
+    ],
+)
+def test_bad_documents(model, document, message):
+    with pytest.raises(ValueError, match=message):
+        model.order(document)
+
+
+def test_a_hub_name(tiny_model, tmp_path, monkeypatch):
+    repository, commit = tmp_path / "models--someone--bread", "a" * 40
+    shutil.copytree(tiny_model, repository / "snapshots" / commit)
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text(commit)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    (document,) = recipes(1, 5)
+    assert Orderer.load("someone/bread").order(document[::-1]).sentences == document
+    with pytest.raises(ValueError, match="'someone/cake' is no folder, and the model hub does not"):
+        Orderer.load("someone/cake")

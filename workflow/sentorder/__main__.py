@@ -1,0 +1,5 @@
+import sys
+
+from sentorder.commands.main import main
+
+sys.exit(main())

@@ -1,0 +1,134 @@
+"""`sentorder evaluate`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from sentorder.commands import options
+from sentorder.commands.models import default_model
+from sentorder.commands.output import json_line, opened
+from sentorder.errors import InputError
+
+if TYPE_CHECKING:
+    from sentorder.evaluation.external.findings import Findings
+
+SHOWN = ("documents", "pmr", "acc", "tau", "rouge_s", "lcs", "first", "last")
+
+
+def evaluate(
+    files: Annotated[
+        list[Path],
+        Argument(
+            metavar="FILE...",
+            help="Predictions; test_results*.tsv, or their folder; or gold documents for a model.",
+        ),
+    ],
+    gold: Annotated[
+        Path | None, Option(metavar="FILE", help="The right orders, if FILE lacks them.")
+    ] = None,
+    model: options.Model = None,
+    repair: Annotated[
+        bool, Option("--repair", help="Drop repeated and unknown indices, and append missing ones.")
+    ] = False,
+    decoder: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help="TSV: toposort, approx, atsp, ensemble or lop. All by default."
+        ),
+    ] = None,
+    indexing: Annotated[
+        Literal["correct", "shuffled", "reverse"] | None,
+        Option(help="TSV or model: show this numbering alone."),
+    ] = None,
+    subset: Annotated[
+        Literal["all", "cyclic", "acyclic", "non_cyclic", "long"],
+        Option(help="TSV: which documents count; long is over 10 sentences."),
+    ] = "all",
+    exact_up_to: Annotated[int, Option(min=0, help="TSV: the ensemble's threshold.")] = 10,
+    seed: Annotated[int, Option(min=0, max=2**31 - 1)] = 42,
+    output: options.Output = None,
+    as_json: options.Json = False,
+    layout: options.Layout = None,
+    column: options.Column = None,
+    kind: options.Kind = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Score predictions, B-TSort's or BerTSP's outputs, or a model.
+
+    It also says how much the result depends on the numbering of the sentences.
+
+    \b
+    Examples:
+      sentorder evaluate predictions.txt --gold test.jsonl
+      sentorder evaluate test_results.tsv --decoder toposort --subset cyclic
+      sentorder evaluate test.jsonl --model model
+    """
+    from sentorder.corpora.own.file import UserFile
+    from sentorder.corpora.readers.documents import read_guessing
+    from sentorder.evaluation.external import orders, pair_scores
+    from sentorder.evaluation.external.model import evaluate_model
+    from sentorder.limits import check_document
+    from sentorder.settings import Decoding
+
+    given = [UserFile(path, encoding, kind) for file in files for path in expand(file)]
+    with opened(output) as stream:
+        if pair_scores.holds_scores(given[0]):
+            refuse("test_results.tsv", gold=gold, model=model, repair=repair)
+            settings = Decoding(exact_up_to=exact_up_to, seed=seed)
+            findings = pair_scores.evaluate_scores(given, decoder, subset, settings)
+        elif len(given) > 1:
+            raise InputError(f"{given[0]} is no test_results.tsv. Give one file, and --gold.")
+        elif gold or (not model and orders.holds_predictions(given[0])):
+            refuse(
+                "predictions",
+                model=model,
+                decoder=decoder,
+                subset=subset != "all",
+                indexing=indexing,
+            )
+            truth = UserFile(gold, encoding) if gold else None
+            findings = orders.evaluate_orders(given[0], truth, layout, column, repair)
+        else:
+            refuse("a model", decoder=decoder, subset=subset != "all", repair=repair)
+            documents = read_guessing(given[0], layout, column)
+            for document in documents:
+                check_document(document.sentences, document.place)
+            findings = evaluate_model(documents, model or default_model("ordering"), seed)
+        findings.rows = [row for row in findings.rows if indexing in (None, row["indexing"])]
+        stream.write(json_line(findings.as_json()) if as_json else as_text(findings))
+
+
+def expand(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if not (found := sorted(path.glob("test_results*.tsv"))):
+        raise InputError(f"{path} holds no test_results*.tsv. Name a file.")
+    return found
+
+
+def refuse(what: str, **given: Any) -> None:
+    for name, value in given.items():
+        if value:
+            raise InputError(f"--{name} does not apply to {what}. Leave it out.")
+
+
+def as_text(findings: "Findings") -> str:
+    def cell(name: str, value: Any) -> str:
+        return (
+            format(value, ".4f" if name == "tau" else ".2f")
+            if isinstance(value, float)
+            else str(value)
+        )
+
+    columns = ("system", "indexing", *SHOWN)
+    grid = [columns, *([cell(name, row[name]) for name in columns] for row in findings.rows)]
+    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+    lines = [
+        "  ".join(
+            text.rjust(width) if name in SHOWN else text.ljust(width)
+            for name, text, width in zip(columns, row, widths, strict=True)
+        )
+        for row in grid
+    ]
+    return "\n".join([*lines, "", *findings.notes]) + "\n"

@@ -1,0 +1,151 @@
+"""`sentorder title` and `sentorder summarize`"""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from sentorder.commands import options
+from sentorder.commands.models import default_model
+from sentorder.commands.output import json_line, opened
+from sentorder.errors import InputError
+from sentorder.limits import MAX_LENGTH, MAX_SUMMARY_SENTENCES, MAX_TITLE_CHARACTERS, check_document
+
+log = logging.getLogger(__name__)
+
+
+def title(
+    files: Annotated[
+        list[Path] | None,
+        Argument(metavar="FILE...", help="Text or Markdown; - is standard input, the default."),
+    ] = None,
+    model: Annotated[
+        Path | None,
+        Option("--model", "-m", metavar="FOLDER", help="By default, the working copy's own."),
+    ] = None,
+    length: Annotated[
+        int | None,
+        Option(min=1, max=MAX_LENGTH, help="In content words. By default, the model's own."),
+    ] = None,
+    sections: Annotated[
+        bool, Option("--sections", help="Title each section of Markdown, and not the whole file.")
+    ] = False,
+    output: options.Output = None,
+    as_json: options.Json = False,
+    encoding: options.Encoding = None,
+) -> None:
+    """Write a title for each file, from its own words.
+
+    Headings, code and maths are not read. With several titles, each follows its source and a tab.
+
+    \b
+    Examples:
+      sentorder title article.txt --model title-model
+      sentorder title notes/*.md --model title-model --sections --length 3
+    """
+    from sentorder.corpora.own.file import UserFile
+    from sentorder.generation.titles.model import MODEL_FILE, TitleModel
+    from sentorder.generation.titles.writing import texts_of, write_title
+    from sentorder.progress import terminal_bar
+
+    texts = []
+    for file in (UserFile(path, encoding) for path in files or [Path("-")]):
+        if len(file.text) > MAX_TITLE_CHARACTERS:
+            raise InputError(
+                f"{file} has {len(file.text):,} characters, and the limit is "
+                f"{MAX_TITLE_CHARACTERS:,}. Cut it into shorter files."
+            )
+        if not (found := texts_of(file.text, sections)):
+            raise InputError(f"{file} has no prose to take a title from. Give a file with some.")
+        texts += [(f"{file}: {heading}" if heading else str(file), text) for heading, text in found]
+    folder = model or default_model("titles")
+    if not (folder / MODEL_FILE).is_file():
+        raise InputError(
+            f"{folder} is no title model: it has no {MODEL_FILE}. "
+            "Make one with `sentorder train MARKDOWN_FOLDER --out FOLDER`."
+        )
+    loaded = TitleModel.load(folder)
+    with opened(output) as stream, terminal_bar("Titles", len(texts), "texts", stream) as bar:
+        for source, text in texts:
+            written, result = write_title(text, loaded, length)
+            if length and len(result.order) < length:
+                log.warning("Warning: %s has too few words for a title of that length.", source)
+            if as_json:
+                stream.write(
+                    json_line({"source": source, "title": written, "optimal": result.optimal})
+                )
+            else:
+                stream.write(f"{source}\t{written}\n" if len(texts) > 1 else f"{written}\n")
+            bar.update()
+
+
+def summarize(
+    files: Annotated[
+        list[Path] | None,
+        Argument(
+            metavar="FILE...",
+            help="Several text files, each a document; or one file of any kind that holds several; "
+            "- is standard input, the default.",
+        ),
+    ] = None,
+    model: options.Model = None,
+    length: Annotated[
+        int | None, Option(min=1, max=MAX_LENGTH, help="In sentences. By default, 4.")
+    ] = None,
+    weights: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="A summary model from the workflow, in place of centrality."),
+    ] = None,
+    output: options.Output = None,
+    as_json: options.Json = False,
+    layout: options.Layout = None,
+    column: options.Column = None,
+    kind: options.Kind = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Pick and order sentences that sum up documents on one subject.
+
+    The model is an ordering model. The summary is printed a sentence a line.
+
+    \b
+    Examples:
+      sentorder summarize reviews/*.txt --model model
+      sentorder summarize reviews.csv --column review --length 3 --model model
+    """
+    from sentorder.corpora.own.documents import read_own
+    from sentorder.corpora.own.file import UserFile
+    from sentorder.corpora.own.plain import guess_layout
+    from sentorder.generation.summaries.model import SummaryModel
+    from sentorder.generation.summaries.writing import UNTRAINED, write_summary
+    from sentorder.generation.words import words
+    from sentorder.scoring.loading import load_scorer, model_folder
+
+    given = [UserFile(path, encoding, kind) for path in files or [Path("-")]]
+    documents = []
+    for file in given:
+        is_text = file.kind == "text"
+        found = read_own(file, layout or (guess_layout(file.text) if is_text else "lines"), column)
+        for document in found:
+            check_document(document.sentences, document.place, MAX_SUMMARY_SENTENCES)
+        parts = [document.sentences for document in found]
+        documents += [[s for part in parts for s in part]] if is_text and len(given) > 1 else parts
+    everything, place = [s for d in documents for s in d], ", ".join(map(str, given[:3]))
+    check_document(everything, place, MAX_SUMMARY_SENTENCES)
+    if not any(map(words, everything)):
+        raise InputError(f"There are no words in {place}. Give files with text.")
+    summary_model = SummaryModel.load(weights) if weights else UNTRAINED
+    with opened(output) as stream:
+        scorer = load_scorer(model_folder(model or default_model("ordering")))
+        summary = write_summary(documents, summary_model, scorer, length)
+        stream.write(
+            json_line(summary._asdict())
+            if as_json
+            else "".join(f"{s}\n" for s in summary.sentences)
+        )
+    if length and len(summary.sentences) < length:
+        log.warning("Warning: the text has only %d distinct sentences.", len(summary.sentences))
+    if summary.truncated:
+        log.warning(
+            "Warning: the model read a truncated copy of a sentence. The output has it whole."
+        )

@@ -1,0 +1,35 @@
+"""The model that a command takes when none is named."""
+
+import logging
+from pathlib import Path
+
+from sentorder.commands.working_copy import enclosing_copy
+from sentorder.errors import InputError
+
+TRAINING = {"ordering": "CORPUS", "titles": "MARKDOWN_FOLDER"}
+
+log = logging.getLogger(__name__)
+
+
+def default_model(task: str) -> Path:
+    """Return the first trained model of the working copy's experiment, and `set` before `pair`."""
+    from sentorder.pipeline.params import load_settings
+
+    training = f"`sentorder train {TRAINING[task]} --out FOLDER`"
+    if not (root := enclosing_copy()):
+        raise InputError(
+            f"No model: pass --model FOLDER. Make one with {training}, or with "
+            "`sentorder init FOLDER` and then `sentorder run` in that folder."
+        )
+    settings = load_settings(root / "params.yaml")
+    places = ("set", "pair") if task == "ordering" else ("",)
+    for name, dataset in settings.chosen.datasets.items():
+        for place in places if dataset.task == task else ():
+            folder = root / settings.data / "models" / name / place
+            if any(folder.glob("*.key")):
+                log.info("Using the model in %s", folder)
+                return folder
+    raise InputError(
+        f"The experiment '{settings.experiment}' in {root} has no trained model for {task}. "
+        f"Run `sentorder run`, or make one with {training} and pass --model FOLDER."
+    )

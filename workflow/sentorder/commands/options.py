@@ -1,0 +1,39 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+Model = Annotated[
+    str | None,
+    Option(
+        "--model",
+        "-m",
+        metavar="FOLDER",
+        help="A model folder or hub name. By default, the working copy's own model.",
+    ),
+]
+Output = Annotated[
+    Path | None,
+    Option("--output", "-o", metavar="FILE", help="Write here, and only if all goes well."),
+]
+Json = Annotated[bool, Option("--json", help="Print JSON, an object a line.")]
+Encoding = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The text's encoding, if not UTF-8, UTF-16 or Windows-1252."),
+]
+Kind = Annotated[
+    Literal["text", "jsonl", "csv", "parquet"] | None,
+    Option("--format", help="The kind of file, if its suffix does not say."),
+]
+Column = Annotated[
+    str | None, Option(metavar="NAME", help="The column or key that holds the text.")
+]
+Layout = Annotated[
+    Literal["sentences", "paragraphs", "lines"] | None,
+    Option(
+        help="Of a text file: a sentence a line, or prose in paragraphs, both with blank lines "
+        "between documents; or prose with a document a line."
+    ),
+]

@@ -1,0 +1,120 @@
+"""`sentorder order`"""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from sentorder.commands import options
+from sentorder.commands.models import default_model
+from sentorder.commands.output import json_line, opened
+from sentorder.errors import InputError
+from sentorder.limits import check_document
+
+if TYPE_CHECKING:
+    from sentorder.corpora.own.documents import OwnDocument
+    from sentorder.orderer import Ordered
+
+log = logging.getLogger(__name__)
+
+
+def order(
+    file: Annotated[
+        Path,
+        Argument(metavar="FILE", help="Text, JSON Lines, CSV or Parquet; - is standard input."),
+    ] = Path("-"),
+    model: options.Model = None,
+    output: options.Output = None,
+    as_json: options.Json = False,
+    confidence: Annotated[
+        bool, Option("--confidence", help="Show the chance that each order is exactly right.")
+    ] = False,
+    alternatives: Annotated[
+        int, Option(min=0, max=100, metavar="N", help="Show the N next best orders too.")
+    ] = 0,
+    time_limit: Annotated[
+        float, Option(min=0, metavar="SECONDS", help="For the search in each document.")
+    ] = 10.0,
+    layout: options.Layout = "sentences",
+    column: options.Column = None,
+    kind: options.Kind = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Order the sentences of each document.
+
+    Text has a sentence a line, with blank lines between documents, and is printed in that form.
+
+    \b
+    Examples:
+      sentorder order shuffled.txt --model model
+      sentorder order shuffled.txt --model model --confidence --alternatives 2
+      cat shuffled.txt | sentorder order --model model --json
+    """
+    from sentorder.corpora.own.documents import read_own
+    from sentorder.corpora.own.file import UserFile
+    from sentorder.orderer import DOCUMENTS_AT_ONCE, Orderer
+    from sentorder.progress import terminal_bar
+
+    documents = read_own(UserFile(file, encoding, kind), layout or "sentences", column)
+    check(documents, as_json)
+    truncated, unproved = [], []
+    with opened(output) as stream:
+        orderer = Orderer.load(model or default_model("ordering"))
+        if (confidence or alternatives) and "calibration" not in orderer.card:
+            raise InputError("A pair model has no calibrated confidence. Use a set model.")
+        with terminal_bar("Ordering", len(documents), "documents", stream) as bar:
+            for start in range(0, len(documents), DOCUMENTS_AT_ONCE):
+                batch = documents[start : start + DOCUMENTS_AT_ONCE]
+                results = orderer.order_batch([d.sentences for d in batch], time_limit)
+                for document, result in zip(batch, results, strict=True):
+                    if as_json:
+                        stream.write(json_line(record(document, result, alternatives)))
+                    else:
+                        notes = remarks(result, alternatives) if confidence or alternatives else []
+                        gap = [] if document is documents[0] else [""]
+                        stream.writelines(f"{line}\n" for line in (*gap, *notes, *result.sentences))
+                    truncated += [document.place] * bool(result.truncated)
+                    unproved += [document.place] * (not result.optimal)
+                bar.update(len(batch))
+    warn(truncated, "the model read a truncated copy of a sentence. The output has it whole")
+    warn(unproved, "the order is the best found within --time-limit, and is not proved best")
+
+
+def check(documents: list["OwnDocument"], as_json: bool) -> None:
+    for document in documents:
+        check_document(document.sentences, document.place)
+        if not as_json and not document.sentences:
+            raise InputError(f"{document.place}: the document is empty. Remove it, or use --json.")
+        if not as_json and any("\n" in s or "\r" in s for s in document.sentences):
+            raise InputError(f"{document.place}: a sentence holds a line break. Use --json.")
+    if all(len(document.sentences) < 2 for document in documents):
+        log.warning(
+            "Warning: no document has two sentences. Put each sentence on its own line with no "
+            "blank line between, or pass --layout paragraphs for prose."
+        )
+
+
+def record(document: "OwnDocument", result: "Ordered", alternatives: int) -> dict[str, Any]:
+    fields = ("order", "sentences", "optimal", "confidence", "truncated")
+    content = {"id": document.id} | {name: getattr(result, name) for name in fields}
+    if alternatives:
+        content["alternatives"] = [other._asdict() for other in result.alternatives(alternatives)]
+    return content
+
+
+def remarks(result: "Ordered", alternatives: int) -> list[str]:
+    """Return comment lines, in which sentences are numbered as they are printed."""
+    if result.confidence is None:
+        return ["# confidence unknown: the document is too long"]
+    lines = [f"# confidence {result.confidence:.3f}"]
+    for other in result.alternatives(alternatives) if alternatives else ():
+        numbers = " ".join(str(result.order.index(i) + 1) for i in other.order)
+        lines.append(f"# next best {other.confidence:.3f}: {numbers}")
+    return lines
+
+
+def warn(places: list[str], what: str) -> None:
+    if places:
+        others = f" and {len(places) - 1:,} more" if len(places) > 1 else ""
+        log.warning("Warning: %s%s: %s.", places[0], others, what)

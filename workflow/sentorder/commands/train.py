@@ -1,0 +1,84 @@
+"""`sentorder train`"""
+
+import logging
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from sentorder.commands import options
+from sentorder.commands.output import json_line, opened
+from sentorder.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+def train(
+    corpus: Annotated[
+        Path,
+        Argument(
+            metavar="CORPUS",
+            help="Documents in their right order, as text, JSON Lines, CSV or Parquet; - is "
+            "standard input. Or a folder of Markdown, for a title model.",
+        ),
+    ],
+    out: Annotated[Path, Option(metavar="FOLDER", help="The model folder to write.")],
+    task: Annotated[
+        Literal["ordering", "titles"] | None,
+        Option(help="By default, titles for a folder and ordering for a file."),
+    ] = None,
+    dev: Annotated[
+        Path | None, Option(metavar="FILE", help="For choosing weights; else a tenth of CORPUS.")
+    ] = None,
+    test: Annotated[
+        Path | None, Option(metavar="FILE", help="For the card's metrics; else a tenth of CORPUS.")
+    ] = None,
+    scorer: Annotated[
+        Literal["set", "pair"], Option(help="set is faster and better; pair is BerTSP's.")
+    ] = "set",
+    encoder: Annotated[
+        str, Option(metavar="NAME", help="A Hugging Face encoder, or its folder.")
+    ] = "sentence-transformers/all-MiniLM-L6-v2",
+    epochs: Annotated[int, Option(min=1)] = 3,
+    max_steps: Annotated[int | None, Option(min=1, help="Stop after this many batches.")] = None,
+    learning_rate: Annotated[float, Option(min=1e-9, max=1)] = 1e-4,
+    seed: Annotated[int, Option(min=0, max=2**31 - 1)] = 42,
+    min_words: Annotated[int, Option(min=10, help="Titles: skip shorter sections.")] = 50,
+    layout: options.Layout = None,
+    column: options.Column = None,
+    kind: options.Kind = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Train a model on your own documents.
+
+    The layout of a text file is recognised and named, unless --layout gives it. A run that is
+    interrupted goes on from its checkpoint, and a model in FOLDER is replaced only at the end.
+
+    \b
+    Examples:
+      sentorder train corpus.txt --out model
+      sentorder train stories.csv --column story --epochs 2 --out model
+      sentorder train notes/ --out title-model
+    """
+    from sentorder.corpora.readers.documents import Options
+    from sentorder.own_models import train_orderer, train_titles
+
+    if (task or ("titles" if corpus.is_dir() else "ordering")) == "titles":
+        if dev or test:
+            raise InputError("A title model holds out its own sections. Drop --dev and --test.")
+        card = train_titles(corpus, out, min_words, seed, encoding)
+        summary = f"Fitted on {card['sections']:,} sections."
+    else:
+        files = {"train": corpus, "dev": dev, "test": test}
+        reading = Options(kind=kind, layout=layout, column=column, encoding=encoding)
+        settings: dict[str, Any] = {"encoder": encoder, "epochs": epochs, "max_steps": max_steps}
+        settings |= {"learning_rate": learning_rate, "seed": seed}
+        given = {split: path for split, path in files.items() if path}
+        card = train_orderer(given, reading, out, scorer, settings)
+        summary = (
+            "On {documents:,} test documents: tau {tau:.3f}, where chance is 0, and "
+            "{pmr:.1f}% exactly right."
+        ).format(**card["test"])
+    with opened(None) as stream:
+        stream.write(json_line(card) if as_json else f"{summary} The model is in {out}.\n")

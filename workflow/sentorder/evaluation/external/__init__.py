@@ -1,0 +1,1 @@
+"""What `sentorder evaluate` reads: results made outside the workflow."""

@@ -1,0 +1,33 @@
+"""One of our own models on gold documents, under every numbering."""
+
+from pathlib import Path
+
+import numpy as np
+
+from sentorder.corpora.own.documents import OwnDocument, gold_indices, match
+from sentorder.evaluation.external.findings import Findings
+from sentorder.evaluation.predictions import INDEXINGS
+from sentorder.orderer import DOCUMENTS_AT_ONCE, Orderer
+from sentorder.progress import terminal_bar
+
+
+def evaluate_model(documents: list[OwnDocument], model: str | Path, seed: int) -> Findings:
+    golds = [[d.sentences[i] for i in gold_indices(d)] for d in documents]
+    orderer, rng, findings = Orderer.load(model), np.random.default_rng(seed), Findings()
+    shown = {
+        "correct": golds,
+        "shuffled": [[gold[i] for i in rng.permutation(len(gold))] for gold in golds],
+        "reverse": [gold[::-1] for gold in golds],
+    }
+    with terminal_bar("Ordering", len(INDEXINGS) * len(golds), "documents") as bar:
+        for indexing in INDEXINGS:
+            results = []
+            for start in range(0, len(golds), DOCUMENTS_AT_ONCE):
+                results += orderer.order_batch(shown[indexing][start : start + DOCUMENTS_AT_ONCE])
+                bar.update(len(results) - start)
+            orders = list(map(match, (result.sentences for result in results), golds))
+            findings.add(orderer.card["scorer"], indexing, orders)
+    findings.compare_numberings()
+    if cut := sum(bool(result.truncated) for result in results):
+        findings.notes.append(f"The model read a truncated sentence in {cut} documents.")
+    return findings

@@ -1,0 +1,140 @@
+"""A trained model that puts sentences in order."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from sentorder.corpora.documents import canonical_order
+from sentorder.decoding.batch import best_order_batch
+from sentorder.decoding.confidence import Confidence, confidence
+from sentorder.decoding.pairwise.joint import joint_terms
+from sentorder.errors import InputError
+from sentorder.limits import check_document
+from sentorder.scoring.card import read_card
+from sentorder.scoring.loading import load_scorer, model_folder
+
+DOCUMENTS_AT_ONCE = 64
+TIME_LIMIT = 10.0
+
+
+class Alternative(NamedTuple):
+    order: list[int]
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Ordered:
+    order: list[int]  # indices into the sentences given, first to last
+    sentences: list[str]  # those sentences, unchanged, in that order
+    optimal: bool  # proved best under the model's scores
+    truncated: list[int]  # indices of the sentences that the model read only in part
+    # Calibrated terms of `best_order`, and the index of the sentence behind each of their units.
+    _terms: dict[str, np.ndarray] | None = field(repr=False, compare=False)
+    _units: list[int] = field(repr=False, compare=False)
+
+    @property
+    def confidence(self) -> float | None:
+        """The chance that the order is exactly right. None for `pair`, and above 16 sentences."""
+        return self._best.probabilities[0] if self._best else None
+
+    @property
+    def positions(self) -> np.ndarray | None:
+        """`[i, t]` is the chance that sentence i belongs at position t. None as above."""
+        return self._best.positions[np.argsort(self._units)] if self._best else None
+
+    def alternatives(self, count: int) -> list[Alternative]:
+        """Return the next best orders, which all read differently. Empty as above."""
+        if not self._terms or not (found := confidence(k=count + 1, **self._terms)):
+            return []
+        orders = ([self._units[unit] for unit in order] for order in found.orders)
+        ranked = map(Alternative, orders, found.probabilities)
+        return [other for other in ranked if other.order != self.order][:count]
+
+    @cached_property
+    def _best(self) -> Confidence | None:
+        return confidence(k=1, **self._terms) if self._terms else None
+
+
+@dataclass(frozen=True)
+class Orderer:
+    """Load once, call often. The answer does not depend on the order of the sentences given."""
+
+    scorer: Any = field(repr=False)
+    card: dict[str, Any] = field(repr=False)  # its data, settings and metrics
+
+    @classmethod
+    def load(cls, folder: str | Path, precision: str = "auto") -> "Orderer":
+        """Load a model folder, or `owner/name` from the Hugging Face hub."""
+        found = model_folder(folder)
+        return cls(load_scorer(found, precision), read_card(found))
+
+    def order(self, sentences: Sequence[str], time_limit: float | None = TIME_LIMIT) -> Ordered:
+        return self.order_batch([sentences], time_limit)[0]
+
+    def order_batch(
+        self, documents: Iterable[Sequence[str]], time_limit: float | None = TIME_LIMIT
+    ) -> list[Ordered]:
+        """Order each document. After `time_limit` seconds on one, its best so far is returned."""
+        waiting = iter([as_document(d, number) for number, d in enumerate(documents, 1)])
+        results: list[Ordered] = []
+        while batch := list(islice(waiting, DOCUMENTS_AT_ONCE)):
+            results += self._order(batch, time_limit)
+        return results
+
+    def _order(self, documents: list[list[str]], time_limit: float | None) -> list[Ordered]:
+        numberings = [numbering(document) for document in documents]
+        shown = [[d[i] for i in units] for d, units in zip(documents, numberings, strict=True)]
+        problems = list(map(objective, shown, self._scores(shown)))
+        results = []
+        for texts, units, terms, best in zip(
+            shown, numberings, problems, best_order_batch(problems, time_limit), strict=True
+        ):
+            cut = self.scorer.truncated(texts) if len(texts) > 1 else []
+            results.append(
+                Ordered(
+                    [units[unit] for unit in best.order],
+                    [texts[unit] for unit in best.order],
+                    best.optimal,
+                    sorted(units[unit] for unit in cut),
+                    terms if "calibration" in self.card else None,
+                    units,
+                )
+            )
+        return results
+
+    def _scores(self, documents: list[list[str]]) -> list[dict[str, np.ndarray]]:
+        if self.scorer.runtime.device.type != "cpu":
+            return self.scorer.score(documents)
+        # Batch-mates move low-precision logits, and a CPU loses little by going without them.
+        with self.scorer.runtime.autocast():
+            return [self.scorer.score([document])[0] for document in documents]
+
+
+def as_document(sentences: Sequence[str], number: int) -> list[str]:
+    listed = None if isinstance(sentences, str) else list(sentences)
+    if listed is None or not all(isinstance(sentence, str) for sentence in listed):
+        raise InputError(f"document {number} must be a list of strings, one for each sentence")
+    check_document(listed, f"document {number}")
+    return listed
+
+
+def numbering(sentences: list[str]) -> list[int]:
+    """Return the canonical order, but with repeated sentences in the order given."""
+    ranks = {sentences[i]: rank for rank, i in enumerate(canonical_order(sentences))}
+    return sorted(range(len(sentences)), key=lambda i: ranks[sentences[i]])
+
+
+def objective(sentences: list[str], scores: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    terms = {name: values.astype(float) for name, values in scores.items()}
+    weight = float(terms.pop("precedence_weight", 1))
+    terms = joint_terms(expit(terms.pop("precedence")), weight, **terms)
+    # Copies keep their order, so that swapping two of them does not count as another order.
+    texts = np.array(sentences, object)
+    terms["precedence"][np.tril(texts[:, None] == texts, -1)] = -np.inf
+    return terms

@@ -1,0 +1,137 @@
+"""Train a model from a user's files, with no workflow around it."""
+
+import hashlib
+import json
+import logging
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from sentorder.corpora.documents import COUNTS, canonical_order, read_documents
+from sentorder.corpora.formats import READERS
+from sentorder.corpora.readers import documents, markdown
+from sentorder.corpora.split import split_corpus
+from sentorder.corpora.split_sources import split_sections
+from sentorder.errors import InputError
+from sentorder.evaluation.metrics import evaluate
+from sentorder.limits import MAX_SENTENCES
+from sentorder.pipeline.inputs import content_hash, encoder_input
+from sentorder.scoring.card import CARD, CARD_FILE, read_card, write_card
+from sentorder.scoring.scorers import SCORERS
+from sentorder.settings import Caps, Sampling, SectionSampling, Trainings
+
+TITLES_FILE = "titles.json"
+# More would only slow a run: they choose a checkpoint and fill in the card.
+HELD_OUT = Caps(dev=500, test=1000)
+SETTINGS = {
+    "set": {"warmup_share": 0.05, "dropout": 0.0},
+    "pair": {"warmup_share": 0.05, "dropout": 0.0, "directions": "one", "max_dev_pairs": 2000},
+}
+DROPPED = {"empty": "empty", "one_sentence": "of one sentence", "leaked": "also in another split"}
+
+log = logging.getLogger(__name__)
+
+
+def train_orderer(
+    files: dict[str, Path],
+    reading: documents.Options,
+    out: Path,
+    scorer: str,
+    choices: dict[str, Any],
+) -> dict[str, Any]:
+    """Write the model folder `out`, and return its card."""
+    from sentorder.orderer import Orderer
+
+    settings = getattr(Trainings.model_validate({scorer: SETTINGS[scorer] | choices}), scorer)
+    check_destination(out)
+    with tempfile.TemporaryDirectory() as name:
+        splits, reader = Path(name), READERS["documents"]
+        sampling = Sampling(max_documents=HELD_OUT, max_sentences=MAX_SENTENCES, seed=settings.seed)
+        split_corpus(splits, files["train"].name, reader, files, reading, sampling, False, [])
+        counts = COUNTS.read_json(splits / "counts.json")["splits"]
+        log.info(describe(counts))
+        encoder = encoder_input(settings.encoder, Path())
+        identity = [content_hash(splits), scorer, settings.model_dump(), encoder.identity]
+        with replacing(out, identity) as folder:
+            resolve_name(SCORERS[scorer].trainer)(folder, splits, encoder.value, settings)
+            tested = read_documents(splits / "test.parquet")
+            shuffles = [canonical_order(d.sentences, d.id) for d in tested]
+            shown = [[d.sentences[i] for i in s] for d, s in zip(tested, shuffles, strict=True)]
+            results = Orderer.load(folder).order_batch(shown)
+            orders = [[s[i] for i in r.order] for s, r in zip(shuffles, results, strict=True)]
+            card = read_card(folder)
+            card["data"] |= {"files": {s: path.name for s, path in files.items()}, "splits": counts}
+            write_card(folder, card | {"test": evaluate(orders)})
+    return read_card(out)
+
+
+def describe(counts: dict[str, dict[str, int]]) -> str:
+    sizes = ", ".join(f"{tally['documents']:,} {split}" for split, tally in counts.items())
+    totals = {what: sum(tally[key] for tally in counts.values()) for key, what in DROPPED.items()}
+    dropped = ", ".join(f"{count:,} {what}" for what, count in totals.items() if count)
+    return f"Documents: {sizes}." + (f" Left out: {dropped}." if dropped else "")
+
+
+def train_titles(
+    corpus: Path, out: Path, min_words: int, seed: int, encoding: str | None
+) -> dict[str, Any]:
+    from sentorder.generation.titles import model, training
+
+    check_destination(out)
+    if not corpus.is_dir():
+        raise InputError(f"{corpus} is not a folder. Name a folder of Markdown files.")
+    with tempfile.TemporaryDirectory() as name:
+        splits, sampling = Path(name), SectionSampling(min_words=min_words, seed=seed)
+        # The mixing weights are measured on folds of their own, so nothing is kept for a test.
+        sampling = sampling.model_copy(update={"test_share": 0})
+        reading = markdown.Options(encoding=encoding)
+        split_sections(splits, str(corpus), READERS["markdown"], {"all": corpus}, reading, sampling)
+        with replacing(out, TITLES_FILE) as folder:
+            training.train(folder, splits / "train.parquet")
+    return model.TITLE_MODEL.read_json(out / TITLES_FILE)["card"]
+
+
+def check_destination(out: Path) -> None:
+    """Refuse a folder that holds anything but a model, since all of it is to be replaced."""
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file. Name a new folder for the model.")
+    if Path.cwd().is_relative_to(out.resolve()):
+        raise InputError(f"{out} holds the current folder. Name a new folder for the model.")
+    ours = {TITLES_FILE, CARD_FILE, ".DS_Store"}
+    if (out / CARD_FILE).exists():
+        ours.update(CARD.read_json(out / CARD_FILE)["files"])
+    if others := sorted({path.name for path in out.glob("*")} - ours):
+        raise InputError(
+            f"{out} holds {others[0]}, which is no part of a model. Name a new folder."
+        )
+
+
+@contextmanager
+def replacing(out: Path, identity: Any) -> Iterator[Path]:
+    """Yield a folder that becomes `out` on success, and is yielded again to the same `identity`."""
+    out = out.resolve()
+    work = out.with_name(f".{out.name}.training")
+    folder = work / hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(work / "lock", blocking=False):
+            yield folder
+            shutil.rmtree(folder / "resume", ignore_errors=True)
+            check_destination(out)
+            shutil.rmtree(work / "previous", ignore_errors=True)
+            if out.exists():
+                out.rename(work / "previous")
+            folder.rename(out)
+            shutil.rmtree(work)
+    except Timeout as error:
+        raise InputError(f"Another run is training {out}. Wait, or name another folder.") from error
+    except InputError:
+        if not any(work.glob("*/*")):
+            shutil.rmtree(work)
+        raise

@@ -1,0 +1,58 @@
+"""The results of an experiment, in sentences. Which systems they compare is fixed beforehand."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sentorder.evaluation.summary import System
+from sentorder.report.ordering_run import OrderingRun
+from sentorder.report.selection_run import SelectionRun
+from sentorder.report.selection_tables import BASELINES, comparisons
+
+SIGNIFICANCE = 0.05
+
+
+def ordering_findings(run: OrderingRun) -> Iterator[str]:
+    rows = run.summary.query("subset == 'all'").set_index(list(System._fields))
+    ours = System("set", "joint") if "set" in run.models else System("pair", "lop")
+    row = rows.loc[ours]
+    yield (
+        f"{ours.scorer} with {ours.decoder} reaches tau {row['tau']:.3f} (95% interval "
+        f"{row['tau_low']:.3f} to {row['tau_high']:.3f}; chance is 0), and gets {row['pmr']:.1f}% "
+        f"of {row['documents']:,} test documents exactly right."
+    )
+    if "pair" in run.models:
+        theirs = System("pair", "ensemble")
+        test = next(t for t in run.outcomes.compare(ours, theirs) if t["metric"] == "tau")
+        tau = rows.loc[theirs]["tau"]
+        yield f"BerTSP's method, pair with ensemble, reaches {tau:.3f}: {verdict(test)}."
+    scorer = next(iter(run.models))
+    taus = {
+        name: row["tau"] for (s, d, name), row in rows.iterrows() if (s, d) == (scorer, "toposort")
+    }
+    yield (
+        f"Topological sort of the {scorer} scores gives tau {taus['correct']:.3f} if sentences are "
+        f"numbered in the right order, {taus['shuffled']:.3f} if shuffled and "
+        f"{taus['reverse']:.3f} if reversed."
+    )
+
+
+def selection_findings(run: SelectionRun) -> Iterator[str]:
+    exact, name = run.of("exact"), BASELINES[run.task]
+    test = next(t for t in comparisons(run) if (t["baseline"], t["metric"]) == (name, "rouge_l"))
+    yield (
+        f"The {len(exact):,} {run.task} reach ROUGE-L {exact['rouge_l'].mean():.3f}, and the "
+        f"{name} baseline {run.of(name)['rouge_l'].mean():.3f}: {verdict(test)}."
+    )
+    milliseconds = {d: 1000 * run.of(d)["seconds"].median() for d in ("exact", "ilp")}
+    yield (
+        f"exact proves {exact['optimal'].mean():.0%} of the graphs, in a median of "
+        f"{milliseconds['exact']:.2f} ms, where the ILP takes {milliseconds['ilp']:,.0f} ms. "
+        f"Color-coding finds {run.of('color_coding')['found'].mean():.0%} of the optima."
+    )
+
+
+def verdict(test: dict[str, Any]) -> str:
+    gap = f"{abs(test['difference']):.3f}"
+    if test["p"] >= SIGNIFICANCE:
+        return f"a gap of {gap}, which could be chance (p = {test['p']:.2f})"
+    return f"{gap} {'lower' if test['difference'] > 0 else 'higher'} (p = {test['p']:.4f})"
