@@ -63,7 +63,7 @@ experiments:
         max_documents: 1600
         max_dev_documents: 150
         epochs: 1
-        learning_rate: 1.0e-4
+        learning_rate: 2.0e-4
         warmup_share: 0.05
         dropout: 0.0
         evaluations: 4
@@ -90,6 +90,7 @@ experiments:
         max_documents: null
         max_dev_documents: 400
         epochs: 3
+        evaluations: 3
 
   paper:
     note: The papers' encoder and settings, on the public preparations of their data.

@@ -54,7 +54,7 @@ def test_text_formats_however_they_are_saved(read, name, write, save):
         ("eos", "one.\ntwo.\n", "train", "has no <eos>"),
         ("eos", "one <eos> two", "valid", "train, dev or test"),
         ("aan", "title\ntext .\nanother title\n", "all", "line 3"),
-        ("btsort", "1-2-1,a,b,1,0,1,0,0,1\n", "test", "line 1.*nine tab-separated"),
+        ("btsort", "1-2-1,a,b,c,1,0,1,0,0,1\n", "test", "line 1.*nine columns"),
         ("btsort", "1-3-3\ta\tb\t1\t0\t1\t0\t0\t1\n", "test", "2 of its 3 sentences"),
         ("authors", samples.zipped({"a/b.txt": ""}), "all", "no split/ beside txt_tokenized/"),
         ("authors", samples.zipped({"split/test": "x", "txt_tokenized/y": ""}), "all", "lists 'x'"),
@@ -95,6 +95,12 @@ def test_btsort_prefers_the_original_text_to_a_truncated_copy(read):
     rows.append(("three", "[CLS] two [SEP]", 2, 1))
     content = "".join(f"1-3-3\t{a}\t{b}\t1\t{i}\t{j}\t0\t0\t1\n" for a, b, i, j in rows)
     assert texts(read("btsort", content)) == [["one", "two", "three"]]
+
+
+@pytest.mark.parametrize("separator", "\t;")
+def test_btsort_from_a_spreadsheet(read, separator):
+    content = f"My results\n\n{samples.btsort_file(STORIES)}".replace("\n", "\t\n")
+    assert texts(read("btsort", content.replace("\t", separator))) == STORIES
 
 
 def test_news_leads(read):

@@ -29,7 +29,7 @@ from sentorder.settings import Caps, Sampling, SectionSampling, Trainings
 TITLES_FILE = "titles.json"
 # More would only slow a run: they choose a checkpoint and fill in the card.
 HELD_OUT = Caps(dev=500, test=1000)
-SETTINGS = {
+SETTINGS: dict[str, dict[str, Any]] = {
     "set": {"warmup_share": 0.05, "dropout": 0.0},
     "pair": {"warmup_share": 0.05, "dropout": 0.0, "directions": "one", "max_dev_pairs": 2000},
 }

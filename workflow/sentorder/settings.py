@@ -101,7 +101,7 @@ class OrderingDataset(Sampling):
 
 class SectionSampling(Section):
     min_words: int = Field(100, ge=10)
-    test_share: float = Field(0.3, gt=0, lt=1)
+    test_share: float = Field(default=0.3, gt=0, lt=1)
     max_train: PositiveInt | None = None
     max_test: PositiveInt | None = None
     seed: Seed = 42

@@ -37,9 +37,9 @@ class Driver:
 
     def threads(self, job: Job, workflow: Any) -> int:
         """On one machine, models train faster side by side, so they share its cores."""
-        if workflow.non_local_exec or workflow.remote_exec:
+        cores = workflow.resource_settings.cores
+        if cores is None or workflow.remote_exec:  # a cluster, seen from outside or from a node
             return self.plan.experiment.resources.threads if job.neural or job.timed else 1
-        cores = workflow.cores
         if job.neural:
             return max(1, cores // sum(other.neural for other in self.plan.of_stage(job.stage)))
         return cores if job.timed else 1

@@ -49,7 +49,7 @@ def explain(error: ValidationError) -> Iterator[str]:
             yield f"`{place}` is missing. Add it: see docs/settings.md."
         elif fault["type"] == "value_error":
             yield f"{f'`{place}`: ' if place else ''}{fault['ctx']['error']}."
-        elif place == "version":
+        elif place == "version" and isinstance(fault["input"], int):
             yield f"this release cannot read version {fault['input']!r}. Upgrade sentorder."
         else:
             yield f"`{place}` is {fault['input']!r}. {fault['msg']}."

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -64,6 +65,7 @@ def from_rows(rows: Iterable[Row], column: str | None) -> list[OwnDocument]:
     for number, (place, value) in enumerate(rows, 1):
         row = value if isinstance(value, dict) else {column or "text": value}
         name = next((str(row[c]).strip() for c in ID_COLUMNS if row.get(c) is not None), "")
+        name = unicodedata.normalize("NFKC", name)
         if name in groups and name != previous and "position" not in row:
             raise InputError(
                 f"{place}: the row is not next to the others of '{name}'. "

@@ -13,6 +13,7 @@ from sentorder.corpora.text import decode_text, tidy
 from sentorder.errors import InputError
 from sentorder.schema import Section
 
+FIRST_CELL = re.compile(r'^"?\d+-\d+-\d+"? *([\t,;])', re.MULTILINE)
 SPECIAL_TOKEN = re.compile(r"\[(?:CLS|SEP)\]")
 
 
@@ -45,12 +46,14 @@ def read_results(path: Path) -> dict[str, ScoredDocument]:
 
 def parse_results(text: str, path: object) -> dict[str, ScoredDocument]:
     documents: dict[str, ScoredDocument] = {}
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter="\t")
+    first = FIRST_CELL.search(text)
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=first[1] if first else "\t")
+    above = text.count("\n", 0, first.start()) if first else 0
     for row in rows:
-        if not tidy(row):
+        if rows.line_num <= above or not tidy(row):
             continue
         try:
-            label, text_a, text_b, _, a, b, logit_0, logit_1, _ = row
+            label, text_a, text_b, _, a, b, logit_0, logit_1, _ = row if tidy(row[9:]) else row[:9]
             name, size, _ = label.strip().split("-")
             document = documents.setdefault(name, ScoredDocument(int(size)))
             document.logits[int(a), int(b)] = logit = float(logit_1) - float(logit_0)
@@ -58,7 +61,7 @@ def parse_results(text: str, path: object) -> dict[str, ScoredDocument]:
                 raise ValueError("a logit is not finite, or the two positions are one")
         except ValueError as error:
             raise InputError(
-                f"{path}, line {rows.line_num}: expected B-TSort's nine tab-separated columns "
+                f"{path}, line {rows.line_num}: expected B-TSort's nine columns "
                 f"({error}). Use test_results.tsv as it was written."
             ) from error
         document.note_text(int(a), text_a)

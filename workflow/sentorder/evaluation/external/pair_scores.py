@@ -26,8 +26,8 @@ LONG_ABOVE = 10
 def holds_scores(file: UserFile) -> bool:
     if file.kind == "parquet":
         return False
-    row = re.search(r'^"?\d+-\d+-\d+"?[\t,;]', file.text[:10_000], re.MULTILINE)
-    return file.path.name.lower().startswith("test_results") or bool(row and row[0][-1] == "\t")
+    is_named = file.path.name.lower().startswith("test_results")
+    return is_named or bool(re.match(r"\s*\d+-\d+-\d+\t", file.text))
 
 
 def evaluate_scores(
