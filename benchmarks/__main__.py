@@ -4,7 +4,7 @@ import argparse
 import importlib
 from pathlib import Path
 
-BENCHMARKS = ("selection", "atsp", "proofs", "scoring")
+BENCHMARKS = ("selection", "atsp", "optima", "proofs", "scoring", "commands")
 
 
 def main() -> None:

@@ -1,9 +1,9 @@
-import csv
 import math
 
 import numpy as np
 import pytest
 
+from benchmarks.optima import published_instances
 from oracles import TERMS, all_order_scores, order_score, random_terms
 from sentorder import best_order, best_order_batch
 from sentorder.decoding.order.assignment import cheapest_by_assignments
@@ -134,23 +134,6 @@ def test_constraints_that_forbid_every_order_of_many_units():
 def test_bad_input(terms, message):
     with pytest.raises(ValueError, match=message):
         best_order(**terms)
-
-
-def published_instances(shared):
-    with (shared / "reference/optima.tsv").open() as table:
-        for row in csv.DictReader(table, delimiter="\t"):
-            size, text = int(row["n"]), (shared / "reference" / row["file"]).read_text()
-            numbers = text.replace("EOF", "").split()[-size * size :]
-            matrix = np.array(numbers, float).reshape(size, size)
-            if row["objective"] == "max_upper_triangle":
-                yield row["file"], {"precedence": matrix}, float(row["optimum"])
-            else:
-                tour = {
-                    "adjacency": -matrix[1:, 1:],
-                    "first": -matrix[0, 1:],
-                    "last": -matrix[1:, 0],
-                }
-                yield row["file"], tour, -float(row["optimum"])
 
 
 def test_proves_the_published_optima(shared):
