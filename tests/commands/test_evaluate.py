@@ -44,6 +44,10 @@ FILES = {
     "table.csv": "Gold;Prediction\n2 0 1;2 0 1\n1 2 0;2 1 0\n",
     "positions.txt": "0 1 2\n1 0 2\n",
     "broken.txt": "2 0 1\n2 2 1 7\n",
+    "garbled.jsonl": json_lines({"order": order} for order in ([2], "2 1 -1 <S>")),
+    "test_results_mine.jsonl": json_lines(
+        {"shuf_sents": s, "order": p} for s, p in zip(SENTENCES, PREDICTED, strict=True)
+    ),
 }
 
 
@@ -63,6 +67,8 @@ def evaluate(sentorder):
     [
         *((name, "--gold", "rebart.jsonl") for name in ("indices.txt", "from one.txt", "text.txt")),
         ("lists.jsonl", "--gold", "gold.txt"),
+        ("garbled.jsonl", "--gold", "gold.txt", "--repair"),
+        ("test_results_mine.jsonl", "--gold", "gold text.txt"),
         ("text.txt", "--gold", "gold text.txt"),
         ("broken.txt", "--gold", "rebart.jsonl", "--repair"),
         *([name] for name in ("both.jsonl", "generated.jsonl", "table.csv", "positions.txt")),
@@ -75,7 +81,9 @@ def test_predictions_in_every_form(evaluate, arguments):
 
 def test_a_numbering_that_gives_the_answer_away_is_named(evaluate):
     assert evaluate("both.jsonl")["numbering"] == {"input_order_tau": pytest.approx(-1 / 3)}
-    assert "gives the answer away" in evaluate("positions.txt")["notes"][-1]
+    assert "gives the answer away" not in evaluate("positions.txt")["notes"][-1]
+    Path("many.txt").write_text(FILES["positions.txt"] * 5)
+    assert "gives the answer away" in evaluate("many.txt")["notes"][-1]
 
 
 def test_a_model_and_its_own_output(evaluate, sentorder, tiny_model):
@@ -128,6 +136,7 @@ def test_the_reference_scores(evaluate, shared):
         (["indices.txt", "--gold", "one.txt"], "has 2 documents and one.txt has 1"),
         (["indices.txt", "--decoder", "lop"], "--decoder does not apply"),
         (["rebart.jsonl"], "pass --model"),
+        (["broken.txt", "--repair"], "Pass --gold"),
         (["test_results.tsv", "--decoder", "tsp"], "Unknown decoder 'tsp'"),
         (["test_results_cut.tsv"], "lacks some pairs"),
         (["test_results.tsv", "test_results.tsv"], "one at a time"),

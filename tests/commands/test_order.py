@@ -63,7 +63,9 @@ def test_prose_is_split_only_when_asked(order, sentorder):
     prose = "Second we bake. First we\nmix."
     assert order(prose, "--layout", "paragraphs") == "First we mix.\nSecond we bake.\n"
     assert order("Second we bake. First we mix.") == "Second we bake. First we mix.\n"
-    assert "--layout paragraphs" in sentorder.messages
+    assert "Did you mean --layout" in sentorder.messages
+    order('["a", "b"]\n["c", "d"]')
+    assert "Did you mean --format jsonl" in sentorder.messages
 
 
 def test_a_time_limit_is_warned_of(order, sentorder):

@@ -88,6 +88,7 @@ def test_a_title_model_and_its_titles(sentorder):
     assert lines == [f"new.md: {heading}\t{heading}" for heading in headings]
     text = markdown.split("\n\n")[1].encode()
     assert sentorder("title", "-m", "titles", stdin=text) == f"{headings[0]}\n"
+    assert sentorder("title", "-m", "titles", stdin=b"Notes\n\n\t" + text) == f"{headings[0]}\n"
     found = json.loads(sentorder("title", "-m", "titles", "--length", 1, "--json", stdin=text))
     assert found["title"].lower() in headings[0].lower().split()
     assert "no prose" in sentorder("title", "-m", "titles", stdin=b"# Only this", fails=True)

@@ -95,6 +95,39 @@ def test_stray_spaces_and_runs_of_blank_lines(sentences):
     )
 
 
+TWO = [["A one.", "A two."], ["B one.", "B two."]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (
+            "a.csv",
+            "split,id,position,sentence\ntrain,1,1,A one.\ntest,1,2,B two.\n"
+            "test,1,1,B one.\ntrain,1,2,A two.",
+        ),
+        ("a.csv", "doc,text\n1,A one.\n1,A two.\n2,B one.\n2,B two."),
+        ("a.csv", "id,text\n1,A one. A two.\n1,B one. B two."),
+        ("a.csv", "Text,\n\nid,text\n1,A one. A two.\n2,B one. B two."),
+        ("a.csv", 'id , text\n1 , "A one. A two." \n2 , "B one. B two."  '),
+        ("a.csv", "sentences,text\n2,A one. A two.\n2,B one. B two."),
+        ("a.csv", "abstract,sentence1,sentence2\nx,A one.,A two.\ny,B one.,B two."),
+        ("a.csv", 'shuf_sents;orig_sents\n["A two.", "A one."];[1, 0]\n["B one.", "B two."];0 1'),
+        ("a.json", '["A one. A two.", "B one. B two."]'),
+        ("a.txt", "\ufeffA one.\nA two.\n\n\ufeffB one.\nB two."),
+        ("a.txt", "A\none.\nA\ntwo.\n\nB\none.\nB\ntwo."),
+    ],
+    ids=range(11),
+)
+def test_files_that_look_like_another_form(sentences, name, content):
+    assert sentences(name, content) == TWO
+
+
+def test_quotes_in_a_plain_tsv(sentences):
+    content = 'id\tsentence\n1\t"Stop," he said.\n1\t"Why?"'
+    assert sentences("a.tsv", content) == [['"Stop," he said.', '"Why?"']]
+
+
 def test_parquet(sentences):
     for column in ({"Sentences": STORIES}, {"text": PROSE}):
         assert sentences("a.parquet", pd.DataFrame(column).to_parquet()) == STORIES
@@ -122,7 +155,7 @@ def test_a_split_column_and_a_files_role(tmp_path):
         ("a.txt", "One.\nTwo.\n".encode("utf-16-le"), "NUL characters"),
         ("a.txt", b"\x81\x8d\xff\x90\x9d", "not UTF-8, UTF-16 or Windows-1252"),
         ("a.txt", "\n" + "One\n" * 201, "line 2: 201 sentences.*limit of 200"),
-        ("a.txt", "One\n" + "o" * 10_001, "sentence 2 has 10,001 characters"),
+        ("a.txt", "One.\n" + "o" * 10_001, "sentence 2 has 10,001 characters"),
         ("a.csv", "id,text\n", "no row with text"),
         ("a.csv", "id;body\n1;One.\n", "line 2: there is no column `text`.*only: id, body"),
         ("a.csv", "id,text\n1,One.\n2,Two, three.\n", "line 3: 3 cells under a header of 2"),
@@ -130,7 +163,7 @@ def test_a_split_column_and_a_files_role(tmp_path):
         ("a.csv", "text,Text\nOne.,Two.\n", "two columns are named text"),
         ("a.csv", "sentence\nOne.\nTwo.\n", "line 2: the sentence names no document"),
         ("a.csv", "id,sentence\n1,One.\n2,Two.\n1,Three.\n", "line 4: .*not next to"),
-        ("a.csv", "id,text\n1,One. Two.\n1,Three. Four.\n", "line 3: .*same id"),
+        ("a.csv", "id,position,sentence\n1,1,One.\n1,1,Two.\n", "line 3: `position` is '1'"),
         ("a.csv", "doc,position,sentence\n1,x,One.\n1,2,Two.\n", "line 2: `position` is 'x'"),
         ("a.csv", "sentences\n['One.' 'Two.']\n", "line 2: the list of sentences"),
         ("a.jsonl", '["One."]\n\n["Two."\n', "line 3: not valid JSON"),

@@ -24,14 +24,18 @@ from sentorder.limits import MAX_SENTENCES
 from sentorder.pipeline.inputs import content_hash, encoder_input
 from sentorder.scoring.card import CARD, CARD_FILE, read_card, write_card
 from sentorder.scoring.scorers import SCORERS
-from sentorder.settings import Caps, Sampling, SectionSampling, Trainings
+from sentorder.settings import Sampling, SectionSampling, Trainings
 
 TITLES_FILE = "titles.json"
-# More would only slow a run: they choose a checkpoint and fill in the card.
-HELD_OUT = Caps(dev=500, test=1000)
 SETTINGS: dict[str, dict[str, Any]] = {
-    "set": {"warmup_share": 0.05, "dropout": 0.0},
-    "pair": {"warmup_share": 0.05, "dropout": 0.0, "directions": "one", "max_dev_pairs": 2000},
+    "set": {"warmup_share": 0.05, "dropout": 0.0, "max_dev_documents": 500},
+    "pair": {
+        "warmup_share": 0.05,
+        "dropout": 0.0,
+        "directions": "one",
+        "max_dev_pairs": 2000,
+        "drop_above_tokens": None,
+    },
 }
 DROPPED = {"empty": "empty", "one_sentence": "of one sentence", "leaked": "also in another split"}
 
@@ -52,7 +56,7 @@ def train_orderer(
     check_destination(out)
     with tempfile.TemporaryDirectory() as name:
         splits, reader = Path(name), READERS["documents"]
-        sampling = Sampling(max_documents=HELD_OUT, max_sentences=MAX_SENTENCES, seed=settings.seed)
+        sampling = Sampling(max_sentences=MAX_SENTENCES, seed=settings.seed)
         split_corpus(splits, files["train"].name, reader, files, reading, sampling, False, [])
         counts = COUNTS.read_json(splits / "counts.json")["splits"]
         log.info(describe(counts))

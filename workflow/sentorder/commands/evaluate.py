@@ -66,20 +66,20 @@ def evaluate(
     """
     from sentorder.corpora.own.file import UserFile
     from sentorder.corpora.readers.documents import read_guessing
-    from sentorder.evaluation.external import orders, pair_scores
+    from sentorder.evaluation.external import order_files, orders, pair_scores
     from sentorder.evaluation.external.model import evaluate_model
     from sentorder.limits import check_document
     from sentorder.settings import Decoding
 
     given = [UserFile(path, encoding, kind) for file in files for path in expand(file)]
     with opened(output) as stream:
-        if pair_scores.holds_scores(given[0]):
-            refuse("test_results.tsv", gold=gold, model=model, repair=repair)
+        if not gold and pair_scores.holds_scores(given[0]):
+            refuse("test_results.tsv", model=model, repair=repair)
             settings = Decoding(exact_up_to=exact_up_to, seed=seed)
             findings = pair_scores.evaluate_scores(given, decoder, subset, settings)
         elif len(given) > 1:
             raise InputError(f"{given[0]} is no test_results.tsv. Give one file, and --gold.")
-        elif gold or (not model and orders.holds_predictions(given[0])):
+        elif gold or (not model and order_files.holds_predictions(given[0], repair)):
             refuse(
                 "predictions",
                 model=model,

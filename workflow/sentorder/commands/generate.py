@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from sentorder.commands import options
 from sentorder.commands.models import default_model
-from sentorder.commands.output import json_line, opened
+from sentorder.commands.output import check_printable, json_line, opened
 from sentorder.errors import InputError
 from sentorder.limits import MAX_LENGTH, MAX_SUMMARY_SENTENCES, MAX_TITLE_CHARACTERS, check_document
 
@@ -45,6 +45,7 @@ def title(
       sentorder title notes/*.md --model title-model --sections --length 3
     """
     from sentorder.corpora.own.file import UserFile
+    from sentorder.corpora.readers.markdown import SUFFIXES
     from sentorder.generation.titles.model import MODEL_FILE, TitleModel
     from sentorder.generation.titles.writing import texts_of, write_title
     from sentorder.progress import terminal_bar
@@ -56,7 +57,7 @@ def title(
                 f"{file} has {len(file.text):,} characters, and the limit is "
                 f"{MAX_TITLE_CHARACTERS:,}. Cut it into shorter files."
             )
-        if not (found := texts_of(file.text, sections)):
+        if not (found := texts_of(file.text, file.path.suffix.lower() in SUFFIXES, sections)):
             raise InputError(f"{file} has no prose to take a title from. Give a file with some.")
         texts += [(f"{file}: {heading}" if heading else str(file), text) for heading, text in found]
     folder = model or default_model("titles")
@@ -128,6 +129,8 @@ def summarize(
         found = read_own(file, layout or (guess_layout(file.text) if is_text else "lines"), column)
         for document in found:
             check_document(document.sentences, document.place, MAX_SUMMARY_SENTENCES)
+            if not as_json:
+                check_printable(document.sentences, document.place)
         parts = [document.sentences for document in found]
         documents += [[s for part in parts for s in part]] if is_text and len(given) > 1 else parts
     everything, place = [s for d in documents for s in d], ", ".join(map(str, given[:3]))

@@ -1,6 +1,7 @@
 """`sentorder order`"""
 
 import logging
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,12 +9,13 @@ from typer import Argument, Option
 
 from sentorder.commands import options
 from sentorder.commands.models import default_model
-from sentorder.commands.output import json_line, opened
+from sentorder.commands.output import check_printable, json_line, opened
 from sentorder.errors import InputError
 from sentorder.limits import check_document
 
 if TYPE_CHECKING:
     from sentorder.corpora.own.documents import OwnDocument
+    from sentorder.corpora.own.file import UserFile
     from sentorder.orderer import Ordered
 
 log = logging.getLogger(__name__)
@@ -36,7 +38,7 @@ def order(
     time_limit: Annotated[
         float, Option(min=0, metavar="SECONDS", help="For the search in each document.")
     ] = 10.0,
-    layout: options.Layout = "sentences",
+    layout: options.Layout = None,
     column: options.Column = None,
     kind: options.Kind = None,
     encoding: options.Encoding = None,
@@ -56,7 +58,10 @@ def order(
     from sentorder.orderer import DOCUMENTS_AT_ONCE, Orderer
     from sentorder.progress import terminal_bar
 
-    documents = read_own(UserFile(file, encoding, kind), layout or "sentences", column)
+    source = UserFile(file, encoding, kind)
+    documents = read_own(source, layout or "sentences", column)
+    if source.kind == "text" and not layout:
+        question_layout(source)
     check(documents, as_json)
     truncated, unproved = [], []
     with opened(output) as stream:
@@ -81,18 +86,28 @@ def order(
     warn(unproved, "the order is the best found within --time-limit, and is not proved best")
 
 
+def question_layout(file: "UserFile") -> None:
+    """Lines are the units unless the user says otherwise, but that may be an oversight."""
+    from sentorder.corpora.own.plain import guess_layout
+
+    if not file.given_kind and re.match(r'\s*[{[]\s*".*[]}] *(\n|$)', file.text):
+        flag = "--format jsonl"
+    elif (likely := guess_layout(file.text)) != "sentences":
+        flag = f"--layout {likely}"
+    else:
+        return
+    log.warning("Warning: each line of %s is read as one sentence. Did you mean %s?", file, flag)
+
+
 def check(documents: list["OwnDocument"], as_json: bool) -> None:
     for document in documents:
         check_document(document.sentences, document.place)
         if not as_json and not document.sentences:
             raise InputError(f"{document.place}: the document is empty. Remove it, or use --json.")
-        if not as_json and any("\n" in s or "\r" in s for s in document.sentences):
-            raise InputError(f"{document.place}: a sentence holds a line break. Use --json.")
+        if not as_json:
+            check_printable(document.sentences, document.place)
     if all(len(document.sentences) < 2 for document in documents):
-        log.warning(
-            "Warning: no document has two sentences. Put each sentence on its own line with no "
-            "blank line between, or pass --layout paragraphs for prose."
-        )
+        log.warning("Warning: no document has two sentences. A blank line ends a document.")
 
 
 def record(document: "OwnDocument", result: "Ordered", alternatives: int) -> dict[str, Any]:

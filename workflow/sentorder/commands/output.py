@@ -35,5 +35,10 @@ def opened(path: Path | None) -> Iterator[TextIO]:
             partial.replace(target)
 
 
+def check_printable(sentences: list[str], place: str) -> None:
+    if any("\n" in sentence or "\r" in sentence for sentence in sentences):
+        raise InputError(f"{place}: a sentence holds a line break. Use --json.")
+
+
 def json_line(content: dict[str, Any]) -> str:
     return json.dumps(content, ensure_ascii=False) + "\n"

@@ -51,4 +51,10 @@ def load_scorer(folder: Path, precision: str = "auto") -> Any:
     name = read_card(folder)["scorer"]
     if name not in SCORERS:
         raise InputError(f"{folder} has a '{name}' scorer, which this release lacks. Upgrade.")
-    return resolve_name(SCORERS[name].model).load(folder, precision)
+    try:
+        return resolve_name(SCORERS[name].model).load(folder, precision)
+    except RuntimeError as error:
+        cause = str(error).partition("\n")[0].rstrip(":")
+        raise InputError(
+            f"Cannot load {folder} ({cause}). Copy or train the model again."
+        ) from error

@@ -1,16 +1,15 @@
 """The documents in a user's file, whatever its kind. See docs/your-text.md."""
 
-import ast
-import json
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from statistics import fmean
 from typing import Any
 
 from sentorder.corpora.own import plain
+from sentorder.corpora.own.cells import cell_sentences, checked
 from sentorder.corpora.own.file import UserFile
 from sentorder.corpora.own.rows import Row, column_name, csv_rows, json_rows, parquet_rows
 from sentorder.errors import InputError
@@ -58,46 +57,31 @@ def read_rows(file: UserFile, column: str | None) -> Iterator[Row]:
     return json_rows(file) if file.kind == "jsonl" else parquet_rows(file)
 
 
-def from_rows(rows: Iterable[Row], column: str | None) -> list[OwnDocument]:
-    """Rows that share an id are one document, and each of them is one sentence."""
-    groups: dict[str | int, list[Row]] = defaultdict(list)
-    previous: str | int = ""
-    for number, (place, value) in enumerate(rows, 1):
-        row = value if isinstance(value, dict) else {column or "text": value}
-        name = next((str(row[c]).strip() for c in ID_COLUMNS if row.get(c) is not None), "")
-        name = unicodedata.normalize("NFKC", name)
-        if name in groups and name != previous and "position" not in row:
-            raise InputError(
-                f"{place}: the row is not next to the others of '{name}'. "
-                "Sort the rows, add a `position` column, or change the id."
-            )
-        groups[previous := name or number].append((place, row))
+def from_rows(values: Iterable[Row], column: str | None) -> list[OwnDocument]:
     documents = []
-    for key, members in groups.items():
-        place, row = members[0]
-        source = text_column(row, column, place)
-        if source == "sentence" and isinstance(key, int):
-            raise InputError(
-                f"{place}: the sentence names no document. Add a `document` column, and fill it."
+    for number, (place, value) in enumerate(values, 1):
+        row = value if isinstance(value, dict) else {column or "text": value}
+        if source := text_column(row, column, place):
+            is_one = source == "sentence" or "position" in row
+            sentences = (
+                checked([row[source] or ""], place)
+                if is_one
+                else cell_sentences(row[source], source, place)
             )
-        if source == "sentence" or len(members) > 1:
-            sentences = a_sentence_a_row(members, source)
-        elif source:
-            sentences = cell_sentences(row[source], source, place)
         else:
             numbered = {int(m[1]): row[c] for c in row if (m := NUMBERED_COLUMN.fullmatch(c))}
             sentences = checked([numbered[n] or "" for n in sorted(numbered)], place)
-        documents.append(OwnDocument(str(key), place, sentences, row))
-    return documents
+        documents.append(OwnDocument(id_of(row, column) or str(number), place, sentences, row))
+    return joined(documents, column) if has_a_sentence_a_row(documents, column) else documents
 
 
 def text_column(row: dict[str, Any], column: str | None, place: str) -> str | None:
     """Return the column that holds the text, or None if each sentence has its own."""
-    for name in [column] if column else TEXT_COLUMNS:
-        if name in row:
-            return name
-    if not column and any(map(NUMBERED_COLUMN.fullmatch, row)):
+    if not column and sum(bool(NUMBERED_COLUMN.fullmatch(name)) for name in row) > 1:
         return None
+    if present := [name for name in ([column] if column else TEXT_COLUMNS) if name in row]:
+        # Beside the text, `sentences` may be a count and `sentence` a number.
+        return next((name for name in present if not str(row[name]).isdigit()), present[0])
     wanted = f"`{column}`" if column else "`text`, `sentences` or `sentence`"
     found = ", ".join(name[:30] for name in list(row)[:10])
     raise InputError(
@@ -105,64 +89,55 @@ def text_column(row: dict[str, Any], column: str | None, place: str) -> str | No
     )
 
 
-def a_sentence_a_row(members: list[Row], source: str | None) -> list[str]:
-    if source in (None, "sentences", "shuf_sents") or (
-        source != "sentence" and is_prose(members, source)
-    ):
-        raise InputError(
-            f"{members[1][0]}: an earlier document has the same id. Change one or, if each row is "
-            "a sentence, name the column `sentence`."
-        )
-    if "position" in members[0][1]:
-        members = sorted(members, key=position)
-    return [s for place, row in members for s in checked([row.get(source) or ""], place)]
+def id_of(row: dict[str, Any], column: str | None) -> str:
+    cells = (row.get(name) for name in ID_COLUMNS if name != column)
+    return unicodedata.normalize("NFKC", str(next((c for c in cells if c is not None), "")).strip())
 
 
-def is_prose(members: list[Row], source: str) -> bool:
-    return all(len(cell_sentences(row.get(source), source, place)) > 1 for place, row in members)
+def has_a_sentence_a_row(rows: list[OwnDocument], column: str | None) -> bool:
+    if not rows:
+        return False
+    source = text_column(rows[0].row, column, rows[0].place)
+    if source == "sentence" or "position" in rows[0].row:
+        return True
+    ids_repeat = len({row.id for row in rows}) < len(rows)
+    return ids_repeat and fmean(len(row.sentences) > 1 for row in rows) < plain.PROSE_SHARE
 
 
-def position(member: Row) -> float:
-    place, row = member
-    try:
-        return float(row.get("position"))
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"{place}: `position` is {row.get('position')!r}. Give a number."
-        ) from error
+def joined(rows: list[OwnDocument], column: str | None) -> list[OwnDocument]:
+    """Return a document for each id in each split."""
+    groups: dict[tuple[str, str], list[OwnDocument]] = defaultdict(list)
+    previous = None
+    for member in rows:
+        key = member.id, str(member.row.get("split")).strip().lower()
+        if not id_of(member.row, column):
+            raise InputError(
+                f"{member.place}: the sentence names no document. Add a `document` column."
+            )
+        if key in groups and key != previous and "position" not in member.row:
+            raise InputError(
+                f"{member.place}: the row is not next to the others of '{member.id}'. "
+                "Sort the rows, add a `position` column, or change the id."
+            )
+        groups[previous := key].append(member)
+    return [
+        replace(group[0], sentences=[s for member in in_order(group) for s in member.sentences])
+        for group in groups.values()
+    ]
 
 
-def cell_sentences(cell: Any, source: str, place: str) -> list[str]:
-    if not isinstance(cell, str):
-        return checked([] if cell is None else cell, place)
-    # Tables hold a list as pandas or JSON writes it, or a sentence a line.
-    if re.fullmatch(r"""\[\s*(["'].*["'],?\s*)?\]""", cell.strip(), re.DOTALL):
-        return checked(written_list(cell.strip(), place), place)
-    if source == "sentences" and "\n" in cell.strip():
-        return checked(cell.split("\n"), place)
-    return plain.sentences_of("".join(checked([cell], place)))
-
-
-def written_list(cell: str, place: str) -> Any:
-    with suppress(ValueError):
-        return json.loads(cell)
-    with suppress(SyntaxError, ValueError):
-        # NumPy writes no commas, and Python would join such strings into one.
-        if str(sentences := ast.literal_eval(cell)).replace(" ", "") == cell.replace(" ", ""):
-            return sentences
-    raise InputError(
-        f"{place}: the list of sentences is not as JSON or Python writes one. Use JSON."
-    )
-
-
-def checked(sentences: Any, place: str) -> list[str]:
-    if not isinstance(sentences, list) or not all(isinstance(s, str) for s in sentences):
-        raise InputError(
-            f"{place}: expected text or a list of texts, not {sentences!r:.60}. Correct it."
-        )
-    if any(re.search("[\ud800-\udfff]", sentence) for sentence in sentences):
-        raise InputError(f"{place}: a \\u escape holds half a character. Remove it.")
-    return plain.stripped(sentences)
+def in_order(members: list[OwnDocument]) -> list[OwnDocument]:
+    if "position" not in members[0].row:
+        return members
+    placed: dict[float, OwnDocument] = {}
+    for member in members:
+        written = str(member.row.get("position")).strip()
+        if not re.fullmatch(r"-?\d+(\.\d*)?", written) or float(written) in placed:
+            raise InputError(
+                f"{member.place}: `position` is '{written}'. Give each sentence its own number."
+            )
+        placed[float(written)] = member
+    return [placed[position] for position in sorted(placed)]
 
 
 def gold_indices(document: OwnDocument) -> list[int]:
@@ -170,6 +145,13 @@ def gold_indices(document: OwnDocument) -> list[int]:
     count, gold = len(document.sentences), document.row.get("orig_sents")
     if "shuf_sents" not in document.row:
         return list(range(count))
+    if isinstance(gold, str):
+        is_text = re.search(r"[^\W\d]", gold)
+        gold = (
+            cell_sentences(gold, "sentences", document.place)
+            if is_text
+            else re.findall(r"\d+", gold)
+        )
     written = plain.stripped(map(str, gold)) if isinstance(gold, list) else []
     for units in (list(map(str, range(count))), document.sentences):
         if sorted(written) == sorted(units):

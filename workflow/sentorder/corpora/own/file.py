@@ -1,5 +1,6 @@
 """A file that a user names, or standard input."""
 
+import re
 import sys
 from dataclasses import dataclass
 from functools import cached_property
@@ -43,4 +44,5 @@ class UserFile:
             )
         if not text.strip():
             raise InputError(f"{self} is empty. Give a file with text in it.")
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        # Files that were joined end to end keep their byte-order marks.
+        return re.sub("(?:\r\n?|\n)\ufeff?", "\n", text)

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
-from statistics import fmean
+from itertools import groupby, islice, pairwise
 from typing import Literal
 
 import sentencex
@@ -15,8 +14,9 @@ LAYOUTS = {
     "lines": "prose, a document a line",
 }
 EOS = re.compile("<eos>", re.IGNORECASE)
-# A sentence ends inside about half the lines of wrapped prose, and inside very few split ones.
+# A splitter finds an end inside a few lines even of text that is already split.
 PROSE_SHARE = 0.2
+WRAPPED_SHARE = 0.3
 LINES_SAMPLED = 500
 
 
@@ -53,6 +53,18 @@ def stripped(texts: Iterable[str]) -> list[str]:
 def guess_layout(text: str) -> Layout:
     found = [lines for _, lines in islice(blocks(text), LINES_SAMPLED)]
     sample = list(islice((line for lines in found for line in lines), LINES_SAMPLED))
-    if fmean(len(sentences_of(line)) > 1 for line in sample) < PROSE_SHARE:
+    if EOS.search(sample[0]):
+        return "lines"
+    breaks = list(islice((pair for lines in found for pair in pairwise(lines)), LINES_SAMPLED))
+    # In text with capitals, a line that stops short of one was wrapped.
+    wraps = sum(end[-1] not in ".?!" and start[0].islower() for end, start in breaks)
+    if wraps > WRAPPED_SHARE * len(breaks) and sample[0][0].isupper():
+        return "paragraphs"
+    if not is_prose(sample):
         return "sentences"
-    return "lines" if len(found) == 1 or EOS.search(sample[0]) else "paragraphs"
+    return "lines" if len(found) == 1 else "paragraphs"
+
+
+def is_prose(texts: list[str], share: float = PROSE_SHARE) -> bool:
+    several = [len(sentences_of(text)) > 1 for text in texts[:LINES_SAMPLED]]
+    return sum(several) > share * len(several)

@@ -11,7 +11,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from sentorder.corpora.own.cells import checked
 from sentorder.corpora.own.file import UserFile
+from sentorder.corpora.own.plain import is_prose
 from sentorder.errors import InputError
 
 Row = tuple[str, Any]
@@ -34,9 +36,16 @@ def json_rows(file: UserFile) -> Iterator[Row]:
     """Yield each value of JSON Lines, or each item of a `.json` file that is one array."""
     values = list(json_values(file))
     items = values[0][1] if len(values) == 1 else None
-    if isinstance(items, list) and all(isinstance(item, list | dict) for item in items):
+    if isinstance(items, list) and not is_one_document(items, file):
         values = [(f"{file}, item {n}", item) for n, item in enumerate(items, 1)]
     return ((place, named(value)) for place, value in values)
+
+
+def is_one_document(items: list[Any], file: UserFile) -> bool:
+    texts = [item for item in items if isinstance(item, str)]
+    if texts and len(texts) == len(items):
+        return file.path.suffix.lower() != ".json" or not is_prose(checked(texts, str(file)), 0.5)
+    return not all(isinstance(item, list | dict) for item in items)
 
 
 def json_values(file: UserFile) -> Iterator[Row]:
@@ -62,11 +71,32 @@ def parquet_rows(file: UserFile) -> Iterator[Row]:
 
 
 def csv_rows(file: UserFile, is_wanted: Callable[[str], bool]) -> Iterator[Row]:
-    """Yield the rows under the first line that names a wanted column, or else the first of all."""
+    """Yield the rows under the line that names a wanted column, or else the first of all."""
     lines = io.StringIO(file.text, newline="\n").readlines()
     skipped, separator = find_header(lines, is_wanted)
-    reader = csv.reader(lines[skipped:], delimiter=separator, skipinitialspace=True, strict=True)
-    line = skipped + 1
+    try:
+        return iter(parse(file, lines, skipped, is_wanted, separator, csv.QUOTE_MINIMAL))
+    except InputError:
+        if separator != "\t":
+            raise
+        # Most programs that write tabs give quotes no meaning.
+        return iter(parse(file, lines, skipped, is_wanted, separator, csv.QUOTE_NONE))
+
+
+def parse(
+    file: UserFile,
+    lines: list[str],
+    skipped: int,
+    is_wanted: Callable[[str], bool],
+    separator: str,
+    quoting: Any,
+) -> list[Row]:
+    after_closing_quote = re.compile(rf'(?<!")((?:"")*") +(?={re.escape(separator)}|$)')
+    tight = (after_closing_quote.sub(r"\1", line) for line in lines[skipped:])
+    reader = csv.reader(
+        tight, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+    )
+    line, rows = skipped + 1, []
     try:
         header = list(map(column_name, next(reader)))
         if twice := [name for name in header if is_wanted(name) and header.count(name) > 1]:
@@ -77,27 +107,28 @@ def csv_rows(file: UserFile, is_wanted: Callable[[str], bool]) -> Iterator[Row]:
                 raise csv.Error(f"{len(cells)} cells under a header of {len(header)}")
             if "".join(cells).strip() and list(map(column_name, cells)) != header:
                 cells += [""] * (len(header) - len(cells))
-                yield f"{file}, line {line}", dict(zip(header, cells, strict=False))
+                rows.append((f"{file}, line {line}", dict(zip(header, cells, strict=False))))
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise InputError(
             f"{file}, line {line}: {error}. Put quotes around a cell that holds a separator, "
             "and double the quotes inside it."
         ) from error
+    return rows
 
 
 def find_header(lines: list[str], is_wanted: Callable[[str], bool]) -> tuple[int, str]:
     """Return the number of lines above the header, and the separator."""
     filled = (number for number, line in enumerate(lines) if line.strip(' \t\n,;|"'))
-    widest = []
+    ranked = []
     for number in islice(filled, LINES_ABOVE_HEADER):
-        readings = {separator: names_in(lines[number], separator) for separator in SEPARATORS}
-        ranked = sorted(SEPARATORS, key=lambda separator: -len(readings[separator]))
-        widest.append((number, ranked[0]))
-        for separator in ranked:
-            if any(map(is_wanted, readings[separator])):
-                return number, separator
-    return widest[0] if widest else (0, ",")
+        for separator in SEPARATORS:
+            names = names_in(lines[number], separator)
+            wanted = any(map(is_wanted, names))
+            # A title can be a column's name too, but it stands alone in its row.
+            is_wide = wanted and sum(map(bool, names)) > 1
+            ranked.append(((is_wide, wanted, -number, len(names)), number, separator))
+    return max(ranked, key=lambda candidate: candidate[0])[1:] if ranked else (0, ",")
 
 
 def names_in(line: str, separator: str) -> list[str]:

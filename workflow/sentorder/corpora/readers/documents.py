@@ -1,6 +1,7 @@
 """Documents in their right order, in text, JSON Lines, CSV or Parquet files."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
@@ -28,12 +29,15 @@ class Options(Section):
 
 
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
+    seen: Counter[str] = Counter()
     for role, path in files.items():
         file = UserFile(path, options.encoding, options.kind)
         for document in read_guessing(file, options.layout, options.column):
+            seen[document.id] += 1
+            name = document.id + (f" ({seen[document.id]})" if seen[document.id] > 1 else "")
             check_document(document.sentences, document.place)
             sentences = [document.sentences[i] for i in gold_indices(document)]
-            yield Document(f"{role}-{document.id}", sentences, split_of(document, role))
+            yield Document(name, sentences, split_of(document, role))
 
 
 def read_guessing(file: UserFile, layout: Layout | None, column: str | None) -> list[OwnDocument]:

@@ -26,7 +26,7 @@ LONG_ABOVE = 10
 def holds_scores(file: UserFile) -> bool:
     if file.kind == "parquet":
         return False
-    is_named = file.path.name.lower().startswith("test_results")
+    is_named = file.path.name.lower().startswith("test_results") and file.kind == "csv"
     return is_named or bool(re.match(r"\s*\d+-\d+-\d+\t", file.text))
 
 
