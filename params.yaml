@@ -139,9 +139,11 @@ experiments:
       set:
         <<: *cpu_set
         encoder: google-bert/bert-base-uncased
+        max_dev_documents: 200
         epochs: 2
+        max_steps: 450
         learning_rate: 6.0e-5
-        evaluations: 2
+        evaluations: 1
 
   nsf_marks:
     note: How much NSF's headings and closing marks give away.

@@ -6,7 +6,8 @@ import pytest
 from benchmarks.optima import published_instances
 from oracles import TERMS, all_order_scores, order_score, random_terms
 from sentorder import best_order, best_order_batch
-from sentorder.decoding.order.assignment import cheapest_by_assignments
+from sentorder.decoding.order import prefixes
+from sentorder.decoding.order.assignment import cheapest_by_assignments, reduced_costs
 from sentorder.decoding.order.branch_and_cut import branch_and_cut
 from sentorder.decoding.order.costs import cost_of, make_costs
 from sentorder.decoding.order.local_search import improve
@@ -55,6 +56,26 @@ def test_assignment_search_equals_the_subset_programme(seed):
     assert finished
     assert cost == pytest.approx(cheapest_by_subsets(before, step)[1], abs=1e-9)
     assert cost == np.inf or cost_of(order, before, step) == pytest.approx(cost)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_narrow_prefix_search_never_claims_too_much(seed, monkeypatch):
+    monkeypatch.setattr(prefixes, "WIDTHS", (1 + seed, 200))
+    before, step = costs(mixed_terms(seed, (2, 13), TERMS))
+    best = cheapest_by_subsets(before, step)[1]
+    order, bound = prefixes.search_prefixes(before, step, np.arange(len(before)), math.inf)
+    assert sorted(order) == list(range(len(before)))
+    assert bound <= best + 1e-9
+    assert solve_large(before, step, math.inf).cost == pytest.approx(best, abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_prefix_search_proves_what_branch_and_cut_does(seed):
+    before, step = costs(noisy_chain(seed, 17, TERMS))
+    step = reduced_costs(step)
+    order, bound = prefixes.search_prefixes(before, step, np.arange(17), math.inf)
+    best = branch_and_cut(before, step, math.inf).cost
+    assert cost_of(order, before, step) == bound == pytest.approx(best)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -10,6 +10,7 @@ import numpy as np
 from sentorder.decoding.order.assignment import reduced_costs
 from sentorder.decoding.order.costs import cost_of, is_flat
 from sentorder.decoding.order.local_search import improve
+from sentorder.decoding.order.prefixes import search_prefixes
 from sentorder.decoding.order.relaxation import Relaxation
 
 # Costs are rescaled so that the first order costs SCALE, which makes the tolerances relative.
@@ -24,11 +25,18 @@ class Solution(NamedTuple):
     gap: float  # 0 once proved
 
 
-def branch_and_cut(before: np.ndarray, step: np.ndarray, deadline: float) -> Solution:
+def branch_and_cut(
+    before: np.ndarray, step: np.ndarray, deadline: float, prefixes_first: bool = False
+) -> Solution:
     """Return the cheapest order or, at the deadline, the best one found."""
     reduced = step if is_flat(step) else reduced_costs(step)
     start = np.argsort((before > 0).sum(axis=1), kind="stable")
-    order, gap = search(before, reduced, improve(start, before, reduced), deadline)
+    order, bound, gap = improve(start, before, reduced), -np.inf, 0.0
+    if prefixes_first:
+        order, bound = search_prefixes(before, reduced, order, deadline)
+    if bound < cost_of(order, before, reduced):
+        order, gap = search(before, reduced, order, deadline)
+        gap = min(gap, max(cost_of(order, before, reduced) - bound, 0))
     return Solution(order, cost_of(order, before, step), gap)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sentorder.decoding.compiled import kernel
+from sentorder.decoding.order import prefixes
 from sentorder.decoding.order.assignment import cheapest_by_assignments
 from sentorder.decoding.order.branch_and_cut import Solution, branch_and_cut
 from sentorder.decoding.order.costs import cost_of, is_flat, make_costs, score_of
@@ -41,7 +42,8 @@ def solve_compiled(
 
 def solve_large(before: np.ndarray, step: np.ndarray, deadline: float) -> Solution:
     if not is_flat(step):
-        return branch_and_cut(before, step, deadline)
+        prefixes_first = not is_flat(before) and len(before) <= prefixes.MAX_UNITS
+        return branch_and_cut(before, step, deadline, prefixes_first)
     parts, gap = [], 0.0
     for block in blocks(before):
         inner = before[np.ix_(block, block)]
