@@ -59,3 +59,8 @@ def sentorder(tmp_path, monkeypatch, capsys):
         return run.messages.splitlines()[-1]
 
     return run
+
+
+def pytest_collection_modifyitems(items):
+    # This file takes as long as all the others, so one process starts on it at once.
+    items.sort(key=lambda item: item.path.name != "test_workflow.py")
