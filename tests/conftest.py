@@ -62,5 +62,5 @@ def sentorder(tmp_path, monkeypatch, capsys):
 
 
 def pytest_collection_modifyitems(items):
-    # This file takes as long as all the others, so one process starts on it at once.
+    # This file is by far the slowest, so one process starts on it at once.
     items.sort(key=lambda item: item.path.name != "test_workflow.py")

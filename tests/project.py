@@ -1,6 +1,7 @@
 """A working copy of the workflow, set up for a tiny experiment."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,11 @@ from samples import eos_lines, recipes
 ROOT = Path(__file__).parents[1]
 WORKFLOW = ("Snakefile", "dvc.yaml", "params.yaml", ".gitignore", ".dvcignore", ".dvc/config")
 WORKFLOW += (".dvc/.gitignore", "profiles", "workflow", "corpora/README.md")
+EVERYTHING = {"split", "train", "score", "decode", "write"}
+
+
+def computed(output):
+    return set(re.findall(r"^([a-z]+)_\w+: Finished in", output, re.MULTILINE))
 
 
 def names_in(folder="."):

@@ -57,7 +57,9 @@ def split(tmp_path, files, **sampling):
     for name, text in files.items():
         (tmp_path / "book" / name).write_text(text)
     book = {"src": tmp_path / "book"}
-    split_sections(tmp_path, "book", READERS["markdown"], book, None, SectionSampling(**sampling))
+    split_sections(
+        tmp_path, "book", READERS["markdown"], book, markdown.Options(), SectionSampling(**sampling)
+    )
     return [read_sources(tmp_path / f"{name}.parquet") for name in ("train", "test")]
 
 

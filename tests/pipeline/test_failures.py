@@ -1,0 +1,40 @@
+"""Runs of the real workflow that do not finish."""
+
+import re
+import shutil
+import time
+
+import psutil
+
+from project import EVERYTHING, Project, computed
+
+
+def test_a_run_killed_in_training_resumes_in_an_archive_without_git(tmp_path, tiny_encoder):
+    archive = Project.tiny(tmp_path / "archive", tiny_encoder)
+    with archive.params() as params:
+        params["experiments"]["tiny"]["train"]["pair"] |= {"max_steps": 300, "checkpoint_steps": 5}
+    process = archive.start("snakemake", "--cores", "all")
+    while not list(archive.folder.glob("data/checkpoints/*/resume/checkpoint.safetensors")):
+        assert process.poll() is None, process.communicate()[0]
+        time.sleep(0.01)
+    for victim in [process, *psutil.Process(process.pid).children(recursive=True)]:
+        victim.kill()
+    process.communicate()
+    assert not list(archive.folder.glob("data/tiny/models/**/*.key"))
+    output = archive.snakemake()
+    assert int(re.search(r"Resuming from the checkpoint at step (\d+)", output)[1]) >= 5
+    assert computed(output) == EVERYTHING - {"split"}
+    assert "not a git and DVC repository" in output
+    shutil.rmtree(archive.folder / "results/tiny/figures")
+    assert computed(archive.snakemake()) == {"write"}
+
+
+def test_bad_input_stops_with_a_message_and_no_key(tmp_path, tiny_encoder):
+    project = Project.tiny(tmp_path / "project", tiny_encoder)
+    output = project.snakemake("--config", "experiment=tiyn", fails=True)
+    assert "unknown experiment 'tiyn'. Use one of: tiny." in output
+    project.write_corpus([])
+    output += project.snakemake(fails=True)
+    assert "split of dataset 'bread' is empty" in output
+    assert "Traceback" not in output
+    assert not list(project.folder.glob("data/**/*.key"))
