@@ -13,24 +13,34 @@ from sentorder.report.table import Table, frame
 from sentorder.scoring.pair import PairScorer
 from sentorder.scoring.set import SetScorer
 
-DOCUMENTS = 50
+ROUNDS, DOCUMENTS_A_ROUND = 3, 100
 AUTHORS_TOKENS, AUTHORS_BATCH = 105, 32
 
 
 def run(data: Path, out: Path) -> Iterator[Table]:
-    test = read_documents(data / "corpora/splits/nips/test.parquet")
-    documents = [document.sentences for document in test[:DOCUMENTS]]
-    pair = PairScorer.load(data / "models/nips/pair")
-    ways = {"authors": partial(as_the_authors, pair), "pair": pair.score}
-    ways["set"] = SetScorer.load(data / "models/nips/set").score
-    rows: list[dict] = []
+    test, dev = (
+        [d.sentences for d in read_documents(data / f"corpora/splits/nips/{split}.parquet")]
+        for split in ("test", "dev")
+    )
+    pair, one_pass = (
+        PairScorer.load(data / "models/nips/pair"),
+        SetScorer.load(data / "models/nips/set"),
+    )
+    ways = {"authors": partial(as_the_authors, pair), "pair": pair.score, "set": one_pass.score}
+    # A kernel is compiled for each new shape, and the authors' batches have only one.
     for name, score in ways.items():
-        score([document.sentences for document in test[-5:]])
-        seconds = timed(score, documents).seconds
-        gain = rows[-1]["seconds"] / seconds if rows else None
-        row = {"scorer": name, "seconds": seconds, "documents_a_second": len(documents) / seconds}
+        score(dev[: 2 if name == "authors" else DOCUMENTS_A_ROUND])
+    # They take turns, so that a slow spell of the machine falls on all three.
+    seconds, total = dict.fromkeys(ways, 0.0), ROUNDS * DOCUMENTS_A_ROUND
+    for start in range(0, total, DOCUMENTS_A_ROUND):
+        for name, score in ways.items():
+            seconds[name] += timed(score, test[start : start + DOCUMENTS_A_ROUND]).seconds
+    rows: list[dict] = []
+    for name, spent in seconds.items():
+        gain = rows[-1]["seconds"] / spent if rows else None
+        row = {"scorer": name, "seconds": spent, "documents_a_second": total / spent}
         rows.append(row | {"times_the_row_above": gain})
-    notes = [f"{len(documents)} NIPS test abstracts. pair and set run on {pair.runtime}.", MACHINE]
+    notes = [f"{total} NIPS test abstracts. pair and set run on {pair.runtime}.", MACHINE]
     yield Table("scoring", "Scoring throughput", frame(rows), notes)
 
 

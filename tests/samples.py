@@ -83,7 +83,7 @@ def prose(document):
     return " ".join(sentence.capitalize().replace(" .", ".") for sentence in document)
 
 
-def save_tiny_encoder(folder, family="bert"):
+def save_tiny_encoder(folder, family="bert", **changes):
     import torch
     import transformers
 
@@ -102,6 +102,7 @@ def save_tiny_encoder(folder, family="bert"):
         pad_token_id=1,
         initializer_range=0.15,
     )
+    config.update(changes)
     torch.manual_seed(0)
     transformers.AutoModel.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)

@@ -11,6 +11,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from sentorder.scoring.batching import token_batches
 from sentorder.scoring.card import read_card
+from sentorder.scoring.frozen import FrozenLayers
 from sentorder.scoring.runtime import Runtime, load_pretrained
 
 # A CPU is fastest while a batch's activations stay in its cache.
@@ -52,6 +53,7 @@ class PairScorer:
     tokenizer: Any
     max_tokens: int
     runtime: Runtime
+    frozen: FrozenLayers | None = None
 
     @classmethod
     def load(cls, folder: Path, precision: str = "auto") -> "PairScorer":
@@ -60,7 +62,10 @@ class PairScorer:
         source = str(folder.resolve())
         model = load_pretrained(AutoModelForSequenceClassification, source, use_safetensors=True)
         tokenizer = load_pretrained(AutoTokenizer, source)
-        return cls(model.to(runtime.device), tokenizer, card["settings"]["max_tokens"], runtime)
+        frozen = FrozenLayers.if_faster(model.base_model, runtime)
+        return cls(
+            model.to(runtime.device), tokenizer, card["settings"]["max_tokens"], runtime, frozen
+        )
 
     def score(self, documents: Sequence[Sequence[str]]) -> list[dict[str, np.ndarray]]:
         """Return, for each document, `precedence[i, j]`: the log odds that i comes before j."""
@@ -105,9 +110,20 @@ class PairScorer:
             encoded, padding="max_length", max_length=length, return_tensors="np"
         )
         tensors = {k: torch.from_numpy(v).to(self.runtime.device) for k, v in inputs.items()}
+        if torch.is_grad_enabled():
+            self.frozen = None  # the weights are about to change
         with self.runtime.autocast():
-            logits = self.model(**tensors).logits.float()
+            logits = self.classify(tensors).float()
         return logits[:, 1] - logits[:, 0]
+
+    def classify(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+        if not self.frozen:
+            return self.model(**inputs).logits
+        encoder = self.model.base_model
+        hidden = encoder.embeddings(inputs["input_ids"], inputs.get("token_type_ids"))
+        first = self.frozen(hidden, inputs["attention_mask"][:, None, None].log(), first_only=True)
+        with torch.autocast("cpu", enabled=False):
+            return self.model.classifier(encoder.pooler(first) if encoder.pooler else first)
 
     def predict(self, pairs: Pairs) -> np.ndarray:
         lengths = np.minimum(self.lengths(pairs), self.max_tokens)

@@ -1,15 +1,19 @@
 """Where and how precisely a model runs, and how a pretrained one is loaded."""
 
 import logging
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 import transformers
 from safetensors import SafetensorError
 
 from sentorder.errors import InputError
+
+Batch, Result = TypeVar("Batch"), TypeVar("Result")
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +42,19 @@ class Runtime:
 
     def autocast(self) -> AbstractContextManager:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
+
+    def map(self, function: Callable[[Batch], Result], batches: Sequence[Batch]) -> list[Result]:
+        """Give each core batches of its own, since small operations do not share cores well."""
+        cores = torch.get_num_threads()
+        if self.device.type != "cpu" or not 1 < cores <= len(batches):
+            return list(map(function, batches))
+        try:
+            with ThreadPoolExecutor(
+                cores, initializer=torch.set_num_threads, initargs=(1,)
+            ) as pool:
+                return list(pool.map(function, batches))
+        finally:
+            torch.set_num_threads(cores)
 
 
 def load_pretrained(kind: Any, source: str, **options: Any) -> Any:

@@ -15,6 +15,7 @@ from sentorder.corpora.documents import canonical_order
 from sentorder.scoring.batching import token_batches
 from sentorder.scoring.calibration import Calibration
 from sentorder.scoring.card import read_card
+from sentorder.scoring.frozen import FrozenLayers
 from sentorder.scoring.runtime import Runtime, load_pretrained
 from sentorder.scoring.set_network import SetNetwork
 from sentorder.storage import unreadable
@@ -45,6 +46,7 @@ class SetScorer:
             network.head.load_state_dict(load_file(folder / HEAD_FILE))
         except (OSError, SafetensorError) as error:
             raise unreadable(folder / HEAD_FILE, error) from error
+        network.frozen = FrozenLayers.if_faster(network.encoder, runtime)
         return cls(
             network.to(runtime.device).eval(),
             load_pretrained(AutoTokenizer, source),
@@ -119,11 +121,14 @@ class SetScorer:
 
     def predict(self, documents: Sequence[Tokens]) -> list[tuple[np.ndarray, np.ndarray]]:
         logits = [(np.zeros((0, 0), np.float32), np.zeros((1, 1), np.float32))] * len(documents)
-        with torch.no_grad(), self.runtime.autocast():
-            for batch in self.batches(documents):
-                outputs = self.forward([documents[i] for i in batch])
-                for i, (precedence, steps) in zip(batch, outputs, strict=True):
-                    logits[i] = precedence.cpu().numpy(), steps.cpu().numpy()
+
+        @torch.inference_mode()
+        def fill(batch: np.ndarray) -> None:
+            outputs = self.forward([documents[i] for i in batch])
+            for i, (precedence, steps) in zip(batch, outputs, strict=True):
+                logits[i] = precedence.cpu().numpy(), steps.cpu().numpy()
+
+        self.runtime.map(fill, self.batches(documents))
         return logits
 
 

@@ -10,9 +10,10 @@ import torch
 from torch import nn
 
 from sentorder.errors import InputError
+from sentorder.scoring.frozen import BERT_TYPES, FrozenLayers
 from sentorder.scoring.set_head import MASKED, Head
 
-ENCODER_TYPES = ("bert", "roberta", "xlm-roberta")
+ENCODER_TYPES = BERT_TYPES
 # What the first and the last attention head add between tokens of different sentences.
 ACROSS_SENTENCES = (-8, -1)
 
@@ -28,6 +29,7 @@ class SetNetwork(nn.Module):
             )
         self.encoder = encoder
         self.head = Head(encoder.get_input_embeddings().weight.detach().mean(0))
+        self.frozen: FrozenLayers | None = None
 
     def forward(
         self, tokens: torch.Tensor, positions: torch.Tensor, sentences: torch.Tensor
@@ -48,8 +50,7 @@ class SetNetwork(nn.Module):
         apart = (sentences[:, None, :, None] != sentences[:, None, None, :]).to(dtype)
         padding = (MASKED * (sentences < 0)[:, None, None, :]).to(dtype)
         bias = torch.addcmul(padding, apart, across[:, None, None])
-        for layer in self.encoder.encoder.layer:
-            hidden = layer(hidden, attention_mask=bias)
+        hidden = self.encode(hidden, bias)
         # The head is small, and in full precision its logits do not tie.
         with torch.autocast(device, enabled=False):
             words = embeddings.word_embeddings(tokens).detach()
@@ -59,3 +60,12 @@ class SetNetwork(nn.Module):
                 self.head(*(part[:length] for part in row))
                 for row, length in zip(rows, lengths, strict=True)
             ]
+
+    def encode(self, hidden: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
+        if torch.is_grad_enabled():
+            self.frozen = None  # the weights are about to change
+        if self.frozen:
+            return self.frozen(hidden, bias)
+        for layer in self.encoder.encoder.layer:
+            hidden = layer(hidden, attention_mask=bias)
+        return hidden
