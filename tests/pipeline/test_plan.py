@@ -28,6 +28,11 @@ def in_experiment(**changes):
     return {"experiments": {"tiny": changes}}
 
 
+def with_cake(**cake):
+    datasets = {"cake": {"corpus": "bread"} | cake, "more": {"corpus": "bread", "model_of": "cake"}}
+    return in_experiment(datasets=datasets, train={"set": {"encoder": "encoder"}})
+
+
 def from_stage(stage):
     return set(list(STAGES)[list(STAGES).index(stage) :])
 
@@ -48,6 +53,22 @@ def from_stage(stage):
 def test_a_setting_changes_only_the_keys_downstream(project, overrides, stale):
     before = keys()
     assert {stage for key, stage in keys(overrides).items() if key not in before} == stale
+
+
+def test_a_dataset_changes_the_training_of_its_own_model_alone(project):
+    jobs = plan(with_cake(train={"pair": {"epochs": 7}}, max_steps={"pair": 5})).jobs
+    bread, cake = (jobs[f"train_{name}_pair"].arguments["settings"] for name in ("bread", "cake"))
+    assert cake == bread.model_copy(update={"epochs": 7, "max_steps": 5}) != bread
+    assert jobs["train_cake_set"].arguments["settings"].epochs == 3
+
+
+def test_a_start_is_trained_first_and_never_on_the_test_sets_that_it_serves(project):
+    jobs = plan(with_cake(start_from="bread")).jobs
+    assert jobs["train_cake_set"].values["start"] == jobs["train_bread_set"].folder
+    assert jobs["train_cake_pair"].needs == [jobs["split_cake"]]
+    assert jobs["split_bread"].values["other_tests"] == [
+        jobs[f"split_{name}"].folder / "test.parquet" for name in ("cake", "more")
+    ]
 
 
 def test_an_edited_encoder_changes_the_keys(project):
@@ -102,6 +123,14 @@ def test_dvc_watches_every_source_that_a_key_hashes(tiny_encoder, monkeypatch):
         (in_experiment(datasets={"a; rm": {"corpus": "bread"}}), "should match pattern"),
         (in_experiment(datasets={"a": {"corpus": "bread", "model_of": "a"}}), "`model_of`"),
         (in_experiment(train={"pair": {"encoder": "no/such/model"}}), "encoder 'no/such/model'"),
+        (with_cake(train={"sett": {}}), "unknown scorer under `datasets.cake.train` 'sett'"),
+        (with_cake(train={"set": {"epochs": 0}}), "`datasets.cake.train.set.epochs`.*than 0"),
+        (with_cake(train={"set": {"epocs": 1}}), "`datasets.cake.train.set.epocs`"),
+        (with_cake(model_of="bread", start_from="bread"), "'cake' trains no model"),
+        (with_cake(start_from="cake"), "cannot start from 'cake'"),
+        (with_cake(start_from="more"), "cannot start from 'more'"),
+        (with_cake(start_from="bread", train={"set": {"encoder": "x"}}), "the same `encoder`"),
+        (in_experiment(datasets={"a": {"corpus": "bread", "start_from": "bread"}}), "`train.set`"),
     ],
 )
 def test_bad_settings(project, overrides, message):

@@ -22,11 +22,11 @@ def splits(tmp_path_factory):
     return write_splits(tmp_path_factory.mktemp("splits"))
 
 
-def train(out, splits, encoder, **changes):
+def train(out, splits, encoder, start=None, **changes):
     settings = SetTraining(
         **{"encoder": "tiny", "learning_rate": 2e-3, "epochs": 20, "dropout": 0} | changes
     )
-    set_training.train(out, splits, str(encoder), settings)
+    set_training.train(out, splits, str(encoder), settings, start)
     return json.loads((out / "sentorder.json").read_text())
 
 
@@ -86,6 +86,27 @@ def test_gradients_taken_in_pieces_add_up(model, monkeypatch):
         task.loss(np.arange(6)).backward()
         gradients.append(scorer.network.head.pair.weight.grad.clone())
     torch.testing.assert_close(*gradients, atol=1e-5, rtol=1e-3)
+
+
+def test_training_goes_on_from_both_the_encoder_and_the_head_of_a_start(model, splits, tmp_path):
+    card = train(tmp_path, splits, model, start=model, max_steps=1, learning_rate=1e-9)
+    before = json.loads((model / "sentorder.json").read_text())
+    assert card["metrics"]["dev_loss"] == pytest.approx(before["metrics"]["dev_loss"], abs=1e-3)
+    assert card["start"]["data"] == before["data"]
+
+
+def test_token_dropout_thins_the_training_sentences_and_keeps_their_ends(model, monkeypatch):
+    scorer, sentence, seen = SetScorer.load(model), [2, *range(5, 15), 3], []
+    forward = scorer.forward
+    monkeypatch.setattr(scorer, "forward", lambda batch: seen.extend(batch) or forward(batch))
+    task = set_training.SetTask(scorer, [[sentence] * 50], [[sentence] * 2], token_dropout=0.3)
+    torch.manual_seed(0)
+    task.loss(np.arange(1))
+    task.evaluate()
+    thinned, evaluated = seen
+    assert np.mean([len(s) - 2 for s in thinned]) == pytest.approx(7, abs=0.6)
+    assert all(s == [2, *sorted(set(s) - {2, 3}), 3] for s in thinned)
+    assert evaluated == [sentence] * 2
 
 
 def test_calibration_recovers_the_weights_that_drew_the_orders():

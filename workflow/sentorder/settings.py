@@ -12,6 +12,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     Tag,
+    ValidationError,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -97,6 +98,8 @@ class OrderingDataset(Sampling):
     model_of: Name | None = None
     published_as: Literal["SIND", "NIPS", "AAN", "NSF"] | None = None
     max_steps: dict[str, PositiveInt] = Field(default={})
+    train: dict[str, dict[str, Any]] = Field(default={})
+    start_from: Name | None = None
 
 
 class SectionSampling(Section):
@@ -171,6 +174,7 @@ class SetTraining(Training):
     max_dev_documents: PositiveInt | None = None
     max_sentence_tokens: int = Field(64, ge=8)
     max_document_tokens: int = Field(1024, ge=16)
+    token_dropout: Share = 0.0
 
 
 class Trainings(Section):
@@ -247,6 +251,47 @@ class Experiment(Section):
     @property
     def scorers(self) -> list[str]:
         return [name for name, settings in self.train if isinstance(settings, Training)]
+
+    def training(self, name: str, scorer: str) -> Training:
+        """Return a scorer's settings, with the changes that one dataset makes to them."""
+        dataset, shared = self.ordering[name], getattr(self.train, scorer)
+        steps = {"max_steps": dataset.max_steps[scorer]} if scorer in dataset.max_steps else {}
+        return shared.model_validate(shared.model_dump() | steps | dataset.train.get(scorer, {}))
+
+    @model_validator(mode="after")
+    def changes_suit_their_scorers(self) -> Self:
+        for name, dataset in self.ordering.items():
+            if dataset.model_of and (dataset.train or dataset.start_from):
+                raise ValueError(
+                    f"'{name}' trains no model. Move its `train` and `start_from` to "
+                    f"'{dataset.model_of}'"
+                )
+            for scorer in dataset.train:
+                require_known(scorer, self.scorers, f"scorer under `datasets.{name}.train`")
+                try:
+                    self.training(name, scorer)
+                except ValidationError as error:
+                    fault = error.errors()[0]
+                    place = f"datasets.{name}.train.{scorer}.{fault['loc'][0]}"
+                    raise ValueError(f"`{place}`: {fault['msg']}. See docs/settings.md") from error
+        return self
+
+    @model_validator(mode="after")
+    def starts_exist(self) -> Self:
+        fresh = [name for name, d in self.ordering.items() if not d.model_of and not d.start_from]
+        for name, dataset in self.ordering.items():
+            if not (source := dataset.start_from):
+                continue
+            if not self.train.set:
+                raise ValueError("`start_from` is for the set scorer. Add `train.set`")
+            if source not in fresh:
+                raise ValueError(
+                    f"'{name}' cannot start from '{source}'. Name a dataset of orders that has "
+                    "neither `start_from` nor `model_of`"
+                )
+            if self.training(name, "set").encoder != self.training(source, "set").encoder:
+                raise ValueError(f"'{name}' starts from '{source}'. Give both the same `encoder`")
+        return self
 
     @model_validator(mode="after")
     def models_exist(self) -> Self:

@@ -22,7 +22,12 @@ class OrderingJobs:
 
     def make_split(self, name: str) -> Job:
         dataset = self.datasets[name]
-        borrowers = [other for other, d in self.datasets.items() if d.model_of == name]
+        # Whatever learns from these documents must not find its test set among them.
+        borrowers = [
+            other
+            for other, d in self.datasets.items()
+            if name in (d.model_of, self.datasets[d.model_of or other].start_from)
+        ]
         return split_job(
             self.settings,
             name,
@@ -36,9 +41,7 @@ class OrderingJobs:
     def make_train(self, name: str, scorer: str, seed: int | None = None) -> Job:
         """`seed` is one of `train.seeds`, and by default the first."""
         name, seeds = self.datasets[name].model_of or name, self.settings.chosen.train.seeds
-        training = getattr(self.settings.chosen.train, scorer)
-        if steps := self.datasets[name].max_steps.get(scorer):
-            training = training.model_copy(update={"max_steps": steps})
+        training = self.settings.chosen.training(name, scorer)
         if seeds:
             training = training.model_copy(update={"seed": seeds[0] if seed is None else seed})
         arguments = {
@@ -46,6 +49,8 @@ class OrderingJobs:
             "encoder": self.encoder(training.encoder, self.settings.local_folder),
             "settings": training,
         }
+        if scorer == "set" and (source := self.datasets[name].start_from):
+            arguments["start"] = Output(self.train(source, scorer, seed))
         return Job(
             "train",
             f"train_{name}_{self.label(scorer, seed)}",

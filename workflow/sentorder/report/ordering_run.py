@@ -49,6 +49,7 @@ class OrderingRun:
         models = "; ".join(
             f"{scorer} is {card['settings']['encoder']} on {card['data']['train_documents']:,} "
             f"documents and {card['data']['train_pairs']:,} pairs"
+            + (", from a model of another dataset" if "start" in card else "")
             for scorer, card in self.cards.items()
         )
         source = f", trained on {self.model_of}" if self.model_of else ""

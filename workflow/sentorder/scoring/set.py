@@ -42,10 +42,7 @@ class SetScorer:
         card = read_card(folder)
         runtime, source = Runtime.choose(precision), str(folder.resolve())
         network = SetNetwork(load_pretrained(AutoModel, source, use_safetensors=True))
-        try:
-            network.head.load_state_dict(load_file(folder / HEAD_FILE))
-        except (OSError, SafetensorError) as error:
-            raise unreadable(folder / HEAD_FILE, error) from error
+        load_head(network, folder)
         network.frozen = FrozenLayers.if_faster(network.encoder, runtime)
         return cls(
             network.to(runtime.device).eval(),
@@ -130,6 +127,13 @@ class SetScorer:
 
         self.runtime.map(fill, self.batches(documents))
         return logits
+
+
+def load_head(network: SetNetwork, folder: Path) -> None:
+    try:
+        network.head.load_state_dict(load_file(folder / HEAD_FILE))
+    except (OSError, SafetensorError) as error:
+        raise unreadable(folder / HEAD_FILE, error) from error
 
 
 def lengths_of(documents: Sequence[Tokens]) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import asdict
+from itertools import compress
 from pathlib import Path
 from statistics import fmean
 
@@ -13,9 +14,9 @@ from transformers import AutoModel, AutoTokenizer
 from sentorder.corpora.documents import read_documents
 from sentorder.errors import InputError
 from sentorder.scoring.calibration import Calibration
-from sentorder.scoring.card import write_card
+from sentorder.scoring.card import read_card, write_card
 from sentorder.scoring.runtime import Runtime, encoder_config, load_pretrained
-from sentorder.scoring.set import SetScorer, Tokens, lengths_of
+from sentorder.scoring.set import SetScorer, Tokens, lengths_of, load_head
 from sentorder.scoring.set_network import SetNetwork
 from sentorder.scoring.training import best_point, fit
 from sentorder.settings import SetTraining
@@ -29,12 +30,16 @@ log = logging.getLogger(__name__)
 class SetTask:
     """Documents go in as they are stored: the network cannot see their order."""
 
-    def __init__(self, scorer: SetScorer, train: list[Tokens], dev: list[Tokens]) -> None:
-        self.scorer, self.train, self.dev = scorer, train, dev
+    def __init__(
+        self, scorer: SetScorer, train: list[Tokens], dev: list[Tokens], token_dropout: float = 0.0
+    ) -> None:
+        self.scorer, self.train, self.dev, self.token_dropout = scorer, train, dev, token_dropout
         self.lengths = lengths_of(train)
 
     def loss(self, batch: np.ndarray) -> torch.Tensor:
         documents = [self.train[i] for i in batch]
+        if self.token_dropout:
+            documents = [[thinned(s, self.token_dropout) for s in d] for d in documents]
         total = torch.zeros((), device=self.scorer.runtime.device)
         for piece in self.scorer.batches(documents):
             # Gradients are taken piece by piece, so that long documents are never all in memory.
@@ -54,6 +59,13 @@ class SetTask:
         }
 
 
+def thinned(sentence: list[int], share: float) -> list[int]:
+    """Leave tokens out at random, so that no sentence can be learnt by heart. Both ends stay."""
+    kept = torch.rand(len(sentence)) >= share
+    kept[[0, -1]] = True
+    return list(compress(sentence, kept.tolist()))
+
+
 def document_loss(precedence: torch.Tensor, steps: torch.Tensor) -> torch.Tensor:
     """Score every pair's direction, and every sentence's successor and predecessor."""
     n = len(precedence)
@@ -63,16 +75,31 @@ def document_loss(precedence: torch.Tensor, steps: torch.Tensor) -> torch.Tensor
     return 2 * pairs + neighbours / 2
 
 
-def train(out: Path, splits: Path, encoder: str, settings: SetTraining) -> None:
-    """Fine-tune `encoder` on a dataset's train split, calibrate it on dev, and write `out`."""
-    runtime = Runtime.choose(settings.precision)
-    torch.manual_seed(settings.seed)
-    config = encoder_config(encoder, settings.dropout)
+def first_network(
+    encoder: str, start: Path | None, dropout: float | None, runtime: Runtime
+) -> SetNetwork:
+    source = str(start.resolve()) if start else encoder
+    config = encoder_config(source, dropout)
     # The fused attention kernel has a slow backward pass on a CPU.
     attention = {"attn_implementation": "eager"} if runtime.device.type == "cpu" else {}
     network = SetNetwork(
-        load_pretrained(AutoModel, encoder, config=config, dtype=torch.float32, **attention)
+        load_pretrained(AutoModel, source, config=config, dtype=torch.float32, **attention)
     )
+    if start:
+        load_head(network, start)
+    return network
+
+
+def train(
+    out: Path, splits: Path, encoder: str, settings: SetTraining, start: Path | None = None
+) -> None:
+    """Fine-tune `encoder` on a dataset's train split, calibrate it on dev, and write `out`.
+
+    `start` is a set model on the same encoder, whose weights are the first ones.
+    """
+    runtime = Runtime.choose(settings.precision)
+    torch.manual_seed(settings.seed)
+    network = first_network(encoder, start, settings.dropout, runtime)
     tokenizer = load_pretrained(AutoTokenizer, encoder)
     if settings.max_sentence_tokens > tokenizer.model_max_length:
         raise InputError(
@@ -85,7 +112,7 @@ def train(out: Path, splits: Path, encoder: str, settings: SetTraining) -> None:
         scorer.tokenize([d.sentences for d in read_documents(splits / f"{split}.parquet")[:cap]])
         for split, cap in (("train", settings.max_documents), ("dev", settings.max_dev_documents))
     )
-    task = SetTask(scorer, train_documents, dev_documents)
+    task = SetTask(scorer, train_documents, dev_documents, settings.token_dropout)
     log.info("Training on %d documents", len(train_documents))
     curve = fit(network, task, settings, out / "resume" / "checkpoint.safetensors", RATE_FACTORS)
     calibration = Calibration.fit(scorer.predict(dev_documents))
@@ -104,4 +131,6 @@ def train(out: Path, splits: Path, encoder: str, settings: SetTraining) -> None:
         "metrics": best_point(curve, settings),
         "curve": curve,
     }
+    if start:
+        card["start"] = {key: read_card(start)[key] for key in ("settings", "data")}
     write_card(out, card)
