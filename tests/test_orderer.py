@@ -57,6 +57,11 @@ def test_bad_documents(model, document, message):
         model.order(document)
 
 
+def test_a_late_bad_document_is_refused_before_the_first_result(model):
+    with pytest.raises(ValueError, match="document 101 must be a list"):
+        next(model.order_each([["a", "b"]] * 100 + ["c"]))
+
+
 def test_a_hub_name(tiny_model, tmp_path, monkeypatch):
     repository, commit = tmp_path / "models--someone--bread", "a" * 40
     shutil.copytree(tiny_model, repository / "snapshots" / commit)

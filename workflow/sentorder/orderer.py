@@ -1,6 +1,6 @@
 """A trained model that puts sentences in order."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -81,11 +81,15 @@ class Orderer:
         self, documents: Iterable[Sequence[str]], time_limit: float | None = TIME_LIMIT
     ) -> list[Ordered]:
         """Order each document. After `time_limit` seconds on one, its best so far is returned."""
+        return list(self.order_each(documents, time_limit))
+
+    def order_each(
+        self, documents: Iterable[Sequence[str]], time_limit: float | None = TIME_LIMIT
+    ) -> Iterator[Ordered]:
+        """Yield the results of `order_batch` as they come. All documents are checked first."""
         waiting = iter([as_document(d, number) for number, d in enumerate(documents, 1)])
-        results: list[Ordered] = []
         while batch := list(islice(waiting, DOCUMENTS_AT_ONCE)):
-            results += self._order(batch, time_limit)
-        return results
+            yield from self._order(batch, time_limit)
 
     def _order(self, documents: list[list[str]], time_limit: float | None) -> list[Ordered]:
         numberings = [numbering(document) for document in documents]

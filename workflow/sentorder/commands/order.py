@@ -55,7 +55,7 @@ def order(
     """
     from sentorder.corpora.own.documents import read_own
     from sentorder.corpora.own.file import UserFile
-    from sentorder.orderer import DOCUMENTS_AT_ONCE, Orderer
+    from sentorder.orderer import Orderer
     from sentorder.progress import terminal_bar
 
     source = UserFile(file, encoding, kind)
@@ -69,19 +69,17 @@ def order(
         if (confidence or alternatives) and "calibration" not in orderer.card:
             raise InputError("A pair model has no calibrated confidence. Use a set model.")
         with terminal_bar("Ordering", len(documents), "documents", stream) as bar:
-            for start in range(0, len(documents), DOCUMENTS_AT_ONCE):
-                batch = documents[start : start + DOCUMENTS_AT_ONCE]
-                results = orderer.order_batch([d.sentences for d in batch], time_limit)
-                for document, result in zip(batch, results, strict=True):
-                    if as_json:
-                        stream.write(json_line(record(document, result, alternatives)))
-                    else:
-                        notes = remarks(result, alternatives) if confidence or alternatives else []
-                        gap = [] if document is documents[0] else [""]
-                        stream.writelines(f"{line}\n" for line in (*gap, *notes, *result.sentences))
-                    truncated += [document.place] * bool(result.truncated)
-                    unproved += [document.place] * (not result.optimal)
-                bar.update(len(batch))
+            results = orderer.order_each((d.sentences for d in documents), time_limit)
+            for document, result in zip(documents, results, strict=True):
+                if as_json:
+                    stream.write(json_line(record(document, result, alternatives)))
+                else:
+                    notes = remarks(result, alternatives) if confidence or alternatives else []
+                    gap = [] if document is documents[0] else [""]
+                    stream.writelines(f"{line}\n" for line in (*gap, *notes, *result.sentences))
+                truncated += [document.place] * bool(result.truncated)
+                unproved += [document.place] * (not result.optimal)
+                bar.update()
     warn(truncated, "the model read a truncated copy of a sentence. The output has it whole")
     warn(unproved, "the order is the best found within --time-limit, and is not proved best")
 

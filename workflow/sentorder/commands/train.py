@@ -1,6 +1,5 @@
 """`sentorder train`"""
 
-import logging
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,8 +8,6 @@ from typer import Argument, Option
 from sentorder.commands import options
 from sentorder.commands.output import json_line, opened
 from sentorder.errors import InputError
-
-log = logging.getLogger(__name__)
 
 
 def train(

@@ -7,7 +7,7 @@ import numpy as np
 from sentorder.corpora.own.documents import OwnDocument, gold_indices, match
 from sentorder.evaluation.external.findings import Findings
 from sentorder.evaluation.predictions import INDEXINGS
-from sentorder.orderer import DOCUMENTS_AT_ONCE, Orderer
+from sentorder.orderer import Orderer
 from sentorder.progress import terminal_bar
 
 
@@ -22,9 +22,9 @@ def evaluate_model(documents: list[OwnDocument], model: str | Path, seed: int) -
     with terminal_bar("Ordering", len(INDEXINGS) * len(golds), "documents") as bar:
         for indexing in INDEXINGS:
             results = []
-            for start in range(0, len(golds), DOCUMENTS_AT_ONCE):
-                results += orderer.order_batch(shown[indexing][start : start + DOCUMENTS_AT_ONCE])
-                bar.update(len(results) - start)
+            for result in orderer.order_each(shown[indexing]):
+                results.append(result)
+                bar.update()
             orders = list(map(match, (result.sentences for result in results), golds))
             findings.add(orderer.card["scorer"], indexing, orders)
     findings.compare_numberings()
