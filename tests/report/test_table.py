@@ -1,7 +1,9 @@
 import csv
 import html
+import re
 
 import pandas as pd
+import pytest
 from markdown_it import MarkdownIt
 
 from sentorder.report.table import Table
@@ -28,6 +30,15 @@ def test_latex_runs_no_command_of_the_text(tmp_path):
     assert r"\input" not in source
     assert r"\textbackslash{}input\{x\} & - & 1 \\" in source
     assert r"\&amp; 5\% \#1" in source
+
+
+@pytest.mark.parametrize(("rows", "floats"), [(0, 1), (30, 1), (31, 2), (100, 4)])
+def test_a_long_latex_table_goes_on_in_further_floats(rows, floats):
+    source = Table("t", "T", pd.DataFrame({"n": range(rows)}), ["A note."]).latex()
+    assert re.findall(r"^(\d+) ", source, re.MULTILINE) == [str(n) for n in range(rows)]
+    assert source.count(r"\begin{table*}") == source.count("\nn \\\\") == floats
+    assert source.count("(continued)") == floats - 1
+    assert "A note." in source.rpartition(r"\end{tabular}")[2] and source.count("A note.") == 1
 
 
 def test_csv_defuses_formulas_but_not_negative_numbers(tmp_path):

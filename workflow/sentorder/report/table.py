@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 ABSENT = "-"
+LATEX_ROWS = 30  # a float cannot break across pages
 LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {
@@ -62,19 +63,24 @@ class Table:
     def latex(self) -> str:
         header, *rows = (" & ".join(map(latex_text, row)) + r" \\" for row in self.cells())
         alignment = "".join("r" if numeric else "l" for numeric in self.numeric())
-        lines = [
-            r"% Needs \usepackage{adjustbox,booktabs}",
-            r"\begin{table*}",
-            r"\centering",
-            rf"\caption{{{latex_text(self.title)}}}",
-            r"\begin{adjustbox}{max width=\textwidth, max totalheight=0.75\textheight}",
-            rf"\begin{{tabular}}{{{alignment}}}",
-            *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-            r"\end{tabular}",
-            r"\end{adjustbox}",
-            rf"\par\smallskip{{\footnotesize {latex_text(' '.join(self.notes))}\par}}",
-            r"\end{table*}",
-        ]
+        notes = rf"\par\smallskip{{\scriptsize\raggedright {latex_text(' '.join(self.notes))}\par}}"
+        lines = [r"% Needs \usepackage{adjustbox,booktabs}"]
+        floats = math.ceil(len(rows) / LATEX_ROWS) or 1
+        for part in range(floats):
+            body = rows[len(rows) * part // floats : len(rows) * (part + 1) // floats]
+            caption = rf"\caption{{{latex_text(self.title)}{' (continued)' if part else ''}}}"
+            lines += [
+                r"\begin{table*}",
+                r"\centering",
+                rf"\addtocounter{{table}}{{-1}}{caption}" if part else caption,
+                r"\begin{adjustbox}{max width=\textwidth}",
+                rf"\begin{{tabular}}{{{alignment}}}",
+                *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
+                r"\end{tabular}",
+                r"\end{adjustbox}",
+                *([notes] if part == floats - 1 else []),
+                r"\end{table*}",
+            ]
         return "\n".join(lines) + "\n"
 
 
