@@ -23,7 +23,7 @@ class PackedLinear:
         weight = torch.cat([linear.weight.detach() for linear in linears]).bfloat16()
         self.weight = torch.ops.mkldnn._reorder_linear_weight(weight)
         self.bias = torch.cat([linear.bias.detach() for linear in linears]).bfloat16()
-        self.activation = ("gelu", [], "none") if then_gelu else ("none", [], "")
+        self.activation: tuple = ("gelu", [], "none") if then_gelu else ("none", [], "")
 
     def __call__(self, hidden: torch.Tensor) -> torch.Tensor:
         return torch.ops.mkldnn._linear_pointwise(hidden, self.weight, self.bias, *self.activation)

@@ -13,7 +13,8 @@ from safetensors import SafetensorError
 
 from sentorder.errors import InputError
 
-Batch, Result = TypeVar("Batch"), TypeVar("Result")
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
 
