@@ -139,10 +139,9 @@ experiments:
       set:
         <<: *cpu_set
         encoder: google-bert/bert-base-uncased
-        max_dev_documents: 200
-        epochs: 2
-        max_steps: 450
+        max_steps: 750
         learning_rate: 6.0e-5
+        token_dropout: 0.1
         evaluations: 1
 
   nsf_marks:
