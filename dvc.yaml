@@ -1,63 +1,58 @@
-# Snakemake holds the graph. Each stage here runs one phase of it: see docs/workflow.md.
+# Snakemake holds the graph, and decides which jobs a stage needs: see docs/workflow.md.
+# `persist` stops DVC from deleting a stage's results before it runs.
 vars:
   - snakemake: env PATH="$PATH:.venv/bin" snakemake --cores all
-  - src: workflow/sentorder
 
 stages:
   prepare:
     cmd: ${snakemake} prepare
     params:
       - corpora
-      - experiments.${experiment}.datasets
+      - experiments.${experiment}
     deps:
+      - workflow
       - ${local_folder}
-      - ${src}/corpora
-      - ${src}/limits.py
-      - ${src}/storage.py
     outs:
-      - data/${experiment}/corpora
+      - data/${experiment}/corpora: {persist: true}
 
   train:
     cmd: ${snakemake} train
     params:
-      - experiments.${experiment}.datasets
-      - experiments.${experiment}.train
+      - experiments.${experiment}
     deps:
+      - workflow
       - ${local_folder}
       - data/${experiment}/corpora
-      - ${src}/decoding
-      - ${src}/evaluation/rouge.py
-      - ${src}/generation
-      - ${src}/scoring
     outs:
-      - data/${experiment}/models
+      - data/${experiment}/models: {persist: true}
 
   score:
     cmd: ${snakemake} score
     params:
-      - experiments.${experiment}.datasets
+      - experiments.${experiment}
       - score
     deps:
+      - workflow
+      - ${local_folder}
       - data/${experiment}/corpora
       - data/${experiment}/models
-      - ${src}/decoding
-      - ${src}/generation
-      - ${src}/parts.py
-      - ${src}/scoring
     outs:
-      - data/${experiment}/scores
+      - data/${experiment}/scores: {persist: true}
 
   decode:
     cmd: ${snakemake} decode
     params:
+      - experiments.${experiment}
+      - score
       - decode
       - select
     deps:
+      - workflow
+      - ${local_folder}
+      - data/${experiment}/corpora
       - data/${experiment}/scores
-      - ${src}/decoding
-      - ${src}/evaluation
     outs:
-      - data/${experiment}/predictions
+      - data/${experiment}/predictions: {persist: true}
 
   report:
     cmd: ${snakemake} report
@@ -66,23 +61,16 @@ stages:
       - experiments.${experiment}
       - report
     deps:
+      - workflow
       - data/${experiment}/predictions
-      - ${src}/decoding
-      - ${src}/evaluation
-      - ${src}/generation
-      - ${src}/report
     outs:
-      - data/${experiment}/report
-      - results/${experiment}/examples
-      - results/${experiment}/report.html
-      - results/${experiment}/curves:
-          cache: false
-      - results/${experiment}/figures:
-          cache: false
-      - results/${experiment}/tables:
-          cache: false
-      - results/${experiment}/metrics.json:
-          cache: false
+      - data/${experiment}/report: {persist: true}
+      - results/${experiment}/examples: {persist: true}
+      - results/${experiment}/report.html: {persist: true}
+      - results/${experiment}/curves: {persist: true, cache: false}
+      - results/${experiment}/figures: {persist: true, cache: false}
+      - results/${experiment}/tables: {persist: true, cache: false}
+      - results/${experiment}/metrics.json: {persist: true, cache: false}
 
 metrics:
   - results/${experiment}/metrics.json

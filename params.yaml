@@ -9,6 +9,8 @@ mirror: null
 local_folder: corpora
 
 score:
+  # `dev` scores, decodes and reports the dev split, for choosing a setting.
+  split: test
   shard_documents: 256
   parts: 1
   precision: auto
@@ -67,6 +69,37 @@ experiments:
         warmup_share: 0.05
         dropout: 0.0
         evaluations: 4
+
+  published:
+    note: The paper's decoders on released BERT-base scores. Nothing is trained.
+    datasets:
+      nips:
+        corpus: nips
+        published_as: NIPS
+        scores:
+          btsort:
+            note: &jia B-TSort on bert-base-uncased, as trained by Jia et al. (Findings of ACL 2023).
+            name: ../reference/btsort/nips.npy
+            url: https://raw.githubusercontent.com/SN-Jia/SO_with_CoVer/1f71acac6c71aff32f5fe3595f3e6e29fd8bcc6c/Topo_CoVer/pairwise_score/nips.npy
+            sha256: 87197bf6a49565d04b524a9d0e37d08f0c3f38aa85dbc050536bb4c5ca005401
+      nips402:
+        corpus: nips402
+        published_as: NIPS
+        scores:
+          btsort:
+            note: B-TSort on bert-base-uncased, from that output, with one direction of each pair.
+            name: ../reference/btsort_nips_logits.tsv
+            url: https://raw.githubusercontent.com/Vaishakh-K/11711-Reproduce-Results-Topological-Sort-For-Sentence-Ordering/944cb104a088c225550b79fe58173d59d7c75e0a/results/nips_data/test_results.tsv
+            sha256: a56d2088018a6389b1af11ed2c46ebb667869ca3fd273acaeda25227a12bba2d
+      sind:
+        corpus: sind_test
+        published_as: SIND
+        scores:
+          btsort:
+            note: *jia
+            name: ../reference/btsort/sind.npy
+            url: https://raw.githubusercontent.com/SN-Jia/SO_with_CoVer/1f71acac6c71aff32f5fe3595f3e6e29fd8bcc6c/Topo_CoVer/pairwise_score/sind.npy
+            sha256: 104879d581e70db9a8e3d5ad3842f4fe78f76f43d40b3ca99c7fd45a91bd7004
 
   cpu:
     note: A small encoder and part of the papers' data. `paper` has their encoder and all of it.
@@ -209,10 +242,16 @@ corpora:
         name: sind/dev.tsv
         url: https://raw.githubusercontent.com/steven640pixel/nonautoregressive-sentence-ordering/fdf3173711b4ebfb53a60337d2f058b9e68b67d9/transformers_step/data/sind/dev.tsv
         sha256: 12da6bc53af95a231034ea158fa2c7778a9900ac3ec335d97810d276d8d09701
-      test:
+      test: &sind_test
         name: sind/test.tsv
         url: https://raw.githubusercontent.com/steven640pixel/nonautoregressive-sentence-ordering/fdf3173711b4ebfb53a60337d2f058b9e68b67d9/transformers_step/data/sind/test.tsv
         sha256: 31796da0e61fdf43229e0300be19f6810f68d77bbaaeb627adcc41be645d7b09
+
+  sind_test:
+    format: eos
+    note: The paper's SIND test stories.
+    files:
+      test: *sind_test
 
   aan:
     format: aan

@@ -8,6 +8,9 @@ from hypothesis import settings
 from samples import as_text, recipes, save_tiny_encoder
 from sentorder.commands.main import main
 
+# Two processes that each spin a thread for every core are many times slower than with one each.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -15,11 +15,18 @@ from samples import eos_lines, recipes
 ROOT = Path(__file__).parents[1]
 WORKFLOW = ("Snakefile", "dvc.yaml", "params.yaml", ".gitignore", ".dvcignore", ".dvc/config")
 WORKFLOW += (".dvc/.gitignore", "profiles", "workflow", "corpora/README.md")
-EVERYTHING = {"split", "train", "score", "decode", "write"}
+AFTER_TRAINING = {"score_documents", "join", "decode_orders", "write_tables", "write_page"}
+EVERYTHING = {"split", "cap_test", "train_scorer", *AFTER_TRAINING}
+FROM_TRAINING = {"train_scorer", *AFTER_TRAINING}
+
+
+def jobs_run(output):
+    """Return the rule and the wildcards of each job that made a result."""
+    return set(re.findall(r"([\w. -]+): Finished in", output))
 
 
 def computed(output):
-    return set(re.findall(r"^([a-z]+)_\w+: Finished in", output, re.MULTILINE))
+    return {job.split()[0] for job in jobs_run(output)}
 
 
 def names_in(folder="."):
@@ -56,6 +63,8 @@ class Project:
         experiment |= {"train": {"pair": pair}, "note": "Not the papers' data."}
         with self.params() as params:
             params["experiment"] = "tiny"
+            params["decode"]["built_in"] = ["ensemble"]
+            params["report"]["resamples"] = 200
             params["experiments"] = {"tiny": experiment}
             params["corpora"] = {
                 "bread": {"format": "eos", "files": {"train": {"local": "a b.txt"}}}
@@ -85,9 +94,39 @@ class Project:
     def snakemake(self, *arguments, fails=False):
         return self.run("snakemake", "--cores", "all", *arguments, fails=fails)
 
+    def warm_snakemake(self, *arguments, fails=False):
+        launcher = [sys.executable, ROOT / "tests/warm_snakemake.py"]
+        return self.run(*launcher, "--cores", "all", *arguments, fails=fails)
+
+    def planned(self, *arguments):
+        """Return the jobs that would make a result, named as `jobs_run` names them."""
+        output = self.snakemake("--dry-run", *arguments)
+        jobs = re.findall(r"rule (\w+):\n(?: .+\n)*?    wildcards: (.*)", output)
+        return {
+            " ".join([rule, *re.findall(r"(?<!key)=([^,]+)", wildcards)])
+            for rule, wildcards in jobs
+            if not rule.startswith("publish")
+        }
+
+    def rules_planned(self, *arguments):
+        return {job.split()[0] for job in self.planned(*arguments)}
+
+    def copy(self, folder):
+        """Return a copy that has lost its files' times and its repository, as an archive may."""
+        ignored = shutil.ignore_patterns(".git", ".snakemake", "workflow")
+        shutil.copytree(self.folder, folder, copy_function=shutil.copyfile, ignore=ignored)
+        shutil.copytree(self.folder / "workflow", folder / "workflow")
+        return Project(folder)
+
+    def append(self, name, text):
+        with (self.folder / name).open("a") as file:
+            file.write(text)
+
     def commit(self):
         self.run("git", "add", ".")
-        self.run("git", "-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "t")
+        self.run("git", "config", "user.name", "t")
+        self.run("git", "config", "user.email", "t@example.org")
+        self.run("git", "commit", "--allow-empty", "-m", "t")
 
     def read(self, name):
         return (self.folder / name).read_text()

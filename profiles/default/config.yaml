@@ -2,7 +2,8 @@
 rerun-triggers: mtime
 # Each job takes a lock that dies with it, so a killed run needs no --unlock.
 nolock: true
-rerun-incomplete: true
+# A result appears whole or not at all.
+ignore-incomplete: true
 resources:
   gpu: 1
 scheduler: greedy

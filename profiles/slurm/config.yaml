@@ -11,5 +11,5 @@ retries: 2
 # As in the default profile, which this one replaces.
 rerun-triggers: mtime
 nolock: true
-rerun-incomplete: true
+ignore-incomplete: true
 scheduler: greedy

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from samples import as_text, eos_lines
-from sentorder.corpora.readers.documents import Options, read
+from sentorder.corpora.readers.own_files import Options, read
 from sentorder.errors import InputError
 
 STORIES = [

@@ -5,6 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from samples import eos_lines, recipes, zipped
+from sentorder.corpora.cap import cap_test
 from sentorder.corpora.documents import SPLITS, canonical_order, read_documents
 from sentorder.corpora.formats import READERS
 from sentorder.corpora.readers import nsf
@@ -49,6 +50,18 @@ def test_leaks_leave_train_however_they_are_spelt(split, tmp_path):
     )
     assert splits == {"train": [clean], "dev": [in_dev], "test": [in_test]}
     assert [counts[name]["leaked"] for name in SPLITS] == [3, 1, 0]
+
+
+def test_a_cap_on_test_changes_no_training_data_and_can_come_later(split, tmp_path):
+    files = {"train": recipes(12, 0), "dev": recipes(2, 1), "test": recipes(6, 0)}
+    whole, _ = split(files, "whole")
+    capped, counts = split(files, "capped", max_documents={"test": 2})
+    assert capped == whole | {"test": whole["test"][:2]}
+    cap_test(tmp_path, tmp_path / "whole", 2)
+    assert json.loads((tmp_path / "counts.json").read_text())["splits"] == counts
+    assert read_documents(tmp_path / "test.parquet") == read_documents(
+        tmp_path / "capped/test.parquet"
+    )
 
 
 def test_missing_splits_are_carved_by_the_seed(split):

@@ -6,7 +6,7 @@ from samples import OPENERS, reviews_table
 from sentorder import select
 from sentorder.corpora.readers import fewsum
 from sentorder.corpora.text import split_sentences
-from sentorder.evaluation.rouge import rouge
+from sentorder.generation.rouge import rouge
 from sentorder.generation.summaries.cases import case_of, restore
 from sentorder.generation.summaries.centrality import Sentences
 from sentorder.generation.summaries.model import SummaryModel

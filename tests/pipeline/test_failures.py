@@ -1,12 +1,11 @@
 """Runs of the real workflow that do not finish."""
 
 import re
-import shutil
 import time
 
 import psutil
 
-from project import EVERYTHING, Project, computed
+from project import Project, computed
 
 
 def test_a_run_killed_in_training_resumes_in_an_archive_without_git(tmp_path, tiny_encoder):
@@ -20,13 +19,13 @@ def test_a_run_killed_in_training_resumes_in_an_archive_without_git(tmp_path, ti
     for victim in [process, *psutil.Process(process.pid).children(recursive=True)]:
         victim.kill()
     process.communicate()
-    assert not list(archive.folder.glob("data/tiny/models/**/*.key"))
-    output = archive.snakemake()
+    assert not list(archive.folder.glob("data/*/models/**/*.key"))
+    output = archive.snakemake("train")
     assert int(re.search(r"Resuming from the checkpoint at step (\d+)", output)[1]) >= 5
-    assert computed(output) == EVERYTHING - {"split"}
+    assert computed(output) - {"cap_test"} == {"train_scorer"}
     assert "not a git and DVC repository" in output
-    shutil.rmtree(archive.folder / "results/tiny/figures")
-    assert computed(archive.snakemake()) == {"write"}
+    (log,) = archive.folder.glob("logs/tiny/train_scorer/bread/pair/*.log")
+    assert "Resuming" in log.read_text() and log.with_suffix(".tsv").exists()
 
 
 def test_bad_input_stops_with_a_message_and_no_key(tmp_path, tiny_encoder):

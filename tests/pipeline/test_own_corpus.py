@@ -1,4 +1,4 @@
-"""A user's table as a corpus, with several seeds and in parts, run as jobs without Snakemake."""
+"""A user's table as a corpus, with several seeds and in parts."""
 
 import html
 import json
@@ -12,17 +12,8 @@ import pytest
 from project import Project
 from samples import recipes
 from sentorder import evaluate
-from sentorder.pipeline.__main__ import main
-from sentorder.pipeline.params import load_settings
-from sentorder.pipeline.plan import Plan
 
 HOSTILE = r"<script>alert(1)</script> \input{x} a|b =SUM(A1) {{ 7 }}"
-
-
-def run(overrides):
-    jobs = Plan(load_settings(Path("params.yaml"), overrides)).jobs
-    assert main(["--config", json.dumps(overrides), *jobs]) == 0
-    return jobs
 
 
 @pytest.fixture(scope="module")
@@ -33,13 +24,14 @@ def project(tmp_path_factory, tiny_encoder):
     pd.DataFrame(rows).to_csv(project.folder / "corpora/mine.csv", sep=";")
     with project.params() as params:
         params["corpora"]["bread"] = {"files": {"all": {"local": "mine.csv"}}, "note": HOSTILE}
+        params["decode"] |= {"built_in": ["lop", "joint"], "shuffles": 1}
         params["score"]["shard_documents"] = 8
         train = params["experiments"]["tiny"]["train"]
         train["pair"]["max_steps"] = 4
         train |= {"set": train["pair"], "seeds": [5, 6, 7]}
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(project.folder)
-        run({})
+        project.warm_snakemake()
         yield project
 
 
@@ -49,7 +41,9 @@ def test_the_table_of_seeds(project):
         card = json.loads(project.read(f"data/tiny/models/bread/{name}/sentorder.json"))
         assert card["settings"]["seed"] == seed
         rows = pd.read_parquet(f"data/tiny/predictions/bread/{name}/predictions.parquet")
-        taus.append(evaluate(rows.query("decoder == 'joint'")["order"])["tau"])
+        taus.append(
+            evaluate(rows.query("decoder == 'joint' and indexing == 'shuffled'")["order"])["tau"]
+        )
     table = pd.read_csv("results/tiny/tables/seeds.csv", index_col=["scorer", "decoder"])
     row = table.loc["set", "joint"]
     assert (row["tau_mean"], row["tau_sd"]) == pytest.approx(
@@ -74,11 +68,12 @@ def test_the_page_stands_alone_and_keeps_text_as_text(project):
 
 
 def test_parts_change_no_result(project):
-    names = ["scores/bread/set/scores", "predictions/bread/pair_seed7/predictions"]
+    names = ["scores/bread/set/scores", "predictions/bread/set/predictions"]
     whole = [pd.read_parquet(f"data/tiny/{name}.parquet") for name in names]
-    jobs = run({"score": {"parts": 4}, "decode": {"parts": 2}})
-    assert len(jobs["score_bread_set"].needs) == 4
-    sizes = [len(pd.read_parquet(job.outputs[1])) for job in jobs["score_bread_set"].needs]
+    pieces = [f"scores/bread/set_parts/{part}/scores" for part in (1, 2, 3, 4)]
+    targets = [f"data/tiny/{name}.parquet" for name in (*names, *pieces)]
+    project.warm_snakemake(*targets, "--config", "score={parts: 4}", "decode={parts: 2}")
+    sizes = [len(pd.read_parquet(f"data/tiny/{piece}.parquet")) for piece in pieces]
     assert sizes == [0, 8, 8, 2]
     for name, before in zip(names, whole, strict=True):
         pd.testing.assert_frame_equal(pd.read_parquet(f"data/tiny/{name}.parquet"), before)

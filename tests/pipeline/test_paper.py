@@ -1,6 +1,6 @@
 """The `paper` experiment, cut to a few steps, on small files in the official formats.
 
-With SENTORDER_FULL_TEST set it runs under Snakemake with its own encoder, which takes minutes.
+With SENTORDER_FULL_TEST set it runs with its own encoder, which takes minutes.
 """
 
 import hashlib
@@ -12,9 +12,6 @@ import samples
 from loopback import serve
 from project import Project
 from samples import recipes
-from sentorder.pipeline.__main__ import main
-from sentorder.pipeline.params import load_settings
-from sentorder.pipeline.plan import Plan
 
 
 def awards(years, seed):
@@ -48,6 +45,7 @@ def test_paper(tmp_path, tiny_encoder, monkeypatch):
     with serve(official_files()) as server:
         with project.params() as params:
             params["experiment"] = "paper"
+            params["decode"]["built_in"] = ["ensemble"]
             params["select"] |= {"sweep_lengths": [2], "sweep_graphs": 1}
             paper = params["experiments"]["paper"]
             for training in paper["train"].values():
@@ -57,14 +55,10 @@ def test_paper(tmp_path, tiny_encoder, monkeypatch):
             for dataset in paper["datasets"].values():
                 for file in params["corpora"][dataset["corpus"]]["files"].values():
                     point_at(server, file)
-        plan = Plan(load_settings(tmp_path / "params.yaml"))
         if full:
             del project.environment["HF_HUB_OFFLINE"]
-            project.snakemake()
-        else:
-            assert main(list(plan.jobs)) == 0
+        project.warm_snakemake()
     assert set(server.requests) == set(server.files)
-    assert all(job.is_done for job in plan.jobs.values())
     table = pd.read_csv("results/paper/tables/table8_datasets.csv", index_col="dataset")
     assert table["test"].to_dict() == {"sind": 4, "nips": 4, "nips402": 3, "aan": 3, "nsf": 4}
     table = pd.read_csv("results/paper/tables/table3_all.csv").set_index(
@@ -73,8 +67,7 @@ def test_paper(tmp_path, tiny_encoder, monkeypatch):
     assert table.loc[("nips402", "pair", "ensemble"), "paper_pmr"].item() == 32.59
     rules = project.snakemake("--dry-run", "--forceall").split("\nrule ")
     with_gpu = {rule.partition(":")[0] for rule in rules[1:] if "gpu=1" in rule}
-    assert {"train_nsf_pair", "score_nsf_pair", "train_nsf_set", "score_yelp"} <= with_gpu
-    assert not {name for name in with_gpu if not name.startswith(("train", "score"))}
+    assert with_gpu == {"train_scorer", "train_selector", "score_documents", "build_graphs"}
 
 
 def point_at(server, file):

@@ -68,12 +68,13 @@ def test_scoring_resumes_from_its_shards(model, splits, tmp_path, monkeypatch):
     score_split(tmp_path, *arguments)
     whole = (tmp_path / "scores.parquet").read_bytes()
     (tmp_path / "resume/3.parquet").unlink()
+    (tmp_path / "resume/1.parquet").write_bytes(whole[:99])
     seen, score = [], PairScorer.score
     monkeypatch.setattr(
         PairScorer, "score", lambda self, ds: seen.append(len(ds)) or score(self, ds)
     )
     score_split(tmp_path, *arguments)
-    assert seen == [3]
+    assert seen == [4, 3]
     assert (tmp_path / "scores.parquet").read_bytes() == whole
     assert [d.id for d in read_scores(tmp_path / "scores.parquet")] == [str(i) for i in range(15)]
 
@@ -94,6 +95,17 @@ def test_a_resumed_run_equals_an_unbroken_one(model, splits, tiny_encoder, tmp_p
     assert steps[55:57] == [55, 50]
     for name in ("model.safetensors", "sentorder.json"):
         assert (tmp_path / name).read_bytes() == (model / name).read_bytes()
+
+
+def test_a_truncated_checkpoint_is_passed_over(model, splits, tiny_encoder, tmp_path, caplog):
+    whole = (model / "resume/checkpoint.safetensors").read_bytes()
+    (tmp_path / "resume").mkdir()
+    (tmp_path / "resume/checkpoint.safetensors").write_bytes(whole[: len(whole) // 2])
+    train(tmp_path, splits, tiny_encoder)
+    assert "is damaged, so training starts again" in caplog.text
+    assert (tmp_path / "model.safetensors").read_bytes() == (
+        model / "model.safetensors"
+    ).read_bytes()
 
 
 def test_keeps_the_weights_that_did_best_on_dev(splits, tiny_encoder, tmp_path, monkeypatch):

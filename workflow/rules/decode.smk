@@ -1,27 +1,59 @@
-# Run every decoder: under every indexing for orders, and against the clock for selections.
-
-
-rule decode:
+rule decode_orders:
+    """Order one part of a split with one decoder, under one numbering."""
     input:
-        driver.outputs("decode"),
+        scores=lambda w: joined("scores", w.dataset, w.scorer),
+    output:
+        predictions=directory(
+            "data/_store/predictions/{dataset}/{scorer}_parts/{decoder}/{indexing}/{part}/{key}"
+        ),
+    log:
+        LOGS / "decode_orders/{dataset}/{scorer}/{decoder}/{indexing}/{part}/{key}.log",
+    benchmark:
+        LOGS / "decode_orders/{dataset}/{scorer}/{decoder}/{indexing}/{part}/{key}.tsv"
+    resources:
+        **request("decode"),
+    params:
+        function=lambda w: decoder_function(w.decoder),
+        settings=decoding,
+        code=lambda w: decoder_code(w.decoder),
+    script:
+        "../scripts/decode_orders.py"
 
 
-for job in driver.plan.of_stage("decode"):
+rule join:
+    """Put the pieces of one scorer's scores, or of its predictions, in one file."""
+    input:
+        pieces=pieces,
+    output:
+        table=directory("data/_store/{kind,scores|predictions}/{dataset}/{scorer}/{key}"),
+    log:
+        LOGS / "join/{dataset}/{scorer}/{kind}/{key}.log",
+    benchmark:
+        LOGS / "join/{dataset}/{scorer}/{kind}/{key}.tsv"
+    localrule: True
+    params:
+        code=code("parts.py"),
+    script:
+        "../scripts/join.py"
 
-    rule:
-        name:
-            job.name
-        input:
-            [ancient(needed.key_file) for needed in job.needs],
-        output:
-            job.outputs,
-        log:
-            driver.log(job),
-        threads: driver.threads(job, workflow)
-        resources:
-            mem_mb=driver.request(job).mem_mb,
-            runtime=driver.request(job).minutes,
-        params:
-            key=job.key,
-        shell:
-            driver.command("decode")
+
+rule decode_selections:
+    """Run every selection decoder on every graph. It measures time, so it takes all cores."""
+    input:
+        graphs=lambda w: result("build_graphs", dataset=w.dataset),
+    output:
+        paths=directory("data/_store/predictions/{dataset}/{key}"),
+    log:
+        LOGS / "decode_selections/{dataset}/{key}.log",
+    benchmark:
+        LOGS / "decode_selections/{dataset}/{key}.tsv"
+    threads: lambda w: all_cores()
+    resources:
+        **request("decode"),
+    params:
+        settings=settings.select,
+        code=code(
+            *SELECTOR, "evaluation/selecting.py", "evaluation/paths.py", "generation/graphs.py"
+        ),
+    script:
+        "../scripts/decode_selections.py"

@@ -1,27 +1,43 @@
-# Write the tables, figures and metrics.
-
-
-rule report:
+rule write_tables:
+    """Write the tables and figures of orders, or of titles and summaries."""
     input:
-        driver.outputs("report"),
+        results=lambda w: results_in(reported(w.task)),
+    output:
+        section=report(
+            directory("data/_store/report/{task,ordering|selection}/{key}"),
+            patterns=["tables/{name}.csv", "figures/{name}.png"],
+            category="{task}",
+        ),
+    log:
+        LOGS / "write_tables/{task}/{key}.log",
+    benchmark:
+        LOGS / "write_tables/{task}/{key}.tsv"
+    resources:
+        **request("report"),
+    params:
+        datasets=lambda w: list(reported(w.task).values()),
+        settings=settings.report,
+        code=code(*REPORT),
+    script:
+        "../scripts/write_tables.py"
 
 
-for job in driver.plan.of_stage("report"):
-
-    rule:
-        name:
-            job.name
-        input:
-            [ancient(needed.key_file) for needed in job.needs],
-        output:
-            job.outputs,
-        log:
-            driver.log(job),
-        threads: 1
-        resources:
-            mem_mb=driver.request(job).mem_mb,
-            runtime=driver.request(job).minutes,
-        params:
-            key=job.key,
-        shell:
-            driver.command("report")
+rule write_page:
+    """Write report.html and metrics.json."""
+    input:
+        sections=lambda w: [result("write_tables", task=t) for t in REPORT_CONTENTS if reported(t)],
+    output:
+        page=report(
+            directory("data/_store/report/page/{key}"), htmlindex="report.html", category="page"
+        ),
+    log:
+        LOGS / "write_page/{key}.log",
+    benchmark:
+        LOGS / "write_page/{key}.tsv"
+    localrule: True
+    params:
+        heading={"experiment": settings.experiment, "note": experiment.note},
+        split=SPLIT,
+        code=code("report/page.*"),
+    script:
+        "../scripts/write_page.py"

@@ -1,28 +1,50 @@
-# Fit each model on each dataset.
-
-
-rule train:
+rule train_scorer:
+    """Fine-tune one scorer of orders on one dataset, and keep the weights that do best on dev."""
     input:
-        driver.outputs("train"),
+        splits=lambda w: uncapped_split_of(w.dataset),
+        start=starting_model,
+        after=own_files_first,
+    output:
+        model=directory("data/_store/models/{dataset}/{scorer}/{key}"),
+    log:
+        LOGS / "train_scorer/{dataset}/{scorer}/{key}.log",
+    benchmark:
+        LOGS / "train_scorer/{dataset}/{scorer}/{key}.tsv"
+    threads: lambda w: share_of_cores("train_scorer")
+    resources:
+        **request("train"),
+        gpu=gpus(),
+    params:
+        trainer=lambda w: SCORERS[scorer_of(w.scorer)].trainer,
+        settings=lambda w: training(w.dataset, w.scorer),
+        encoder=lambda w: encoder_input(
+            training(w.dataset, w.scorer).encoder, settings.local_folder
+        ),
+        code=lambda w: code(*scorer_code(w.scorer)),
+    script:
+        "../scripts/train_scorer.py"
 
 
-for job in driver.plan.of_stage("train"):
-
-    rule:
-        name:
-            job.name
-        input:
-            [ancient(needed.key_file) for needed in job.needs],
-        output:
-            job.outputs,
-        log:
-            driver.log(job),
-        threads: driver.threads(job, workflow)
-        resources:
-            gpu=driver.gpus(job),
-            mem_mb=driver.request(job).mem_mb,
-            runtime=driver.request(job).minutes,
-        params:
-            key=job.key,
-        shell:
-            driver.command("train")
+rule train_selector:
+    """Fit the model of titles or of summaries."""
+    input:
+        splits=lambda w: uncapped_split_of(w.dataset),
+        transitions=lambda w: transitions(w.dataset),
+        after=own_files_first,
+    output:
+        model=directory("data/_store/models/{dataset}/{key}"),
+    log:
+        LOGS / "train_selector/{dataset}/{key}.log",
+    benchmark:
+        LOGS / "train_selector/{dataset}/{key}.tsv"
+    resources:
+        **request("train"),
+        gpu=lambda w: gpus() * len(transitions(w.dataset)),
+    params:
+        scorer=lambda w: transition_scorer(w.dataset),
+        settings=lambda w: (
+            SummaryGraphs.part_of(datasets[w.dataset]) if transitions(w.dataset) else None
+        ),
+        code=lambda w: selector_code(w.dataset, "!generation/*/cases.py"),
+    script:
+        "../scripts/train_selector.py"

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from sentorder.corpora.documents import COUNTS, canonical_order, read_documents
 from sentorder.corpora.formats import READERS
-from sentorder.corpora.readers import documents, markdown
+from sentorder.corpora.readers import markdown, own_files
 from sentorder.corpora.split import split_corpus
 from sentorder.corpora.split_sources import split_sections
 from sentorder.errors import InputError
@@ -25,6 +25,7 @@ from sentorder.pipeline.inputs import content_hash, encoder_input
 from sentorder.scoring.card import CARD, CARD_FILE, read_card, write_card
 from sentorder.scoring.scorers import SCORERS
 from sentorder.settings import Sampling, SectionSampling, Trainings
+from sentorder.workspace import building
 
 TITLES_FILE = "titles.json"
 SETTINGS: dict[str, dict[str, Any]] = {
@@ -44,7 +45,7 @@ log = logging.getLogger(__name__)
 
 def train_orderer(
     files: dict[str, Path],
-    reading: documents.Options,
+    reading: own_files.Options,
     out: Path,
     scorer: str,
     choices: dict[str, Any],
@@ -122,16 +123,12 @@ def replacing(out: Path, identity: Any) -> Iterator[Path]:
     out = out.resolve()
     work = out.with_name(f".{out.name}.training")
     folder = work / hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
-    folder.mkdir(parents=True, exist_ok=True)
+    work.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(work / "lock", blocking=False):
-            yield folder
-            shutil.rmtree(folder / "resume", ignore_errors=True)
-            check_destination(out)
-            shutil.rmtree(work / "previous", ignore_errors=True)
-            if out.exists():
-                out.rename(work / "previous")
-            folder.rename(out)
+            with building(out, folder):
+                yield folder
+                check_destination(out)
             shutil.rmtree(work)
     except Timeout as error:
         raise InputError(f"Another run is training {out}. Wait, or name another folder.") from error

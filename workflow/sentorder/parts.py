@@ -16,7 +16,7 @@ def rows_of_part(total: int, shard: int, part: int, parts: int) -> range:
 def join(out: Path, name: str, pieces: list[Path]) -> None:
     """Write the rows of `pieces` as one file. There may be more parts than shards to fill them."""
     filled = [piece for piece in pieces if pq.read_metadata(piece).num_rows]
-    schema = pq.read_schema(filled[0]) if filled else pa.schema([])
+    schema = pq.read_schema((filled or pieces)[0]) if pieces else pa.schema([])
     with pq.ParquetWriter(out / name, schema) as writer:
         for piece in filled:
             file = pq.ParquetFile(piece)

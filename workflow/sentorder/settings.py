@@ -1,113 +1,68 @@
 """Every setting of `params.yaml`, with its default and range. See docs/settings.md."""
 
 import importlib
-from pathlib import Path, PurePosixPath
+import re
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Discriminator,
     Field,
-    NonNegativeFloat,
     NonNegativeInt,
-    PositiveFloat,
     PositiveInt,
     Tag,
     ValidationError,
-    ValidationInfo,
-    field_validator,
     model_validator,
 )
 
 from sentorder.corpora.formats import READ_FUNCTIONS, READERS
-from sentorder.schema import Section
+from sentorder.corpora.settings import Caps, Corpus, File, Sampling, SectionSampling
+from sentorder.evaluation.settings import Decoding, Reporting, Selecting
+from sentorder.generation.settings import SummaryGraphs
+from sentorder.schema import Name, Section, require_known
 from sentorder.scoring.scorers import SCORERS
+from sentorder.scoring.settings import PairTraining, Scoring, SetTraining, Training, Trainings
 
-# Names become parts of paths and of rule names.
-Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
-Share = Annotated[float, Field(ge=0, lt=1)]
-Parts = Annotated[int, Field(ge=1, le=1000)]
-Seed = Annotated[int, Field(ge=0, lt=2**31)]
+# Each package defines its own section, and all of them can be imported from here.
+__all__ = ["Caps", "PairTraining", "SetTraining"]
 
-
-def require_known(name: str, known: Any, what: str) -> None:
-    if name not in known:
-        raise ValueError(f"unknown {what} '{name}'. Use one of: {', '.join(known)}")
+TRAINED = re.compile(rf"({'|'.join(SCORERS)})(?:_seed(\d+))?")  # the names of models' folders
 
 
-class File(Section):
-    name: str = ""
-    url: Annotated[str, Field(pattern=r"^https?://")] | None = None
-    package: str | None = None
-    local: str | None = None
-    sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")] | None = None
-    git_blob: Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")] | None = None
-    stand_in: "File | None" = None
-    manifest: Name | None = None
+class OwnResults(File):
+    """A file of scores or predictions for the test split, and perhaps another for dev."""
 
-    @model_validator(mode="after")
-    def has_one_source(self) -> Self:
-        if self.local and self.model_fields_set != {"local"}:
-            raise ValueError("a `local` file takes no other key. Remove the others")
-        if not self.local and not self.stored_name.strip("."):
-            raise ValueError("give either `local`, or `name` with `url` or `package`")
-        return self
-
-    @property
-    def stored_name(self) -> str:
-        """The name, without any part that would lead out of the download folder."""
-        return "/".join(p for p in PurePosixPath(self.name).parts if p not in {"..", "/"})
-
-
-class Corpus(Section):
-    format: str = "documents"
-    files: dict[Name, File] = Field(min_length=1)
-    options: Any = Field({}, validate_default=True)
     note: str = ""
+    dev: File | None = None
 
-    @field_validator("format")
-    @classmethod
-    def is_known(cls, name: str) -> str:
-        require_known(name, READERS, "format")
-        return name
-
-    @field_validator("options")
-    @classmethod
-    def suit_the_format(cls, options: Any, info: ValidationInfo) -> Any:
-        if "format" not in info.data:
-            return options
-        return importlib.import_module(READERS[info.data["format"]]).Options.model_validate(options)
-
-
-class Caps(Section):
-    train: PositiveInt | None = None
-    dev: PositiveInt | None = None
-    test: PositiveInt | None = None
-
-
-class Sampling(Section):
-    max_documents: Caps = Caps()
-    max_sentences: int = Field(40, ge=2, le=200)
-    dev_share: Share = 0.1
-    test_share: Share = 0.1
-    seed: Seed = 42
+    def file(self, split: str) -> File | None:
+        return self.dev if split == "dev" else self
 
 
 class OrderingDataset(Sampling):
     task: Literal["ordering"] = "ordering"
-    corpus: Name
+    corpus: Name | None = None
+    scores: dict[Name, OwnResults] = Field(default={})
+    predictions: dict[Name, OwnResults] = Field(default={})
     model_of: Name | None = None
     published_as: Literal["SIND", "NIPS", "AAN", "NSF"] | None = None
     max_steps: dict[str, PositiveInt] = Field(default={})
     train: dict[str, dict[str, Any]] = Field(default={})
     start_from: Name | None = None
 
+    @property
+    def trains(self) -> bool:
+        return bool(self.corpus) and not self.model_of
 
-class SectionSampling(Section):
-    min_words: int = Field(100, ge=10)
-    test_share: float = Field(default=0.3, gt=0, lt=1)
-    max_train: PositiveInt | None = None
-    max_test: PositiveInt | None = None
-    seed: Seed = 42
+    @model_validator(mode="after")
+    def own_results_are_sound(self) -> Self:
+        if not self.corpus and not self.scores:
+            raise ValueError("`corpus` is missing. Add it, or `scores` that stand alone")
+        names = [*self.scores, *self.predictions]
+        for name in names:
+            if names.count(name) > 1 or TRAINED.fullmatch(name) or name.endswith("_parts"):
+                raise ValueError(f"the name '{name}' is taken. Give those results another")
+        return self
 
 
 class TitlesDataset(SectionSampling):
@@ -115,12 +70,6 @@ class TitlesDataset(SectionSampling):
     corpus: Name
     max_vertices: PositiveInt | None = None
     max_k: PositiveInt | None = None
-
-
-class SummaryGraphs(Section):
-    length: PositiveInt = 4
-    max_vertices: PositiveInt | None = None
-    duplicate_similarity: float = Field(0.4, gt=0, le=1)
 
 
 class SummariesDataset(SummaryGraphs):
@@ -143,84 +92,6 @@ Dataset = Annotated[
 ]
 
 
-class Training(Section):
-    encoder: str = Field(min_length=1)
-    epochs: PositiveInt = 3
-    max_steps: PositiveInt | None = None
-    batch_size: PositiveInt = 32
-    learning_rate: PositiveFloat = 5e-5
-    warmup_share: Share = 0.0
-    weight_decay: NonNegativeFloat = 0.0
-    max_gradient_norm: PositiveFloat = 1.0
-    dropout: Share | None = None
-    evaluations: PositiveInt = 6
-    select_by: Literal["accuracy", "loss"] = "accuracy"
-    checkpoint_steps: PositiveInt = 200
-    precision: Literal["auto", "fp32"] = "auto"
-    seed: Seed = 42
-
-
-class PairTraining(Training):
-    directions: Literal["both", "one"] = "both"
-    max_pairs: PositiveInt | None = None
-    max_dev_pairs: PositiveInt | None = None
-    max_tokens: int = Field(105, ge=8)
-    drop_above_tokens: PositiveInt | None = 100
-
-
-class SetTraining(Training):
-    batch_size: PositiveInt = 8
-    max_documents: PositiveInt | None = None
-    max_dev_documents: PositiveInt | None = None
-    max_sentence_tokens: int = Field(64, ge=8)
-    max_document_tokens: int = Field(1024, ge=16)
-    token_dropout: Share = 0.0
-
-
-class Trainings(Section):
-    pair: PairTraining | None = None
-    set: SetTraining | None = None
-    seeds: tuple[Seed, ...] = ()
-
-    @field_validator("seeds")
-    @classmethod
-    def are_distinct(cls, seeds: tuple[int, ...]) -> tuple[int, ...]:
-        if len(seeds) != len({*seeds}):
-            raise ValueError("a seed is listed twice. Remove one")
-        return seeds
-
-
-class Scoring(Section):
-    shard_documents: PositiveInt = 256
-    parts: Parts = 1
-    precision: Literal["auto", "fp32"] = "auto"
-
-
-class Decoding(Section):
-    exact_up_to: NonNegativeInt = 10
-    parts: Parts = 1
-    shuffles: PositiveInt = 5
-    time_limit: PositiveFloat = 10.0
-    seed: Seed = 42
-
-
-class Selecting(Section):
-    beam_widths: tuple[PositiveInt, ...] = (1, 80, 1345)
-    delta: float = Field(default=1e-3, gt=0, lt=1)
-    time_limit: PositiveFloat = 60.0
-    sweep_lengths: tuple[PositiveInt, ...] = Field(default=(2, 4, 6, 8, 10, 12), min_length=1)
-    sweep_graphs: PositiveInt = 3
-    sweep_time_limit: PositiveFloat = 3.0
-    seed: Seed = 42
-
-
-class Reporting(Section):
-    long_above: PositiveInt = 10
-    resamples: int = Field(default=2000, ge=100)
-    examples: PositiveInt = 3
-    seed: Seed = 42
-
-
 class Request(Section):
     mem_mb: PositiveInt = 6000
     minutes: PositiveInt = 120
@@ -239,7 +110,7 @@ class Resources(Section):
 
 class Experiment(Section):
     datasets: dict[Name, Dataset] = Field(min_length=1)
-    train: Trainings
+    train: Trainings = Trainings()
     gpus: NonNegativeInt = 0
     resources: Resources = Resources()
     note: str = ""
@@ -278,7 +149,7 @@ class Experiment(Section):
 
     @model_validator(mode="after")
     def starts_exist(self) -> Self:
-        fresh = [name for name, d in self.ordering.items() if not d.model_of and not d.start_from]
+        fresh = [name for name, d in self.ordering.items() if d.trains and not d.start_from]
         for name, dataset in self.ordering.items():
             if not (source := dataset.start_from):
                 continue
@@ -295,9 +166,11 @@ class Experiment(Section):
 
     @model_validator(mode="after")
     def models_exist(self) -> Self:
-        if self.ordering and not self.scorers:
+        if not self.scorers and any(
+            not (d.scores or d.predictions) for d in self.ordering.values()
+        ):
             raise ValueError("`train` names no scorer. Add `pair`, with its `encoder`")
-        trained = [name for name, dataset in self.ordering.items() if not dataset.model_of]
+        trained = [name for name, dataset in self.ordering.items() if dataset.trains]
         for scorer in (name for dataset in self.ordering.values() for name in dataset.max_steps):
             require_known(scorer, SCORERS, "scorer under `max_steps`")
         for dataset in self.datasets.values():
@@ -326,6 +199,8 @@ class Settings(Section):
         require_known(self.experiment, self.experiments, "experiment")
         for experiment in self.experiments.values():
             for dataset in experiment.datasets.values():
+                if not dataset.corpus:
+                    continue
                 require_known(dataset.corpus, self.corpora, "corpus")
                 reader = importlib.import_module(READERS[self.corpora[dataset.corpus].format])
                 if not hasattr(reader, READ_FUNCTIONS[dataset.task]):

@@ -69,6 +69,10 @@ class Format:
         return content
 
 
+def is_stamped(parquet: Path) -> bool:
+    return parquet.is_file() and PARQUET_KEY in (pq.read_schema(parquet).metadata or {})
+
+
 def unreadable(path: Path, error: Exception) -> InputError:
     cause = "it does not exist" if isinstance(error, FileNotFoundError) else str(error)
     return InputError(f"Cannot read {path}: {cause}. Check the path, or make the file again.")

@@ -21,7 +21,7 @@ def evaluate(
         list[Path],
         Argument(
             metavar="FILE...",
-            help="Predictions; test_results*.tsv, or their folder; or gold documents for a model.",
+            help="Predictions; scores, such as test_results*.tsv; or gold documents for a model.",
         ),
     ],
     gold: Annotated[
@@ -34,18 +34,19 @@ def evaluate(
     decoder: Annotated[
         list[str] | None,
         Option(
-            metavar="NAME", help="TSV: toposort, approx, atsp, ensemble or lop. All by default."
+            metavar="NAME",
+            help="Scores: toposort, approx, atsp, ensemble, lop or joint. All by default.",
         ),
     ] = None,
     indexing: Annotated[
         Literal["correct", "shuffled", "reverse"] | None,
-        Option(help="TSV or model: show this numbering alone."),
+        Option(help="Scores or model: show this numbering alone."),
     ] = None,
     subset: Annotated[
         Literal["all", "cyclic", "acyclic", "non_cyclic", "long"],
-        Option(help="TSV: which documents count; long is over 10 sentences."),
+        Option(help="Scores: which documents count; long is over 10 sentences."),
     ] = "all",
-    exact_up_to: Annotated[int, Option(min=0, help="TSV: the ensemble's threshold.")] = 10,
+    exact_up_to: Annotated[int, Option(min=0, help="Scores: the ensemble's threshold.")] = 10,
     seed: Annotated[int, Option(min=0, max=2**31 - 1)] = 42,
     output: options.Output = None,
     as_json: options.Json = False,
@@ -54,18 +55,19 @@ def evaluate(
     kind: options.Kind = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """Score predictions, B-TSort's or BerTSP's outputs, or a model.
+    """Measure predictions, a file of scores, or a model.
 
     It also says how much the result depends on the numbering of the sentences.
 
     \b
     Examples:
       sentorder evaluate predictions.txt --gold test.jsonl
+      sentorder evaluate scores.jsonl
       sentorder evaluate test_results.tsv --decoder toposort --subset cyclic
       sentorder evaluate test.jsonl --model model
     """
     from sentorder.corpora.own.file import UserFile
-    from sentorder.corpora.readers.documents import read_guessing
+    from sentorder.corpora.readers.own_files import read_guessing
     from sentorder.evaluation.external import order_files, orders, pair_scores
     from sentorder.evaluation.external.model import evaluate_model
     from sentorder.limits import check_document
@@ -74,7 +76,7 @@ def evaluate(
     given = [UserFile(path, encoding, kind) for file in files for path in expand(file)]
     with opened(output) as stream:
         if not gold and pair_scores.holds_scores(given[0]):
-            refuse("test_results.tsv", model=model, repair=repair)
+            refuse("scores", model=model, repair=repair)
             settings = Decoding(exact_up_to=exact_up_to, seed=seed)
             findings = pair_scores.evaluate_scores(given, decoder, subset, settings)
         elif len(given) > 1:

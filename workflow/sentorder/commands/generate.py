@@ -114,9 +114,9 @@ def summarize(
       sentorder summarize reviews/*.txt --model model
       sentorder summarize reviews.csv --column review --length 3 --model model
     """
-    from sentorder.corpora.own.documents import read_own
     from sentorder.corpora.own.file import UserFile
     from sentorder.corpora.own.plain import guess_layout
+    from sentorder.corpora.own.reading import read_own
     from sentorder.generation.summaries.model import SummaryModel
     from sentorder.generation.summaries.writing import UNTRAINED, write_summary
     from sentorder.generation.words import words

@@ -14,8 +14,8 @@ from sentorder.errors import InputError
 from sentorder.limits import check_document
 
 if TYPE_CHECKING:
-    from sentorder.corpora.own.documents import OwnDocument
     from sentorder.corpora.own.file import UserFile
+    from sentorder.corpora.own.reading import OwnDocument
     from sentorder.orderer import Ordered
 
 log = logging.getLogger(__name__)
@@ -53,8 +53,8 @@ def order(
       sentorder order shuffled.txt --model model --confidence --alternatives 2
       cat shuffled.txt | sentorder order --model model --json
     """
-    from sentorder.corpora.own.documents import read_own
     from sentorder.corpora.own.file import UserFile
+    from sentorder.corpora.own.reading import read_own
     from sentorder.orderer import Orderer
     from sentorder.progress import terminal_bar
 

@@ -58,7 +58,7 @@ def train(
       sentorder train stories.csv --column story --epochs 2 --out model
       sentorder train notes/ --out title-model
     """
-    from sentorder.corpora.readers.documents import Options
+    from sentorder.corpora.readers.own_files import Options
     from sentorder.own_models import train_orderer, train_titles
 
     if (task or ("titles" if corpus.is_dir() else "ordering")) == "titles":

@@ -17,7 +17,7 @@ PACKAGE = Path(__file__).parents[1]
 # pyproject.toml puts these in the wheel, under sentorder/template/.
 WORKFLOW_FILES = (
     *("Snakefile", "params.yaml", "dvc.yaml", ".dvc/config", ".dvc/.gitignore", ".dvcignore"),
-    *(".gitignore", "corpora/README.md", "docs", "profiles", "workflow/rules"),
+    *(".gitignore", "corpora/README.md", "docs", "profiles", "workflow/rules", "workflow/scripts"),
 )
 SETS_CORES = re.compile(r"--(cores|jobs|profile|workflow-profile)(=.*)?|-[cj](\d*|all)")
 

@@ -13,6 +13,7 @@ from sentorder.storage import Format
 SPLITS = ("train", "dev", "test")
 DOCUMENTS = Format("documents", 1)
 COUNTS = Format("counts", 1)
+LISTING = Format("listing", 1)  # the id and length of each dev and test document, as in the corpus
 SCHEMA = DOCUMENTS.schema({"id": pa.string(), "sentences": pa.list_(pa.string())})
 
 
@@ -28,6 +29,11 @@ def draw(*identity: object) -> float:
     """Return a number in [0, 1) that looks random and depends on `identity` alone."""
     digest = hashlib.sha256("\0".join(map(str, identity)).encode()).digest()
     return int.from_bytes(digest[:6], "big") / 2**48
+
+
+def letters(text: str) -> str:
+    """Return what two copies share however they are cased, spaced, punctuated or split."""
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def canonical_order(sentences: Sequence[str], salt: str = "") -> list[int]:

@@ -14,9 +14,9 @@ from pathlib import Path
 import pooch
 import requests
 
+from sentorder.corpora.settings import File
 from sentorder.errors import InputError
 from sentorder.progress import progress
-from sentorder.settings import File
 
 RETRIES = 3
 TIMEOUT_SECONDS = 60

@@ -6,7 +6,7 @@ READERS = {
     "aan": "sentorder.corpora.readers.aan",
     "authors": "sentorder.corpora.readers.authors",
     "btsort": "sentorder.corpora.readers.btsort",
-    "documents": "sentorder.corpora.readers.documents",
+    "documents": "sentorder.corpora.readers.own_files",
     "eos": "sentorder.corpora.readers.eos",
     "fewsum": "sentorder.corpora.readers.fewsum",
     "headlines": "sentorder.corpora.readers.headlines",

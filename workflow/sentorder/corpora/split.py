@@ -11,14 +11,16 @@ from typing import Any
 
 from sentorder.corpora.documents import (
     COUNTS,
+    LISTING,
     SPLITS,
     Document,
     draw,
+    letters,
     read_documents,
     write_documents,
 )
+from sentorder.corpora.settings import Sampling
 from sentorder.errors import InputError
-from sentorder.settings import Sampling
 
 TALLIES = ("read", "marked", "empty", "one_sentence", "too_long", "over_cap", "leaked")
 
@@ -32,22 +34,26 @@ def split_corpus(
     sampling: Sampling,
     test_only: bool,
     other_tests: list[Path],
+    trained: bool = True,
 ) -> None:
-    """Write the splits and `counts.json`. `other_tests` are further test sets of the same model."""
+    """Write the splits and their counts. `other_tests` are further test sets of the same model."""
     place = ", ".join(map(str, files.values()))
     splits = read_splits(reader, files, options, place)
+    listing = {split: [(d.id, len(d.sentences)) for d in splits[split]] for split in SPLITS[1:]}
     if not test_only:
         carve(splits, sampling)
     tallies = {split: Counter(dict.fromkeys(TALLIES, 0)) for split in SPLITS}
     held_out = {fingerprint(document) for path in other_tests for document in read_documents(path)}
     for split in reversed(SPLITS):
         tally = tallies[split]
-        kept = sample(orderable(splits[split], sampling, tally), split, sampling, tally)
+        usable = orderable(splits[split], sampling, tally)
+        kept = sample(usable, split, sampling, tally)
         splits[split] = [d for d in kept if split == "test" or fingerprint(d) not in held_out]
         tally["leaked"] = len(kept) - len(splits[split])
-        held_out.update(map(fingerprint, kept))
+        # All of the test split is held out, so that a cap on it changes no training data.
+        held_out.update(map(fingerprint, usable if split == "test" else kept))
     for split in SPLITS:
-        if not splits[split] and (split == "test" or not test_only):
+        if not splits[split] and (split == "test" or (trained and not test_only)):
             found = ", ".join(f"{count} {what}" for what, count in tallies[split].items() if count)
             raise InputError(
                 f"The {split} split of dataset '{name}' is empty ({found or 'nothing read'}). "
@@ -59,6 +65,7 @@ def split_corpus(
         tallies[split]["documents"] = len(documents)
         tallies[split]["sentences"] = sum(len(document.sentences) for document in documents)
     COUNTS.write_json(out / "counts.json", {"splits": tallies})
+    LISTING.write_json(out / "listing.json", listing)
 
 
 def read_splits(
@@ -116,5 +123,4 @@ def sample(
 
 
 def fingerprint(document: Document) -> str:
-    """Return what two copies share however they are cased, spaced, punctuated or split."""
-    return "".join(filter(str.isalnum, "".join(document.sentences).casefold()))
+    return letters("".join(document.sentences))

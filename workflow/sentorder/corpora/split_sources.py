@@ -8,8 +8,8 @@ from typing import Any
 
 from sentorder.corpora.documents import COUNTS, SPLITS, draw
 from sentorder.corpora.records import Source, write_sources
+from sentorder.corpora.settings import SectionSampling
 from sentorder.errors import InputError
-from sentorder.settings import SectionSampling
 
 GENERIC_WORDS = re.compile(
     r"a|an|the|of|and|algorithms?|analysis|applications?|complexity|conclusions?|correctness"
@@ -62,7 +62,7 @@ def split_sections(
         splits[split] = sorted(kept, key=lambda s: draw("sample", sampling.seed, s.id))[:cap]
         tally["over_cap"] = len(kept) - len(splits[split])
         tallies[split] = tally
-        held_out = {words_of(section.texts[0]) for section in splits[split]}
+        held_out = {words_of(section.texts[0]) for section in kept}
     if not sampling.test_share:
         del splits["test"]
     cure = f"Add files with titled sections of {sampling.min_words} words, or lower `min_words`."

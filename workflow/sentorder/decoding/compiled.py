@@ -1,7 +1,10 @@
 """How kernels are compiled: once, to a cache on disk, and so that threads can run them."""
 
+import hashlib
 import os
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import TypeVar, cast
 
 import numba
@@ -10,7 +13,17 @@ Function = TypeVar("Function", bound=Callable)
 
 
 def kernel(function: Function) -> Function:
+    # Numba names its cache after the function, and watches only that function's own file.
+    function.__qualname__ += f"_{source_digest()}"
     return cast(Function, numba.njit(cache=True, nogil=True)(function))
+
+
+@cache
+def source_digest() -> str:
+    """Return a hash of every file that a kernel's callees and constants may come from."""
+    folder = Path(__file__).parent
+    sources = sorted([*folder.glob("order/*.py"), *folder.glob("selection/*.py")])
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:8]
 
 
 def available_cores() -> int:

@@ -2,28 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sentorder.decoding.checks import as_square, deadline_of, refuse_where, whole_number
+from sentorder.decoding.decoders import PAIRWISE
 from sentorder.decoding.order.terms import as_terms
-from sentorder.decoding.pairwise.approx import approx
-from sentorder.decoding.pairwise.atsp import atsp, ensemble
-from sentorder.decoding.pairwise.joint import joint
-from sentorder.decoding.pairwise.lop import lop
 from sentorder.decoding.pairwise.problem import Problem
-from sentorder.decoding.pairwise.toposort import toposort
 from sentorder.decoding.result import Result
 
 DECODERS: dict[str, Callable[[Problem], Result]] = {
-    "toposort": toposort,
-    "approx": approx,
-    "atsp": atsp,
-    "ensemble": ensemble,
-    "lop": lop,
-    "joint": joint,
+    name: resolve_name(decoder.function) for name, decoder in PAIRWISE.items()
 }
 
 
@@ -61,21 +53,21 @@ def decode(
     if not 0 <= precedence_weight < np.inf:
         raise ValueError(f"precedence_weight must be 0 or more, not {precedence_weight!r}")
     threshold = whole_number(exact_up_to, "exact_up_to", 0)
-    return run(
-        decoder, Problem(matrix, mask, threshold, time_limit, precedence_weight, terms), keys, {}
-    )
+    problem = Problem(matrix, mask, threshold, time_limit, precedence_weight, terms)
+    return run(decoder, problem, keys)
 
 
-def run(decoder: str, problem: Problem, keys: Sequence[Any] | None, solved: dict) -> Result:
+def run(
+    decoder: str, problem: Problem, keys: Sequence[Any] | None, solved: dict | None = None
+) -> Result:
     """Decode a checked problem, with its units sorted by their keys if it has any.
 
-    `solved` remembers one document's answers. Where sorting makes two numberings the same problem
-    to the last bit, it is solved once, and so not even a time limit can set them apart.
+    A caller that decodes one document many times may keep its answers in `solved`.
     """
     units = None if keys is None else sorted_by_key(keys, len(problem.p))
     if units is None or decoder == "toposort":
         return DECODERS[decoder](problem)
-    problem = problem.renumbered(np.array(units, int))
+    problem, solved = problem.renumbered(np.array(units, int)), {} if solved is None else solved
     identity = decoder, problem.fingerprint()
     if identity not in solved:
         solved[identity] = DECODERS[decoder](problem)

@@ -1,13 +1,17 @@
 """The file of predictions: a row for each document, decoder and numbering."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pandas as pd
 import pyarrow as pa
 
 from sentorder.storage import Format
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 INDEXINGS = ("correct", "shuffled", "reverse")
+GIVEN = "given"  # the decoder and the indexing of predictions that came finished
 PREDICTIONS = Format("predictions", 1)
 SCHEMA = PREDICTIONS.schema(
     {
@@ -27,5 +31,5 @@ SCHEMA = PREDICTIONS.schema(
 )
 
 
-def read_predictions(path: Path) -> pd.DataFrame:
+def read_predictions(path: Path) -> "pd.DataFrame":
     return PREDICTIONS.open_parquet(path).read().to_pandas()

@@ -16,9 +16,9 @@ from sentorder.decoding.select import select
 from sentorder.decoding.selection.color_coding import TableTooLargeError
 from sentorder.decoding.selection.graph import as_graph, score_of
 from sentorder.evaluation.paths import SCHEMA, SWEEPS
+from sentorder.evaluation.settings import Selecting
 from sentorder.generation.graphs import Case, TextGraph, read_cases
 from sentorder.progress import progress
-from sentorder.settings import Selecting
 
 TIE = 1e-9
 WIDEST_BEAM = 1 << 17

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from sentorder.evaluation.metrics import METRICS, fractions, pooled
+from sentorder.evaluation.predictions import GIVEN
+from sentorder.evaluation.settings import Reporting
 from sentorder.evaluation.significance import difference, interval, p_values
-from sentorder.settings import Reporting
 
 HEADLINE = METRICS[:5]
 
@@ -18,6 +19,11 @@ class System(NamedTuple):
     scorer: str
     decoder: str
     indexing: str = "shuffled"
+
+    @property
+    def is_fair(self) -> bool:
+        """Whether this is the row that a user would get."""
+        return self.indexing in ("shuffled", GIVEN)
 
 
 class Outcomes:
@@ -46,8 +52,8 @@ class Outcomes:
         documents = self.documents[scorer]
         return {
             "all": np.ones(len(documents), bool),
-            "cyclic": documents["cyclic"].to_numpy(),
-            "acyclic": ~documents["cyclic"].to_numpy(),
+            "cyclic": documents["cyclic"].isin([True]).to_numpy(),  # unknown if there are no scores
+            "acyclic": documents["cyclic"].isin([False]).to_numpy(),
             "long": documents["sentences"].to_numpy() > self.settings.long_above,
         }
 

@@ -1,1 +1,1 @@
-"""The jobs of an experiment: what they are, what identifies them and how they run."""
+"""What the rules in workflow/rules/ stand on: settings, keys, and the released paths."""

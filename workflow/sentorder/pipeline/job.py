@@ -1,93 +1,89 @@
-"""A job: one call of a stage, with a key that hashes all that its result depends on."""
+"""What every script does around its stage: the log, two checks, and a result that appears whole."""
 
-import hashlib
-import json
+import io
+import logging
+import os
+import sys
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
-from pydantic import BaseModel
+from filelock import FileLock
 
-from sentorder.pipeline.inputs import Input
-from sentorder.pipeline.sources import PACKAGE, source_files
+from sentorder.errors import InputError
+from sentorder.pipeline import keys, store
+from sentorder.workspace import building, remove
 
+# Snakemake deletes a job's output before it runs, so work in progress lives here.
+CHECKPOINTS = Path("data/checkpoints")
 
-@dataclass(frozen=True)
-class Output:
-    """A file that another job writes, or by default its whole folder."""
-
-    job: "Job"
-    name: str = ""
+log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, eq=False)
-class Job:
-    stage: str
-    name: str
-    function: str  # "module:name"; its first argument is the folder to write to
-    arguments: dict[str, Any]
-    folder: Path
-    files: tuple[str, ...]  # the job runs again if one of these is missing
-    modules: tuple[str, ...] = ()  # those that it imports by name
-    hash_source: bool = True
-    keep: bool = False  # costly: its result is kept under its key and never made twice
-    neural: bool = False  # it can use a GPU, or several cores
-    timed: bool = False  # it measures time, so it runs alone
-    key_folder: Path | None = None  # if not `folder`
+class Tee(io.TextIOBase):
+    def __init__(self, path: str) -> None:
+        self.streams = sys.stderr, Path(path).open("w", encoding="utf-8")  # noqa: SIM115
 
-    @cached_property
-    def sources(self) -> list[Path]:
-        modules = [self.function.partition(":")[0], *self.modules]
-        return source_files(modules) if self.hash_source else []
-
-    @cached_property
-    def key(self) -> str:
-        source = {p.relative_to(PACKAGE).as_posix(): p.read_text("utf-8") for p in self.sources}
-        content = [self.function, map_leaves(self.arguments, identity), source]
-        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
-
-    @property
-    def key_file(self) -> Path:
-        return (self.key_folder or self.folder) / f"{self.key}.key"
-
-    @property
-    def outputs(self) -> list[Path]:
-        return [self.key_file, *(self.folder / name for name in self.files)]
-
-    @property
-    def is_done(self) -> bool:
-        return all(path.exists() for path in self.outputs)
-
-    @property
-    def needs(self) -> list["Job"]:
-        leaves: list[Any] = []
-        map_leaves(self.arguments, leaves.append)
-        return list(dict.fromkeys(leaf.job for leaf in leaves if isinstance(leaf, Output)))
-
-    @property
-    def values(self) -> dict[str, Any]:
-        return map_leaves(self.arguments, value)
+    def write(self, text: str) -> int:
+        for stream in self.streams:
+            print(text, end="", file=stream, flush=True)
+        return len(text)
 
 
-def map_leaves(tree: Any, function: Callable[[Any], Any]) -> Any:
-    if isinstance(tree, dict):
-        return {name: map_leaves(branch, function) for name, branch in tree.items()}
-    if isinstance(tree, list):
-        return [map_leaves(branch, function) for branch in tree]
-    return function(tree)
+def logged(job: Any, action: Callable[..., None], *arguments: Any) -> None:
+    """`job` is a script's `snakemake` object. Bad input ends it with one line."""
+    sys.stderr = Tee(job.log[0])
+    name = " ".join([job.rule, *(value for name, value in job.wildcards.items() if name != "key")])
+    logging.basicConfig(format=f"{name.replace('%', '%%')}: %(message)s", force=True)
+    logging.getLogger("sentorder").setLevel(logging.INFO)
+    try:
+        action(*arguments)
+    except InputError as error:
+        sys.exit(f"Error: {error}")
 
 
-def identity(argument: Any) -> Any:
-    if isinstance(argument, Output):
-        return [argument.job.key, argument.name]
-    if isinstance(argument, BaseModel):
-        return argument.model_dump(mode="json", exclude_none=True)
-    return argument.identity if isinstance(argument, Input) else argument
+def run(job: Any, stage: Callable[..., None] | str, *arguments: Any, **options: Any) -> None:
+    """Make the job's output with `stage(folder, *arguments, **options)`.
+
+    A stage may be given as `module:function`, and torch then sees only a reserved GPU.
+    """
+    if not job.resources.get("gpu"):
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    function = resolve_name(stage) if isinstance(stage, str) else stage
+    logged(job, build, job, lambda folder: function(folder, *arguments, **options))
 
 
-def value(argument: Any) -> Any:
-    if isinstance(argument, Output):
-        return argument.job.folder / argument.name
-    return argument.value if isinstance(argument, Input) else argument
+def build(job: Any, stage: Callable[[Path], None]) -> None:
+    out, started = Path(job.output[0]), time.perf_counter()
+    if keys.key(job.rule, job.wildcards, job.input, job.params) != out.name:
+        raise InputError("the settings or the code changed while the workflow ran. Run it again.")
+    check_code(job)
+    CHECKPOINTS.mkdir(parents=True, exist_ok=True)
+    # The system frees this lock when its holder dies, so a killed run blocks nothing.
+    with FileLock(CHECKPOINTS / f"{out.name}.lock"):
+        if store.is_fresh(out):  # another run made it while this one waited
+            return
+        with building(out, CHECKPOINTS / out.name) as folder:
+            stage(folder)
+            check_code(job)
+            remove(folder / "resume")
+            inputs = (value for name, value in job.input.items() if name != "after")
+            store.seal(folder, out.name, job.rule, (Path(p) for v in inputs for p in keys.paths(v)))
+    log.info("Finished in %.0f s", time.perf_counter() - started)
+
+
+def check_code(job: Any) -> None:
+    """Refuse to store a result under a key that an edit of its code would not change."""
+    if not (hashed := job.params.get("code")):
+        return
+    modules = [
+        module for name, module in sys.modules.copy().items() if name.startswith("sentorder.")
+    ]
+    for file in (Path(module.__file__) for module in modules if module.__file__):
+        if file not in hashed.files and not keys.is_plumbing(file):
+            raise InputError(
+                f"the rule {job.rule} runs {file.relative_to(keys.PACKAGE)}, which its `code` "
+                "does not list. Add it in workflow/rules/."
+            )

@@ -33,8 +33,9 @@ def load_settings(path: Path, overrides: Mapping[str, Any] | None = None) -> Set
 
 
 def merge(base: Any, overrides: Any) -> Any:
-    if not (isinstance(base, Mapping) and isinstance(overrides, Mapping)):
-        return overrides
+    if not isinstance(overrides, Mapping):
+        return None if overrides == "null" else overrides  # --config hands it over as a string
+    base = base if isinstance(base, Mapping) else {}
     return {**base, **{key: merge(base.get(key), value) for key, value in overrides.items()}}
 
 
@@ -51,6 +52,8 @@ def explain(error: ValidationError) -> Iterator[str]:
             yield f"{f'`{place}`: ' if place else ''}{fault['ctx']['error']}."
         elif place == "version" and isinstance(fault["input"], int):
             yield f"this release cannot read version {fault['input']!r}. Upgrade sentorder."
+        elif place.startswith("decode.own.") and not place.endswith("[key]"):
+            yield f"`{place}` is {fault['input']!r}. Write it as module:function, with no `.py`."
         else:
             yield f"`{place}` is {fault['input']!r}. {fault['msg']}."
 

@@ -1,9 +1,9 @@
-"""The files of a report. The workflow makes the report again if one of them is missing."""
+"""The files that a report may have, each of which the workflow can be asked for."""
 
 from collections.abc import Set
 
 ORDERING_TABLES = (
-    *("ordering", "significance", "graphs", "dropped", "training"),
+    *("ordering", "significance", "numbering", "graphs", "dropped", "training"),
     *("table2_cyclic", "table3_all", "table4_long", "table5_ends", "table6_displacement"),
     *("table7_examples", "table8_datasets"),
 )
@@ -25,14 +25,15 @@ FIGURES = {
     "summaries": SELECTION_FIGURES,
     "confidence": ("reliability",),
 }
-EXAMPLES = {"ordering": "table7_examples", "titles": "titles", "summaries": "summaries"}
+EXAMPLES = {"ordering": ("table7_examples",), "titles": ("titles",), "summaries": ("summaries",)}
+KINDS = ("md", "csv", "tex")
 
 
 def report_files(contents: Set[str]) -> tuple[str, ...]:
     """`contents` are keys of TABLES."""
     files = {"metrics.json", "report.html"}
     for part in contents:
-        files |= {f"tables/{name}.{kind}" for name in TABLES[part] for kind in ("md", "csv", "tex")}
+        files |= {f"tables/{name}.{kind}" for name in TABLES[part] for kind in KINDS}
         files |= {f"figures/{n}.{kind}" for n in FIGURES.get(part, ()) for kind in ("png", "pdf")}
-    files |= {f"examples/{name}.md" for part, name in EXAMPLES.items() if part in contents}
+        files |= {f"examples/{name}.{kind}" for name in EXAMPLES.get(part, ()) for kind in KINDS}
     return tuple(sorted(files))

@@ -30,9 +30,11 @@ def data_tables(runs: list[OrderingRun]) -> Iterator[Table]:
     ]
     yield Table("dropped", "Documents read and dropped", frame(dropped), [DROPPED_NOTE, *notes])
     graphs = [row for run in runs for row in graph_shares(run)]
-    yield Table("graphs", "Cycles and neutral pairs", frame(graphs), [GRAPH_NOTE, *notes])
-    formats = {"train_loss": ".4f", "dev_loss": ".4f"}
-    yield Table("training", "Learning curves", learning_curves(runs), notes, formats)
+    if graphs:
+        yield Table("graphs", "Cycles and neutral pairs", frame(graphs), [GRAPH_NOTE, *notes])
+    if len(curves := learning_curves(runs)):
+        formats = {"train_loss": ".4f", "dev_loss": ".4f"}
+        yield Table("training", "Learning curves", curves, notes, formats)
 
 
 def sizes(run: OrderingRun) -> dict[str, Any]:
@@ -43,7 +45,8 @@ def sizes(run: OrderingRun) -> dict[str, Any]:
 
 
 def graph_shares(run: OrderingRun) -> Iterator[dict[str, Any]]:
-    for scorer, documents in run.outcomes.documents.items():
+    for scorer in run.scores:
+        documents = run.outcomes.documents[scorer]
         lengths, neutral = documents["sentences"].astype(int), documents["neutral_pairs"]
         row = {
             "dataset": run.name,
@@ -53,7 +56,7 @@ def graph_shares(run: OrderingRun) -> Iterator[dict[str, Any]]:
             "neutral_pairs_percent": 100 * neutral.sum() / (lengths * (lengths - 1) / 2).sum(),
             "with_neutral_pair_percent": 100 * (neutral > 0).mean(),
         }
-        if run.published_as and scorer == "pair":
+        if run.published_as and scorer == run.paper_scorer:
             row["paper_cyclic_percent"] = CYCLIC_PERCENT[run.published_as]
         yield row
 

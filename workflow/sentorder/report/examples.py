@@ -1,20 +1,24 @@
 """Samples of what the decoders made. Text goes under examples/, which git does not hold."""
 
 from collections.abc import Iterator
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy.special import expit
 
-from sentorder.corpora.documents import read_documents
+from sentorder.evaluation.predictions import GIVEN
 from sentorder.report.ordering_run import OrderingRun
 from sentorder.report.selection_run import SelectionRun
 from sentorder.report.table import Table
+from sentorder.scoring.scores import read_scores
 
 NAME = "table7_examples"
 LONGEST = 6
 GENERATED_EXAMPLES = 20
 NOTE = (
     "Sentences are numbered in their gold order. The documents are the first short ones, in the "
-    "seeded order of the test split, on which the decoders disagree under one shuffled indexing. "
+    "seeded order of the split, on which the decoders disagree under one shuffled indexing. "
     "Unlike the paper's, they are not chosen for any decoder's success."
 )
 
@@ -25,11 +29,10 @@ def ordering_examples(runs: list[OrderingRun]) -> tuple[Table, Table]:
     for run in runs:
         chosen = choose(run)
         orders.append(chosen)
-        texts = {d.id: d.sentences for d in read_documents(run.splits / "test.parquet")}
         sentences += [
             {"dataset": run.name, "id": name, "number": number, "sentence": sentence}
             for name in chosen["id"].unique()
-            for number, sentence in enumerate(texts[name], 1)
+            for number, sentence in enumerate(run.texts[name], 1)
         ]
     notes = [NOTE, f"Their text is in examples/{NAME}.", *(run.provenance for run in runs)]
     quoted = Table(NAME, "The examples' sentences", pd.DataFrame(sentences), [NOTE])
@@ -38,7 +41,9 @@ def ordering_examples(runs: list[OrderingRun]) -> tuple[Table, Table]:
 
 def choose(run: OrderingRun) -> pd.DataFrame:
     rows = pd.concat(
-        rows[(rows["indexing"] == "shuffled") & (rows["shuffle"] == 0)].assign(scorer=scorer)
+        rows[rows["indexing"].isin(["shuffled", GIVEN]) & (rows["shuffle"] == 0)].assign(
+            scorer=scorer
+        )
         for scorer, rows in run.outcomes.predictions.items()
     )
     rows = rows.assign(
@@ -49,6 +54,25 @@ def choose(run: OrderingRun) -> pd.DataFrame:
     names = telling.sort_values(ascending=False, kind="stable").index[: run.settings.examples]
     chosen = pd.concat(documents.get_group(name) for name in names)
     return chosen[["dataset", "id", "scorer", "decoder", "order"]]
+
+
+def samples(run: OrderingRun) -> Iterator[dict[str, Any]]:
+    chosen = dict(iter(choose(run).groupby("id", sort=False)))
+    heat: dict[str, dict[str, np.ndarray]] = {name: {} for name in chosen}
+    for scorer, path in run.scores.items():
+        for document in (d for d in read_scores(path) if d.id in chosen):
+            gold = np.argsort(document.positions)
+            heat[document.id][scorer] = expit(document.terms["precedence"][np.ix_(gold, gold)])
+    for name, rows in chosen.items():
+        yield {
+            "title": f"{run.name}, {name}",
+            "sentences": run.texts[name],
+            "heat": {scorer: p.round(4).tolist() for scorer, p in heat[name].items()},
+            "orders": [
+                (row.scorer, row.decoder, list(map(int, row.order.split())))
+                for row in rows.itertuples()
+            ],
+        }
 
 
 def generated_examples(runs: list[SelectionRun]) -> Iterator[Table]:

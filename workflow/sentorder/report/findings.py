@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sentorder.decoding.decoders import PAIRWISE
+from sentorder.evaluation.predictions import GIVEN, INDEXINGS
 from sentorder.evaluation.summary import System
 from sentorder.report.ordering_run import OrderingRun
 from sentorder.report.selection_run import SelectionRun
@@ -13,27 +15,33 @@ SIGNIFICANCE = 0.05
 
 def ordering_findings(run: OrderingRun) -> Iterator[str]:
     rows = run.summary.query("subset == 'all'").set_index(list(System._fields))
-    ours = System("set", "joint") if "set" in run.models else System("pair", "lop")
+    ours = run.best_of("set" if "set" in run.models else run.lead)
     row = rows.loc[ours]
     yield (
-        f"{ours.scorer} with {ours.decoder} reaches tau {row['tau']:.3f} (95% interval "
+        f"{name_of(ours)} reaches tau {row['tau']:.3f} (95% interval "
         f"{row['tau_low']:.3f} to {row['tau_high']:.3f}; chance is 0), and gets {row['pmr']:.1f}% "
-        f"of {row['documents']:,} test documents exactly right."
+        f"of {row['documents']:,} {run.split} documents exactly right."
     )
-    if "pair" in run.models:
-        theirs = System("pair", "ensemble")
-        test = next(t for t in run.outcomes.compare(ours, theirs) if t["metric"] == "tau")
-        tau = rows.loc[theirs]["tau"]
-        yield f"BerTSP's method, pair with ensemble, reaches {tau:.3f}: {verdict(test)}."
-    scorer = next(iter(run.models))
-    taus = {
-        name: row["tau"] for (s, d, name), row in rows.iterrows() if (s, d) == (scorer, "toposort")
-    }
-    yield (
-        f"Topological sort of the {scorer} scores gives tau {taus['correct']:.3f} if sentences are "
-        f"numbered in the right order, {taus['shuffled']:.3f} if shuffled and "
-        f"{taus['reverse']:.3f} if reversed."
-    )
+    rivals = {System(run.lead, "ensemble"): "BerTSP's method, {},"} if run.lead != "set" else {}
+    rivals |= {run.best_of(scorer): "{}" for scorer in run.own}
+    rivals |= {System(ours.scorer, d): "{}" for _, d in run.numbering if d not in PAIRWISE}
+    for rival, words in rivals.items():
+        if rival != ours and rival in run.outcomes.fractions:
+            test = next(t for t in run.outcomes.compare(ours, rival) if t["metric"] == "tau")
+            tau = rows.loc[rival]["tau"]
+            yield f"{words.format(name_of(rival))} reaches {tau:.3f}: {verdict(test)}."
+    for (scorer, decoder), effect in run.numbering.items():
+        if scorer == run.lead and (decoder == "toposort" or effect["leaks"]):
+            correct, shuffled, reverse = (rows.loc[scorer, decoder, i]["tau"] for i in INDEXINGS)
+            yield (
+                f"{decoder} of the {scorer} scores gives tau {correct:.3f} if sentences are "
+                f"numbered in the right order, {shuffled:.3f} if shuffled and "
+                f"{reverse:.3f} if reversed."
+            )
+
+
+def name_of(system: System) -> str:
+    return system.scorer if system.decoder == GIVEN else f"{system.scorer} with {system.decoder}"
 
 
 def selection_findings(run: SelectionRun) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The figures of sentence ordering."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -8,16 +9,18 @@ from matplotlib.ticker import MaxNLocator
 
 from sentorder.evaluation.metrics import METRICS, pooled
 from sentorder.evaluation.predictions import INDEXINGS
+from sentorder.evaluation.summary import System
 from sentorder.report.figure import COLOURS, panels, save
 from sentorder.report.ordering_run import OrderingRun
 
 LEAST_DOCUMENTS_A_POINT = 15
+LINES = list(product(("o-", "s--", "^-."), COLOURS[:-1]))
 
 
 def indexing_leak(runs: list[OrderingRun], folder: Path) -> None:
     figure, axes = panels([run.name for run in runs])
     for panel, run in zip(axes, runs, strict=True):
-        rows = run.summary[run.summary["scorer"] == next(iter(run.models))]
+        rows = run.summary[run.summary["scorer"] == run.lead]
         subset = "cyclic" if "cyclic" in set(rows["subset"]) else "all"
         rows = rows[rows["subset"] == subset]
         for i, (indexing, marker) in enumerate(zip(INDEXINGS, "^ov", strict=True)):
@@ -26,30 +29,31 @@ def indexing_leak(runs: list[OrderingRun], folder: Path) -> None:
             colour = COLOURS[(4, 3, 0)[i]]
             panel.vlines(places, dots["tau_low"], dots["tau_high"], color=colour)
             panel.plot(places, dots["tau"], marker, color=colour, label=f"{indexing} indexing")
-        panel.set_xticks(range(len(dots)), dots["decoder"])
+        panel.set_xticks(range(len(dots)), dots["decoder"], rotation=30 * (len(dots) > 6))
         panel.set_title(f"{run.name}: {rows['documents'].iloc[0]:,} documents ({subset})")
         panel.set_ylabel("Kendall's tau, with 95% interval")
     save(figure, "What the numbering of nodes does to each decoder", folder / "indexing_leak")
 
 
 def accuracy_by_length(runs: list[OrderingRun], folder: Path) -> None:
+    styles: dict[System, tuple[str, str]] = {}  # the panels share one legend
     figure, axes = panels([run.name for run in runs])
     for panel, run in zip(axes, runs, strict=True):
-        first_scorer = next(iter(run.models))
-        lengths = run.outcomes.documents[first_scorer]["sentences"].to_numpy()
+        lengths = run.outcomes.documents[run.lead]["sentences"].to_numpy()
         bins = length_bins(lengths)
         systems = [
             system
             for system in run.outcomes.fractions
-            if system.indexing == "shuffled"
-            and (system.scorer == first_scorer or system.decoder == "joint")
+            if system.is_fair
+            and (system.scorer == run.lead or system == run.best_of(system.scorer))
         ]
-        for system, colour in zip(systems, COLOURS, strict=False):
+        for system in systems:
+            line, colour = styles.setdefault(system, LINES[len(styles) % len(LINES)])
             fractions = run.outcomes.fractions[system]
             accuracy = [pooled(fractions[members])[METRICS.index("acc")] for members in bins]
             middles = [lengths[members].mean() for members in bins]
             label = f"{system.scorer}, {system.decoder}"
-            panel.plot(middles, accuracy, "o-", markersize=4, color=colour, label=label)
+            panel.plot(middles, accuracy, line, markersize=4, color=colour, label=label)
         chance = [100 / middle for middle in middles]
         panel.plot(middles, chance, "x:", color=COLOURS[-1], label="chance")
         panel.set(xlabel="sentences in the document", ylabel="sentences in place (%)")

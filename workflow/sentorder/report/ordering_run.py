@@ -1,17 +1,20 @@
 """What the ordering report knows of an experiment."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from sentorder.corpora.documents import COUNTS
+from sentorder.corpora.documents import COUNTS, read_documents
+from sentorder.decoding.decoders import PAIRWISE
+from sentorder.evaluation.numbering import numbering_effects
 from sentorder.evaluation.predictions import read_predictions
-from sentorder.evaluation.summary import Outcomes
+from sentorder.evaluation.settings import Reporting
+from sentorder.evaluation.summary import Outcomes, System
 from sentorder.scoring.card import CARD, CARD_FILE
-from sentorder.settings import Reporting
 
 
 @dataclass
@@ -26,6 +29,31 @@ class OrderingRun:
     predictions: dict[str, Path]
     seeds: dict[int, dict[str, Path]]  # the predictions of each, if `train.seeds` lists any
     settings: Reporting
+    own: dict[str, str] = field(default_factory=dict)  # what each of a user's results is
+    split: str = "test"
+
+    @property
+    def lead(self) -> str:
+        """The scorer that stands for all, where there is room for one."""
+        return next(iter(self.predictions))
+
+    @property
+    def paper_scorer(self) -> str | None:
+        """The scorer that the paper's figures stand beside."""
+        comparable = self.published_as and self.split == "test" and self.scores
+        return self.lead if comparable and self.lead != "set" else None
+
+    def is_own(self, system: System) -> bool:
+        return system.scorer in self.own or system.decoder not in PAIRWISE
+
+    def best_of(self, scorer: str) -> System:
+        """Return the system that a scorer is meant for. No result has a say in that."""
+        systems = [s for s in self.outcomes.fractions if s.scorer == scorer and s.is_fair]
+        return max(systems, key=lambda s: (s.decoder == "joint", s.decoder == "lop"))
+
+    @cached_property
+    def texts(self) -> dict[str, Sequence[str]]:
+        return {d.id: d.sentences for d in read_documents(self.splits / f"{self.split}.parquet")}
 
     @cached_property
     def counts(self) -> dict[str, dict[str, int]]:
@@ -38,7 +66,18 @@ class OrderingRun:
     @cached_property
     def outcomes(self) -> Outcomes:
         rows = {scorer: read_predictions(path) for scorer, path in self.predictions.items()}
-        return Outcomes(rows, self.settings)
+        # Finished predictions have no graph, so they share the subsets of the first scorer.
+        cyclic = rows[self.lead].drop_duplicates("id")["cyclic"].to_numpy()
+        given = {s: rows[s].assign(cyclic=cyclic) for s in rows if s not in self.scores}
+        return Outcomes(rows | given, self.settings)
+
+    @cached_property
+    def numbering(self) -> dict[tuple[str, str], dict[str, Any]]:
+        return {
+            (scorer, effect["decoder"]): effect
+            for scorer in self.scores
+            for effect in numbering_effects(self.outcomes.predictions[scorer])
+        }
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -53,7 +92,11 @@ class OrderingRun:
             for scorer, card in self.cards.items()
         )
         source = f", trained on {self.model_of}" if self.model_of else ""
-        seed = (
-            f" Seed {next(iter(self.seeds))}, except in the table of seeds." if self.seeds else ""
-        )
-        return " ".join(f"{self.name}: {self.note} Scorers{source}: {models}.{seed}".split())
+        parts = [
+            f"{self.name}: {self.note}",
+            "These are dev documents, not test." if self.split == "dev" else "",
+            f"Scorers{source}: {models}." if models else "",
+            *(f"{name}: {note}" for name, note in self.own.items()),
+            f"Seed {next(iter(self.seeds))}, except in the table of seeds." if self.seeds else "",
+        ]
+        return " ".join(" ".join(parts).split())

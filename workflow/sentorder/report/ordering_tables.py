@@ -1,11 +1,14 @@
-"""The tables of sentence ordering: the long one, the tests, and the paper's Tables 2 to 6."""
+"""The tables of sentence ordering: the paper's Tables 2 to 6, and ours around them."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 import pandas as pd
 
+from sentorder.decoding.decoders import PAIRWISE
 from sentorder.evaluation.metrics import METRICS
+from sentorder.evaluation.predictions import INDEXINGS
 from sentorder.evaluation.summary import HEADLINE, System
 from sentorder.report.ordering_run import OrderingRun
 from sentorder.report.published import published_results
@@ -17,6 +20,11 @@ PAPER_NOTE = (
     "Columns named paper are Keswani and Jhamtani's (INLG 2021), from bert-base-uncased on their "
     "own preparation of each corpus. Their worst-case B-TSort is toposort under the reverse "
     "indexing; a user would get the shuffled one, which is a mean over several shuffles."
+)
+NUMBERING_NOTE = (
+    "Each decoder is given each numbering as it is. changed counts the documents whose order "
+    "varies with it: at a time limit, among ties (orders of the same score), or else by "
+    "leaks. The taus are over all documents."
 )
 
 
@@ -53,27 +61,54 @@ def ordering_tables(runs: list[OrderingRun]) -> Iterator[Table]:
     yield Table(
         "significance",
         "Paired tests",
-        pd.DataFrame([row for run in runs for row in comparisons(run)]),
+        table_of([row for run in runs for row in comparisons(run)]),
         [test_note, interval_note, *notes],
         {"difference": "+.3f", "low": "+.3f", "high": "+.3f", "p": ".4f"},
     )
+    yield Table(
+        "numbering",
+        "What the numbering changes",
+        table_of([row for run in runs for row in numbering_rows(run)]),
+        [NUMBERING_NOTE, *notes],
+        {f"tau_{indexing}": ".4f" for indexing in INDEXINGS},
+    )
 
 
-def shown_systems(summary: pd.DataFrame) -> pd.DataFrame:
-    """Keep all indexings of the paper's toposort, and for the rest the one that a user gets."""
-    leaky = (summary["decoder"] == "toposort") & (summary["scorer"] == summary["scorer"].iloc[0])
-    rows = summary[leaky | (summary["indexing"] == "shuffled")]
+def table_of(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=IDENTITY[:3])
+
+
+def numbering_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
+    taus = run.summary.query("subset == 'all'").set_index(list(System._fields))["tau"].to_dict()
+    for (scorer, decoder), effect in run.numbering.items():
+        by_indexing = {f"tau_{name}": taus[scorer, decoder, name] for name in INDEXINGS}
+        yield {"dataset": run.name, "scorer": scorer} | effect | by_indexing
+
+
+def is_shown(system: System, run: OrderingRun) -> bool:
+    """Show the row that a user gets, and the others for the baseline and whatever may leak."""
+    return (
+        system.is_fair
+        or system[:2] == (run.lead, "toposort")
+        or system.decoder not in PAIRWISE
+        or run.numbering[system[:2]]["leaks"] > 0
+    )
+
+
+def shown_systems(run: OrderingRun) -> pd.DataFrame:
+    systems = run.summary[list(System._fields)].itertuples(index=False)
+    rows = run.summary[[is_shown(System(*system), run) for system in systems]]
     return pd.concat(group for _, group in rows.groupby(["scorer", "decoder"], sort=False))
 
 
 def paper_rows(run: OrderingRun, subset: str, metrics: tuple[str, ...]) -> Iterator[dict[str, Any]]:
-    for row in shown_systems(run.summary).to_dict("records"):
+    for row in shown_systems(run).to_dict("records"):
         if row["subset"] != subset:
             continue
         ours = {column: row[column] for column in (*IDENTITY, *metrics)}
         if "tau" in metrics:
             ours["tau_interval"] = f"[{row['tau_low']:.3f}, {row['tau_high']:.3f}]"
-        if run.published_as and row["scorer"] == "pair":
+        if run.published_as and row["scorer"] == run.paper_scorer:
             key = (run.published_as, subset, row["decoder"], row["indexing"])
             theirs = published_results().get(key, {})
             ours |= {f"paper_{metric}": theirs.get(metric) for metric in metrics}
@@ -81,11 +116,22 @@ def paper_rows(run: OrderingRun, subset: str, metrics: tuple[str, ...]) -> Itera
 
 
 def comparisons(run: OrderingRun) -> Iterator[dict[str, Any]]:
-    for system in run.outcomes.fractions:
-        if system.indexing != "shuffled" or system.decoder == "toposort":
-            continue
-        baselines = [System(system.scorer, "toposort", name) for name in ("shuffled", "reverse")]
-        if system.decoder == "joint" and "pair" in run.models:
-            baselines += [System("pair", "ensemble"), System("pair", "lop")]
-        for baseline in baselines:
-            yield from ({"dataset": run.name} | r for r in run.outcomes.compare(system, baseline))
+    for system in (system for system in run.outcomes.fractions if system.is_fair):
+        for baseline in dict.fromkeys(baselines(system, run)):
+            if baseline != system and baseline in run.outcomes.fractions:
+                tests = run.outcomes.compare(system, baseline)
+                yield from ({"dataset": run.name} | test for test in tests)
+
+
+def baselines(system: System, run: OrderingRun) -> Iterator[System]:
+    scorer = system.scorer if system.scorer in run.scores else run.lead
+    if system.decoder != "toposort":
+        yield from (System(scorer, "toposort", name) for name in ("shuffled", "reverse"))
+    if system.decoder == "joint":
+        yield from (System("pair", decoder) for decoder in ("ensemble", "lop"))
+    if system.decoder not in PAIRWISE:
+        yield from (System(scorer, decoder) for decoder in ("ensemble", "lop", "joint"))
+    if system.scorer in run.own:
+        yield System(run.lead, system.decoder)
+        if system == run.best_of(system.scorer):
+            yield from map(run.best_of, takewhile(system.scorer.__ne__, run.predictions))

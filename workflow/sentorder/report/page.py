@@ -1,23 +1,21 @@
-"""`report.html`: one page that needs no other file."""
+"""`report.html`, one page that needs no other file, and `metrics.json`: both from the sections."""
 
 from base64 import b64encode
-from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jinja2
-import numpy as np
-from scipy.special import expit
 
-from sentorder.corpora.documents import read_documents
-from sentorder.report.examples import NOTE, choose
-from sentorder.report.findings import ordering_findings, selection_findings
-from sentorder.report.ordering_run import OrderingRun
-from sentorder.report.selection_run import SelectionRun
-from sentorder.report.table import Table
-from sentorder.scoring.scores import read_scores
+from sentorder.storage import Format
 
+if TYPE_CHECKING:
+    from sentorder.report.table import Table
+
+METRICS_FILE = Format("metrics", 1)
+SECTION = Format("report section", 1)
+SECTION_FILE = "section.json"
+LISTS = ("findings", "tables", "samples", "samples_note", "generated")
 OPEN_TABLES = ("table3_all", "seeds", "titles", "summaries")
 CAPTIONS = {
     "indexing_leak": "Each decoder under three numberings of the same sentences. Where a decoder's "
@@ -35,54 +33,44 @@ CAPTIONS = {
 }
 
 
+def write_section(out: Path, tables: list["Table"], quoted: list["Table"], **content: Any) -> None:
+    """Write one task's tables, and what the page shows of it. `quoted` tables hold corpus text."""
+    for folder, group in (("tables", tables), ("examples", quoted)):
+        for table in group:
+            table.write(out / folder)
+    grids = {"tables": list(map(shown, tables)), "generated": list(map(shown, quoted))}
+    SECTION.write_json(out / SECTION_FILE, content | grids)
+
+
+def read_section(folder: Path) -> dict[str, Any]:
+    return SECTION.read_json(folder / SECTION_FILE) | {"folder": folder}
+
+
+def shown(table: "Table") -> dict[str, Any]:
+    content = {"name": table.name, "title": table.title, "notes": table.notes}
+    return content | {"cells": table.cells(), "numeric": table.numeric()}
+
+
 def write_page(
-    out: Path,
-    heading: dict[str, str],
-    ordering: list[OrderingRun],
-    selection: list[SelectionRun],
-    tables: list[Table],
-    generated: list[Table],
+    out: Path, heading: dict[str, str], sections: list[dict[str, Any]], split: str = "test"
 ) -> None:
-    findings = {run.name: list(ordering_findings(run)) for run in ordering}
-    findings |= {run.name: list(selection_findings(run)) for run in selection}
-    pictures = {name: out / "figures" / f"{name}.png" for name in CAPTIONS}
+    metrics = {task: values for section in sections for task, values in section["metrics"].items()}
+    METRICS_FILE.write_json(out / "metrics.json", {"split": split} | metrics)
+    items = {name: [item for s in sections for item in s.get(name, ())] for name in LISTS}
+    pictures = {path.stem: path for s in sections for path in s["folder"].glob("figures/*.png")}
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
     page = template.render(
         **heading,
-        findings=findings,
-        provenance=[run.provenance for run in ordering] + [run.provenance for run in selection],
-        main_tables=[table for table in tables if table.name in OPEN_TABLES],
-        other_tables=[table for table in tables if table.name not in OPEN_TABLES],
+        **items,
+        main_tables=[table for table in items["tables"] if table["name"] in OPEN_TABLES],
+        other_tables=[table for table in items["tables"] if table["name"] not in OPEN_TABLES],
         figures=[
-            (b64encode(path.read_bytes()).decode(), CAPTIONS[name])
-            for name, path in pictures.items()
-            if path.exists()
+            (b64encode(pictures[name].read_bytes()).decode(), caption)
+            for name, caption in CAPTIONS.items()
+            if name in pictures
         ],
-        samples=[sample for run in ordering for sample in samples(run)],
-        samples_note=NOTE,
-        generated=generated,
     )
     (out / "report.html").write_text(page, encoding="utf-8")
-
-
-def samples(run: OrderingRun) -> Iterator[dict[str, Any]]:
-    chosen = dict(iter(choose(run).groupby("id", sort=False)))
-    texts = {d.id: d.sentences for d in read_documents(run.splits / "test.parquet")}
-    heat: dict[str, dict[str, np.ndarray]] = {name: {} for name in chosen}
-    for scorer, path in run.scores.items():
-        for document in (d for d in read_scores(path) if d.id in chosen):
-            gold = np.argsort(document.positions)
-            heat[document.id][scorer] = expit(document.terms["precedence"][np.ix_(gold, gold)])
-    for name, rows in chosen.items():
-        yield {
-            "title": f"{run.name}, {name}",
-            "sentences": texts[name],
-            "heat": heat[name],
-            "orders": [
-                (row.scorer, row.decoder, list(map(int, row.order.split())))
-                for row in rows.itertuples()
-            ],
-        }

@@ -13,26 +13,31 @@ from sentorder.report.table import Table, frame
 
 MOST_BINS, DOCUMENTS_A_BIN = 10, 50
 NOTE = (
-    "Test documents of up to 16 sentences, in bins of equal size by the probability that set with "
-    "joint gives its own order. low and high bound an exact 95% interval of pmr. The weights "
-    "behind the probabilities were fitted on dev data."
+    "Documents of up to 16 sentences, in bins of equal size by the probability that joint gives "
+    "its own order. low and high bound an exact 95% interval of pmr. The weights behind set's "
+    "probabilities were fitted on dev data."
 )
+
+
+def confident_scorers(run: OrderingRun) -> list[str]:
+    return [system.scorer for system in map(run.best_of, run.scores) if system.decoder == "joint"]
 
 
 def reliability(runs: list[OrderingRun], figures: Path) -> Table:
     """Draw the figure, and return its table."""
-    figure, axes = panels([run.name for run in runs])
+    systems = [(run, scorer) for run in runs for scorer in confident_scorers(run)]
+    figure, axes = panels([f"{run.name}, {scorer}" for run, scorer in systems])
     rows = []
-    for panel, run in zip(axes, runs, strict=True):
+    for panel, (run, scorer) in zip(axes, systems, strict=True):
         panel.plot([0, 100], [0, 100], ":", color=COLOURS[-1], label="perfect calibration")
         panel.set(xlabel="confidence in the order (%)", ylabel="orders exactly right (%)")
-        binned = list(bins(run))
+        binned = list(bins(run, scorer))
         rows += binned
         if binned:
             points = frame(binned).infer_objects()
             stated, right = points["confidence"], points["pmr"]
             panel.vlines(stated, points["low"], points["high"], color=COLOURS[3])
-            panel.plot(stated, right, "o-", ms=4, color=COLOURS[3], label="set, joint")
+            panel.plot(stated, right, "o-", ms=4, color=COLOURS[3], label="joint")
             error = np.average(abs(stated - right), weights=points["documents"])
             panel.text(0.04, 0.9, f"mean error {error:.1f} points", transform=panel.transAxes)
     save(figure, "Reliability of confidence", figures / "reliability")
@@ -40,8 +45,8 @@ def reliability(runs: list[OrderingRun], figures: Path) -> Table:
     return Table("reliability", "Reliability of confidence", frame(rows), notes)
 
 
-def bins(run: OrderingRun) -> Iterator[dict[str, Any]]:
-    rows = run.outcomes.predictions["set"].query("indexing == 'shuffled' and shuffle == 0")
+def bins(run: OrderingRun, scorer: str = "set") -> Iterator[dict[str, Any]]:
+    rows = run.outcomes.predictions[scorer].query("indexing == 'shuffled' and shuffle == 0")
     rows = rows.dropna(subset="confidence").sort_values("confidence")
     right = np.array([(np.diff(order) > 0).all() for order in rows["order"]])
     count = min(MOST_BINS, -(-len(rows) // DOCUMENTS_A_BIN))
@@ -54,4 +59,5 @@ def bins(run: OrderingRun) -> Iterator[dict[str, Any]]:
             "pmr": 100 * right[members].mean(),
             "low": 100 * low,
             "high": 100 * high,
+            "scorer": scorer,
         }

@@ -10,9 +10,9 @@ import pandas as pd
 
 from sentorder.decoding.selection.color_coding import success_probability
 from sentorder.evaluation.paths import PATHS, SWEEPS
-from sentorder.evaluation.rouge import KINDS, rouge
+from sentorder.evaluation.settings import Reporting
 from sentorder.generation.graphs import Case, read_cases
-from sentorder.settings import Reporting
+from sentorder.generation.rouge import KINDS, rouge
 
 
 @dataclass
@@ -25,6 +25,7 @@ class SelectionRun:
     scores: Path
     predictions: Path
     settings: Reporting
+    split: str = "test"
 
     @cached_property
     def cases(self) -> dict[str, Case]:
@@ -70,7 +71,8 @@ class SelectionRun:
     @property
     def provenance(self) -> str:
         vertices = np.median([len(case.graph.units) for case in self.cases.values()])
-        return f"{self.name}: {self.note} {len(self.cases)} graphs of median size {vertices:.0f}."
+        graphs = f"{len(self.cases)} {'dev ' * (self.split == 'dev')}graphs"
+        return f"{self.name}: {self.note} {graphs} of median size {vertices:.0f}."
 
 
 def rouge_fractions(rows: pd.DataFrame) -> np.ndarray:

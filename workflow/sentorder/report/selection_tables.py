@@ -7,9 +7,9 @@ import pandas as pd
 
 from sentorder.corpora.documents import COUNTS
 from sentorder.evaluation.metrics import evaluate
-from sentorder.evaluation.rouge import KINDS
 from sentorder.evaluation.significance import difference, interval, p_values
 from sentorder.generation.graphs import RESTORED
+from sentorder.generation.rouge import KINDS
 from sentorder.report.published import FEWSUM, SLIDES, SLIDES_CONVERGENCE
 from sentorder.report.selection_run import SelectionRun, rouge_fractions
 from sentorder.report.table import Table, frame

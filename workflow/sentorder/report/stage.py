@@ -1,25 +1,31 @@
-"""The report stage: every table, figure and metric of an experiment."""
+"""The report stage: the tables and figures of each task, and then the page that shows them all."""
 
 from pathlib import Path
 from typing import Any
 
-from sentorder.evaluation.rouge import KINDS
+from sentorder.evaluation.settings import Reporting
 from sentorder.evaluation.summary import HEADLINE
+from sentorder.generation.rouge import KINDS
 from sentorder.report import ordering_figures, selection_figures
 from sentorder.report.data_tables import data_tables, learning_curves
-from sentorder.report.examples import generated_examples, ordering_examples
+from sentorder.report.examples import NOTE, generated_examples, ordering_examples, samples
+from sentorder.report.findings import ordering_findings, selection_findings
 from sentorder.report.ordering_run import OrderingRun
 from sentorder.report.ordering_tables import ordering_tables
-from sentorder.report.page import write_page
-from sentorder.report.reliability import reliability
+from sentorder.report.page import (
+    METRICS_FILE,
+    SECTION_FILE,
+    read_section,
+    write_page,
+    write_section,
+)
+from sentorder.report.reliability import confident_scorers, reliability
 from sentorder.report.seeds import seeds_table
 from sentorder.report.selection_run import SelectionRun
 from sentorder.report.selection_tables import selection_tables
 from sentorder.report.table import Table
-from sentorder.settings import Reporting
-from sentorder.storage import Format
 
-METRICS_FILE = Format("metrics", 1)
+__all__ = ["METRICS_FILE"]
 
 
 def write_report(
@@ -30,36 +36,59 @@ def write_report(
     experiment: str,
     note: str,
 ) -> None:
-    orders = [OrderingRun(**dataset, settings=settings) for dataset in ordering]
-    paths = [SelectionRun(**dataset, settings=settings) for dataset in selection]
-    (out / "curves").mkdir()
-    tables, metrics, generated = [], {}, list(generated_examples(paths))
-    if orders:
-        tables += report_ordering(orders, out)
-        metrics["ordering"] = {run.name: ordering_metrics(run) for run in orders}
-    if paths:
-        tables += report_selection(paths, out)
-        metrics["selection"] = {run.name: selection_metrics(run) for run in paths}
-    for folder, group in (("tables", tables), ("examples", generated)):
-        for table in group:
-            table.write(out / folder)
-    write_page(out, {"experiment": experiment, "note": note}, orders, paths, tables, generated)
-    METRICS_FILE.write_json(out / "metrics.json", metrics)
+    """Write both tasks and the page into one folder."""
+    sections = []
+    for task, datasets in {"ordering": ordering, "selection": selection}.items():
+        if datasets:
+            TASKS[task](out, datasets, settings)
+            sections.append(read_section(out))
+            (out / SECTION_FILE).unlink()
+    write_page(out, {"experiment": experiment, "note": note}, sections)
+
+
+def write_ordering(out: Path, datasets: list[dict[str, Any]], settings: Reporting) -> None:
+    runs = [OrderingRun(**dataset, settings=settings) for dataset in datasets]
+    write_section(
+        out,
+        report_ordering(runs, out),
+        [],
+        findings=[(run.name, list(ordering_findings(run)), run.provenance) for run in runs],
+        metrics={"ordering": {run.name: ordering_metrics(run) for run in runs}},
+        samples=[sample for run in runs for sample in samples(run)],
+        samples_note=[NOTE],
+    )
+
+
+def write_selection(out: Path, datasets: list[dict[str, Any]], settings: Reporting) -> None:
+    runs = [SelectionRun(**dataset, settings=settings) for dataset in datasets]
+    write_section(
+        out,
+        report_selection(runs, out),
+        list(generated_examples(runs)),
+        findings=[(run.name, list(selection_findings(run)), run.provenance) for run in runs],
+        metrics={"selection": {run.name: selection_metrics(run) for run in runs}},
+    )
+
+
+TASKS = {"ordering": write_ordering, "selection": write_selection}
 
 
 def report_ordering(runs: list[OrderingRun], out: Path) -> list[Table]:
     """Write the figures, curves and examples, and return the tables."""
     examples, quoted = ordering_examples(runs)
     quoted.write(out / "examples")
-    curves = learning_curves(runs)
-    ordering_figures.indexing_leak(runs, out / "figures")
+    if scored := [run for run in runs if run.scores]:
+        ordering_figures.indexing_leak(scored, out / "figures")
     ordering_figures.accuracy_by_length(runs, out / "figures")
-    ordering_figures.training_convergence(curves, out / "figures")
-    for (dataset, scorer), curve in curves.groupby(["dataset", "scorer"]):
-        curve.to_csv(out / "curves" / f"{dataset}_{scorer}.csv", index=False)
+    if len(curves := learning_curves(runs)):
+        ordering_figures.training_convergence(curves, out / "figures")
+        (out / "curves").mkdir(exist_ok=True)
+        for (dataset, scorer), curve in curves.groupby(["dataset", "scorer"]):
+            curve.to_csv(out / "curves" / f"{dataset}_{scorer}.csv", index=False)
     tables = [*ordering_tables(runs), examples, *data_tables(runs)]
-    tables += [reliability(runs, out / "figures")] if "set" in runs[0].models else []
-    return tables + ([seeds_table(runs)] if runs[0].seeds else [])
+    tables += [reliability(runs, out / "figures")] if any(map(confident_scorers, runs)) else []
+    seeded = [run for run in runs if run.seeds]
+    return tables + ([seeds_table(seeded)] if seeded else [])
 
 
 def report_selection(runs: list[SelectionRun], out: Path) -> list[Table]:
@@ -70,8 +99,9 @@ def report_selection(runs: list[SelectionRun], out: Path) -> list[Table]:
 
 
 def ordering_metrics(run: OrderingRun) -> dict[str, Any]:
-    metrics: dict[str, Any] = {scorer: {} for scorer in run.models}
-    for row in run.summary.query("subset == 'all' and indexing == 'shuffled'").to_dict("records"):
+    metrics: dict[str, Any] = {scorer: {} for scorer in run.predictions}
+    fair = run.summary.query("subset == 'all' and indexing in ('shuffled', 'given')")
+    for row in fair.to_dict("records"):
         metrics[row["scorer"]][row["decoder"]] = {name: round(row[name], 4) for name in HEADLINE}
     return metrics
 

@@ -14,8 +14,8 @@ from sentorder.errors import InputError
 from sentorder.scoring.card import write_card
 from sentorder.scoring.pair import Pairs, PairScorer
 from sentorder.scoring.runtime import Runtime, encoder_config, load_pretrained
+from sentorder.scoring.settings import PairTraining
 from sentorder.scoring.training import best_point, fit
-from sentorder.settings import PairTraining
 
 log = logging.getLogger(__name__)
 

@@ -20,9 +20,9 @@ class DocumentScores:
     terms: dict[str, np.ndarray]  # logits
 
 
-def scores_table(documents: Sequence[DocumentScores]) -> pa.Table:
+def scores_table(documents: Sequence[DocumentScores], dtype: str = "float32") -> pa.Table:
     fields = {"id": pa.string(), "positions": pa.list_(pa.int16())}
-    fields |= {term: pa.list_(pa.float32()) for term in documents[0].terms}
+    fields |= {term: pa.list_(pa.type_for_alias(dtype)) for term in documents[0].terms}
     rows = [
         {"id": d.id, "positions": d.positions} | {t: v.ravel() for t, v in d.terms.items()}
         for d in documents

@@ -18,8 +18,8 @@ from sentorder.scoring.card import read_card, write_card
 from sentorder.scoring.runtime import Runtime, encoder_config, load_pretrained
 from sentorder.scoring.set import SetScorer, Tokens, lengths_of, load_head
 from sentorder.scoring.set_network import SetNetwork
+from sentorder.scoring.settings import SetTraining
 from sentorder.scoring.training import best_point, fit
-from sentorder.settings import SetTraining
 
 # The head starts from nothing, and the encoder from a good deal.
 RATE_FACTORS = {"head": 10.0}

@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from sentorder.corpora.documents import DOCUMENTS, Document, canonical_order, document_batches
+from sentorder.errors import InputError
 from sentorder.parts import join, rows_of_part
 from sentorder.progress import progress
-from sentorder.scoring.scores import DocumentScores, scores_table
-from sentorder.settings import Scoring
+from sentorder.scoring.scores import SCORES, DocumentScores, scores_table
+from sentorder.scoring.settings import Scoring
 from sentorder.storage import atomic
 
 
@@ -27,11 +28,18 @@ def score_split(
     with progress("Scoring", len(rows), "documents") as bar:
         for batch in batches:
             shards.append(out / "resume" / f"{len(shards)}.parquet")
-            if not shards[-1].exists():
+            if not is_whole(shards[-1]):
                 with atomic(shards[-1]) as partial:
                     pq.write_table(scores_table(score_documents(loaded, batch)), partial)
             bar.update(len(batch))
     join(out, "scores.parquet", shards)
+
+
+def is_whole(shard: Path) -> bool:
+    try:
+        return bool(SCORES.open_parquet(shard))
+    except InputError:
+        return False
 
 
 def score_documents(scorer: Any, documents: list[Document]) -> list[DocumentScores]:

@@ -9,12 +9,13 @@ from typing import Protocol
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
 
 from sentorder.errors import InputError
 from sentorder.progress import progress
 from sentorder.scoring.batching import training_batches
 from sentorder.scoring.checkpoint import TrainingState
-from sentorder.settings import Training
+from sentorder.scoring.settings import Training
 
 log = logging.getLogger(__name__)
 
@@ -45,8 +46,11 @@ def fit(
     evaluated = {math.ceil(steps * mark / settings.evaluations) for mark in marks}
     state = TrainingState(model, make_optimizer(model, settings, rate_factors or {}))
     if checkpoint.exists():
-        state.restore(checkpoint)
-        log.info("Resuming from the checkpoint at step %d of %d", state.step, steps)
+        try:
+            state.restore(checkpoint)
+            log.info("Resuming from the checkpoint at step %d of %d", state.step, steps)
+        except SafetensorError:
+            log.warning("Warning: %s is damaged, so training starts again.", checkpoint)
     with progress("Training", steps, "steps", done=state.step) as bar:
         for step, batch in zip(range(steps), batches(task, settings), strict=False):
             if step < state.step:

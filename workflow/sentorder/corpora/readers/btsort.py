@@ -36,8 +36,11 @@ class ScoredDocument:
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
     for path in files.values():
         for name, document in read_results(path).items():
-            texts = (SPECIAL_TOKEN.sub(" ", document.texts[i]) for i in range(document.size))
-            yield Document(name, tidy(texts), "test")
+            yield Document(name, sentences_of(document), "test")
+
+
+def sentences_of(document: ScoredDocument) -> list[str]:
+    return tidy(SPECIAL_TOKEN.sub(" ", document.texts[i]) for i in range(document.size))
 
 
 def read_results(path: Path) -> dict[str, ScoredDocument]:

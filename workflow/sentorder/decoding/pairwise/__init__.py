@@ -1,1 +1,1 @@
-"""Decoders of a matrix of precedence probabilities: one module each, and a table in `decode`."""
+"""Decoders of a matrix of precedence probabilities: one module each, and a line in `decoders`."""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sentorder.corpora.own.documents import OwnDocument, gold_indices, match
+from sentorder.corpora.own.reading import OwnDocument, gold_indices, match
 from sentorder.evaluation.external.findings import Findings
 from sentorder.evaluation.predictions import INDEXINGS
 from sentorder.orderer import Orderer

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sentorder.corpora.own.cells import checked
-from sentorder.corpora.own.documents import OwnDocument, gold_indices
 from sentorder.corpora.own.file import UserFile
 from sentorder.corpora.own.plain import EOS, Layout
+from sentorder.corpora.own.reading import OwnDocument, gold_indices
 from sentorder.corpora.own.rows import csv_rows, json_rows, parquet_rows
-from sentorder.corpora.readers.documents import read_guessing
+from sentorder.corpora.readers.own_files import read_guessing
 from sentorder.errors import InputError
 
 PREDICTION_COLUMNS = ("order", "prediction", "predictions", "predicted", "pred")
@@ -32,7 +32,7 @@ def read_predictions(
     file: UserFile, layout: Layout | None, column: str | None, lenient: bool
 ) -> list[Order]:
     return listed(file, PREDICTION_COLUMNS, lenient) or [
-        Order(d.place, None, d.sentences) for d in read_guessing(file, layout, column)
+        Order(d.place, None, d.sentences, d.row) for d in read_guessing(file, layout, column)
     ]
 
 

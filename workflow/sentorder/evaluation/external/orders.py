@@ -4,9 +4,9 @@ from math import sqrt
 from statistics import fmean
 
 from sentorder.corpora.own.cells import cell_sentences
-from sentorder.corpora.own.documents import match
 from sentorder.corpora.own.file import UserFile
 from sentorder.corpora.own.plain import Layout
+from sentorder.corpora.own.reading import match
 from sentorder.errors import InputError
 from sentorder.evaluation.external.findings import Findings
 from sentorder.evaluation.external.order_files import Order, read_gold, read_predictions
@@ -91,7 +91,9 @@ def mend(prediction: Order, gold: Order) -> bool:
     return prediction.indices != given
 
 
-def positions(prediction: Order, gold: Order) -> list[int]:
+def positions(
+    prediction: Order, gold: Order, cure: str = "Correct it, or pass --repair"
+) -> list[int]:
     """Return the gold position of each unit of the prediction."""
     if prediction.sentences is not None and gold.sentences is not None:
         check_same(prediction.sentences, prediction, gold)
@@ -106,7 +108,7 @@ def positions(prediction: Order, gold: Order) -> list[int]:
     if sorted(prediction.indices) != sorted(gold.indices):
         raise InputError(
             f"{prediction.place}: the order does not list each of the {len(gold.indices)} indices "
-            "once. Correct it, or pass --repair."
+            f"once. {cure}."
         )
     return [gold.indices.index(index) for index in prediction.indices]
 

@@ -1,102 +1,93 @@
-"""B-TSort's and BerTSP's `test_results*.tsv`, decoded under every numbering."""
+"""A file of scores, decoded under every numbering."""
 
-import re
-from collections import defaultdict
+import pandas as pd
 
-import numpy as np
-from scipy.special import expit
-
-from sentorder.corpora.documents import draw
 from sentorder.corpora.own.file import UserFile
-from sentorder.corpora.readers.btsort import ScoredDocument, parse_results
-from sentorder.decoding.decode import DECODERS, run
-from sentorder.decoding.pairwise.problem import Problem
-from sentorder.decoding.pairwise.toposort import has_cycle
+from sentorder.corpora.own.rows import json_rows, parquet_rows
+from sentorder.decoding.decoders import PAIRWISE
 from sentorder.errors import InputError
 from sentorder.evaluation.external.findings import Findings
-from sentorder.evaluation.indexing import numberings
-from sentorder.limits import MAX_SENTENCES
+from sentorder.evaluation.numbering import numbering_effects
+from sentorder.evaluation.ordering import JOINT_TERMS, built_in, predictions
+from sentorder.evaluation.settings import Decoding
 from sentorder.progress import terminal_bar
-from sentorder.settings import Decoding
+from sentorder.scoring.own_scores import Scored, is_tsv, read_score_file
 
-PAIR_DECODERS = [name for name in DECODERS if name != "joint"]
+PAIR_DECODERS = [name for name in PAIRWISE if name != "joint"]
 LONG_ABOVE = 10
 
 
 def holds_scores(file: UserFile) -> bool:
-    if file.kind == "parquet":
+    if file.path.suffix == ".npy" or is_tsv(file):
+        return True
+    if file.kind not in ("jsonl", "parquet"):
         return False
-    is_named = file.path.name.lower().startswith("test_results") and file.kind == "csv"
-    return is_named or bool(re.match(r"\s*\d+-\d+-\d+\t", file.text))
+    _, first = next(json_rows(file) if file.kind == "jsonl" else parquet_rows(file), ("", None))
+    return isinstance(first, dict) and any(
+        isinstance(first.get(k), list) for k in ("p", "precedence")
+    )
 
 
 def evaluate_scores(
     files: list[UserFile], decoders: list[str] | None, subset: str, settings: Decoding
 ) -> Findings:
     """Of BerTSP's two files, the one with both directions serves every decoder but toposort."""
-    decoders = list(dict.fromkeys(name.lower() for name in decoders or PAIR_DECODERS))
-    if unknown := [name for name in decoders if name not in PAIR_DECODERS]:
-        raise InputError(f"Unknown decoder '{unknown[0]}'. Use one of: {', '.join(PAIR_DECODERS)}.")
     fewest, most = read_files(files)
-    orders = defaultdict(list)
+    known = list(PAIRWISE) if set(JOINT_TERMS) & set(most[0].terms) else PAIR_DECODERS
+    decoders = list(dict.fromkeys(name.lower() for name in decoders or known))
+    if unknown := [name for name in decoders if name not in known]:
+        raise InputError(f"Unknown decoder '{unknown[0]}'. Use one of: {', '.join(known)}.")
+    baseline, others = built_in(["toposort"]), built_in([d for d in decoders if d != "toposort"])
+    rows = []
     with terminal_bar("Decoding", len(most), "documents") as bar:
-        for name in most:
+        for number, (drawn, whole) in enumerate(zip(fewest, most, strict=True), 1):
+            name, place = whole.id or str(number), {"id": number}
+            sorts = list(predictions(drawn.named(name), settings, baseline))
+            if belongs(sorts[0], subset):
+                rows += [row | place for row in sorts if "toposort" in decoders]
+                rows += [row | place for row in predictions(whole.named(name), settings, others)]
             bar.update()
-            rng = np.random.default_rng([settings.seed, int(draw(name) * 2**48)])
-            drawn, whole = (problem_of(d[name], settings, rng) for d in (fewest, most))
-            if not belongs(drawn, subset):
-                continue
-            size = len(whole.p)
-            keys = [(draw(most[name].texts[i]), draw(name, i)) for i in range(size)]
-            solved: dict = {}
-            for indexing, _, units in numberings(np.arange(size), settings.shuffles, rng):
-                for decoder in decoders:
-                    problem = (drawn if decoder == "toposort" else whole).renumbered(units)
-                    result = run(decoder, problem, [keys[i] for i in units], solved)
-                    orders[decoder, indexing].append((units[result.order], result.timed_out))
-    if not orders:
+    if not rows:
         raise InputError(f"{files[0]} has no {subset} document. Choose another --subset.")
+    return findings_of(pd.DataFrame(rows), decoders, settings.shuffles)
+
+
+def findings_of(rows: pd.DataFrame, decoders: list[str], shuffles: int) -> Findings:
     findings = Findings()
-    for decoder, indexing in sorted(orders, key=lambda key: decoders.index(key[0])):
-        found, timeouts = zip(*orders[decoder, indexing], strict=True)
-        findings.add(decoder, indexing, found, settings.shuffles if indexing == "shuffled" else 1)
-        if indexing == "correct" and any(timeouts):
-            findings.notes.append(f"{decoder} reached its time limit on {sum(timeouts)} documents.")
+    for decoder in decoders:
+        for indexing, group in rows[rows["decoder"] == decoder].groupby("indexing", sort=False):
+            rounds = shuffles if indexing == "shuffled" else 1
+            findings.add(decoder, indexing, group["order"].tolist(), rounds)
+            if indexing == "correct" and (timeouts := group["timed_out"].sum()):
+                findings.notes.append(f"{decoder} reached its time limit on {timeouts} documents.")
     findings.compare_numberings()
+    findings.notes += [
+        "{decoder}'s order varies in {changed:,} documents: in {ties:,} among tied scores, and in "
+        "{time_limit:,} at the time limit.".format(**effect)
+        for effect in numbering_effects(rows)
+        if effect["changed"]
+    ]
     return findings
 
 
-def read_files(files: list[UserFile]) -> tuple[dict[str, ScoredDocument], ...]:
+def read_files(files: list[UserFile]) -> tuple[list[Scored], list[Scored]]:
     """Return the documents of the file with the fewest pairs, and of that with the most."""
-    tables = [parse_results(file.text, file) for file in files]
-    sizes = [{name: document.size for name, document in table.items()} for table in tables]
-    tables.sort(key=lambda table: sum(len(document.logits) for document in table.values()))
-    pairs = [sum(len(document.logits) for document in table.values()) for table in tables]
-    if len(files) > 2 or sizes[0] != sizes[-1] or len(set(pairs)) < len(pairs):
-        raise InputError(
-            f"{files[0]} and {files[-1]} are not BerTSP's TopoSort and TSP files of one run. "
-            "Evaluate them one at a time."
-        )
-    if max(sizes[0].values(), default=0) > MAX_SENTENCES:
-        raise InputError(f"{files[0]} has a document past the limit of {MAX_SENTENCES} sentences.")
-    return tables[0], tables[-1]
+    if len(files) == 1:
+        return (documents := read_score_file(files[0])), documents
+    if len(files) == 2 and all(map(is_tsv, files)):
+        lines = [len(file.text.split("\n")) for file in files]
+        fewest, most = map(read_score_file, files if lines[0] < lines[1] else files[::-1])
+        by_id = {document.id: document for document in fewest}
+        sizes = [{d.id: d.size for d in documents} for documents in (fewest, most)]
+        if lines[0] != lines[1] and sizes[0] == sizes[1]:
+            return [by_id[document.id] for document in most], most
+    raise InputError(
+        f"{files[0]} and {files[-1]} are not BerTSP's TopoSort and TSP files of one run. "
+        "Evaluate them one at a time."
+    )
 
 
-def problem_of(document: ScoredDocument, settings: Decoding, rng: np.random.Generator) -> Problem:
-    """A direction that was not scored is the other's complement. Of two, toposort draws one."""
-    logits = np.full((document.size,) * 2, np.nan)
-    for pair, logit in document.logits.items():
-        logits[pair] = logit
-    scored = ~np.isnan(logits)
-    heads = np.triu(rng.random(logits.shape) < 0.5, 1)
-    asked = scored & (~scored.T | heads | np.triu(~heads, 1).T)
-    p = expit(np.where(scored, logits, -logits.T))
-    np.fill_diagonal(p, 0)
-    return Problem(p, asked, settings.exact_up_to, settings.time_limit)
-
-
-def belongs(problem: Problem, subset: str) -> bool:
+def belongs(prediction: dict, subset: str) -> bool:
     if subset in ("all", "long"):
-        return subset == "all" or len(problem.p) > LONG_ABOVE
-    assert problem.asked is not None
-    return has_cycle(problem.p, problem.asked) == (subset == "cyclic")
+        return subset == "all" or prediction["sentences"] > LONG_ABOVE
+    return prediction["cyclic"] == (subset == "cyclic")

@@ -10,8 +10,8 @@ from sentorder.corpora.documents import canonical_order
 from sentorder.corpora.records import Source, read_sources
 from sentorder.corpora.text import split_sentences
 from sentorder.decoding.best_order import best_order
-from sentorder.evaluation.rouge import rouge
 from sentorder.generation.graphs import RESTORED, Case, write_cases
+from sentorder.generation.rouge import rouge
 from sentorder.generation.summaries.centrality import Sentences
 from sentorder.generation.summaries.model import SummaryModel, transitions
 

@@ -11,11 +11,11 @@ from sklearn.linear_model import Ridge
 
 from sentorder.corpora.records import Source, read_sources
 from sentorder.decoding.select import select
-from sentorder.evaluation.rouge import rouge
 from sentorder.generation.graphs import TextGraph
+from sentorder.generation.rouge import rouge
+from sentorder.generation.settings import SummaryGraphs
 from sentorder.generation.summaries.centrality import Sentences
 from sentorder.generation.summaries.model import SummaryModel
-from sentorder.settings import SummaryGraphs
 
 TRANSITION_WEIGHTS = (0.1, 0.3, 1.0, 3.0)
 

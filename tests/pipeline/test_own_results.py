@@ -1,0 +1,147 @@
+"""A researcher's own scores, predictions and decoders, from the example in the docs."""
+
+import json
+import re
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from ruamel.yaml import YAML
+
+from project import ROOT, Project, computed
+from samples import eos_lines, recipes
+
+DOCUMENTS = recipes(40, 0, sizes=(3, 4, 5, 6, 12))
+LEAKY = "from sentorder.decoding.pairwise.toposort import toposort as tidy\n"
+
+
+def block(language):
+    docs = (ROOT / "docs/your-method.md").read_text()
+    return re.search(rf"```{language}\n(.*?)```", docs, re.DOTALL)[1]
+
+
+def write_lines(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+
+def noisy_scores(seed, **terms):
+    rng = np.random.default_rng(seed)
+    for size in map(len, DOCUMENTS):
+        logits = np.sign(np.arange(size) - np.arange(size)[:, None]) + rng.normal(size=(size, size))
+        yield {"precedence": logits.tolist()} | {name: [0] * size for name in terms}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    project = Project.unpack(tmp_path_factory.mktemp("own"))
+    corpora, example = project.folder / "corpora", YAML(typ="safe").load(block("yaml"))
+    (corpora / "wins.py").write_text(block("python"))
+    (corpora / "leaky.py").write_text(LEAKY)
+    (corpora / "test.txt").write_text(eos_lines(DOCUMENTS))
+    write_lines(corpora / "my_scores.jsonl", noisy_scores(0))
+    write_lines(corpora / "second.jsonl", noisy_scores(1))
+    write_lines(corpora / "third.jsonl", noisy_scores(2, first=True))
+    write_lines(corpora / "their_orders.jsonl", ([d[1], d[0], *d[2:]] for d in DOCUMENTS))
+    with project.params() as params:
+        params["experiments"] = example["experiments"]
+        params["experiment"] = "mine"
+        params["decode"] |= example["decode"] | {"built_in": ["toposort", "joint"], "shuffles": 2}
+        params["decode"]["own"]["tidy"] = "leaky:tidy"
+        params["corpora"] = {"nips": {"format": "eos", "files": {"test": {"local": "test.txt"}}}}
+        more = {name: {"local": f"{name}.jsonl"} for name in ("second", "third")}
+        params["experiments"]["mine"]["datasets"]["nips"]["scores"] |= more
+    project.warm_snakemake()
+    return project
+
+
+@pytest.fixture
+def copied(project, tmp_path):
+    return project.copy(tmp_path / "copy")
+
+
+def table(project, name):
+    return pd.read_csv(project.folder / f"results/mine/tables/{name}.csv")
+
+
+def test_each_gets_every_table_interval_and_test(project):
+    systems = {("my_model", "wins"), ("second", "wins"), ("third", "joint"), ("theirs", "given")}
+    names = ["ordering", "significance", "table2_cyclic", "table3_all", "table4_long"]
+    for name in [*names, "table5_ends", "table6_displacement", "table7_examples"]:
+        assert systems <= set(table(project, name)[["scorer", "decoder"]].itertuples(False)), name
+    theirs = table(project, "ordering").query("scorer == 'theirs' and subset == 'all'").iloc[0]
+    expected = np.mean([1 - 4 / (len(d) * (len(d) - 1)) for d in DOCUMENTS])
+    assert theirs["tau_low"] < theirs["tau"] == pytest.approx(expected, abs=1e-6)
+    assert set(table(project, "reliability")["scorer"]) == {"third"}
+
+
+def test_a_leak_shows_under_any_name(project):
+    rows = table(project, "table3_all").query("scorer == 'my_model'")
+    tau = rows.set_index(["decoder", "indexing"])["tau"].sort_index()
+    assert tau["tidy"].to_dict() == tau["toposort"].to_dict()
+    assert tau["tidy", "correct"] > tau["tidy", "shuffled"] > tau["tidy", "reverse"]
+    assert tau["wins"].nunique() == 1
+    leaks = table(project, "numbering").query("scorer == 'my_model'").set_index("decoder")["leaks"]
+    assert leaks["tidy"] > 10 and leaks["wins"] == 0
+
+
+def test_evaluate_agrees_with_the_workflow(project, sentorder):
+    stored = project.folder / "data/mine/scores/nips/my_model/scores.parquet"
+    rows = json.loads(sentorder("evaluate", stored, "--decoder", "toposort", "--json"))["results"]
+    ours = table(project, "table3_all").query("scorer == 'my_model' and decoder == 'toposort'")
+    assert [rows[0]["tau"], rows[2]["tau"]] == pytest.approx(list(ours["tau"])[::2], abs=1e-6)
+
+
+def test_an_edit_reruns_only_its_own_jobs(copied):
+    copied.append("corpora/wins.py", "import helper\n")
+    copied.append("corpora/helper.py", "A = 1\n")
+    write_lines(copied.folder / "corpora/second.jsonl", noisy_scores(3))
+    jobs = [job.split() for job in copied.planned() if job.startswith(("decode", "import"))]
+    assert {tuple(job[2:4]) for job in jobs if "second" not in job} == {
+        ("my_model", "wins"),
+        ("third", "wins"),
+    }
+    assert ["import_own", "scores", "nips", "second"] in jobs
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("second.jsonl", '{"id": "x", "p": [[0, 2], [0, 0]]}', "line 1 (document 'x'): `p[0][1]`"),
+        ("wins.py", "def order(problem):\n    return 1 / 0", "wins.py failed at wins.py, line 2"),
+    ],
+)
+def test_a_bad_file_gets_one_line_before_any_job(copied, name, text, message):
+    (copied.folder / "corpora" / name).write_text(text)
+    *_, line = output = copied.snakemake(fails=True).splitlines()
+    assert len(output) <= 2 and line.startswith("Error: ") and name in line and message in line
+
+
+def test_scores_of_other_documents_stop_the_run_before_training(copied, tiny_encoder):
+    write_lines(copied.folder / "corpora/second.jsonl", list(noisy_scores(1))[1:])
+    (copied.folder / "corpora/train.txt").write_text(eos_lines(recipes(20, 5)))
+    with copied.params() as params:
+        params["corpora"]["nips"]["files"]["train"] = {"local": "train.txt"}
+        params["experiments"]["mine"]["train"] = {"pair": {"encoder": str(tiny_encoder)}}
+    output = copied.snakemake("train", "--keep-going", fails=True)
+    assert re.search("Error: corpora/second.jsonl has nothing for the test document 'test-", output)
+    assert "rule train_scorer" not in output
+
+
+def test_scores_need_no_corpus(copied):
+    with copied.params() as params:
+        params["decode"] |= {"own": {}, "built_in": ["toposort"]}
+        scores = {"a": {"local": "my_scores.jsonl"}, "b": {"local": "second.jsonl"}}
+        params["experiments"]["mine"]["datasets"] = {"alone": {"scores": scores}}
+    assert "write_page" in computed(copied.snakemake())
+    assert set(table(copied, "table3_all")["documents"]) == {len(DOCUMENTS)}
+    assert not Path(copied.folder, "data/mine/scores/nips").exists()
+    write_lines(copied.folder / "corpora/my_scores.jsonl", noisy_scores(4))
+    assert not any(job.startswith("split") or " b " in job for job in copied.planned())
+
+
+def test_snakemakes_report_holds_the_tables_and_figures(project):
+    project.snakemake("--report", "report.zip")
+    names = {Path(name).name for name in zipfile.ZipFile(project.folder / "report.zip").namelist()}
+    assert {"table3_all.csv", "indexing_leak.png", "report.html"} <= names

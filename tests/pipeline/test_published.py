@@ -1,0 +1,41 @@
+"""Released BERT-base scores, against the figures that were measured apart from the workflow."""
+
+import pandas as pd
+import pytest
+
+from project import ROOT
+from sentorder.corpora.readers import eos
+from sentorder.corpora.split import split_corpus
+from sentorder.evaluation.metrics import evaluate
+from sentorder.evaluation.ordering import predictions
+from sentorder.scoring.own_scores import import_scores
+from sentorder.scoring.scores import read_scores
+from sentorder.settings import Decoding, Sampling
+
+SYSTEMS = [("toposort", "correct"), ("toposort", "reverse")]
+SYSTEMS += [(decoder, "shuffled") for decoder in ("approx", "ensemble", "lop")]
+EXPECTED = {
+    "nips": [(36.60, 0.8315), (32.63, 0.7989), (34.75, 0.8175), (35.28, 0.8163), (35.28, 0.8178)],
+    "sind": [(15.75, 0.5406), (13.16, 0.4737), (13.67, 0.5181), (14.48, 0.4974), (14.26, 0.5126)],
+}
+
+
+def rounded(metrics):
+    return round(metrics["pmr"], 2), round(metrics["tau"], 4)
+
+
+@pytest.mark.parametrize("dataset", EXPECTED)
+def test_the_committed_table(dataset):
+    table = pd.read_csv(ROOT / "results/published/tables/table3_all.csv")
+    rows = table[table["dataset"] == dataset].set_index(["decoder", "indexing"])
+    assert [rounded(rows.loc[system]) for system in SYSTEMS] == EXPECTED[dataset]
+
+
+def test_the_stages_give_those_figures(shared, tmp_path):
+    files = {"test": shared / "corpora/nips/test.lower"}
+    split_corpus(tmp_path, "nips", eos.__name__, files, eos.Options(), Sampling(), True, [])
+    import_scores(tmp_path, shared / "reference/btsort/nips.npy", tmp_path, "test")
+    documents = read_scores(tmp_path / "scores.parquet")
+    rows = pd.DataFrame(row for d in documents for row in predictions(d, Decoding(shuffles=1)))
+    groups = rows.groupby(["decoder", "indexing"])["order"]
+    assert [rounded(evaluate(groups.get_group(system))) for system in SYSTEMS] == EXPECTED["nips"]

@@ -1,0 +1,65 @@
+# What params.yaml says of models.
+
+from sentorder.pipeline.inputs import encoder_input
+from sentorder.scoring.scorers import SCORERS
+from sentorder.settings import TRAINED, SummaryGraphs
+
+SOLVER = ("decoding/*.py", "decoding/order/*.py", "!decoding/decode.py", "!decoding/select.py")
+SELECTOR = (*SOLVER, "decoding/select.py", "decoding/selection/*.py")
+encoder_input = cache(encoder_input)
+
+
+def labels(scorer: str) -> dict:
+    """Return the name of each seed's model. The first has the scorer's own."""
+    first, *others = experiment.train.seeds or [None]
+    return {first: scorer} | {seed: f"{scorer}_seed{seed}" for seed in others}
+
+
+def scorer_of(label: str) -> str:
+    return TRAINED.fullmatch(label)[1]
+
+
+def training(dataset: str, label: str):
+    chosen = experiment.training(dataset, scorer_of(label))
+    seed = next(seed for seed, name in labels(scorer_of(label)).items() if name == label)
+    return chosen if seed is None else chosen.model_copy(update={"seed": seed})
+
+
+def model_of(dataset: str, label: str) -> str:
+    return result("train_scorer", dataset=datasets[dataset].model_of or dataset, scorer=label)
+
+
+def starting_model(wildcards) -> list[str]:
+    source = datasets[wildcards.dataset].start_from
+    is_set = scorer_of(wildcards.scorer) == "set"
+    return [model_of(source, wildcards.scorer)] if source and is_set else []
+
+
+def scorer_code(label: str) -> list[str]:
+    """Return `scoring/` without the other scorers' files."""
+    others = [f"!scoring/{name}*.py" for name in SCORERS if name != scorer_of(label)]
+    kernels = (
+        "decoding/compiled.py",
+        "decoding/order/distribution.py",
+        "decoding/order/subsets.py",
+    )
+    calibration = kernels if scorer_of(label) == "set" else ("!scoring/calibration.py",)
+    unused = ("!scoring/*scores.py", "!scoring/stage.py", "!scoring/loading.py")
+    return ["scoring/*.py", *others, *unused, *calibration, "corpora/documents.py"]
+
+
+def transitions(dataset: str) -> list[str]:
+    chosen = datasets[dataset]
+    return [model_of(chosen.ordering_model, chosen.scorer)] if chosen.task == "summaries" else []
+
+
+def transition_scorer(dataset: str) -> str | None:
+    return SCORERS[datasets[dataset].scorer].model if transitions(dataset) else None
+
+
+def selector_code(dataset: str, *without: str) -> keys.Code:
+    task = datasets[dataset].task
+    own = ("generation/*.py", f"generation/{task}/*.py", "!generation/*/writing.py", *without)
+    scorer = scorer_code(datasets[dataset].scorer) if transitions(dataset) else ()
+    corpora = ("corpora/documents.py", "corpora/records.py", "corpora/text.py")
+    return code(*own, *scorer, *corpora, *SELECTOR)

@@ -1,0 +1,112 @@
+# Which results are wanted, and whether the released paths hold them.
+
+import atexit
+from itertools import takewhile
+
+from sentorder.pipeline import versioning
+from sentorder.report.contents import report_files
+
+STAGES = {
+    stage: publishing.Publication(settings.experiment, folder)
+    for stage, folder in publishing.FOLDERS.items()
+}
+STAGE_OF = {folder: stage for stage, folder in publishing.FOLDERS.items()}
+SOURCES = [Path("params.yaml"), Path(workflow.basedir, "workflow"), settings.local_folder]
+SOURCE_TIMES = versioning.times_of(*SOURCES)
+
+
+def name_every_result() -> None:
+    if not reported("ordering") and not reported("selection"):
+        raise InputError(f"No dataset of '{settings.experiment}' has a dev split. Use `test`.")
+    result("write_page")
+    # A run on dev reports on less, and must not drop the rest from the released paths.
+    for name, dataset in datasets.items():
+        split_of(name)
+        if dataset.task != "ordering":
+            result("train_selector", dataset=name)
+        for own in own_results(name):
+            downloads(f"{name}.{own}")
+
+
+def results_of(stage: str) -> list[Path]:
+    return [path for path in RULE_OF if path.is_relative_to(store.STORE / STAGES[stage].folder)]
+
+
+def take_stock() -> None:
+    """Name every result, and let Snakemake see which of them are missing or stale."""
+    with one_line_errors():
+        name_every_result()
+        if workflow.is_main_process:
+            for stage, publication in STAGES.items():
+                publication.take_in()
+                for path in results_of(stage):
+                    store.set_time(path)
+            check_own_files()
+
+
+def unless(is_current: bool) -> list[Path]:
+    """Return an input that is newer than any output, unless the output is current."""
+    if is_current:
+        return []
+    (now := store.STORE / "now").mkdir(parents=True, exist_ok=True)
+    now.touch()
+    return [now]
+
+
+def is_published(stage: str) -> bool:
+    """Snakemake skips `onsuccess` if it has nothing to do, so what DVC lacks is published again."""
+    return STAGES[stage].is_current(results_of(stage)) and (
+        versioning.obstacle(bool(config)) is not None or stage not in versioning.uncommitted()
+    )
+
+
+def published_up_to(last: str) -> list[Path]:
+    """To force a stage's name is to force its jobs."""
+    asked = workflow.dag_settings
+    if asked and (last in asked.forcerun or (asked.forcetargets and last in asked.targets)):
+        for path in results_of(last):
+            store.set_time(path, forced=True)
+    return [STAGES[stage].listing for stage in list(STAGES)[: list(STAGES).index(last) + 1]]
+
+
+@cache
+def report_sources() -> dict[str, str]:
+    """Return the result that each file under results/ comes from."""
+    files = dict.fromkeys(report_files(set()), result("write_page"))
+    for task, contents in REPORT_CONTENTS.items():
+        if reported(task):
+            made = set(report_files(contents)) - set(files)
+            files |= dict.fromkeys(made, result("write_tables", task=task))
+    curves = (f"curves/{d}_{s}.csv" for d in reported("ordering") for s in trained_scorers(d))
+    return files | {curve: result("write_tables", task="ordering") for curve in curves}
+
+
+def publishable() -> str:
+    places = (rf"{re.escape(store.place_of(path))}/[\w./-]+\.\w+" for path in RULE_OF)
+    return "|".join([*map(re.escape, report_sources()), *places])
+
+
+def source_of(wildcards) -> Path:
+    if wildcards.root == "results":
+        return Path(report_sources()[wildcards.file])
+    return next(path for path in RULE_OF if wildcards.file.startswith(f"{store.place_of(path)}/"))
+
+
+def is_file_published(wildcards) -> bool:
+    source, target = source_of(wildcards), Path(wildcards.root, settings.experiment, wildcards.file)
+    if wildcards.root == "results":
+        return store.is_fresh(source) and publishing.is_same(source / wildcards.file, target)
+    return publishing.is_copy(settings.data / store.place_of(source), source)
+
+
+def finish() -> None:
+    """Tell DVC of the stages that are up to date, and say where the results are."""
+    current = list(takewhile(lambda stage: STAGES[stage].is_current(results_of(stage)), STAGES))
+    is_edited = versioning.times_of(*SOURCES) != SOURCE_TIMES
+    lines = [versioning.obstacle(bool(config), is_edited)]
+    lines = [versioning.commit(current)] if lines[0] is None else lines
+    if "report" in current:
+        page = f"results/{settings.experiment}/report.html"
+        lines.append(f"Open {page} for the results. {experiment.note}".strip())
+    # At exit, so that these lines follow Snakemake's own.
+    atexit.register(print, *lines, sep="\n", file=sys.stderr)

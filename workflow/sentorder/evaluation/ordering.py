@@ -1,0 +1,122 @@
+"""The decode stage of orders: each decoder on each document, under each numbering.
+
+This is the one place where the gold order meets the decoders, and it does so on purpose: the
+`correct` and `reverse` numberings are the leak that the experiment measures. A decoder gets the
+renumbered matrix as it is, and nothing is sorted or remembered on its behalf.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from scipy.special import expit
+
+from sentorder.corpora.documents import draw
+from sentorder.decoding.decoders import PAIRWISE
+from sentorder.decoding.pairwise.problem import Problem
+from sentorder.decoding.pairwise.toposort import has_cycle
+from sentorder.decoding.result import Result
+from sentorder.errors import InputError
+from sentorder.evaluation.predictions import INDEXINGS, SCHEMA
+from sentorder.evaluation.settings import Decoding
+from sentorder.parts import rows_of_part
+from sentorder.progress import progress
+from sentorder.scoring.scores import SCORES, DocumentScores, read_scores
+
+DOCUMENTS_PER_ROW_GROUP = 256
+JOINT_TERMS = ("adjacency", "first", "last")
+
+Decoders = Mapping[str, Callable[[Problem], Result]]
+
+
+def built_in(names: Sequence[str]) -> Decoders:
+    return {name: resolve_name(PAIRWISE[name].function) for name in names}
+
+
+def decode_scores(
+    out: Path,
+    scores: Path,
+    settings: Decoding,
+    part: int = 0,
+    decoders: Decoders | None = None,
+    indexings: Sequence[str] = INDEXINGS,
+) -> None:
+    share = rows_of_part(SCORES.open_parquet(scores).metadata.num_rows, 1, part, settings.parts)
+    documents = islice(read_scores(scores), share.start, share.stop)
+    with (
+        pq.ParquetWriter(out / "predictions.parquet", SCHEMA) as writer,
+        progress("Decoding", len(share), "documents") as bar,
+    ):
+        while batch := list(islice(documents, DOCUMENTS_PER_ROW_GROUP)):
+            rows = [row for d in batch for row in predictions(d, settings, decoders, indexings)]
+            writer.write_table(pa.Table.from_pylist(rows, SCHEMA))
+            bar.update(len(batch))
+
+
+def predictions(
+    document: DocumentScores,
+    settings: Decoding,
+    decoders: Decoders | None = None,
+    indexings: Sequence[str] = INDEXINGS,
+) -> Iterator[dict[str, Any]]:
+    size = len(document.positions)
+    rng = np.random.default_rng([settings.seed, int(draw(document.id) * 2**48)])
+    p = expit(document.terms["precedence"])
+    np.fill_diagonal(p, 0)
+    upper = np.triu(np.ones((size, size), bool), 1)
+    heads = rng.random((size, size)) < 0.5
+    asked = (upper & heads) | (upper & ~heads).T
+    facts = {
+        "id": document.id,
+        "sentences": size,
+        "cyclic": has_cycle(p, asked),
+        "neutral_pairs": int((upper & (p > 0.5) & (p.T > 0.5)).sum()),
+    }
+    terms = {name: document.terms[name] for name in JOINT_TERMS if name in document.terms}
+    weight = float(document.terms.get("precedence_weight", 1))
+    problem = Problem(p, asked, settings.exact_up_to, settings.time_limit, weight, terms)
+    # Without terms of its own, `joint` would only repeat `lop`.
+    given = built_in(settings.built_in) if decoders is None else decoders
+    chosen = {name: decoder for name, decoder in given.items() if name != "joint" or terms}
+    sureness = joint_confidence(problem) if "joint" in chosen else None
+    for indexing, shuffle, units in numberings(document.positions, settings.shuffles, rng):
+        for name, decoder in chosen.items() if indexing in indexings else ():
+            try:
+                result = decoder(problem.renumbered(units))
+            except InputError as error:
+                raise InputError(f"On document '{document.id}', {error}") from error
+            yield facts | {
+                "decoder": name,
+                "indexing": indexing,
+                "shuffle": shuffle,
+                "order": document.positions[units[result.order]].tolist(),
+                "score": result.score,
+                "optimal": result.optimal,
+                "timed_out": result.timed_out,
+                "confidence": sureness if name == "joint" else None,
+            }
+
+
+def joint_confidence(problem: Problem) -> float | None:
+    # Imported here, so that the other decoders' jobs neither load nor depend on them.
+    from sentorder.decoding.confidence import confidence
+    from sentorder.decoding.pairwise.joint import joint_terms
+
+    found = confidence(k=1, **joint_terms(problem.p, problem.precedence_weight, **problem.terms))
+    return found.probabilities[0] if found else None
+
+
+def numberings(
+    positions: np.ndarray, shuffles: int, rng: np.random.Generator
+) -> Iterator[tuple[str, int, np.ndarray]]:
+    """Yield each indexing, with the canonical index of the sentence that each number goes to."""
+    correct = np.argsort(positions)
+    yield "correct", 0, correct
+    for shuffle in range(shuffles):
+        yield "shuffled", shuffle, rng.permutation(len(positions))
+    yield "reverse", 0, correct[::-1]
