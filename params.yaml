@@ -7,6 +7,8 @@ experiment: quick
 mirror: null
 # The folder of your own corpora and encoders. An edit inside it is noticed.
 local_folder: corpora
+# Where encoders run: auto, cpu, cuda or mps.
+device: auto
 
 score:
   # `dev` scores, decodes and reports the dev split, for choosing a setting.

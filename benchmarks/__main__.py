@@ -4,7 +4,8 @@ import argparse
 import importlib
 from pathlib import Path
 
-BENCHMARKS = ("selection", "atsp", "optima", "proofs", "scoring", "commands")
+BENCHMARKS = ("selection", "atsp", "optima", "proofs", "scoring", "commands", "splitters")
+NEED_NO_RUN = {"optima", "splitters"}
 
 
 def main() -> None:
@@ -15,7 +16,8 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(BENCHMARKS):
         parser.error(f"unknown benchmark {', '.join(unknown)}")
-    if not (arguments.data / "scores").is_dir():
+    needs_a_run = set(arguments.names or BENCHMARKS) - NEED_NO_RUN
+    if needs_a_run and not (arguments.data / "scores").is_dir():
         parser.error(f"{arguments.data} has no scores. Run the cpu experiment first")
     arguments.out.mkdir(parents=True, exist_ok=True)
     for name in arguments.names or BENCHMARKS:

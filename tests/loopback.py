@@ -21,6 +21,8 @@ class Handler(BaseHTTPRequestHandler):
         cut = self.server.requests[name] <= self.server.truncations
         self.wfile.write(content[: len(content) // 2] if cut else content)
 
+    do_HEAD = do_CONNECT = do_GET
+
     def log_message(self, *arguments):
         pass
 

@@ -44,7 +44,7 @@ FILES = {
     "table.csv": "Gold;Prediction\n2 0 1;2 0 1\n1 2 0;2 1 0\n",
     "positions.txt": "0 1 2\n1 0 2\n",
     "broken.txt": "2 0 1\n2 2 1 7\n",
-    "garbled.jsonl": json_lines({"order": order} for order in ([2], "2 1 -1 <S>")),
+    "garbled.jsonl": json_lines({"order": order} for order in ([2, 0], "2 1 -1 <S>")),
     "test_results_mine.jsonl": json_lines(
         {"shuf_sents": s, "order": p} for s, p in zip(SENTENCES, PREDICTED, strict=True)
     ),

@@ -37,3 +37,16 @@ def test_bad_input_stops_with_a_message_and_no_key(tmp_path, tiny_encoder):
     assert "split of dataset 'bread' is empty" in output
     assert "Traceback" not in output
     assert not list(project.folder.glob("data/**/*.key"))
+
+
+def test_a_job_that_reserved_a_gpu_and_has_none_stops_and_jobs_get_the_allocator(
+    tmp_path, tiny_encoder
+):
+    project = Project.tiny(tmp_path / "project", tiny_encoder)
+    project.environment["CUDA_VISIBLE_DEVICES"] = ""
+    project.append(
+        "workflow/scripts/split.py", "import os\nprint(os.environ['MALLOC_MMAP_THRESHOLD_'])"
+    )
+    output = project.snakemake("--config", "experiments={tiny: {gpus: 1}}", fails=True)
+    assert re.search("Error: No GPU can be used: .*device=cpu", output)
+    assert f"\n{32 * 2**20}\n" in output  # the most that glibc before 2.35 accepts

@@ -57,7 +57,7 @@ def test_paper(tmp_path, tiny_encoder, monkeypatch):
                     point_at(server, file)
         if full:
             del project.environment["HF_HUB_OFFLINE"]
-        project.warm_snakemake()
+        project.warm_snakemake("--config", "device=cpu")
     assert set(server.requests) == set(server.files)
     table = pd.read_csv("results/paper/tables/table8_datasets.csv", index_col="dataset")
     assert table["test"].to_dict() == {"sind": 4, "nips": 4, "nips402": 3, "aan": 3, "nsf": 4}

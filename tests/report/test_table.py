@@ -1,6 +1,8 @@
 import csv
 import html
 import re
+import shutil
+import subprocess
 
 import pandas as pd
 import pytest
@@ -45,3 +47,27 @@ def test_csv_defuses_formulas_but_not_negative_numbers(tmp_path):
     rows = list(csv.reader(written(tmp_path, "csv").splitlines()))
     assert rows[1:3] == [["<script>", "-0.5", "0"], [r"\input{x}", "", "1"]]
     assert rows[4][0] == "'=SUM(A1)"
+
+
+ODD = (
+    "\x1b[31m 文書 😀 é ą \u202e « m² "
+    + "".join(map(chr, range(0xA0, 0x180)))
+    + " \u2013 — \u2018\u2019“”†‡•…€™"
+)
+
+
+def test_no_file_holds_a_terminal_escape(tmp_path):
+    Table("odd", ODD, pd.DataFrame({"id": [ODD]}), [ODD]).write(tmp_path)
+    for file in tmp_path.iterdir():
+        assert not {"\x1b", "\u202e"} & set(text := file.read_text("utf-8")) and "x1b" in text
+    assert r"\anychar{6587}{文}" in (tmp_path / "odd.tex").read_text("utf-8")
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_pdflatex_sets_any_text(tmp_path):
+    Table("odd", ODD, pd.DataFrame({"id": [ODD]}), [ODD]).write(tmp_path)
+    document = r"\documentclass{article}\usepackage{adjustbox,booktabs}"
+    document += r"\begin{document}\input{odd}\end{document}"
+    command = ["pdflatex", "-interaction=nonstopmode", document]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, [line for line in done.stdout.splitlines() if line.startswith("!")]

@@ -6,9 +6,19 @@ from sentorder.errors import InputError
 
 MAX_SENTENCES = 200
 MAX_CHARACTERS = 10_000
+MAX_DOCUMENT_CHARACTERS = 2_100_000  # all that those two allow, with room for separators
+MAX_LINE_BYTES = 16_000_000
 MAX_SUMMARY_SENTENCES = 2_000
 MAX_TITLE_CHARACTERS = 1_000_000
 MAX_LENGTH = 12  # of a title in content words, and of a summary in sentences
+
+
+def check_length(characters: int, place: str) -> None:
+    if characters > MAX_DOCUMENT_CHARACTERS:
+        raise InputError(
+            f"{place}: {characters:,} characters are more than the limit of "
+            f"{MAX_DOCUMENT_CHARACTERS:,}. Cut the text into shorter documents."
+        )
 
 
 def check_document(sentences: Sequence[str], place: str, most: int = MAX_SENTENCES) -> None:

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from sentorder.corpora.documents import canonical_order
+from sentorder.corpora.documents import canonical_order, draw
+from sentorder.corpora.labels import unlabelled
 from sentorder.decoding.batch import best_order_batch
 from sentorder.decoding.confidence import Confidence, confidence
 from sentorder.decoding.pairwise.joint import joint_terms
@@ -63,16 +64,22 @@ class Ordered:
 
 @dataclass(frozen=True)
 class Orderer:
-    """Load once, call often. The answer does not depend on the order of the sentences given."""
+    """Load once, and call often, from any thread.
+
+    The answer depends neither on the order of the sentences given, nor on their list markers.
+    """
 
     scorer: Any = field(repr=False)
     card: dict[str, Any] = field(repr=False)  # its data, settings and metrics
 
     @classmethod
-    def load(cls, folder: str | Path, precision: str = "auto") -> "Orderer":
-        """Load a model folder, or `owner/name` from the Hugging Face hub."""
+    def load(cls, folder: str | Path, precision: str = "auto", device: str = "auto") -> "Orderer":
+        """Load a model folder, or `owner/name` from the Hugging Face hub.
+
+        `device` is auto, cpu, cuda or mps.
+        """
         found = model_folder(folder)
-        return cls(load_scorer(found, precision), read_card(found))
+        return cls(load_scorer(found, precision, device), read_card(found))
 
     def order(self, sentences: Sequence[str], time_limit: float | None = TIME_LIMIT) -> Ordered:
         return self.order_batch([sentences], time_limit)[0]
@@ -92,18 +99,24 @@ class Orderer:
             yield from self._order(batch, time_limit)
 
     def _order(self, documents: list[list[str]], time_limit: float | None) -> list[Ordered]:
-        numberings = [numbering(document) for document in documents]
-        shown = [[d[i] for i in units] for d, units in zip(documents, numberings, strict=True)]
+        bare = list(map(unlabelled, documents))
+        numberings = list(map(numbering, bare, documents))
+        shown = [[d[i] for i in units] for d, units in zip(bare, numberings, strict=True)]
         problems = list(map(objective, shown, self._scores(shown)))
         results = []
-        for texts, units, terms, best in zip(
-            shown, numberings, problems, best_order_batch(problems, time_limit), strict=True
+        for document, texts, units, terms, best in zip(
+            documents,
+            shown,
+            numberings,
+            problems,
+            best_order_batch(problems, time_limit),
+            strict=True,
         ):
             cut = self.scorer.truncated(texts) if len(texts) > 1 else []
             results.append(
                 Ordered(
                     [units[unit] for unit in best.order],
-                    [texts[unit] for unit in best.order],
+                    [document[units[unit]] for unit in best.order],
                     best.optimal,
                     sorted(units[unit] for unit in cut),
                     terms if "calibration" in self.card else None,
@@ -128,14 +141,19 @@ def as_document(sentences: Sequence[str], number: int) -> list[str]:
     return listed
 
 
-def numbering(sentences: list[str]) -> list[int]:
+def numbering(sentences: list[str], labelled: list[str] | None = None) -> list[int]:
     """Return the canonical order, but with repeated sentences in the order given."""
     ranks = {sentences[i]: rank for rank, i in enumerate(canonical_order(sentences))}
-    return sorted(range(len(sentences)), key=lambda i: ranks[sentences[i]])
+    keys = [
+        (ranks[s], draw(whole)) for s, whole in zip(sentences, labelled or sentences, strict=True)
+    ]
+    return sorted(range(len(sentences)), key=keys.__getitem__)
 
 
 def objective(sentences: list[str], scores: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     terms = {name: values.astype(float) for name, values in scores.items()}
+    if not all(np.isfinite(values).all() for values in terms.values()):
+        raise InputError("The model's scores are not numbers. Copy or train the model again.")
     weight = float(terms.pop("precedence_weight", 1))
     terms = joint_terms(expit(terms.pop("precedence")), weight, **terms)
     # Copies keep their order, so that swapping two of them does not count as another order.

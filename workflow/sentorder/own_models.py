@@ -49,6 +49,7 @@ def train_orderer(
     out: Path,
     scorer: str,
     choices: dict[str, Any],
+    device: str = "auto",
 ) -> dict[str, Any]:
     """Write the model folder `out`, and return its card."""
     from sentorder.orderer import Orderer
@@ -64,11 +65,13 @@ def train_orderer(
         encoder = encoder_input(settings.encoder, Path())
         identity = [content_hash(splits), scorer, settings.model_dump(), encoder.identity]
         with replacing(out, identity) as folder:
-            resolve_name(SCORERS[scorer].trainer)(folder, splits, encoder.value, settings)
+            resolve_name(SCORERS[scorer].trainer)(
+                folder, splits, encoder.value, settings, device=device
+            )
             tested = read_documents(splits / "test.parquet")
             shuffles = [canonical_order(d.sentences, d.id) for d in tested]
             shown = [[d.sentences[i] for i in s] for d, s in zip(tested, shuffles, strict=True)]
-            results = Orderer.load(folder).order_batch(shown)
+            results = Orderer.load(folder, device=device).order_batch(shown)
             orders = [[s[i] for i in r.order] for s, r in zip(shuffles, results, strict=True)]
             card = read_card(folder)
             card["data"] |= {"files": {s: path.name for s, path in files.items()}, "splits": counts}

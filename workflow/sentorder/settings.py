@@ -186,6 +186,7 @@ class Settings(Section):
     version: Literal[1]
     experiment: str
     mirror: Path | None = None
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     local_folder: Path = Path("corpora")
     score: Scoring = Scoring()
     decode: Decoding = Decoding()

@@ -63,7 +63,7 @@ class Format:
     def read_json(self, path: Path) -> dict[str, Any]:
         try:
             content = json.loads(path.read_bytes())
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, RecursionError) as error:
             raise unreadable(path, error) from error
         self.check(content, path)
         return content

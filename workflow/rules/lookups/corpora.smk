@@ -5,6 +5,7 @@ from sentorder.corpora.settings import Sampling, SectionSampling, members
 from sentorder.pipeline.inputs import local_input
 
 OWN_FILES = ("corpora/own/*.py", "corpora/readers/own_files.py", "corpora/text.py", "limits.py")
+OWN_FILES += ("corpora/labels.py", "corpora/sentences.py")
 OWN_SCORES = (*OWN_FILES, "corpora/matching.py", "corpora/readers/btsort.py", "scoring/*scores.py")
 # The files that a format runs beside its own reader.
 FORMAT_CODE = {"documents": OWN_FILES, "headlines": ("corpora/readers/news.py",)}

@@ -62,4 +62,5 @@ def selector_code(dataset: str, *without: str) -> keys.Code:
     own = ("generation/*.py", f"generation/{task}/*.py", "!generation/*/writing.py", *without)
     scorer = scorer_code(datasets[dataset].scorer) if transitions(dataset) else ()
     corpora = ("corpora/documents.py", "corpora/records.py", "corpora/text.py")
+    corpora += ("corpora/labels.py", "corpora/sentences.py")
     return code(*own, *scorer, *corpora, *SELECTOR)

@@ -5,6 +5,8 @@ import shutil
 # glibc would hand large buffers back after every training step, which costs a fifth of the time.
 # Before 2.35 it ignores an mmap threshold above this one.
 os.environ.update(MALLOC_TRIM_THRESHOLD_="1000000000", MALLOC_MMAP_THRESHOLD_="33554432")
+if settings.device != "auto" or experiment.gpus:
+    os.environ.update(SENTORDER_DEVICE="gpu" if settings.device == "auto" else settings.device)
 
 
 def request(stage: str) -> dict[str, int]:
@@ -18,6 +20,8 @@ def is_on_cluster() -> bool:
 
 def gpus() -> int:
     """Return what a job with an encoder reserves. One that reserves no GPU is shown none."""
+    if settings.device != "auto":
+        return max(1, experiment.gpus) * (settings.device == "cuda")
     if "gpus" in experiment.model_fields_set or is_on_cluster():
         return experiment.gpus
     return int(bool(shutil.which("nvidia-smi")))

@@ -1,5 +1,6 @@
 """`sentorder evaluate`"""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -7,7 +8,7 @@ from typer import Argument, Option
 
 from sentorder.commands import options
 from sentorder.commands.models import default_model
-from sentorder.commands.output import json_line, opened
+from sentorder.commands.output import holds_records, json_line, opened, protect
 from sentorder.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,7 +30,10 @@ def evaluate(
     ] = None,
     model: options.Model = None,
     repair: Annotated[
-        bool, Option("--repair", help="Drop repeated and unknown indices, and append missing ones.")
+        bool,
+        Option(
+            "--repair", help="Drop repeated and unknown indices, and append missing ones backwards."
+        ),
     ] = False,
     decoder: Annotated[
         list[str] | None,
@@ -54,6 +58,8 @@ def evaluate(
     column: options.Column = None,
     kind: options.Kind = None,
     encoding: options.Encoding = None,
+    language: options.Language = "en",
+    device: options.Device = "auto",
 ) -> None:
     """Measure predictions, a file of scores, or a model.
 
@@ -68,13 +74,15 @@ def evaluate(
     """
     from sentorder.corpora.own.file import UserFile
     from sentorder.corpora.readers.own_files import read_guessing
+    from sentorder.corpora.sentences import known_language
     from sentorder.evaluation.external import order_files, orders, pair_scores
-    from sentorder.evaluation.external.model import evaluate_model
     from sentorder.limits import check_document
     from sentorder.settings import Decoding
 
-    given = [UserFile(path, encoding, kind) for file in files for path in expand(file)]
-    with opened(output) as stream:
+    language = known_language(language)
+    given = [UserFile(path, encoding, kind, language) for file in files for path in expand(file)]
+    protect(output, gold, model, *(file.path for file in given))
+    with opened(output, not as_json) as stream:
         if not gold and pair_scores.holds_scores(given[0]):
             refuse("scores", model=model, repair=repair)
             settings = Decoding(exact_up_to=exact_up_to, seed=seed)
@@ -89,16 +97,22 @@ def evaluate(
                 subset=subset != "all",
                 indexing=indexing,
             )
-            truth = UserFile(gold, encoding) if gold else None
+            truth = UserFile(gold, encoding, None, language) if gold else None
             findings = orders.evaluate_orders(given[0], truth, layout, column, repair)
         else:
             refuse("a model", decoder=decoder, subset=subset != "all", repair=repair)
             documents = read_guessing(given[0], layout, column)
             for document in documents:
                 check_document(document.sentences, document.place)
-            findings = evaluate_model(documents, model or default_model("ordering"), seed)
+            from sentorder.evaluation.external.model import evaluate_model
+
+            findings = evaluate_model(documents, model or default_model("ordering"), seed, device)
         findings.rows = [row for row in findings.rows if indexing in (None, row["indexing"])]
-        stream.write(json_line(findings.as_json()) if as_json else as_text(findings))
+        if holds_records(output) and not as_json:
+            stream.writelines(map(json_line, findings.rows))
+            print(*findings.notes, sep="\n", file=sys.stderr)
+        else:
+            stream.write(json_line(findings.as_json()) if as_json else as_text(findings))
 
 
 def expand(path: Path) -> list[Path]:

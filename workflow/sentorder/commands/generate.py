@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from sentorder.commands import options
 from sentorder.commands.models import default_model
-from sentorder.commands.output import check_printable, json_line, opened
+from sentorder.commands.output import check_printable, holds_records, json_line, opened, protect
 from sentorder.errors import InputError
 from sentorder.limits import MAX_LENGTH, MAX_SUMMARY_SENTENCES, MAX_TITLE_CHARACTERS, check_document
 
@@ -50,6 +50,8 @@ def title(
     from sentorder.generation.titles.writing import texts_of, write_title
     from sentorder.progress import terminal_bar
 
+    protect(output, model, *files or [Path("-")])
+    convert, as_json = not as_json, as_json or holds_records(output)
     texts = []
     for file in (UserFile(path, encoding) for path in files or [Path("-")]):
         if len(file.text) > MAX_TITLE_CHARACTERS:
@@ -67,7 +69,10 @@ def title(
             "Make one with `sentorder train MARKDOWN_FOLDER --out FOLDER`."
         )
     loaded = TitleModel.load(folder)
-    with opened(output) as stream, terminal_bar("Titles", len(texts), "texts", stream) as bar:
+    with (
+        opened(output, convert) as stream,
+        terminal_bar("Titles", len(texts), "texts", stream) as bar,
+    ):
         for source, text in texts:
             written, result = write_title(text, loaded, length)
             if length and len(result.order) < length:
@@ -104,6 +109,8 @@ def summarize(
     column: options.Column = None,
     kind: options.Kind = None,
     encoding: options.Encoding = None,
+    language: options.Language = "en",
+    device: options.Device = "auto",
 ) -> None:
     """Pick and order sentences that sum up documents on one subject.
 
@@ -114,33 +121,43 @@ def summarize(
       sentorder summarize reviews/*.txt --model model
       sentorder summarize reviews.csv --column review --length 3 --model model
     """
+    from sentorder.corpora.labels import unlabelled
     from sentorder.corpora.own.file import UserFile
     from sentorder.corpora.own.plain import guess_layout
     from sentorder.corpora.own.reading import read_own
+    from sentorder.corpora.sentences import known_language
     from sentorder.generation.summaries.model import SummaryModel
     from sentorder.generation.summaries.writing import UNTRAINED, write_summary
     from sentorder.generation.words import words
     from sentorder.scoring.loading import load_scorer, model_folder
 
-    given = [UserFile(path, encoding, kind) for path in files or [Path("-")]]
+    language = known_language(language)
+    given = [UserFile(path, encoding, kind, language) for path in files or [Path("-")]]
+    protect(output, model, weights, *(file.path for file in given))
+    convert, as_json = not as_json, as_json or holds_records(output)
     documents = []
+    labelled: dict[str, str] = {}
     for file in given:
         is_text = file.kind == "text"
-        found = read_own(file, layout or (guess_layout(file.text) if is_text else "lines"), column)
+        likely = layout or (guess_layout(file.text, language) if is_text else "lines")
+        found = read_own(file, likely, column)
         for document in found:
             check_document(document.sentences, document.place, MAX_SUMMARY_SENTENCES)
             if not as_json:
                 check_printable(document.sentences, document.place)
-        parts = [document.sentences for document in found]
+        parts = [unlabelled(document.sentences) for document in found]
+        for part, document in zip(parts, found, strict=True):
+            labelled |= dict(zip(part, document.sentences, strict=True))
         documents += [[s for part in parts for s in part]] if is_text and len(given) > 1 else parts
     everything, place = [s for d in documents for s in d], ", ".join(map(str, given[:3]))
     check_document(everything, place, MAX_SUMMARY_SENTENCES)
     if not any(map(words, everything)):
         raise InputError(f"There are no words in {place}. Give files with text.")
     summary_model = SummaryModel.load(weights) if weights else UNTRAINED
-    with opened(output) as stream:
-        scorer = load_scorer(model_folder(model or default_model("ordering")))
+    with opened(output, convert) as stream:
+        scorer = load_scorer(model_folder(model or default_model("ordering")), device=device)
         summary = write_summary(documents, summary_model, scorer, length)
+        summary = summary._replace(sentences=[labelled[s] for s in summary.sentences])
         stream.write(
             json_line(summary._asdict())
             if as_json

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from sentorder.commands import evaluate, generate, order, train, working_copy
-from sentorder.errors import InputError
+from sentorder.errors import InputError, Messages
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -55,6 +55,7 @@ def sentorder(
 
 def main(arguments: list[str] | None = None) -> int:
     messages, log = logging.StreamHandler(), logging.getLogger("sentorder")
+    messages.setFormatter(Messages())
     log.addHandler(messages)
     log.setLevel(logging.INFO)
     log.propagate = False

@@ -16,13 +16,22 @@ Model = Annotated[
 ]
 Output = Annotated[
     Path | None,
-    Option("--output", "-o", metavar="FILE", help="Write here, and only if all goes well."),
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write here, and only if all goes well. A suffix such as .jsonl or .csv is obeyed.",
+    ),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON, an object a line.")]
 Encoding = Annotated[
     str | None,
     Option(metavar="NAME", help="The text's encoding, if not UTF-8, UTF-16 or Windows-1252."),
 ]
+Language = Annotated[
+    str, Option(metavar="CODE", help="For splitting prose into sentences, such as en, de or zh.")
+]
+Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], Option(help="Where the model runs.")]
 Kind = Annotated[
     Literal["text", "jsonl", "csv", "parquet"] | None,
     Option("--format", help="The kind of file, if its suffix does not say."),

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from sentorder.commands import options
 from sentorder.commands.models import default_model
-from sentorder.commands.output import check_printable, json_line, opened
+from sentorder.commands.output import check_printable, holds_records, json_line, opened, protect
 from sentorder.errors import InputError
 from sentorder.limits import check_document
 
@@ -42,6 +42,8 @@ def order(
     column: options.Column = None,
     kind: options.Kind = None,
     encoding: options.Encoding = None,
+    language: options.Language = "en",
+    device: options.Device = "auto",
 ) -> None:
     """Order the sentences of each document.
 
@@ -55,17 +57,22 @@ def order(
     """
     from sentorder.corpora.own.file import UserFile
     from sentorder.corpora.own.reading import read_own
-    from sentorder.orderer import Orderer
+    from sentorder.corpora.sentences import known_language
     from sentorder.progress import terminal_bar
 
-    source = UserFile(file, encoding, kind)
+    source = UserFile(file, encoding, kind, known_language(language))
+    # Text that is ordered in place is all still there.
+    protect(output, model, *[file] * (source.kind != "text"))
+    convert, as_json = not as_json, as_json or holds_records(output)
     documents = read_own(source, layout or "sentences", column)
     if source.kind == "text" and not layout:
         question_layout(source)
     check(documents, as_json)
     truncated, unproved = [], []
-    with opened(output) as stream:
-        orderer = Orderer.load(model or default_model("ordering"))
+    with opened(output, convert) as stream:
+        from sentorder.orderer import Orderer
+
+        orderer = Orderer.load(model or default_model("ordering"), device=device)
         if (confidence or alternatives) and "calibration" not in orderer.card:
             raise InputError("A pair model has no calibrated confidence. Use a set model.")
         with terminal_bar("Ordering", len(documents), "documents", stream) as bar:
@@ -90,7 +97,7 @@ def question_layout(file: "UserFile") -> None:
 
     if not file.given_kind and re.match(r'\s*[{[]\s*".*[]}] *(\n|$)', file.text):
         flag = "--format jsonl"
-    elif (likely := guess_layout(file.text)) != "sentences":
+    elif (likely := guess_layout(file.text, file.language)) != "sentences":
         flag = f"--layout {likely}"
     else:
         return
@@ -111,8 +118,12 @@ def check(documents: list["OwnDocument"], as_json: bool) -> None:
 def record(document: "OwnDocument", result: "Ordered", alternatives: int) -> dict[str, Any]:
     fields = ("order", "sentences", "optimal", "confidence", "truncated")
     content = {"id": document.id} | {name: getattr(result, name) for name in fields}
+    content |= {name: document.as_given(getattr(result, name)) for name in ("order", "truncated")}
     if alternatives:
-        content["alternatives"] = [other._asdict() for other in result.alternatives(alternatives)]
+        content["alternatives"] = [
+            other._asdict() | {"order": document.as_given(other.order)}
+            for other in result.alternatives(alternatives)
+        ]
     return content
 
 

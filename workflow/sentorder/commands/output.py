@@ -1,20 +1,43 @@
 """Where results go. A file is replaced only by a run that finishes."""
 
+import csv
 import io
 import json
+import os
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
 from sentorder.errors import InputError
+from sentorder.report.escaping import csv_text
+
+RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
+
+
+def holds_records(path: Path | None) -> bool:
+    return bool(path and path.suffix.lower() in RECORD_SUFFIXES)
+
+
+def protect(output: Path | None, *inputs: Path | str | None) -> None:
+    """Refuse to write over a file that is read, or over one in a model's folder."""
+    if not output or not output.is_file():
+        return
+    for path in (Path(path) for path in inputs if path):
+        with suppress(OSError):
+            is_piped = str(path) == "-"
+            status = os.fstat(sys.stdin.fileno()) if is_piped else path.stat()
+            is_stored = output.suffix in (".json", ".safetensors") and path.samefile(output.parent)
+            if os.path.samestat(status, output.stat()) or (not is_piped and is_stored):
+                raise InputError(f"{output} is an input, and would be lost. Name another --output.")
 
 
 @contextmanager
-def opened(path: Path | None) -> Iterator[TextIO]:
+def opened(path: Path | None, convert: bool = False) -> Iterator[TextIO]:
+    """If `convert`, the JSON Lines that are written become what the path's suffix names."""
     if path is None or str(path) == "-":
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
@@ -30,9 +53,34 @@ def opened(path: Path | None) -> Iterator[TextIO]:
         with tempfile.TemporaryDirectory(prefix=".sentorder-", dir=target.parent) as folder:
             with (partial := Path(folder, "output")).open("w", encoding="utf-8") as stream:
                 yield stream
+            if convert and holds_records(path):
+                rewrite(partial, path.suffix.lower())
             if target.exists():
                 shutil.copymode(target, partial)
             partial.replace(target)
+
+
+def rewrite(path: Path, suffix: str) -> None:
+    if suffix in (".jsonl", ".ndjson"):
+        return
+    records = list(map(json.loads, path.read_bytes().splitlines()))
+    if suffix == ".json":
+        path.write_text(json.dumps(records, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
+    elif suffix == ".parquet":
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        pq.write_table(pa.Table.from_pylist(records), path)
+    else:
+        with path.open("w", encoding="utf-8", newline="") as file:
+            table = csv.writer(file, delimiter="," if suffix == ".csv" else "\t")
+            table.writerows([records[0], *(map(cell, record.values()) for record in records)])
+
+
+def cell(value: Any) -> str:
+    if isinstance(value, str):
+        return csv_text(value)
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
 
 
 def check_printable(sentences: list[str], place: str) -> None:

@@ -45,6 +45,8 @@ def train(
     column: options.Column = None,
     kind: options.Kind = None,
     encoding: options.Encoding = None,
+    language: options.Language = "en",
+    device: options.Device = "auto",
     as_json: options.Json = False,
 ) -> None:
     """Train a model on your own documents.
@@ -59,6 +61,7 @@ def train(
       sentorder train notes/ --out title-model
     """
     from sentorder.corpora.readers.own_files import Options
+    from sentorder.corpora.sentences import known_language
     from sentorder.own_models import train_orderer, train_titles
 
     if (task or ("titles" if corpus.is_dir() else "ordering")) == "titles":
@@ -68,11 +71,17 @@ def train(
         summary = f"Fitted on {card['sections']:,} sections."
     else:
         files = {"train": corpus, "dev": dev, "test": test}
-        reading = Options(kind=kind, layout=layout, column=column, encoding=encoding)
+        reading = Options(
+            kind=kind,
+            layout=layout,
+            column=column,
+            encoding=encoding,
+            language=known_language(language),
+        )
         settings: dict[str, Any] = {"encoder": encoder, "epochs": epochs, "max_steps": max_steps}
         settings |= {"learning_rate": learning_rate, "seed": seed}
         given = {split: path for split, path in files.items() if path}
-        card = train_orderer(given, reading, out, scorer, settings)
+        card = train_orderer(given, reading, out, scorer, settings, device)
         summary = (
             "On {documents:,} test documents: tau {tau:.3f}, where chance is 0, and "
             "{pmr:.1f}% exactly right."

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from sentorder.corpora.documents import LISTING, Document, letters, read_documents
+from sentorder.corpora.labels import unlabelled
 from sentorder.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -62,7 +63,7 @@ def with_same_text(entries: Sequence[Given], documents: list[Document]) -> dict[
 
 
 def bag(sentences: Sequence[str]) -> tuple[str, ...]:
-    return tuple(sorted(map(letters, sentences)))
+    return tuple(sorted(map(letters, unlabelled(sentences))))
 
 
 def with_same_id(entries: Sequence[Given], documents: list[Document]) -> dict[str, Given]:

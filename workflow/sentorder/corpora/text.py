@@ -1,14 +1,17 @@
 """Bytes to text, and text to sentences."""
 
+import logging
 import re
 from collections.abc import Iterable
 
 import charset_normalizer
-import sentencex
 
+from sentorder.corpora.sentences import segment
 from sentorder.errors import InputError
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = {"utf_16": "UTF-16", "cp1252": "Windows-1252"}
+
+log = logging.getLogger(__name__)
 
 
 def decode_text(content: bytes, name: object, encoding: str | None = None) -> str:
@@ -19,13 +22,23 @@ def decode_text(content: bytes, name: object, encoding: str | None = None) -> st
             raise InputError(
                 f"Cannot read {name} as {encoding}: {error}. Name its real encoding."
             ) from error
-    matches = charset_normalizer.from_bytes(
-        content, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+    match = charset_normalizer.from_bytes(
+        content, cp_isolation=[*ENCODINGS], threshold=float("inf"), preemptive_behaviour=False
+    ).best()
+    if not match:
+        raise InputError(
+            f"{name} is not UTF-8, UTF-16 or Windows-1252 text: see line {line}. Save it as UTF-8."
+        )
+    log.warning(
+        "Warning: %s is not UTF-8 at line %d, so all of it was read as %s. If that is wrong, "
+        "save it as UTF-8, or name its encoding with --encoding.",
+        *(name, line, ENCODINGS[match.encoding]),
     )
-    if not matches:
-        raise InputError(f"{name} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
-    # The library's own ranking can read a dash in UTF-8 as three letters of Windows-1252.
-    return str(min(matches, key=lambda match: match.encoding != "utf_8"))
+    return str(match)
 
 
 def lines_of(text: str) -> list[str]:
@@ -38,5 +51,5 @@ def tidy(sentences: Iterable[str]) -> list[str]:
     return [" ".join(words) for sentence in sentences if (words := sentence.split())]
 
 
-def split_sentences(text: str) -> list[str]:
-    return tidy(sentencex.segment("en", " ".join(text.split())))
+def split_sentences(text: str, language: str = "en") -> list[str]:
+    return tidy(segment(" ".join(text.split()), language))

@@ -1,7 +1,6 @@
 """`best_order` for many documents at once, on all cores."""
 
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -13,6 +12,7 @@ from sentorder.decoding.compiled import available_cores, kernel
 from sentorder.decoding.order.solver import solve_compiled
 from sentorder.decoding.order.terms import Terms, as_terms
 from sentorder.decoding.result import Result
+from sentorder.decoding.stopping import NEVER, in_threads, seconds_left
 
 # Enough for a thread to spend its time in one compiled call, and not waiting for the interpreter.
 LARGEST_CHUNK = 128
@@ -29,14 +29,16 @@ def best_order_batch(
     numbered = list(enumerate(problems))
     size = min(LARGEST_CHUNK, 1 + len(numbered) // (2 * workers))
     chunks = [numbered[start : start + size] for start in range(0, len(numbered), size)]
-    with ThreadPoolExecutor(workers) as pool:
-        solved = pool.map(partial(solve_chunk, time_limit=time_limit), chunks)
-        return [result for chunk in solved for result in chunk]
+    tasks = [partial(solve_chunk, chunk, time_limit) for chunk in chunks]
+    return [result for chunk in in_threads(tasks, workers) for result in chunk]
 
 
 def solve_chunk(
-    chunk: list[tuple[int, Mapping[str, ArrayLike]]], time_limit: float | None
+    chunk: list[tuple[int, Mapping[str, ArrayLike]]],
+    time_limit: float | None,
+    stop: np.ndarray = NEVER,
 ) -> list[Result]:
+    seconds_left(np.inf)  # which ends a chunk that was still waiting at Ctrl-C
     problems: list[Terms] = []
     results = []
     try:
@@ -44,8 +46,8 @@ def solve_chunk(
             problems.append(as_terms(**problem))
         weights = np.concatenate([term for terms in problems for term in terms], axis=None)
         sizes = np.array([len(term) for terms in problems for term in terms]).reshape(-1, 4)
-        solved = solve_packed(weights, sizes)
-        for (number, _), terms, outcome in zip(chunk, problems, solved, strict=True):  # noqa: B007
+        solved = solve_packed(weights, sizes, stop)
+        for (number, _), terms, outcome in zip(chunk, problems, solved, strict=False):  # noqa: B007
             results.append(finish(terms, *outcome, deadline_of(time_limit)))
     except ValueError as error:
         raise ValueError(f"problem {number}: {error}") from error
@@ -53,9 +55,13 @@ def solve_chunk(
 
 
 @kernel
-def solve_packed(weights: np.ndarray, sizes: np.ndarray) -> list[tuple[int, np.ndarray, float]]:
+def solve_packed(
+    weights: np.ndarray, sizes: np.ndarray, stop: np.ndarray
+) -> list[tuple[int, np.ndarray, float]]:
     solved, start = [], 0
     for a, b, c, d in sizes:
+        if stop[0]:
+            break
         precedence = weights[start : start + a * a].reshape(a, a)
         adjacency = weights[start + a * a : start + a * a + b * b].reshape(b, b)
         start += a * a + b * b + c + d

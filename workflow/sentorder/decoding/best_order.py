@@ -8,8 +8,10 @@ from sentorder.decoding.order.costs import make_costs, score_of
 from sentorder.decoding.order.solver import INVALID, UNSOLVED, solve_compiled, solve_large
 from sentorder.decoding.order.terms import FORBIDDEN, Terms, as_terms
 from sentorder.decoding.result import Result
+from sentorder.decoding.stopping import interruptible
 
 
+@interruptible
 def best_order(
     precedence: ArrayLike | None = None,
     adjacency: ArrayLike | None = None,

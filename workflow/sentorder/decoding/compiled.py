@@ -15,7 +15,10 @@ Function = TypeVar("Function", bound=Callable)
 def kernel(function: Function) -> Function:
     # Numba names its cache after the function, and watches only that function's own file.
     function.__qualname__ += f"_{source_digest()}"
-    return cast(Function, numba.njit(cache=True, nogil=True)(function))
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True)(function))
+    except RuntimeError:  # no folder can be written to, so each process compiles for itself
+        return cast(Function, numba.njit(nogil=True)(function))
 
 
 @cache

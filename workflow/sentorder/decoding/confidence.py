@@ -13,6 +13,7 @@ from sentorder.decoding.checks import whole_number
 from sentorder.decoding.order.costs import cost_of, make_costs
 from sentorder.decoding.order.distribution import MAX_UNITS, completions, marginals
 from sentorder.decoding.order.terms import FORBIDDEN, as_terms
+from sentorder.decoding.stopping import interruptible
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Confidence:
     positions: np.ndarray  # [i, t]: the probability that unit i stands at position t
 
 
+@interruptible
 def confidence(
     precedence: ArrayLike | None = None,
     adjacency: ArrayLike | None = None,

@@ -11,6 +11,7 @@ from sentorder.decoding.selection.color_coding import color_coding
 from sentorder.decoding.selection.exact import exact
 from sentorder.decoding.selection.graph import Graph, Options, as_graph
 from sentorder.decoding.selection.ilp import ilp
+from sentorder.decoding.stopping import interruptible
 
 DECODERS: dict[str, Callable[[Graph, int, Options], Result]] = {
     "beam": beam,
@@ -20,6 +21,7 @@ DECODERS: dict[str, Callable[[Graph, int, Options], Result]] = {
 }
 
 
+@interruptible
 def select(
     selection: ArrayLike,
     transition: ArrayLike,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sentorder.errors import InputError
+from sentorder.scoring.hub import hub_file
 
 
 @dataclass(frozen=True)
@@ -52,15 +53,11 @@ def encoder_input(encoder: str, local_folder: Path) -> Input:
 
 def hub_commit(name: str, revision: str) -> str:
     """Return the commit that the hub's cache holds, and ask the hub only if it holds none."""
-    import huggingface_hub as hub
-
     try:
-        config = hub.try_to_load_from_cache(name, "config.json", revision=revision)
-        if not isinstance(config, str):
-            config = hub.hf_hub_download(name, "config.json", revision=revision)
+        config = hub_file(name, "config.json", revision)
     except Exception as error:  # the hub client's errors share no base class
         raise InputError(
             f"The encoder '{name}' is no folder, and the model hub does not give it "
             f"({type(error).__name__}). Check the name and the network, or name a local folder."
         ) from error
-    return Path(config).parent.name
+    return config.parent.name

@@ -12,7 +12,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from sentorder.errors import InputError
+from sentorder.errors import InputError, Messages
 from sentorder.pipeline import keys, store
 from sentorder.workspace import building, remove
 
@@ -36,7 +36,9 @@ def logged(job: Any, action: Callable[..., None], *arguments: Any) -> None:
     """`job` is a script's `snakemake` object. Bad input ends it with one line."""
     sys.stderr = Tee(job.log[0])
     name = " ".join([job.rule, *(value for name, value in job.wildcards.items() if name != "key")])
-    logging.basicConfig(format=f"{name.replace('%', '%%')}: %(message)s", force=True)
+    messages = logging.StreamHandler()
+    messages.setFormatter(Messages(f"{name}: %(message)s"))
+    logging.basicConfig(handlers=[messages], force=True)
     logging.getLogger("sentorder").setLevel(logging.INFO)
     try:
         action(*arguments)

@@ -19,7 +19,7 @@ def load_settings(path: Path, overrides: Mapping[str, Any] | None = None) -> Set
         written = YAML(typ="safe", pure=True).load(path.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Run from its folder.") from error
-    except YAMLError as error:
+    except (YAMLError, ValueError, RecursionError) as error:
         cause = " ".join(str(error).partition("To suppress")[0].split())
         raise InputError(f"{path} is not valid YAML: {cause}. Correct that line.") from error
     if not isinstance(written, dict):

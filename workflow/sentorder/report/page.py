@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 
+from sentorder.errors import printable
 from sentorder.storage import Format
 
 if TYPE_CHECKING:
@@ -73,4 +74,4 @@ def write_page(
             if name in pictures
         ],
     )
-    (out / "report.html").write_text(page, encoding="utf-8")
+    (out / "report.html").write_text(printable(page), encoding="utf-8")

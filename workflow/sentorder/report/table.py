@@ -2,7 +2,6 @@
 
 import csv
 import math
-import re
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from pathlib import Path
@@ -10,22 +9,10 @@ from typing import Any
 
 import pandas as pd
 
+from sentorder.report.escaping import ANY_CHARACTER, csv_text, latex_text, markdown_text, one_line
+
 ABSENT = "-"
 LATEX_ROWS = 30  # a float cannot break across pages
-LATEX_ESCAPES = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "[": "{[}",
-        "]": "{]}",
-        "*": "{*}",
-    }
-)
 
 
 @dataclass(frozen=True)
@@ -81,6 +68,7 @@ class Table:
                 *([notes] if part == floats - 1 else []),
                 r"\end{table*}",
             ]
+        lines[1:1] = [ANY_CHARACTER] * any(r"\anychar" in line for line in lines)
         return "\n".join(lines) + "\n"
 
 
@@ -98,22 +86,10 @@ def shown(value: Any, number_format: str) -> str:
         return ABSENT
     if isinstance(value, Real) and not isinstance(value, Integral):
         return format(value, number_format)
-    return " ".join(str(value).split())
+    return one_line(str(value))
 
 
 def csv_cell(value: Any) -> str:
     if is_absent(value):
         return ""
-    if isinstance(value, str):
-        # A spreadsheet would run these as formulas.
-        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
-    return shown(value, ".7g")
-
-
-def markdown_text(text: str) -> str:
-    # An underscore inside a word is no mark-up, and column names are full of them.
-    return re.sub(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
-
-
-def latex_text(text: str) -> str:
-    return " ".join(text.split()).translate(LATEX_ESCAPES)
+    return csv_text(value) if isinstance(value, str) else shown(value, ".7g")

@@ -1,5 +1,7 @@
 """The card of a model folder: its scorer, settings, data and learning curve. It is written last."""
 
+import hashlib
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +13,28 @@ CARD_FILE = "sentorder.json"
 
 
 def write_card(folder: Path, card: dict[str, Any]) -> None:
-    files = sorted(path.name for path in folder.iterdir() if path.is_file())
-    CARD.write_json(folder / CARD_FILE, card | {"files": [f for f in files if f != CARD_FILE]})
+    files = sorted(p.name for p in folder.iterdir() if p.is_file() and p.name != CARD_FILE)
+    hashes = {name: sha256(folder / name) for name in files if name.endswith(".safetensors")}
+    CARD.write_json(folder / CARD_FILE, card | {"files": files, "sha256": hashes})
+    for name in hashes:  # safetensors writes files that only their owner can read
+        shutil.copymode(folder / CARD_FILE, folder / name)
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def verified_card(folder: Path) -> dict[str, Any]:
+    """Return the card of a folder whose weights are as they were written, if the card can tell."""
+    card = read_card(folder)
+    for name, recorded in card.get("sha256", {}).items():
+        if sha256(folder / name) != recorded:
+            raise InputError(
+                f"{folder / name} is damaged: its hash is not the one in {CARD_FILE}. "
+                "Copy or train the model again."
+            )
+    return card
 
 
 def read_card(folder: Path) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from sentorder.errors import InputError
 from sentorder.scoring.card import CARD, CARD_FILE, read_card
+from sentorder.scoring.hub import hub_file
 from sentorder.scoring.scorers import SCORERS
 
 HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(.+))?")
@@ -30,11 +31,9 @@ def model_folder(source: str | Path) -> Path:
 
 
 def download(name: str, revision: str | None) -> Path:
-    from huggingface_hub import hf_hub_download
-
     def fetch(file: str, commit: str | None) -> Path:
         try:
-            return Path(hf_hub_download(name, file, revision=commit))
+            return hub_file(name, file, commit)
         except Exception as error:  # the hub client's errors share no base class
             raise InputError(
                 f"'{name}' is no folder, and the model hub does not give its {file} "
@@ -47,12 +46,12 @@ def download(name: str, revision: str | None) -> Path:
     return card.parent
 
 
-def load_scorer(folder: Path, precision: str = "auto") -> Any:
+def load_scorer(folder: Path, precision: str = "auto", device: str = "auto") -> Any:
     name = read_card(folder)["scorer"]
     if name not in SCORERS:
         raise InputError(f"{folder} has a '{name}' scorer, which this release lacks. Upgrade.")
     try:
-        return resolve_name(SCORERS[name].model).load(folder, precision)
+        return resolve_name(SCORERS[name].model).load(folder, precision, device)
     except RuntimeError as error:
         cause = str(error).partition("\n")[0].rstrip(":")
         raise InputError(

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 from scipy.special import expit, logit
 
 from sentorder.corpora.documents import Document, letters
+from sentorder.corpora.labels import unlabelled
 from sentorder.corpora.matching import Entry, listing, matched
 from sentorder.corpora.own.cells import checked
 from sentorder.corpora.own.file import UserFile
@@ -45,7 +46,9 @@ def import_scores(out: Path, file: Path, splits: Path, split: str) -> None:
     entries = read_score_file(UserFile(file), [size for _, size in listing(splits, split)])
     documents = []
     for document, entry in matched(entries, file, splits, split):
-        ours, theirs = (list(map(letters, d.sentences or ())) for d in (document, entry))
+        ours, theirs = (
+            list(map(letters, unlabelled(d.sentences or ()))) for d in (document, entry)
+        )
         if ours != theirs and sorted(ours) == sorted(theirs):
             raise InputError(
                 f"{entry.place}: its right order is not that of the document '{document.id}'. "

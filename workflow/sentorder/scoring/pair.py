@@ -10,9 +10,9 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from sentorder.scoring.batching import token_batches
-from sentorder.scoring.card import read_card
+from sentorder.scoring.card import verified_card
 from sentorder.scoring.frozen import FrozenLayers
-from sentorder.scoring.runtime import Runtime, load_pretrained
+from sentorder.scoring.runtime import Runtime, check_weights, load_pretrained, tokenized
 
 # A CPU is fastest while a batch's activations stay in its cache.
 BATCH_TOKENS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
@@ -47,6 +47,12 @@ class Pairs:
         return Pairs(self.sentences, self.first[selection], self.second[selection])
 
 
+def in_full_precision(layer: Any, inputs: tuple[torch.Tensor], _: torch.Tensor) -> torch.Tensor:
+    """Redo the last layer, since logits in bf16 often tie."""
+    with torch.autocast(inputs[0].device.type, enabled=False):
+        return torch.nn.functional.linear(inputs[0].float(), layer.weight, layer.bias)
+
+
 @dataclass
 class PairScorer:
     model: Any
@@ -55,12 +61,18 @@ class PairScorer:
     runtime: Runtime
     frozen: FrozenLayers | None = None
 
+    def __post_init__(self) -> None:
+        if self.runtime.bf16:
+            *_, last = (m for m in self.model.modules() if isinstance(m, torch.nn.Linear))
+            last.register_forward_hook(in_full_precision)
+
     @classmethod
-    def load(cls, folder: Path, precision: str = "auto") -> "PairScorer":
-        card = read_card(folder)
-        runtime = Runtime.choose(precision)
+    def load(cls, folder: Path, precision: str = "auto", device: str = "auto") -> "PairScorer":
+        card = verified_card(folder)
+        runtime = Runtime.choose(precision, device)
         source = str(folder.resolve())
         model = load_pretrained(AutoModelForSequenceClassification, source, use_safetensors=True)
+        check_weights(model, folder)
         tokenizer = load_pretrained(AutoTokenizer, source)
         frozen = FrozenLayers.if_faster(model.base_model, runtime)
         return cls(
@@ -90,13 +102,15 @@ class PairScorer:
         counts: list[int] = []
         for start in range(0, len(pairs.sentences), 4096):
             chunk = pairs.sentences[start : start + 4096]
-            counts += map(len, self.tokenizer(chunk, add_special_tokens=False)["input_ids"])
+            encoded = tokenized(self.tokenizer, chunk, add_special_tokens=False)
+            counts += map(len, encoded["input_ids"])
         tokens = np.array(counts, int)
         special = self.tokenizer.num_special_tokens_to_add(pair=True)
         return tokens[pairs.first] + tokens[pairs.second] + special
 
     def forward(self, pairs: Pairs) -> torch.Tensor:
-        encoded = self.tokenizer(
+        encoded = tokenized(
+            self.tokenizer,
             [pairs.sentences[i] for i in pairs.first],
             [pairs.sentences[i] for i in pairs.second],
             truncation=True,

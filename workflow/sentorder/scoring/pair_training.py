@@ -69,9 +69,11 @@ def sample(pairs: Pairs, cap: int | None, rng: np.random.Generator) -> Pairs:
     return pairs.take(rng.permutation(len(pairs))[:cap])
 
 
-def train(out: Path, splits: Path, encoder: str, settings: PairTraining) -> None:
+def train(
+    out: Path, splits: Path, encoder: str, settings: PairTraining, device: str = "auto"
+) -> None:
     """Fine-tune `encoder` on a dataset's train split, and write the model folder `out`."""
-    runtime = Runtime.choose(settings.precision)
+    runtime = Runtime.choose(settings.precision, device)
     torch.manual_seed(settings.seed)
     config = encoder_config(
         encoder, settings.dropout, id2label={0: "after", 1: "before"}, problem_type=None

@@ -14,9 +14,9 @@ from transformers import AutoModel, AutoTokenizer
 from sentorder.corpora.documents import canonical_order
 from sentorder.scoring.batching import token_batches
 from sentorder.scoring.calibration import Calibration
-from sentorder.scoring.card import read_card
+from sentorder.scoring.card import verified_card
 from sentorder.scoring.frozen import FrozenLayers
-from sentorder.scoring.runtime import Runtime, load_pretrained
+from sentorder.scoring.runtime import Runtime, check_weights, load_pretrained, tokenized
 from sentorder.scoring.set_network import SetNetwork
 from sentorder.storage import unreadable
 
@@ -38,11 +38,12 @@ class SetScorer:
     calibration: Calibration = field(default_factory=Calibration)
 
     @classmethod
-    def load(cls, folder: Path, precision: str = "auto") -> "SetScorer":
-        card = read_card(folder)
-        runtime, source = Runtime.choose(precision), str(folder.resolve())
+    def load(cls, folder: Path, precision: str = "auto", device: str = "auto") -> "SetScorer":
+        card = verified_card(folder)
+        runtime, source = Runtime.choose(precision, device), str(folder.resolve())
         network = SetNetwork(load_pretrained(AutoModel, source, use_safetensors=True))
         load_head(network, folder)
+        check_weights(network, folder)
         network.frozen = FrozenLayers.if_faster(network.encoder, runtime)
         return cls(
             network.to(runtime.device).eval(),
@@ -74,7 +75,7 @@ class SetScorer:
 
     def truncated(self, document: Sequence[str]) -> list[int]:
         """Return the sentences that are cut short."""
-        whole = self.tokenizer(list(document), split_special_tokens=True)["input_ids"]
+        whole = tokenized(self.tokenizer, list(document), split_special_tokens=True)["input_ids"]
         return [i for i, kept in enumerate(self.shorten(whole)) if len(kept) < len(whole[i])]
 
     def tokenize(self, documents: Sequence[Sequence[str]]) -> list[Tokens]:
@@ -83,8 +84,11 @@ class SetScorer:
         encoded = (
             ids
             for start in range(0, len(sentences), 4096)
-            for ids in self.tokenizer(
-                sentences[start : start + 4096], split_special_tokens=True, **options
+            for ids in tokenized(
+                self.tokenizer,
+                sentences[start : start + 4096],
+                split_special_tokens=True,
+                **options,
             )["input_ids"]
         )
         return [self.shorten([next(encoded) for _ in document]) for document in documents]

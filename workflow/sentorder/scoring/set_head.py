@@ -46,8 +46,8 @@ class Matches(nn.Module):
         kinds, kind = tokens.unique(return_inverse=True)
         weight, gate = self.echo(hidden).chunk(2, dim=-1)
         values = torch.cat([weight, gate.sigmoid(), torch.ones_like(gate[:, :1])], dim=-1)
-        sums = values.new_zeros(len(members) * len(kinds), values.shape[1])
-        sums = sums.index_add(0, members.argmax(0) * len(kinds) + kind, values)
+        rows = members.argmax(0) * len(kinds) + kind
+        sums = summed(values, rows, len(members) * len(kinds), values.is_cuda)
         weights, gates, counts = sums.view(len(members), len(kinds), -1).split(ECHO_FEATURES, -1)
         # A token that many sentences hold says little about any two of them.
         others = ((counts > 0).sum(0) - 1).clamp(min=1)
@@ -118,3 +118,11 @@ class Head(nn.Module):
         means = torch.cat([active.sum(1), active.sum(0)], dim=-1) / max(len(pairs) - 1, 1)
         rows, columns = self.rivals(means).chunk(2, dim=-1)
         return pairs + self.second(active) + rows[:, None] + columns[None]
+
+
+def summed(values: torch.Tensor, rows: torch.Tensor, height: int, on_cuda: bool) -> torch.Tensor:
+    """Add values into their rows. Each of these two ways is deterministic only where it is used."""
+    zeros = values.new_zeros(height, values.shape[1])
+    if on_cuda:
+        return zeros.index_put((rows,), values, accumulate=True)
+    return zeros.index_add(0, rows, values)

@@ -14,7 +14,7 @@ from transformers import AutoModel, AutoTokenizer
 from sentorder.corpora.documents import read_documents
 from sentorder.errors import InputError
 from sentorder.scoring.calibration import Calibration
-from sentorder.scoring.card import read_card, write_card
+from sentorder.scoring.card import read_card, verified_card, write_card
 from sentorder.scoring.runtime import Runtime, encoder_config, load_pretrained
 from sentorder.scoring.set import SetScorer, Tokens, lengths_of, load_head
 from sentorder.scoring.set_network import SetNetwork
@@ -86,18 +86,24 @@ def first_network(
         load_pretrained(AutoModel, source, config=config, dtype=torch.float32, **attention)
     )
     if start:
+        verified_card(start)
         load_head(network, start)
     return network
 
 
 def train(
-    out: Path, splits: Path, encoder: str, settings: SetTraining, start: Path | None = None
+    out: Path,
+    splits: Path,
+    encoder: str,
+    settings: SetTraining,
+    start: Path | None = None,
+    device: str = "auto",
 ) -> None:
     """Fine-tune `encoder` on a dataset's train split, calibrate it on dev, and write `out`.
 
     `start` is a set model on the same encoder, whose weights are the first ones.
     """
-    runtime = Runtime.choose(settings.precision)
+    runtime = Runtime.choose(settings.precision, device)
     torch.manual_seed(settings.seed)
     network = first_network(encoder, start, settings.dropout, runtime)
     tokenizer = load_pretrained(AutoTokenizer, encoder)

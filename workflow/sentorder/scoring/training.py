@@ -49,7 +49,7 @@ def fit(
         try:
             state.restore(checkpoint)
             log.info("Resuming from the checkpoint at step %d of %d", state.step, steps)
-        except SafetensorError:
+        except (SafetensorError, ValueError):
             log.warning("Warning: %s is damaged, so training starts again.", checkpoint)
     with progress("Training", steps, "steps", done=state.step) as bar:
         for step, batch in zip(range(steps), batches(task, settings), strict=False):

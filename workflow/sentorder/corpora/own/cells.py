@@ -3,28 +3,36 @@
 import ast
 import json
 import re
+import reprlib
 from contextlib import suppress
 from typing import Any
 
-from sentorder.corpora.own import plain
+from sentorder.corpora.own.prose import sentences_of, stripped
 from sentorder.errors import InputError
+from sentorder.limits import check_length
 
 
-def cell_sentences(cell: Any, source: str, place: str) -> list[str]:
+def cell_sentences(cell: Any, source: str, place: str, language: str = "en") -> list[str]:
+    return stripped(cell_units(cell, source, place, language))
+
+
+def cell_units(cell: Any, source: str, place: str, language: str = "en") -> list[str]:
+    """Return the sentences, and the empty items of a list too, since indices count those."""
     if not isinstance(cell, str):
-        return checked([] if cell is None else cell, place)
+        return texts([] if cell is None else cell, place)
+    check_length(len(cell), place)
     # Tables hold a list as pandas or JSON writes it, or a sentence a line.
     if re.fullmatch(r"""\[\s*(["'].*["'],?\s*)?\]""", cell.strip(), re.DOTALL):
-        return checked(written_list(cell.strip(), place), place)
+        return texts(written_list(cell.strip(), place), place)
     if source == "sentences" and "\n" in cell.strip():
         return checked(cell.split("\n"), place)
-    return plain.sentences_of("".join(checked([cell], place)))
+    return sentences_of("".join(checked([cell], place)), language, place)
 
 
 def written_list(cell: str, place: str) -> Any:
-    with suppress(ValueError):
+    with suppress(ValueError, RecursionError):
         return json.loads(cell)
-    with suppress(SyntaxError, ValueError):
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
         # NumPy writes no commas, and Python would join such strings into one.
         if str(sentences := ast.literal_eval(cell)).replace(" ", "") == cell.replace(" ", ""):
             return sentences
@@ -34,10 +42,15 @@ def written_list(cell: str, place: str) -> Any:
 
 
 def checked(sentences: Any, place: str) -> list[str]:
+    return stripped(texts(sentences, place))
+
+
+def texts(sentences: Any, place: str) -> list[str]:
     if not isinstance(sentences, list) or not all(isinstance(s, str) for s in sentences):
         raise InputError(
-            f"{place}: expected text or a list of texts, not {sentences!r:.60}. Correct it."
+            f"{place}: expected text or a list of texts, not {reprlib.repr(sentences):.60}. "
+            "Correct it."
         )
     if any(re.search("[\ud800-\udfff]", sentence) for sentence in sentences):
         raise InputError(f"{place}: a \\u escape holds half a character. Remove it.")
-    return plain.stripped(sentences)
+    return [sentence.strip() for sentence in sentences]

@@ -1,11 +1,14 @@
 """Plain text, in three layouts."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby, islice, pairwise
 from typing import Literal
 
-import sentencex
+from sentorder.corpora.labels import unlabelled
+from sentorder.corpora.own.prose import EOS, sentences_of, stripped
+
+__all__ = ["stripped"]
 
 Layout = Literal["sentences", "paragraphs", "lines"]
 LAYOUTS = {
@@ -13,45 +16,39 @@ LAYOUTS = {
     "paragraphs": "prose, with blank lines between documents",
     "lines": "prose, a document a line",
 }
-EOS = re.compile("<eos>", re.IGNORECASE)
+# What `sentorder order --confidence` writes above a document.
+REMARK = re.compile(r"# (confidence (\d\.\d+|unknown: .*)|next best \d\.\d+:[ \d]+)")
 # A splitter finds an end inside a few lines even of text that is already split.
 PROSE_SHARE = 0.2
 WRAPPED_SHARE = 0.3
-LINES_SAMPLED = 500
+LINES_SAMPLED, CHARACTERS_SAMPLED = 500, 2000
 
 
-def documents(text: str, layout: Layout) -> Iterator[tuple[int, list[str]]]:
+def documents(
+    text: str, layout: Layout, language: str = "en", name: object = "The text"
+) -> Iterator[tuple[int, list[str]]]:
     """Yield the number of each document's first line, and its sentences."""
-    for number, lines in blocks(text):
+    for start, lines in blocks(text):
         if layout == "sentences":
-            yield number, lines
-        elif layout == "paragraphs":
-            yield number, sentences_of("\n".join(lines))
-        else:
-            yield from enumerate(map(sentences_of, lines), number)
+            yield start, lines
+            continue
+        for number, prose in enumerate(lines if layout == "lines" else ["\n".join(lines)], start):
+            yield number, sentences_of(prose, language, f"{name}, line {number}")
 
 
 def blocks(text: str) -> Iterator[tuple[int, list[str]]]:
-    lines = enumerate(map(str.strip, text.split("\n")), 1)
-    for filled, group in groupby(lines, key=lambda line: bool(line[1])):
+    lines = enumerate((line[0].strip() for line in re.finditer("^.*", text, re.MULTILINE)), 1)
+    kept = (line for line in lines if not REMARK.fullmatch(line[1]))
+    for filled, group in groupby(kept, key=lambda line: bool(line[1])):
         if filled:
             numbers, texts = zip(*group, strict=True)
             yield numbers[0], list(texts)
 
 
-def sentences_of(prose: str) -> list[str]:
-    unwrapped = " ".join(stripped(prose.splitlines()))
-    return stripped(
-        EOS.split(unwrapped) if EOS.search(prose) else sentencex.segment("en", unwrapped)
-    )
-
-
-def stripped(texts: Iterable[str]) -> list[str]:
-    return [text for text in map(str.strip, texts) if text]
-
-
-def guess_layout(text: str) -> Layout:
-    found = [lines for _, lines in islice(blocks(text), LINES_SAMPLED)]
+def guess_layout(text: str, language: str = "en") -> Layout:
+    found = [unlabelled(lines[:LINES_SAMPLED]) for _, lines in islice(blocks(text), LINES_SAMPLED)]
+    if not found:
+        return "sentences"
     sample = list(islice((line for lines in found for line in lines), LINES_SAMPLED))
     if EOS.search(sample[0]):
         return "lines"
@@ -60,11 +57,12 @@ def guess_layout(text: str) -> Layout:
     wraps = sum(end[-1] not in ".?!" and start[0].islower() for end, start in breaks)
     if wraps > WRAPPED_SHARE * len(breaks) and sample[0][0].isupper():
         return "paragraphs"
-    if not is_prose(sample):
+    if not is_prose(sample, language=language):
         return "sentences"
     return "lines" if len(found) == 1 else "paragraphs"
 
 
-def is_prose(texts: list[str], share: float = PROSE_SHARE) -> bool:
-    several = [len(sentences_of(text)) > 1 for text in texts[:LINES_SAMPLED]]
+def is_prose(texts: list[str], share: float = PROSE_SHARE, language: str = "en") -> bool:
+    sample = (text[:CHARACTERS_SAMPLED] for text in texts[:LINES_SAMPLED])
+    several = [len(sentences_of(text, language)) > 1 for text in sample]
     return sum(several) > share * len(several)

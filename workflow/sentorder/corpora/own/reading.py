@@ -9,15 +9,19 @@ from statistics import fmean
 from typing import Any
 
 from sentorder.corpora.own import plain
-from sentorder.corpora.own.cells import cell_sentences, checked
+from sentorder.corpora.own.cells import cell_units, checked, texts
 from sentorder.corpora.own.file import UserFile
+from sentorder.corpora.own.gold import find_answers, gold_indices, match
 from sentorder.corpora.own.rows import Row, column_name, csv_rows, json_rows, parquet_rows
 from sentorder.errors import InputError
 
+__all__ = ["find_answers", "gold_indices", "match"]
+
 TEXT_COLUMNS = ("sentences", "shuf_sents", "text", "abstract", "sentence")
-NUMBERED_COLUMN = re.compile(r"sentence_?(\d+)")
+NUMBERED_COLUMN = re.compile(r"(?:input_?)?sent(?:ence)?_?(\d{1,6})")
 # A table with a sentence a row may have both `document` and a row's own `id`.
-ID_COLUMNS = ("document_id", "doc_id", "document", "doc", "id")
+ID_COLUMNS = ("document_id", "doc_id", "document", "doc", "id", "story_id", "storyid", "docid")
+OTHER_ID = re.compile(r"\w+_id|\w*(story|paper|article|item|recipe|question)id|(q|u|uu|gu)id")
 
 
 @dataclass
@@ -26,19 +30,26 @@ class OwnDocument:
     place: str
     sentences: list[str]
     row: dict[str, Any] = field(default_factory=dict)
+    slots: list[int] | None = None  # each sentence's index in its list, which may have empty items
+    answer: str | None = None  # the column that gives the right order
+    columns: dict[str, list[Any]] = field(default_factory=dict)  # if it had a row a sentence
+
+    def as_given(self, indices: list[int]) -> list[int]:
+        return [self.slots[index] for index in indices] if self.slots else indices
 
 
 def read_own(
     file: UserFile, layout: plain.Layout = "sentences", column: str | None = None
 ) -> list[OwnDocument]:
     if file.kind == "text":
+        found = plain.documents(file.text, layout, file.language, file)
         documents = [
             OwnDocument(str(number), f"{file}, line {line}", sentences)
-            for number, (line, sentences) in enumerate(plain.documents(file.text, layout), 1)
+            for number, (line, sentences) in enumerate(found, 1)
         ]
     else:
         column = column and column_name(column)
-        documents = from_rows(read_rows(file, column), column)
+        documents = from_rows(read_rows(file, column), column, file.language)
     if not any(document.sentences for document in documents):
         raise InputError(f"{file} is empty: it has no row with text. Add some.")
     return documents
@@ -57,22 +68,33 @@ def read_rows(file: UserFile, column: str | None) -> Iterator[Row]:
     return json_rows(file) if file.kind == "jsonl" else parquet_rows(file)
 
 
-def from_rows(values: Iterable[Row], column: str | None) -> list[OwnDocument]:
+def from_rows(values: Iterable[Row], column: str | None, language: str = "en") -> list[OwnDocument]:
     documents = []
     for number, (place, value) in enumerate(values, 1):
         row = value if isinstance(value, dict) else {column or "text": value}
-        if source := text_column(row, column, place):
-            is_one = source == "sentence" or "position" in row
-            sentences = (
-                checked([row[source] or ""], place)
-                if is_one
-                else cell_sentences(row[source], source, place)
-            )
-        else:
+        if not (source := text_column(row, column, place)):
             numbered = {int(m[1]): row[c] for c in row if (m := NUMBERED_COLUMN.fullmatch(c))}
-            sentences = checked([numbered[n] or "" for n in sorted(numbered)], place)
-        documents.append(OwnDocument(id_of(row, column) or str(number), place, sentences, row))
-    return joined(documents, column) if has_a_sentence_a_row(documents, column) else documents
+            units = texts([numbered[n] or "" for n in sorted(numbered)], place)
+        elif source == "sentence" or "position" in row:
+            units = checked([row[source] or ""], place)
+        else:
+            units = cell_units(row[source], source, place, language)
+        slots = [slot for slot, unit in enumerate(units) if unit]
+        name = id_of(row, column) or str(number)
+        documents.append(OwnDocument(name, place, [units[slot] for slot in slots], row, slots))
+    if has_a_sentence_a_row(documents, column):
+        return joined(documents, column)
+    return with_other_ids(documents, column)
+
+
+def with_other_ids(documents: list[OwnDocument], column: str | None) -> list[OwnDocument]:
+    """Failing a known column of ids, take one such as `paper_id` that tells all rows apart."""
+    if documents and not id_of(documents[0].row, column):
+        for name in filter(OTHER_ID.fullmatch, documents[0].row):
+            ids = [str(document.row.get(name) or "").strip() for document in documents]
+            if all(ids) and len(set(ids)) == len(ids):
+                return [replace(d, id=own) for d, own in zip(documents, ids, strict=True)]
+    return documents
 
 
 def text_column(row: dict[str, Any], column: str | None, place: str) -> str | None:
@@ -91,7 +113,7 @@ def text_column(row: dict[str, Any], column: str | None, place: str) -> str | No
 
 def id_of(row: dict[str, Any], column: str | None) -> str:
     cells = (row.get(name) for name in ID_COLUMNS if name != column)
-    return unicodedata.normalize("NFKC", str(next((c for c in cells if c is not None), "")).strip())
+    return unicodedata.normalize("NFC", str(next((c for c in cells if c is not None), "")).strip())
 
 
 def has_a_sentence_a_row(rows: list[OwnDocument], column: str | None) -> bool:
@@ -121,7 +143,12 @@ def joined(rows: list[OwnDocument], column: str | None) -> list[OwnDocument]:
             )
         groups[previous := key].append(member)
     return [
-        replace(group[0], sentences=[s for member in in_order(group) for s in member.sentences])
+        replace(
+            group[0],
+            sentences=[sentence for member in in_order(group) for sentence in member.sentences],
+            slots=None,
+            columns={name: [member.row.get(name) for member in group] for name in group[0].row},
+        )
         for group in groups.values()
     ]
 
@@ -138,32 +165,3 @@ def in_order(members: list[OwnDocument]) -> list[OwnDocument]:
             )
         placed[float(written)] = member
     return [placed[position] for position in sorted(placed)]
-
-
-def gold_indices(document: OwnDocument) -> list[int]:
-    """Return the sentences' indices in the right order, which is their own but for Re-BART's."""
-    count, gold = len(document.sentences), document.row.get("orig_sents")
-    if "shuf_sents" not in document.row:
-        return list(range(count))
-    if isinstance(gold, str):
-        is_text = re.search(r"[^\W\d]", gold)
-        gold = (
-            cell_sentences(gold, "sentences", document.place)
-            if is_text
-            else re.findall(r"\d+", gold)
-        )
-    written = plain.stripped(map(str, gold)) if isinstance(gold, list) else []
-    for units in (list(map(str, range(count))), document.sentences):
-        if sorted(written) == sorted(units):
-            return match(written, units)
-    raise InputError(
-        f"{document.place}: `orig_sents` must list each index or sentence of `shuf_sents` once."
-    )
-
-
-def match(texts: list[str], units: list[str]) -> list[int]:
-    """Return the index of each text among `units`, using each unit once."""
-    places = defaultdict(list)
-    for index, unit in reversed(list(enumerate(units))):
-        places[unit].append(index)
-    return [places[text].pop() for text in texts]

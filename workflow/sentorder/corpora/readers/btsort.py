@@ -5,8 +5,10 @@ import io
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from sentorder.corpora.documents import Document
 from sentorder.corpora.text import decode_text, tidy
@@ -48,9 +50,22 @@ def read_results(path: Path) -> dict[str, ScoredDocument]:
 
 
 def parse_results(text: str, path: object) -> dict[str, ScoredDocument]:
+    try:
+        return parse(text, path, csv.QUOTE_MINIMAL)
+    except (InputError, csv.Error) as error:
+        # Some programs write their cells bare, and a sentence may open a quotation.
+        with suppress(InputError, csv.Error):
+            return parse(text, path, csv.QUOTE_NONE)
+        if isinstance(error, csv.Error):
+            raise InputError(f"{path}: {error}. Use test_results.tsv as it was written.") from error
+        raise
+
+
+def parse(text: str, path: object, quoting: Any) -> dict[str, ScoredDocument]:
     documents: dict[str, ScoredDocument] = {}
     first = FIRST_CELL.search(text)
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter=first[1] if first else "\t")
+    lines = io.StringIO(text, newline="")
+    rows = csv.reader(lines, delimiter=first[1] if first else "\t", quoting=quoting)
     above = text.count("\n", 0, first.start()) if first else 0
     for row in rows:
         if rows.line_num <= above or not tidy(row):
@@ -70,7 +85,7 @@ def parse_results(text: str, path: object) -> dict[str, ScoredDocument]:
         document.note_text(int(a), text_a)
         document.note_text(int(b), text_b)
     for name, document in documents.items():
-        if set(document.texts) != set(range(document.size)):
+        if len(document.texts) != document.size or set(document.texts) != set(range(document.size)):
             raise InputError(
                 f"{path}: document {name} has rows for {len(document.texts)} of its "
                 f"{document.size} sentences. Use the whole file."

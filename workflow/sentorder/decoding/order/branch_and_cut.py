@@ -1,7 +1,6 @@
 """Branch and cut, for problems past the range of the compiled searches."""
 
 import heapq
-import time
 from itertools import count
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from sentorder.decoding.order.costs import cost_of, is_flat
 from sentorder.decoding.order.local_search import improve
 from sentorder.decoding.order.prefixes import search_prefixes
 from sentorder.decoding.order.relaxation import Relaxation
+from sentorder.decoding.stopping import seconds_left
 
 # Costs are rescaled so that the first order costs SCALE, which makes the tolerances relative.
 SCALE = 1e4
@@ -59,7 +59,7 @@ def search(
     while queue and queue[0][0] < best - TOLERANCE:
         inherited, _, lower, upper = heapq.heappop(queue)
         bound = max(inherited, relaxation.solve(lower, upper, best - TOLERANCE, deadline))
-        if time.perf_counter() >= deadline:
+        if seconds_left(deadline) <= 0:
             return order, max(best - min([bound, *(node[0] for node in queue[:1])]), 0) * unit
         if bound >= best - TOLERANCE:
             continue

@@ -4,14 +4,13 @@ Under scores from text, a prefix far from the right one soon costs more than a w
 Costs must not be negative. Where `before` is weak this beats branch and cut, whose bound is loose.
 """
 
-import time
-
 import numpy as np
 
 from sentorder.decoding.compiled import kernel
 from sentorder.decoding.order.costs import cost_of
 from sentorder.decoding.order.local_search import improve
 from sentorder.decoding.order.subsets import sums_over_bits
+from sentorder.decoding.stopping import seconds_left
 
 INF = np.inf
 MAX_UNITS = 60
@@ -49,7 +48,7 @@ def beam(
     subsets, lasts, costs = np.zeros(1, np.int64), np.full(1, n), np.zeros(1)
     trail, floor = [], INF
     for _ in range(n):
-        if time.perf_counter() >= deadline:
+        if seconds_left(deadline) <= 0:
             return None, 0.0
         states, values = extend(
             subsets, lasts, costs, waiting, step, cheapest_in, cheapest_out, ceiling

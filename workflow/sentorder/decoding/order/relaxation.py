@@ -1,6 +1,5 @@
 """The linear relaxation of an ordering problem, on HiGHS, with its constraints added as needed."""
 
-import time
 from collections.abc import Sequence
 
 import highspy
@@ -8,8 +7,11 @@ import numpy as np
 
 from sentorder.decoding.order.costs import is_flat
 from sentorder.decoding.order.cuts import VIOLATION, broken_triangles, isolated_sets
+from sentorder.decoding.stopping import seconds_left
 
 Status = highspy.HighsModelStatus
+# HiGHS is deaf to Ctrl-C, so it comes back this often, and goes on from where it was.
+SLICE = 0.5
 
 
 class Relaxation:
@@ -63,8 +65,8 @@ class Relaxation:
         """
         self.highs.changeColsBounds(len(self.columns), self.columns, lower, upper)
         bound = -np.inf
-        while (seconds := deadline - time.perf_counter()) > 0:
-            self.highs.setOptionValue("time_limit", self.highs.getRunTime() + seconds)
+        while (seconds := seconds_left(deadline)) > 0:
+            self.highs.setOptionValue("time_limit", self.highs.getRunTime() + min(seconds, SLICE))
             self.highs.run()
             status = self.highs.getModelStatus()
             if status in (Status.kInfeasible, Status.kUnboundedOrInfeasible):

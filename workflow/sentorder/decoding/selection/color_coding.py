@@ -3,14 +3,16 @@
 import math
 import secrets
 import time
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
+from itertools import pairwise
 
 import numpy as np
 
 from sentorder.decoding.compiled import available_cores, kernel
 from sentorder.decoding.result import SampledResult
+from sentorder.decoding.selection.beam import beam_search
 from sentorder.decoding.selection.graph import INF, Graph, NoPathError, Options, score_of
+from sentorder.decoding.stopping import NEVER, in_threads
 
 MEMORY_LIMIT = 1 << 30
 MAX_RUNS = 10**7
@@ -64,22 +66,28 @@ def color_coding(graph: Graph, k: int, options: Options) -> SampledResult:
     seed = secrets.randbits(63) if options.seed is None else options.seed % 2**63
     scores, paths = np.empty(runs), np.empty((runs, k), np.int64)
 
-    def run(start: int, stop: int) -> None:
-        run_colorings(*graph, colors, seed, start, scores[start:stop], paths[start:stop])
+    def run(start: int, end: int, stop: np.ndarray) -> None:
+        run_colorings(*graph, colors, seed, start, scores[start:end], paths[start:end], stop)
 
-    done = 0
+    done, is_long = 0, work > WORK_OF_A_BATCH
     while done < runs and (not done or time.perf_counter() < options.deadline):
-        stop = min(runs, done + threads * math.ceil(WORK_OF_A_BATCH / work))
-        if threads == 1:
-            run(done, stop)
+        end = min(runs, done + threads * math.ceil(WORK_OF_A_BATCH / work))
+        if threads == 1 and not is_long:
+            run(done, end, NEVER)
         else:
-            edges = np.linspace(done, stop, threads + 1).astype(int).tolist()
-            with ThreadPoolExecutor(threads) as pool:
-                list(pool.map(run, edges[:-1], edges[1:]))
-        done = stop
-    best = scores[:done].argmax()
-    if scores[best] == -INF and done < runs:
+            edges = np.linspace(done, end, threads + 1).astype(int).tolist()
+            tasks = [partial(run, *share) for share in pairwise(edges)]
+            in_threads(tasks, threads, options.deadline if is_long else math.inf)
+        if np.isnan(scores[done:end]).any():
+            break
+        done = end
+    if not done and len(greedy := beam_search(*graph, k, 1)):
+        return SampledResult(
+            greedy.tolist(), score_of(greedy, graph), False, None, True, 1.0, colors
+        )
+    if done < runs and scores[:done].max(initial=-INF) == -INF:
         raise TimeoutError("color-coding found no path within the time limit")
+    best = scores[:done].argmax()
     if scores[best] == -INF:
         raise NoPathError("color-coding")
     return SampledResult(
@@ -114,6 +122,7 @@ def run_colorings(
     first_run: int,
     scores: np.ndarray,
     paths: np.ndarray,
+    stop: np.ndarray,
 ) -> None:
     n = len(selection)
     table, bits = np.empty((1 << colors, n)), np.empty(n, np.int64)
@@ -121,7 +130,9 @@ def run_colorings(
         stream = mix(mix(np.uint64(seed)) + np.uint64(first_run + run))
         for v in range(n):
             bits[v] = 1 << np.int64(mix(stream + np.uint64(classes[v])) % np.uint64(colors))
-        scores[run] = best_colorful(selection, transition, first, last, bits, table, paths[run])
+        scores[run] = best_colorful(
+            selection, transition, first, last, bits, table, paths[run], stop
+        )
 
 
 @kernel
@@ -133,8 +144,9 @@ def best_colorful(
     bits: np.ndarray,
     table: np.ndarray,
     path: np.ndarray,
+    stop: np.ndarray,
 ) -> float:
-    """Fill `path` and return its score.
+    """Fill `path` and return its score, or NaN if stopped.
 
     `table[S, v]` is the best path that uses exactly the colours S and then steps to v, without v's
     own weight. Held so, a row is a running maximum of whole rows of `transition`.
@@ -147,6 +159,8 @@ def best_colorful(
             length, rest = length + 1, rest & rest - 1
         if length >= k:
             continue
+        if stop[0]:
+            return np.nan
         row = table[subset]
         for v in range(n):
             row[v] = -INF if subset else first[v]

@@ -1,6 +1,7 @@
 """Branch and bound, with a proof. One short search settles most graphs; the rest get tolls."""
 
 import time
+from functools import partial
 
 import numpy as np
 
@@ -9,16 +10,18 @@ from sentorder.decoding.selection.beam import beam_search
 from sentorder.decoding.selection.depth_first import depth_first
 from sentorder.decoding.selection.graph import INF, INFEASIBLE, Graph, Options, score_of
 from sentorder.decoding.selection.walks import after_tolls, best_walks, fit_tolls
+from sentorder.decoding.stopping import NEVER, in_threads
 
 BEAM_WIDTH = 100
 TOLL_ROUNDS = 25
 NODES_A_UNIT = 10
 MOST_SLOTS = 1 << 17
+WORK_OF_A_MOMENT = 1e7  # nodes times units
 
 
 def exact(graph: Graph, k: int, options: Options) -> Result:
     size = len(graph.selection)
-    path, proved = depth_first(*graph, k, np.zeros(size), -INF, NODES_A_UNIT * size + k, 0)
+    path, proved = depth_first(*graph, k, np.zeros(size), -INF, NODES_A_UNIT * size + k, 0, NEVER)
     gap = 0.0
     if not proved:
         candidates = (path, beam_search(*graph, k, BEAM_WIDTH))
@@ -49,7 +52,9 @@ def escalate(whole: Graph, k: int, path: np.ndarray, deadline: float) -> tuple[n
         started = time.perf_counter()
         if started >= deadline:
             return path, max(bound - best, 0.0)
-        better, proved = depth_first(*graph, k, tolls, best, budget, min(budget, MOST_SLOTS))
+        search = partial(depth_first, *graph, k, tolls, best, budget, min(budget, MOST_SLOTS))
+        is_long = budget * len(units) > WORK_OF_A_MOMENT
+        better, proved = in_threads([search], 1, deadline)[0] if is_long else search(NEVER)
         if len(better):
             path = units[better]
             best = score_of(path, whole)

@@ -1,5 +1,6 @@
 """The flow formulation of Deshpande, Barzilay and Karger, on HiGHS."""
 
+import threading
 import time
 
 import highspy
@@ -13,6 +14,7 @@ from sentorder.decoding.selection.graph import INFEASIBLE, Graph, Options, score
 Status = highspy.HighsModelStatus
 # Weights are rescaled to this spread, since HiGHS's tolerances are absolute.
 SPREAD = 1e3
+GRACE = 0.25  # seconds
 
 
 def ilp(graph: Graph, k: int, options: Options) -> Result:
@@ -32,15 +34,13 @@ def ilp(graph: Graph, k: int, options: Options) -> Result:
         shift += edges * top
     unit = np.median(-gains[gains < 0]) / SPREAD if gains.any() else 1.0
     highs = build_model(tails, heads, gains / unit, graph.classes, k)
-    highs.setOptionValue("time_limit", max(options.deadline - time.perf_counter(), 0.0))
-    highs.run()
-    status = highs.getModelStatus()
+    has_returned = solve(highs, options.deadline)
+    status = highs.getModelStatus() if has_returned else Status.kTimeLimit
     if status in (Status.kInfeasible, Status.kUnboundedOrInfeasible):
         raise ValueError(INFEASIBLE)
     if status not in (Status.kOptimal, Status.kTimeLimit):
         raise RuntimeError(f"HiGHS failed: {status}")
-    solution = highs.getSolution()
-    if solution.value_valid:
+    if has_returned and (solution := highs.getSolution()).value_valid:
         chosen = np.array(solution.col_value[: len(tails)]) > 0.5
         following, walk = dict(zip(tails[chosen], heads[chosen], strict=True)), [n]
         for _ in range(k):
@@ -51,8 +51,26 @@ def ilp(graph: Graph, k: int, options: Options) -> Result:
     score = score_of(path, graph)
     if status == Status.kOptimal:
         return Result(path.tolist(), score, optimal=True, gap=0.0)
-    bound = shift + unit * min(highs.getInfo().mip_dual_bound, 0.0)
+    bound = shift + unit * min(highs.getInfo().mip_dual_bound if has_returned else 0.0, 0.0)
     return Result(path.tolist(), score, False, gap=max(float(bound - score), 0), timed_out=True)
+
+
+def solve(highs: highspy.Highs, deadline: float) -> bool:
+    """Say whether HiGHS came back in time. If not, it is told to stop, and left to do so.
+
+    On a large model it looks at neither its clock nor Ctrl-C for seconds on end.
+    """
+    highs.setOptionValue("time_limit", max(deadline - time.perf_counter(), 0.0))
+    is_abandoned = threading.Event()
+    highs.cbMipInterrupt += lambda event: event.interrupt(is_abandoned.is_set())
+    solver = threading.Thread(target=highs.run)  # a daemon could abort the process as it exits
+    try:
+        solver.start()
+        while solver.is_alive() and time.perf_counter() < deadline + GRACE:
+            solver.join(0.05)
+        return not solver.is_alive()
+    finally:
+        is_abandoned.set()
 
 
 def build_model(

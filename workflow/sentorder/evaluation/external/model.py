@@ -11,9 +11,15 @@ from sentorder.orderer import Orderer
 from sentorder.progress import terminal_bar
 
 
-def evaluate_model(documents: list[OwnDocument], model: str | Path, seed: int) -> Findings:
+def evaluate_model(
+    documents: list[OwnDocument], model: str | Path, seed: int, device: str = "auto"
+) -> Findings:
     golds = [[d.sentences[i] for i in gold_indices(d)] for d in documents]
-    orderer, rng, findings = Orderer.load(model), np.random.default_rng(seed), Findings()
+    orderer, rng, findings = (
+        Orderer.load(model, device=device),
+        np.random.default_rng(seed),
+        Findings(),
+    )
     shown = {
         "correct": golds,
         "shuffled": [[gold[i] for i in rng.permutation(len(gold))] for gold in golds],

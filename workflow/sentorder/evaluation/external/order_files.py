@@ -1,19 +1,26 @@
 """Files of predicted and of gold orders."""
 
 import re
+import reprlib
 from dataclasses import dataclass, field
 from typing import Any
 
-from sentorder.corpora.own.cells import checked
+from sentorder.corpora.own.answers import ANSWER_COLUMNS, as_indices, gathered
+from sentorder.corpora.own.cells import cell_sentences, checked
 from sentorder.corpora.own.file import UserFile
-from sentorder.corpora.own.plain import EOS, Layout
-from sentorder.corpora.own.reading import OwnDocument, gold_indices
+from sentorder.corpora.own.plain import Layout
+from sentorder.corpora.own.reading import (
+    NUMBERED_COLUMN,
+    TEXT_COLUMNS,
+    OwnDocument,
+    gold_indices,
+    read_rows,
+)
 from sentorder.corpora.own.rows import csv_rows, json_rows, parquet_rows
 from sentorder.corpora.readers.own_files import read_guessing
 from sentorder.errors import InputError
 
 PREDICTION_COLUMNS = ("order", "prediction", "predictions", "predicted", "pred")
-INDICES = re.compile(r"[\s,;\[\]'\"]*\d[\d\s,;\[\]'\"]*")
 
 
 @dataclass
@@ -31,20 +38,40 @@ def holds_predictions(file: UserFile, lenient: bool) -> bool:
 def read_predictions(
     file: UserFile, layout: Layout | None, column: str | None, lenient: bool
 ) -> list[Order]:
-    return listed(file, PREDICTION_COLUMNS, lenient) or [
-        Order(d.place, None, d.sentences, d.row) for d in read_guessing(file, layout, column)
+    if orders := listed(file, PREDICTION_COLUMNS, lenient):
+        return orders
+    # An answer is a prediction if it stands alone, as in a submission.
+    if (orders := listed(file, ANSWER_COLUMNS, lenient)) and not has_text(orders[0].row, column):
+        return orders
+    return [
+        Order(d.place, None, gold_of(d).sentences if d.answer else d.sentences, d.row)
+        for d in read_guessing(file, layout, column)
     ]
+
+
+def has_text(row: dict[str, Any], column: str | None) -> bool:
+    names = (name for name in row if name in TEXT_COLUMNS or NUMBERED_COLUMN.fullmatch(name))
+    return bool(column) or any(not str(row[name]).isdigit() for name in names)
+
+
+def split_line(line: str) -> Any:
+    """NSEG and its heirs write `prediction|||gold`."""
+    prediction, bars, gold = line.partition("|||")
+    return {"prediction": prediction, "gold": gold} if bars and as_indices(gold) else line
 
 
 def listed(file: UserFile, columns: tuple[str, ...], lenient: bool = False) -> list[Order]:
     """Return the orders in one of `columns` or in lines of indices; else an empty list."""
     if file.kind == "text":
         lines = enumerate(file.text.split("\n"), 1)
-        rows: list[tuple[str, Any]] = [(f"{file}, line {n}", s) for n, s in lines if s.strip()]
+        rows: list[tuple[str, Any]] = [
+            (f"{file}, line {n}", split_line(s)) for n, s in lines if s.strip()
+        ]
     elif file.kind == "csv":
-        rows = list(csv_rows(file, columns.__contains__))
+        rows = list(csv_rows(file, lambda name: name.rstrip("_0123456789") in columns))
     else:
         rows = list(json_rows(file) if file.kind == "jsonl" else parquet_rows(file))
+    rows = [(place, gathered(row) if isinstance(row, dict) else row) for place, row in rows]
     first = rows[0][1] if rows else {}
     if not isinstance(first, dict):
         mostly_indices = 2 * sum(as_indices(value) is not None for _, value in rows) > len(rows)
@@ -59,21 +86,20 @@ def listed(file: UserFile, columns: tuple[str, ...], lenient: bool = False) -> l
     return orders
 
 
-def as_indices(value: Any) -> list[int] | None:
-    """Read `[2, 0, 1]`, `2 0 1` or Re-BART's `["2 0 1 <eos>"]`."""
-    text = EOS.sub("", str(value))
-    return list(map(int, re.findall(r"\d+", text))) if INDICES.fullmatch(text) else None
-
-
 def as_order(place: str, value: Any, row: dict[str, Any], lenient: bool) -> Order:
     """If `lenient`, take whatever numbers a generator left in a value."""
-    indices = list(map(int, re.findall(r"-?\d+", str(value)))) if lenient else as_indices(value)
+    indices = [] if value in ([], [""]) else as_indices(value)
+    if lenient and indices is None:
+        indices = list(map(int, re.findall(r"-?\d{1,9}", str(value))))
     if indices is not None:
         # `sentorder order --json` gives both, and its indices count a file that gold may not be.
-        sentences = checked(row["sentences"], place) if "optimal" in row else None
+        is_ours = "optimal" in row and "sentences" in row
+        sentences = cell_sentences(row["sentences"], "sentences", place) if is_ours else None
         return Order(place, indices, sentences, row)
     if not isinstance(value, list):
-        raise InputError(f"{place}: {value!r:.40} is no list of indices or sentences. Correct it.")
+        raise InputError(
+            f"{place}: {reprlib.repr(value):.40} is no list of indices or sentences. Correct it."
+        )
     return Order(place, None, checked(value, place), row)
 
 
@@ -81,7 +107,11 @@ def read_gold(
     file: UserFile, named: bool, layout: Layout | None, column: str | None
 ) -> list[Order]:
     """Return each gold order, with its sentences where the file has them."""
-    orders = listed(file, ("orig_sents", "gold")) if named or file.kind != "text" else []
+    if named and file.kind != "text" and has_text(first_row(file), column):
+        documents = read_guessing(file, layout, column)
+        if documents[0].answer or not {"gold", "orig_sents"} & set(documents[0].row):
+            return list(map(gold_of, documents))
+    orders = listed(file, ANSWER_COLUMNS)
     if not named and (not orders or not orders[0].row):
         return []
     if orders and "shuf_sents" not in orders[0].row:
@@ -89,6 +119,16 @@ def read_gold(
     return list(map(gold_of, read_guessing(file, layout, column)))
 
 
+def first_row(file: UserFile) -> dict[str, Any]:
+    _, row = next(read_rows(file, None), ("", None))
+    return row if isinstance(row, dict) else {}
+
+
 def gold_of(document: OwnDocument) -> Order:
     indices = gold_indices(document)
-    return Order(document.place, indices, [document.sentences[i] for i in indices], document.row)
+    return Order(
+        document.place,
+        document.as_given(indices),
+        [document.sentences[i] for i in indices],
+        document.row,
+    )

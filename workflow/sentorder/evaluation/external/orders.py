@@ -3,6 +3,7 @@
 from math import sqrt
 from statistics import fmean
 
+from sentorder.corpora.labels import unlabelled
 from sentorder.corpora.own.cells import cell_sentences
 from sentorder.corpora.own.file import UserFile
 from sentorder.corpora.own.plain import Layout
@@ -39,14 +40,16 @@ def evaluate_orders(
         )
     if count_from_zero(predictions):
         findings.notes.append("The predictions' indices were read as counting from 1.")
-    count_from_zero(golds)
+    count_from_zero([gold for gold in golds if not gold.sentences])
     pairs = list(zip(predictions, golds, strict=True))
     for prediction, gold in pairs:
         share_numbering(prediction, gold)
     repaired = sum(mend(*pair) for pair in pairs) if repair else 0
     findings.add("predictions", "as given", [positions(*pair) for pair in pairs])
     if repaired:
-        findings.notes.append(f"{repaired:,} orders were repaired.")
+        findings.notes.append(
+            f"{repaired:,} orders were repaired, with what they lacked put last and backwards."
+        )
     if not any(prediction.sentences for prediction in predictions):
         numbered = [gold.indices or [] for gold in golds]
         findings.notes += [AS_POSITIONS] * all(gold == sorted(gold) for gold in numbered)
@@ -71,22 +74,27 @@ def share_numbering(prediction: Order, gold: Order) -> None:
     """Where a prediction carries the shuffled sentences that it counts, let gold count them too."""
     if "shuf_sents" in prediction.row and gold.sentences and "shuf_sents" not in gold.row:
         shuffled = cell_sentences(prediction.row["shuf_sents"], "shuf_sents", prediction.place)
-        check_same(shuffled, prediction, gold)
-        gold.indices = match(gold.sentences, shuffled)
+        gold.indices = match(*comparable(shuffled, prediction, gold)[::-1])
 
 
-def check_same(sentences: list[str], prediction: Order, gold: Order) -> None:
-    if sorted(sentences) != sorted(gold.sentences or ()):
+def comparable(sentences: list[str], prediction: Order, gold: Order) -> tuple[list[str], list[str]]:
+    """Return these sentences and the gold ones, without their labels if those differ."""
+    ours, theirs = sentences, gold.sentences or []
+    if sorted(ours) != sorted(theirs):
+        ours, theirs = unlabelled(ours), unlabelled(theirs)
+    if sorted(ours) != sorted(theirs):
         raise InputError(
             f"{prediction.place}: its sentences are not those of {gold.place}. "
             "Give the same documents, in the same order."
         )
+    return ours, theirs
 
 
 def mend(prediction: Order, gold: Order) -> bool:
+    """Append what is missing in its worst order, so that no numbering can flatter a repair."""
     if prediction.indices is None or gold.indices is None:
         return False
-    given, known = prediction.indices, sorted(gold.indices)
+    given, known = prediction.indices, gold.indices[::-1]
     prediction.indices = list(dict.fromkeys([*(i for i in given if i in known), *known]))
     return prediction.indices != given
 
@@ -96,8 +104,7 @@ def positions(
 ) -> list[int]:
     """Return the gold position of each unit of the prediction."""
     if prediction.sentences is not None and gold.sentences is not None:
-        check_same(prediction.sentences, prediction, gold)
-        return match(prediction.sentences, gold.sentences)
+        return match(*comparable(prediction.sentences, prediction, gold))
     if prediction.indices is None or gold.indices is None:
         raise InputError(
             f"{prediction.place} and {gold.place}: one has indices, and the other sentences. "

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sentorder.corpora.documents import Document, letters
+from sentorder.corpora.labels import unlabelled
 from sentorder.corpora.matching import Entry, matched
 from sentorder.corpora.own.cells import cell_sentences
 from sentorder.corpora.own.file import UserFile
@@ -25,7 +26,7 @@ class Predicted(Entry):
     def gold_positions(self, document: Document) -> list[int]:
         if self.order is not None:
             return self.order
-        ours, theirs = (list(map(letters, d.sentences or ())) for d in (document, self))
+        ours, theirs = (list(map(letters, unlabelled(d.sentences or ()))) for d in (document, self))
         return positions(Order(self.place, None, theirs), Order(f"'{document.id}'", None, ours))
 
 
@@ -45,7 +46,7 @@ def read_own_predictions(file: UserFile) -> list[Predicted]:
     predictions = read_predictions(file, None, None, False)
     golds = read_gold(file, False, None, None)
     count_from_zero(predictions)
-    count_from_zero(golds)
+    count_from_zero([gold for gold in golds if not gold.sentences])
     entries = []
     for number, prediction in enumerate(predictions):
         sentences = prediction.sentences or numbered_sentences(prediction)

@@ -1,0 +1,114 @@
+"""Other people's machines: no network, other devices, many threads."""
+
+import os
+import shutil
+import subprocess
+import sys
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from loopback import serve
+from samples import recipes
+from sentorder import Orderer
+from sentorder.errors import InputError
+from sentorder.scoring.pair import PairScorer
+from sentorder.scoring.runtime import Runtime
+from sentorder.scoring.set_head import summed
+
+OFFLINE = """
+import sentorder, transformers
+from sentorder.errors import InputError
+from sentorder.scoring.runtime import load_pretrained
+print(sentorder.Orderer.load("owner/model").order(["second .", "first ."]).order)
+for kind in (transformers.AutoConfig, transformers.AutoModel, transformers.AutoTokenizer):
+    load_pretrained(kind, "owner/model")
+try:
+    load_pretrained(transformers.AutoModel, "owner/absent")
+except InputError as error:
+    print(error)
+"""
+
+
+def test_a_cached_model_asks_the_hub_nothing(tiny_model, tmp_path):
+    repository = tmp_path / "hub/models--owner--model"
+    shutil.copytree(tiny_model, repository / "snapshots" / ("a" * 40))
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text("a" * 40)
+    environment = {
+        k: v for k, v in os.environ.items() if "HF_" not in k and "proxy" not in k.lower()
+    }
+    with serve({}) as server:
+        environment |= {"HF_HOME": str(tmp_path), "HF_ENDPOINT": server.url}
+        output = subprocess.check_output(
+            [sys.executable, "-c", OFFLINE], env=environment, text=True
+        )
+    assert output.startswith("[1, 0]\nCannot load the model 'owner/absent'")
+    assert server.requests and not any("owner/model" in request for request in server.requests)
+
+
+def test_one_orderer_serves_many_threads(tiny_model):
+    model = Orderer.load(tiny_model)
+    documents = [[*document, "mix " * 300] for document in recipes(160, 2)]
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(8) as pool:
+            together = list(pool.map(model.order, documents))
+    finally:
+        sys.setswitchinterval(interval)
+    assert together == model.order_batch(documents) and all(r.truncated for r in together)
+
+
+@pytest.fixture
+def old_driver(monkeypatch):
+    def is_available():
+        warnings.warn("The NVIDIA driver on your system is too old (found 11040).", stacklevel=1)
+        return False
+
+    monkeypatch.setattr("torch.backends.cuda.is_built", lambda: True)
+    monkeypatch.setattr("torch.backends.mps.is_available", lambda: False)
+    monkeypatch.setattr("torch.cuda.is_available", is_available)
+
+
+def test_a_gpu_that_was_asked_for_and_cannot_be_used_says_why(
+    old_driver, monkeypatch, sentorder, tiny_model
+):
+    assert Runtime.choose().device.type == "cpu"
+    message = sentorder("order", "-m", tiny_model, "--device", "cuda", stdin=b"a\nb", fails=True)
+    assert "driver on your system is too old" in message and "--device cpu" in message
+    with pytest.raises(InputError, match="MPS needs macOS"):
+        Orderer.load(tiny_model, device="mps")
+    monkeypatch.setenv("SENTORDER_DEVICE", "gpu")
+    with pytest.raises(InputError, match="too old"):
+        Runtime.choose()
+    assert Runtime.choose(device="cpu").device.type == "cpu"
+
+
+def test_cuda_does_without_cudnn_attention(old_driver, monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    monkeypatch.setattr("torch.cuda.is_bf16_supported", lambda including_emulation: True)
+    torch.backends.cuda.enable_cudnn_sdp(True)
+    assert str(Runtime.choose()) == "cuda in bf16"
+    assert not torch.backends.cuda.cudnn_sdp_enabled()
+
+
+def test_the_pair_classifiers_logits_do_not_tie_under_bf16(tiny_encoder):
+    torch.manual_seed(0)
+    model = AutoModelForSequenceClassification.from_pretrained(tiny_encoder)
+    model.classifier.bias.data += 8
+    runtime = Runtime(torch.device("cpu"), bf16=True)
+    scorer = PairScorer(model, AutoTokenizer.from_pretrained(tiny_encoder), 64, runtime)
+    (scores,) = scorer.score(recipes(1, 0, sizes=[12]))
+    assert len(np.unique(scores["precedence"])) > 125
+
+
+def test_cudas_way_of_summing_gives_the_same_sums_and_gradients():
+    values, rows = torch.randn(50, 3, requires_grad=True), torch.randint(7, (50,))
+    sums = [summed(values, rows, 7, on_cuda) for on_cuda in (False, True)]
+    torch.testing.assert_close(*sums)
+    torch.testing.assert_close(*(torch.autograd.grad(s.square().sum(), values) for s in sums))

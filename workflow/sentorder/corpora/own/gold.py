@@ -1,0 +1,83 @@
+"""The right order of a user's documents: that of their sentences, unless a column gives it."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from sentorder.corpora.own.answers import ANSWER_COLUMNS, as_indices, gathered, is_permutation
+from sentorder.corpora.own.cells import cell_sentences
+from sentorder.corpora.own.file import UserFile
+from sentorder.errors import InputError
+
+if TYPE_CHECKING:
+    from sentorder.corpora.own.reading import OwnDocument
+
+ROWS_SAMPLED = 200
+
+log = logging.getLogger(__name__)
+
+
+def find_answers(documents: list["OwnDocument"], file: UserFile) -> None:
+    """Note which column gives the right order, and name any other that looks as if it did."""
+    sample = [document for document in documents if len(document.sentences) > 1][:ROWS_SAMPLED]
+    orders = Counter(name for document in sample for name in order_columns(document))
+    has_rows = not any(document.columns for document in sample)
+    answer = next((name for name in ANSWER_COLUMNS if name in orders and has_rows), None)
+    if answer:
+        log.info("The right order of %s is in `%s`, as indices from first to last.", file, answer)
+    for document in documents:
+        document.answer = answer
+    names = gathered(sample[0].row) if sample else {}
+    for name in () if answer or "optimal" in names or "position" in names else names:
+        if name in ANSWER_COLUMNS or 2 * orders[name] > len(sample):
+            log.warning(
+                "Warning: `%s` in %s looks like an answer, but the sentences are taken to be in "
+                "their right order. If they are not, give %s.",
+                *(name, file, "an `answer` of their indices" if has_rows else "a `position`"),
+            )
+
+
+def order_columns(document: "OwnDocument") -> Iterator[str]:
+    for name, cell in (document.columns or gathered(document.row)).items():
+        order = answer_in(cell, document, name in ANSWER_COLUMNS)
+        # A column that only counts the rows says what their order says.
+        if order and (order != sorted(order) or not document.columns):
+            yield name
+
+
+def answer_in(cell: Any, document: "OwnDocument", may_be_text: bool = True) -> list[int] | None:
+    slots = document.as_given(list(range(len(document.sentences))))
+    if (indices := as_indices(cell)) is not None:
+        for start in (0, 1):
+            kept = [index - start for index in indices if index - start in slots]
+            if sorted(kept) == slots and (is_permutation(indices) or len(kept) == len(indices)):
+                return list(map(slots.index, kept))
+    elif may_be_text:
+        with suppress(InputError):
+            written = cell_sentences(cell, "sentences", document.place)
+            if sorted(written) == sorted(document.sentences):
+                return match(written, document.sentences)
+    return None
+
+
+def gold_indices(document: "OwnDocument") -> list[int]:
+    """Return the sentences' indices in the right order."""
+    answer = document.answer or ("orig_sents" if "shuf_sents" in document.row else None)
+    if not answer or (len(document.sentences) < 2 and answer != "orig_sents"):
+        return list(range(len(document.sentences)))
+    if (order := answer_in(gathered(document.row).get(answer), document)) is None:
+        raise InputError(
+            f"{document.place}: `{answer}` must list each of the {len(document.sentences)} "
+            "sentences, or their indices, once. Correct it."
+        )
+    return order
+
+
+def match(texts: list[str], units: list[str]) -> list[int]:
+    """Return the index of each text among `units`, using each unit once."""
+    places = defaultdict(list)
+    for index, unit in reversed(list(enumerate(units))):
+        places[unit].append(index)
+    return [places[text].pop() for text in texts]

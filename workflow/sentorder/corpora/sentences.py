@@ -1,0 +1,85 @@
+"""Where sentences end. sentencex proposes, and a few rules mend what it gets wrong.
+
+It reads text with no quotes, brackets or footnotes, because a stray one would swallow sentences.
+Where in doubt the rules join: a joined pair stays in order, and the halves of a sentence do not.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated
+
+import sentencex
+from pydantic import AfterValidator
+
+from sentorder.corpora.labels import LABEL
+from sentorder.errors import InputError
+
+MARKS = "\"'()[]{}“”‘’„‚«»‹›「」『』（）"  # noqa: RUF001
+CLOSING = r"""["')\]}”’“«»›」』）*_]"""  # noqa: RUF001
+FOOTNOTE = r"\[[^\[\]]{1,40}\]|[¹²³⁰-⁹†‡]"
+TAIL = re.compile(rf"(?:{CLOSING}|{FOOTNOTE}| \[\d{{1,3}}\](?= [A-Z]|$))*")
+STOP_AND_TAIL = re.compile(rf"(?<=[.?!…。？！]){TAIL.pattern}")  # noqa: RUF001
+# A short quotation or aside that is opened and closed is kept whole. ":(" opens nothing.
+ENCLOSED = re.compile(
+    r"""(?<![^\s(\[—])"\w[^"]{,300}?(?<=\S)"(?!\w) | “[^“”]{,300}” | „[^„“”]{,300}[“”]
+    | (?<![^\s(\[—])['‘](?=[A-Z]).{,300}?[.,?!]['’](?!\w) | «[^«»]{,300}» | 「[^「」]{,300}」
+    | (?<![:;=-])\([^()]{,300}(?<![:;=-])\) | \[[^\[\]]{,300}\]""",  # noqa: RUF001
+    re.VERBOSE,
+)
+# These end no sentence before a number or a bracket, nor these others before a small letter.
+REFERENCE = re.compile(
+    r"(?i)\b(al|eqn?s?|figs?|tab|sect?|ch|chap|thm|lem|def|alg|app|refs?|vols?|pp?|nos?|ca|approx)\.$"
+)
+ABBREVIATION = re.compile(r"(?i)\b(al|cf|approx|resp|viz|lbs?|oz|tb?sps?|hrs?|qt|pkg|e\.g|i\.e)\.$")
+# As a space, the mark in "it's." or "(is)." would leave an initial or an abbreviation.
+INSIDE_WORD = re.compile(rf"(?<=\w)['\u2019](?=\w)|(?<=\w){CLOSING}(?=[.?!])")
+SHORT_WORD = re.compile(rf"(\b\w{{1,6}}\.|\.\.|…|[.?!]{CLOSING}+|[?!])$")
+ORDINALS_HAVE_A_STOP = ("cs", "da", "de", "et", "fi", "hr", "hu", "nb", "no", "sk", "sl", "tr")
+
+
+def known_language(code: str) -> str:
+    if not (found := re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", code.lower())):
+        raise InputError(f"'{code}' is no language code. Give one such as en, de or zh")
+    return found[1]
+
+
+Language = Annotated[str, AfterValidator(known_language)]
+
+
+def segment(text: str, language: str = "en") -> list[str]:
+    """Cut one paragraph into pieces that join to give it back."""
+    enclosed = bytearray(len(text) + 1)
+    for start, end in (span.span() for span in ENCLOSED.finditer(text)):
+        enclosed[start + 1 : end] = b"\1" * (end - start - 1)
+    pieces, start = [], 0
+    for end in proposed_ends(text, language):
+        before, after = text[max(start, end - 200) : end].lstrip(), text[end : end + 40].lstrip()
+        if before and after and not enclosed[end]:
+            is_cased = text[start : start + 20].lstrip(f" {MARKS}")[:1].isupper()
+            if not goes_on(before, after, is_cased, language):
+                pieces.append(text[start:end])
+                start = end
+    return [*pieces, text[start:]]
+
+
+def proposed_ends(text: str, language: str) -> Iterator[int]:
+    plain = STOP_AND_TAIL.sub(lambda tail: " " * len(tail[0]), text)
+    plain = INSIDE_WORD.sub("x", plain)
+    plain, end = plain.translate(dict.fromkeys(map(ord, MARKS), " ")), 0
+    for piece in filter(None, map(str.strip, sentencex.segment(language, plain))):
+        end = plain.index(piece, end) + len(piece)
+        tail = TAIL.match(text, end)
+        yield tail.end() if tail else end
+
+
+def goes_on(before: str, after: str, is_cased: bool, language: str) -> bool:
+    is_small = bool(re.match(r"[^\W\d_]+", after)) and after.split()[0].islower()
+    is_label = (label := LABEL.match(f"{before} x")) and label.end() > len(before)
+    return bool(
+        is_label
+        or after[0] in ",;"
+        or (is_small and is_cased and SHORT_WORD.search(before))
+        or (is_small and ABBREVIATION.search(before))
+        or (REFERENCE.search(before) and re.match(r"[(\[]|[A-Z]?\.?\d", after))
+        or (language in ORDINALS_HAVE_A_STOP and re.search(r"(^|\s)\d\d?\.$", before))
+    )
