@@ -22,7 +22,11 @@ rule all:
     """Make and publish everything."""
     default_target: True
     input:
-        published_up_to("report"),
+        lambda w: published_up_to("report"),
+
+
+onstart:
+    publishing.note_wanted(settings.experiment, list(RULE_OF))
 
 
 onsuccess:

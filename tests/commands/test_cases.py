@@ -9,6 +9,7 @@ import pytest
 from project import ROOT
 from sentorder import Orderer
 from sentorder.corpora.readers.own_files import Options, read
+from sentorder.errors import InputError
 
 STORM = ["A storm hit the harbour on Monday.", "It sank two boats."]
 STORM += ["Divers raised them on Friday.", "Both will be repaired."]
@@ -57,7 +58,22 @@ def test_evaluate(sentorder, arguments, expected):
 
 
 @pytest.mark.parametrize(
-    "line", ["BDAC", "b, d, a, c", "B-D-A-C", "7. BDAC", "QSPR", "2413", "2-4-1-3", "B > D > A > C"]
+    "line",
+    [
+        "BDAC",
+        "b, d, a, c",
+        "B-D-A-C",
+        "7. BDAC",
+        "QSPR",
+        "2413",
+        "2-4-1-3",
+        "B > D > A > C",
+        "Q1. BDAC",
+        "11\tBDAC",
+        "Answer: BDAC",
+        "CEBD",
+        "11\t1 3 0 2",
+    ],
 )
 def test_an_order_however_it_is_written(sentorder, line):
     Path("a.txt").write_text(f"{line}\n")
@@ -105,9 +121,16 @@ def test_training_gets_the_right_order_and_no_label():
         ("a.jsonl", '{"sentences": ["A. Two.", "B. Three.", "C. One."], "gold": [2, 0, 1]}'),
         ("a.jsonl", '{"text": "Two. Three. One.", "answer": ["One.", "Two.", "Three."]}'),
         ("a.tsv", "d7\tOne.\tTwo.\tThree."),
-        ("a.csv", "One.,Two.,Three."),
+        ("a.csv", "My stories\nOne.,Two.,Three."),
+        ("a.tsv", "story_a\tTwo.\tThree.\tOne.\t2 0 1"),
+        ("a.csv", 'text,answer\n"B. One.\nC. Two.\nA. Three.",BCA'),
+        ("a.txt", "A.\nTwo.\nB.\nThree.\nC.\nOne.\nAnswer: CAB"),
+        (
+            "a.jsonl",
+            '{"sentences": ["One.", "Two.", "Three."], "shuffled": ["Two."], "gold": [2, 0, 1]}',
+        ),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_other_answers_and_tables_with_no_header(name, text):
     assert for_training(name, text) == [["One.", "Two.", "Three."]]
@@ -120,11 +143,44 @@ def test_other_answers_and_tables_with_no_header(name, text):
         ("sentence1,sentence2,rank1,rank2\nTwo.,One.,2,1", "rank"),
         ("id,sentence,order\n1,Two.,2\n1,One.,1", "order"),
         ("text,answer\nTwo. One.,Paris", "answer"),
+        ("text,target\nTwo. One.,One. Two.", "target"),
     ],
 )
 def test_a_column_that_looks_like_an_answer_and_is_not_used_is_named(text, column, caplog):
     assert for_training("a.csv", text) == [["Two.", "One."]]
     assert f"`{column}` in a.csv looks like an answer" in caplog.text
+
+
+def test_no_row_of_a_table_is_skipped_in_silence():
+    rows = "It began,It went on.\nIt began.,It went on.\nIt rose.,It fell."
+    assert len(for_training("a.csv", rows)) == 3
+    assert len(for_training("a.tsv", 'We met.\t"We shall fight.\nWe shall win."\tWe left.')) == 2
+    with pytest.raises(InputError, match="no column `text`"):
+        for_training("a.tsv", "pmid\ttitle\tbody\n1\tIt is a title.\tIt is a body.\n2\tA b.\tC d.")
+    assert len(for_training("a.csv", "text,answer\nOne. Two.,12\nOne. Two.,7\nOne. Two.,40")) == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "gold", "flags"),
+    [
+        ("a.csv", "id,answer\ny,0 1 2\nx,2 0 1", "id,answer\nx,2 0 1\ny,0 1 2", []),
+        ("a.csv", "2,0,1\n0,1,2", "gold\n2 0 1\n0 1 2", []),
+        ("a.csv", "prediction,target\n2 0 1,2 0 1", None, []),
+        ("a.jsonl", '{"pred": ["Alpha 1.", "Beta 2."]}', "text\nAlpha 1. Beta 2.", ["--repair"]),
+        ("a.txt", "BCA", 'text\n"B. One.\nC. Two.\nA. Three."', []),
+    ],
+    ids=range(5),
+)
+def test_right_predictions_are_found_right(sentorder, name, text, gold, flags):
+    Path(name).write_text(text)
+    Path("gold.csv").write_text(gold or "")
+    assert measured(sentorder, name, *flags, *["--gold", "gold.csv"] * bool(gold))[1:] == (100, 1)
+
+
+def test_a_blank_prediction_is_a_wrong_one(sentorder):
+    Path("a.txt").write_text("0 1\n\n0 1\n")
+    Path("gold.txt").write_text("0 1\n" * 3)
+    assert measured(sentorder, "a.txt", "--gold", "gold.txt", "--repair") == (3, 66.67, 0.3333)
 
 
 def test_a_quotation_that_spans_rows_or_cells_of_a_tsv():

@@ -77,6 +77,11 @@ def test_another_encoding_is_named(sentorder, content, message):
     assert message in sentorder.messages and "--encoding" in sentorder.messages
 
 
+def test_text_whose_encoding_is_a_guess_is_not_ordered_in_place(sentorder):
+    Path("a.txt").write_bytes("Café.\nTea".encode() + b"\xff.\n")
+    assert "would be lost" in sentorder("order", "a.txt", "-o", "a.txt", fails=True)
+
+
 def test_terminal_escapes_are_spelt_out(sentorder):
     Path("a.csv").write_text("\x1b[2J\x9b,b\n1,2\n", "utf-8")
     assert r"only: \x1b[2j\x9b, b" in sentorder("order", "a.csv", fails=True)
@@ -102,13 +107,13 @@ def test_what_python_cannot_parse_gets_a_message(sentorder, command, name, text)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak of memory from /proc")
-@pytest.mark.parametrize("name", ["line.txt", "cell.csv", "cell.parquet"])
+@pytest.mark.parametrize("name", ["line.txt", "lines.txt", "cell.csv", "cell.parquet"])
 def test_a_huge_document_is_refused_in_little_memory(tmp_path, name):
     if name.endswith("parquet"):
         pq.write_table(pa.table({"text": [MEGABYTE * 200]}), tmp_path / name)
     else:
-        text = MEGABYTE * 200 if name == "line.txt" else 'text\n"' + f"{MEGABYTE}\n" * 50 + '"\n'
-        (tmp_path / name).write_text(text)
+        texts = {"line.txt": MEGABYTE * 200, "cell.csv": 'text\n"' + f"{MEGABYTE}\n" * 50 + '"\n'}
+        (tmp_path / name).write_text(texts.get(name) or "A short line.\n" * 10**7)
     program = "import sys; from sentorder.commands.main import main; main(sys.argv[1:]);"
     program += "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     command = [sys.executable, "-c", program, "order", tmp_path / name]

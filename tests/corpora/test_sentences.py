@@ -31,6 +31,7 @@ def test_no_character_is_lost(text):
     ("language", "gold"),
     [
         ("de", ["Am 5. Mai kam er.", "Der 3. Versuch gelang z. B. sofort.", "„Ja. Gut.“", "Ende."]),
+        ("fr", ["Il a dit : « Je pars. »", "Elle reste."]),
         ("zh", ["我来了。", "他说：「好。走吧。」", "他走了。"]),  # noqa: RUF001
     ],
 )
@@ -51,7 +52,12 @@ def test_language_codes():
             "A well-\nknown pre-\nand post-\nWar sur\xad\nvey.",
             ["A well-known pre- and post-War survey."],
         ),
-        ("Heat the oven\nMix it. Stir\nBake", ["Heat the oven", "Mix it.", "Stir", "Bake"]),
+        ("Heat the oven\nMix it.\nPut the lid on", ["Heat the oven", "Mix it.", "Put the lid on"]),
+        (
+            "Ein neuer\nPlan kam. Er gilt für\nSchulen.",
+            ["Ein neuer Plan kam.", "Er gilt für Schulen."],
+        ),
+        ("A thous-\nand to-\nken-\nizers.", ["A thousand tokenizers."]),
         ("heat the oven\nmix it", ["heat the oven", "mix it"]),
         ("Steps:\n1) Heat the\n   oven\n2) Mix", ["Steps:", "1) Heat the oven", "2) Mix"]),
         ("- Heat. Wait.\n- Mix.", ["- Heat.", "Wait.", "- Mix."]),
@@ -61,7 +67,7 @@ def test_language_codes():
         ),
         ("A title\n\nIt begins.", ["A title", "It begins."]),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_lines(prose, units):
     assert sentences_of(prose) == units
@@ -70,8 +76,21 @@ def test_lines(prose, units):
 @pytest.mark.parametrize(
     "labels",
     [
-        *("2. |1. |3. ", "(b) |(a) |(c) ", "Q: |P: |R: ", "ii) |i) |iv) ", "- |- |- ", "•|•|•"),
+        *("2. |1. |3. ", "(b) |(a) |(c) ", "Q: |P: |R: ", "ii) |i) |iii) ", "- |- |- ", "•|•|•"),
         *("Step 2: |Step 1: |Step 3: ", "[1] |[2] |[3] ", "1.|2.|3.", "<S0> |<S2> |<S1> "),
+        *(
+            "1. A. |B. |C. ",
+            "P : |Q : |R : ",
+            "A - |B - |C - ",
+            "A.|B.|C.",
+            "**1.** |**2.** |**3.** ",
+        ),
+        *(
+            "Step 1 |Step 2 |Step 3 ",
+            "1、|2、|3、",
+            "\uff081\uff09|\uff082\uff09|\uff083\uff09",
+            "\uf0b7 |\uf0b7 |\uf0b7 ",
+        ),
         *("S1: |P. |Q. ", "|B. |A. ", "① |② |③ ", "1\t|2\t|3\t", "- [ ] |- [x] |- [ ] "),
     ],
 )
@@ -85,6 +104,8 @@ def test_labels_come_off(labels):
     "units",
     [
         ["A. Smith left.", "J. Rye came.", "We ate."],
+        ["3. Mai war kalt.", "5. Mai war warm.", "Ende gut."],
+        ["E. coli grew.", "D. melanogaster did not."],
         ["3.5 kg is enough.", "2.5 kg is not."],
         ["A dog ran.", "I left.", "1990 was hot."],
         ["-5 degrees is cold.", "*Very* cold."],

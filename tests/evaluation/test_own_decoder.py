@@ -46,7 +46,12 @@ def test_a_missing_or_shadowed_module(decoder, tmp_path):
 
 def test_its_sources_are_the_local_files_that_it_imports(decoder, tmp_path):
     (tmp_path / "tools").mkdir()
-    for name, text in {"tools/__init__": "from . import a", "tools/a": "", "other": ""}.items():
+    for name, text in {
+        "tools/__init__": "from . import b",
+        "tools/b": "import deep",
+        "tools/deep": "",
+        "other": "",
+    }.items():
         (tmp_path / f"{name}.py").write_text(text)
     sources = decoder("import numpy\ndef order(problem):\n    import tools").sources()
-    assert [file.name for file in sources] == ["mine.py", "__init__.py", "a.py"]
+    assert [file.name for file in sources] == ["mine.py", "__init__.py", "b.py", "deep.py"]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -139,6 +140,29 @@ def test_scores_need_no_corpus(copied):
     assert not Path(copied.folder, "data/mine/scores/nips").exists()
     write_lines(copied.folder / "corpora/my_scores.jsonl", noisy_scores(4))
     assert not any(job.startswith("split") or " b " in job for job in copied.planned())
+
+
+def test_users_files_stay_and_a_folder_that_git_drops_comes_back(copied):
+    (copied.folder / "results/mine/curves").rmdir()
+    copied.append("results/mine/tables/my_table.tex", "mine")
+    copied.append("results/mine/tables/seeds.tex", "of another run")
+    shutil.copytree(*(copied.folder / "data/mine/report" / name for name in ("page", "backup")))
+    shutil.rmtree(copied.folder / "data/_store/predictions")
+    assert not computed(copied.snakemake())
+    for name in (
+        "results/mine/curves",
+        "results/mine/tables/my_table.tex",
+        "data/mine/report/backup",
+    ):
+        assert (copied.folder / name).exists()
+    assert not (copied.folder / "results/mine/tables/seeds.tex").exists()
+
+
+def test_splits_can_be_prepared_before_any_scores_exist(copied):
+    with copied.params() as params:
+        params["experiments"]["mine"]["datasets"] = {"fresh": {"corpus": "nips"}}
+    assert "Error: params.yaml: `train` names no scorer" in copied.snakemake(fails=True)
+    assert copied.rules_planned("prepare") == {"split", "cap_test"}
 
 
 def test_snakemakes_report_holds_the_tables_and_figures(project):

@@ -3,12 +3,13 @@
 import copy
 import json
 import re
+import shlex
 import shutil
 
 import pandas as pd
 import pytest
 
-from project import AFTER_TRAINING, EVERYTHING, FROM_TRAINING, Project, computed, jobs_run
+from project import AFTER_TRAINING, EVERYTHING, FROM_TRAINING, ROOT, Project, computed, jobs_run
 from samples import recipes
 
 DECODING = {"decode_orders", "join", "write_tables", "write_page"}
@@ -225,7 +226,8 @@ def test_a_sweep_on_dev_data_reads_no_test_document(project):
     dev = pd.read_parquet(project.folder / "data/tiny/corpora/splits/bread/dev.parquet")
     assert set(ids["id"]) == set(dev["id"])
     assert "These are dev documents" in project.read(TABLE)
-    shown = project.run("dvc", "exp", "show", "--csv")
+    command = re.search("dvc exp show .*", (ROOT / "docs/workflow.md").read_text())[0]
+    shown = project.run(*shlex.split(command.replace("--only-changed", "--csv")))
     assert "on-dev" in shown and str(tau(project)) in shown
     project.run("git", "checkout", ".")
 
@@ -237,6 +239,8 @@ def test_another_experiment_and_back_retrains_nothing(project):
     output = project.snakemake("results/other/metrics.json")
     assert jobs_run(output) == {"write_page"}
     assert "Nothing was committed to DVC" in output and project.read("dvc.lock") == lock
+    project.snakemake("prune")
+    assert not project.planned("results/other/metrics.json"), "unpublished results were pruned"
     assert "Committed" in project.snakemake()
     with project.params() as params:
         params["experiment"] = "other"

@@ -62,6 +62,9 @@ FORMS = {
         {"id": f"test-{n + 1}", "precedence": logit(MATRICES[n]).tolist()} for n in range(7, -1, -1)
     ),
     "shuffled, by text": lambda: written(list(map(shuffled, MATRICES, DOCUMENTS))[::-1]),
+    "by text, against its ids": lambda: written(
+        shuffled(MATRICES[n], DOCUMENTS[n]) | {"id": f"test-{8 - n}"} for n in range(8)
+    ),
     "an array of pairs": as_array,
 }
 
@@ -106,6 +109,10 @@ def test_a_direction_that_was_not_scored_is_the_complement():
         ([{"p": TWO, "gold": [0, 0]}], "`gold` must list each index"),
         ([{"p": TWO, "sentences": ["a"]}], "1 `sentences`, and scores for 2"),
         ([{"p": np.eye(201).tolist()}], "past the limit of 200"),
+        (
+            [{"p": p.tolist(), "sentences": ["Else."] * len(p)} for p in MATRICES],
+            "are not those of",
+        ),
         ([{"p": TWO}], "nothing for the test document 'test-"),
         ([{"p": TWO}] * 8, r"line \d: there are 2 sentences, and the document 'test-"),
         ([{"p": TWO, "id": f"test-{n // 2 + 1}"} for n in range(16)], "is used twice"),

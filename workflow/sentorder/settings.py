@@ -19,12 +19,12 @@ from sentorder.corpora.formats import READ_FUNCTIONS, READERS
 from sentorder.corpora.settings import Caps, Corpus, File, Sampling, SectionSampling
 from sentorder.evaluation.settings import Decoding, Reporting, Selecting
 from sentorder.generation.settings import SummaryGraphs
-from sentorder.schema import Name, Section, require_known
+from sentorder.schema import Name, Parts, Section, Seed, Share, require_known
 from sentorder.scoring.scorers import SCORERS
 from sentorder.scoring.settings import PairTraining, Scoring, SetTraining, Training, Trainings
 
 # Each package defines its own section, and all of them can be imported from here.
-__all__ = ["Caps", "PairTraining", "SetTraining"]
+__all__ = ["Caps", "PairTraining", "Parts", "Seed", "SetTraining", "Share"]
 
 TRAINED = re.compile(rf"({'|'.join(SCORERS)})(?:_seed(\d+))?")  # the names of models' folders
 
@@ -166,10 +166,6 @@ class Experiment(Section):
 
     @model_validator(mode="after")
     def models_exist(self) -> Self:
-        if not self.scorers and any(
-            not (d.scores or d.predictions) for d in self.ordering.values()
-        ):
-            raise ValueError("`train` names no scorer. Add `pair`, with its `encoder`")
         trained = [name for name, dataset in self.ordering.items() if dataset.trains]
         for scorer in (name for dataset in self.ordering.values() for name in dataset.max_steps):
             require_known(scorer, SCORERS, "scorer under `max_steps`")

@@ -113,6 +113,6 @@ def decoder_code(name: str) -> keys.Code:
     stage = ("evaluation/ordering.py", "evaluation/predictions.py", "parts.py")
     stage += ("corpora/documents.py", "scoring/scores.py")
     if name not in PAIRWISE:
-        return code(*stage, "evaluation/own_decoder.py", "decoding/**/*.py")
+        return code("**/*.py")  # it may import any of it
     modules = (PAIRWISE[used].module for used in ("toposort", name, *PAIRWISE[name].borrows))
     return code(*stage, *SOLVER, "decoding/pairwise/problem.py", *map(file_of, modules))

@@ -16,8 +16,6 @@ SOURCE_TIMES = versioning.times_of(*SOURCES)
 
 
 def name_every_result() -> None:
-    if not reported("ordering") and not reported("selection"):
-        raise InputError(f"No dataset of '{settings.experiment}' has a dev split. Use `test`.")
     result("write_page")
     # A run on dev reports on less, and must not drop the rest from the released paths.
     for name, dataset in datasets.items():
@@ -60,10 +58,24 @@ def is_published(stage: str) -> bool:
     )
 
 
+def check_scorers() -> None:
+    """Splits can be prepared before there is anything to measure on them."""
+    for name in experiment.ordering:
+        if not experiment.scorers and not own_results(name):
+            sys.exit(
+                f"Error: params.yaml: `train` names no scorer, and '{name}' has no `scores`. "
+                "Add `pair`, with its `encoder`."
+            )
+    if not any(map(reported, REPORT_CONTENTS)):
+        sys.exit(f"Error: no dataset of '{settings.experiment}' has a dev split. Use `test`.")
+
+
 def published_up_to(last: str) -> list[Path]:
     """To force a stage's name is to force its jobs."""
+    if last != "prepare":
+        check_scorers()
     asked = workflow.dag_settings
-    if asked and (last in asked.forcerun or (asked.forcetargets and last in asked.targets)):
+    if last in asked.forcerun or (asked.forcetargets and last in asked.targets):
         for path in results_of(last):
             store.set_time(path, forced=True)
     return [STAGES[stage].listing for stage in list(STAGES)[: list(STAGES).index(last) + 1]]

@@ -108,7 +108,9 @@ def evaluate(
 
             findings = evaluate_model(documents, model or default_model("ordering"), seed, device)
         findings.rows = [row for row in findings.rows if indexing in (None, row["indexing"])]
-        if holds_records(output) and not as_json:
+        if holds_records(output) and not (
+            as_json and "json" in str(output and output.suffix).lower()
+        ):
             stream.writelines(map(json_line, findings.rows))
             print(*findings.notes, sep="\n", file=sys.stderr)
         else:

@@ -61,10 +61,10 @@ def order(
     from sentorder.progress import terminal_bar
 
     source = UserFile(file, encoding, kind, known_language(language))
-    # Text that is ordered in place is all still there.
-    protect(output, model, *[file] * (source.kind != "text"))
     convert, as_json = not as_json, as_json or holds_records(output)
     documents = read_own(source, layout or "sentences", column)
+    # Text that is ordered in place is all still there, if it was read right.
+    protect(output, model, *[file] * (source.kind != "text" or source.may_be_misread))
     if source.kind == "text" and not layout:
         question_layout(source)
     check(documents, as_json)

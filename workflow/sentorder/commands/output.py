@@ -37,7 +37,7 @@ def protect(output: Path | None, *inputs: Path | str | None) -> None:
 
 @contextmanager
 def opened(path: Path | None, convert: bool = False) -> Iterator[TextIO]:
-    """If `convert`, the JSON Lines that are written become what the path's suffix names."""
+    """JSON Lines become what the path's suffix names, but an array in `.json` only if `convert`."""
     if path is None or str(path) == "-":
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
@@ -53,7 +53,7 @@ def opened(path: Path | None, convert: bool = False) -> Iterator[TextIO]:
         with tempfile.TemporaryDirectory(prefix=".sentorder-", dir=target.parent) as folder:
             with (partial := Path(folder, "output")).open("w", encoding="utf-8") as stream:
                 yield stream
-            if convert and holds_records(path):
+            if holds_records(path) and (convert or path.suffix.lower() != ".json"):
                 rewrite(partial, path.suffix.lower())
             if target.exists():
                 shutil.copymode(target, partial)
@@ -79,7 +79,7 @@ def rewrite(path: Path, suffix: str) -> None:
 
 def cell(value: Any) -> str:
     if isinstance(value, str):
-        return csv_text(value)
+        return value if value.removeprefix("-").isdecimal() else csv_text(value)
     return "" if value is None else json.dumps(value, ensure_ascii=False)
 
 

@@ -45,9 +45,9 @@ def train(
     column: options.Column = None,
     kind: options.Kind = None,
     encoding: options.Encoding = None,
+    as_json: options.Json = False,
     language: options.Language = "en",
     device: options.Device = "auto",
-    as_json: options.Json = False,
 ) -> None:
     """Train a model on your own documents.
 

@@ -6,12 +6,15 @@ from collections.abc import Sequence
 
 ONES = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 ROMAN = [tens + ones for tens in ("", "x") for ones in ONES]
-VALUE = r"\d{1,3}(?:\.\d{1,2})*|[a-z]|[ivx]{2,5}"
 LABEL = re.compile(
-    rf"""(?P<bullet>[-*+\u2013\u2014]\s+(?:\[[ x]\]\s+)?|[•◦▪‣·●]\s*|[①-⑳ⓐ-ⓩ]\s*)(?=\S)
-    | (?P<word>(?:step|sentence|statement|paragraph)\s+|[s\#](?=\d))?
-      (?P<open>[(\[<]s?)? (?P<value>{VALUE})
-      (?P<close>\.?[)\]>][.:]?\s*|[.:]\s+|(?<=\d)[.:](?=[^\W\d])|\t\s*|(?<=\d)\s[-\u2013]\s+(?=\D))
+    r"""(?P<bullet>[-*+\u2013\u2014]\s+(?:\[[ x]\]\s+)?|[•◦▪‣·●\uf0b7①-⑳ⓐ-ⓩ]\s*)(?=\S)
+    | (?:q?\d{1,3}[.)]\s+(?=\(?[a-z][.)]\s))?  # the number of a question, before its first label
+      (?:\*\*)? (?P<word>(?:step|sentence|statement|paragraph)\s+|[s\#](?=\d))?
+      (?:[(\[<\uff08]s?)?
+      (?P<value>\d{1,3}(?:\.\d{1,2})*|[^\W\d_]|[ivx]{2,5})
+      (?: \.?[)\]>\uff09][.:]?(?:\*\*)?\s* | \s?[.:](?:\*\*)?\s+ | [、\uff0e\t]\s*
+        | \s[-\u2013]\s+(?=\D)
+        | (?<=\d)[.:](?=[^\W\d]) | \.(?=(?-i:[A-Z][a-z])) | (?(word)\s+(?=(?-i:[A-Z]))|(?!)) )
       (?=\S)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -20,8 +23,8 @@ LABEL = re.compile(
 def labels_of(units: Sequence[str]) -> list[str]:
     """Return each unit's label, with the space after it, or an empty string.
 
-    "A. Smith" and "1990." look like labels too. So a kind of label counts only if every unit has
-    one, or if two or more of that kind count up.
+    "A. Smith" and "3. Mai" look like labels too. So those of one kind count only if they make a
+    run, or if every unit has a number.
     """
     found = [LABEL.match(unit) for unit in units]
     kinds = defaultdict(list)
@@ -32,7 +35,8 @@ def labels_of(units: Sequence[str]) -> list[str]:
     for kind, members in kinds.items():
         matches = [label for number in members if (label := found[number])]
         values = [label["value"] for label in matches]
-        if kind == "bullet" or len(members) == len(units) or counts_up(values):
+        is_numbered = len(members) == len(units) and kind != "bullet" and values[0][0].isdigit()
+        if kind == "bullet" or is_numbered or counts_up(values):
             for number, label in zip(members, matches, strict=True):
                 labels[number] = label[0]
     return labels
@@ -49,14 +53,33 @@ def kind_of(label: re.Match[str]) -> object:
 
 
 def counts_up(values: list[str]) -> bool:
-    """Say whether the values are numbers, or a run of letters or of Roman numerals in any order."""
+    """Say whether numbers, letters or Roman numerals make a run, in any order."""
     values = [value.lower() for value in values]
-    if len(values) < 2:
-        return False
-    if values[0][0].isdigit():
+    if len(values) < 3 and min(values) not in ("0", "1", "2", "a", "b", "p", "i"):
+        return False  # E. coli and D. melanogaster
+    if len(values) > 1 and (set(values) == {"1"} or all("." in value for value in values)):
         return True
     readings = [
+        [int(v) for v in values if v.isdecimal()],
         [ord(v) for v in values if len(v) == 1],
         [ROMAN.index(v) for v in values if v in ROMAN],
     ]
     return any(len(r) == len(values) and max(r) - min(r) + 1 == len(set(r)) > 1 for r in readings)
+
+
+def label_indices(units: Sequence[str]) -> list[int] | None:
+    """Return the rank of each unit's label, if all have one and they make a run."""
+    values = [(found := LABEL.match(unit)) and found["value"] for unit in units]
+    known = [value.zfill(3) for value in values if value]
+    if (
+        len(units) < 2
+        or len(set(known)) < len(units)
+        or not counts_up([value for value in values if value])
+    ):
+        return None
+    return list(map(sorted(known).index, known))
+
+
+def is_label(text: str) -> bool:
+    label = LABEL.match(f"{text} x")
+    return label is not None and label.end() > len(text)

@@ -1,6 +1,7 @@
 """Which entry of a user's file of scores or predictions belongs to which document of a split."""
 
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from typing import TypeVar
 from sentorder.corpora.documents import LISTING, Document, letters, read_documents
 from sentorder.corpora.labels import unlabelled
 from sentorder.errors import InputError
+
+NO_TEXT = "(no text)"  # opens each sentence of a document that is known by its scores alone
 
 log = logging.getLogger(__name__)
 
@@ -40,8 +43,8 @@ def matched(
     if not documents:
         raise InputError(f"{file} is for the {split} split, and its corpus has none. Add one.")
     by_text, by_id = with_same_text(entries, documents), with_same_id(entries, documents)
-    found = by_text if len(by_text) > len(by_id) else by_id
-    if len(found) < len(documents) and not by_id:
+    found = by_text if len(by_text) >= len(by_id) else by_id
+    if len(found) < len(documents) and (not by_id or ids_only_count(entries)):
         stored = [(d.id, len(d.sentences)) for d in documents]
         found = in_same_place(entries, file, listing(splits, split), stored) or found
     for document in documents:
@@ -52,6 +55,7 @@ def matched(
                 f"document of {split}.parquet, with its `id` or its `sentences`."
             )
         check_size(found[document.id], document)
+        check_words(found[document.id], document)
     return [(document, found[document.id]) for document in documents]
 
 
@@ -59,7 +63,16 @@ def with_same_text(entries: Sequence[Given], documents: list[Document]) -> dict[
     copies = defaultdict(list)
     for entry in reversed(entries):
         copies[bag(entry.sentences or ())].append(entry)
-    return {d.id: same.pop() for d in documents if (same := copies[bag(d.sentences)])}
+    found = {}
+    for document in documents:
+        if same := copies[bag(document.sentences)]:
+            namesakes = [i for i, entry in enumerate(same) if entry.id == document.id]
+            found[document.id] = same.pop(namesakes[0] if namesakes else -1)
+    return found
+
+
+def ids_only_count(entries: Sequence[Entry]) -> bool:
+    return [entry.id for entry in entries] == list(map(str, range(len(entries))))
 
 
 def bag(sentences: Sequence[str]) -> tuple[str, ...]:
@@ -86,6 +99,19 @@ def in_same_place(
     order = max(possible, key=lambda o: sum(a == b for (_, a), b in zip(o, sizes, strict=True)))
     log.info("%s is matched by place: its first document is '%s'.", file, order[0][0])
     return {name: entry for (name, _), entry in zip(order, entries, strict=True)}
+
+
+def check_words(entry: Entry, document: Document) -> None:
+    """Another tokeniser changes some words, and another document most of them."""
+    if not entry.sentences or document.sentences[0].startswith(NO_TEXT):
+        return
+    texts = (" ".join(each.sentences or ()).casefold() for each in (entry, document))
+    ours, theirs = (set(re.findall(r"\w+", text)) for text in texts)
+    if 2 * len(ours & theirs) < min(len(ours), len(theirs)):
+        raise InputError(
+            f"{entry.place}: its sentences are not those of the document '{document.id}'. "
+            "Give the same documents, each with its `id`."
+        )
 
 
 def check_size(entry: Entry, document: Document) -> None:

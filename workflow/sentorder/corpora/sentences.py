@@ -11,19 +11,22 @@ from typing import Annotated
 import sentencex
 from pydantic import AfterValidator
 
-from sentorder.corpora.labels import LABEL
+from sentorder.corpora.labels import is_label
 from sentorder.errors import InputError
 
 MARKS = "\"'()[]{}“”‘’„‚«»‹›「」『』（）"  # noqa: RUF001
 CLOSING = r"""["')\]}”’“«»›」』）*_]"""  # noqa: RUF001
 FOOTNOTE = r"\[[^\[\]]{1,40}\]|[¹²³⁰-⁹†‡]"
-TAIL = re.compile(rf"(?:{CLOSING}|{FOOTNOTE}| \[\d{{1,3}}\](?= [A-Z]|$))*")
+# These belong to the sentence before them only if another one follows.
+CITATION = r" \[[^\[\]]{1,40}\]| \([^()]{1,60} \d{4}[a-z]?\)|(?<=[a-z]{2}\.)\d[\d,\u2013-]{,11}| »"
+TAIL = re.compile(rf"(?:{CLOSING}|{FOOTNOTE}|(?:{CITATION})(?= [A-Z]|$))*")
 STOP_AND_TAIL = re.compile(rf"(?<=[.?!…。？！]){TAIL.pattern}")  # noqa: RUF001
 # A short quotation or aside that is opened and closed is kept whole. ":(" opens nothing.
 ENCLOSED = re.compile(
     r"""(?<![^\s(\[—])"\w[^"]{,300}?(?<=\S)"(?!\w) | “[^“”]{,300}” | „[^„“”]{,300}[“”]
-    | (?<![^\s(\[—])['‘](?=[A-Z]).{,300}?[.,?!]['’](?!\w) | «[^«»]{,300}» | 「[^「」]{,300}」
-    | (?<![:;=-])\([^()]{,300}(?<![:;=-])\) | \[[^\[\]]{,300}\]""",  # noqa: RUF001
+    | (?<![^\s(\[—])['‘](?!T(?:is|was)\b)(?=[A-Z]).{,300}?[.,?!]['’](?!\w)
+    | «[^«»]{,300}» | 「[^「」]{,300}」
+    | (?<![:;=-])\([^()]{,300}(?<![:;=-])\) | \[[^\[\]()]{,300}\]""",  # noqa: RUF001
     re.VERBOSE,
 )
 # These end no sentence before a number or a bracket, nor these others before a small letter.
@@ -31,6 +34,10 @@ REFERENCE = re.compile(
     r"(?i)\b(al|eqn?s?|figs?|tab|sect?|ch|chap|thm|lem|def|alg|app|refs?|vols?|pp?|nos?|ca|approx)\.$"
 )
 ABBREVIATION = re.compile(r"(?i)\b(al|cf|approx|resp|viz|lbs?|oz|tb?sps?|hrs?|qt|pkg|e\.g|i\.e)\.$")
+MEASURE = re.compile(r"[\d½¼¾] ?(tb?sps?|oz|lbs?|qt|pkg|Tbsp)\.$")
+OPENER = re.compile(r"(A|An|The|Then|This|That|It|I|We|You|He|She|They|Add|Mix|Stir)\b")
+SPEAKER = re.compile(r"(\w+ ){1,2}(said|asked|cried|shouted|replied|whispered)[.,]")
+JOURNAL = re.compile(r"\b(Proc|Natl|Acad|Conf|Trans|Int|Rev|Phys|Soc|Assoc|Comput|Univ|Dept)\.$")
 # As a space, the mark in "it's." or "(is)." would leave an initial or an abbreviation.
 INSIDE_WORD = re.compile(rf"(?<=\w)['\u2019](?=\w)|(?<=\w){CLOSING}(?=[.?!])")
 SHORT_WORD = re.compile(rf"(\b\w{{1,6}}\.|\.\.|…|[.?!]{CLOSING}+|[?!])$")
@@ -38,7 +45,7 @@ ORDINALS_HAVE_A_STOP = ("cs", "da", "de", "et", "fi", "hr", "hu", "nb", "no", "s
 
 
 def known_language(code: str) -> str:
-    if not (found := re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", code.lower())):
+    if not (found := re.fullmatch(r"([a-z]{2})([-_]\w+)*", code.lower())):
         raise InputError(f"'{code}' is no language code. Give one such as en, de or zh")
     return found[1]
 
@@ -74,12 +81,14 @@ def proposed_ends(text: str, language: str) -> Iterator[int]:
 
 def goes_on(before: str, after: str, is_cased: bool, language: str) -> bool:
     is_small = bool(re.match(r"[^\W\d_]+", after)) and after.split()[0].islower()
-    is_label = (label := LABEL.match(f"{before} x")) and label.end() > len(before)
     return bool(
-        is_label
+        is_label(before)
         or after[0] in ",;"
         or (is_small and is_cased and SHORT_WORD.search(before))
         or (is_small and ABBREVIATION.search(before))
         or (REFERENCE.search(before) and re.match(r"[(\[]|[A-Z]?\.?\d", after))
-        or (language in ORDINALS_HAVE_A_STOP and re.search(r"(^|\s)\d\d?\.$", before))
+        or (MEASURE.search(before) and not OPENER.match(after))
+        or (before[-2:-1] in ("?", "!") and SPEAKER.match(after))
+        or JOURNAL.search(before)
+        or (language in ORDINALS_HAVE_A_STOP and re.search(r"(^|\s)\d{1,3}\.$", before))
     )

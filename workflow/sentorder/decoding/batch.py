@@ -56,11 +56,11 @@ def solve_chunk(
 
 @kernel
 def solve_packed(
-    weights: np.ndarray, sizes: np.ndarray, stop: np.ndarray
+    weights: np.ndarray, sizes: np.ndarray, stop: np.ndarray | None = None
 ) -> list[tuple[int, np.ndarray, float]]:
     solved, start = [], 0
     for a, b, c, d in sizes:
-        if stop[0]:
+        if stop is not None and stop[0]:
             break
         precedence = weights[start : start + a * a].reshape(a, a)
         adjacency = weights[start + a * a : start + a * a + b * b].reshape(b, b)

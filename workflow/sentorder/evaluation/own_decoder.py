@@ -1,6 +1,7 @@
 """A user's decoder: a function in the local folder, from a `Problem` to an order or a `Result`."""
 
 import operator
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -8,7 +9,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
-from modulefinder import ModuleFinder
 from pathlib import Path
 from typing import Any
 
@@ -31,11 +31,17 @@ class OwnDecoder:
             raise InputError(f"params.yaml: {self.file} does not exist. Correct `decode.own`.")
 
     def sources(self) -> list[Path]:
-        """Return its file, and those of the local folder that it imports."""
-        finder = ModuleFinder([str(self.folder)])
-        with self.reporting("cannot be read"):
-            finder.import_hook(self.module)
-        return sorted(Path(m.__file__) for m in finder.modules.values() if m.__file__)  # type: ignore[attr-defined]
+        """Return its file, and the local modules that it names, however it imports them."""
+        modules = {
+            f: f.parent.name if f.stem == "__init__" else f.stem for f in self.folder.rglob("*.py")
+        }
+        found, words = [self.file.resolve()], set(self.module.split("."))
+        for file in found:
+            words.update(re.findall(r"\w+", file.read_text("utf-8", "replace")))
+            found += [
+                other for other, name in modules.items() if name in words and other not in found
+            ]
+        return sorted(found)
 
     def try_out(self) -> None:
         """Raise what a job would, without the wait."""

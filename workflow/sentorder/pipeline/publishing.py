@@ -5,6 +5,7 @@ saw. A difference between the two means that DVC brought other results.
 """
 
 import logging
+import re
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from filelock import FileLock
 
 from sentorder.errors import InputError
 from sentorder.pipeline.store import STORE, digest, files_in, is_fresh, key_file, place_of
+from sentorder.report import contents
+from sentorder.scoring.scorers import SCORERS
 from sentorder.storage import Format
 from sentorder.workspace import building, remove
 
@@ -25,6 +28,7 @@ FOLDERS = {
     "report": "report",
 }
 RESULT_FOLDERS = ("curves", "examples", "figures", "tables")
+CURVE = re.compile(rf".+_({'|'.join(SCORERS)})\.csv")
 PUBLISHED = Format("published", 1)
 SEEN = STORE / "published"
 
@@ -54,11 +58,12 @@ class Publication:
         """Bring the store into line with what DVC, or a user, did at the released paths."""
         seen = read(self.seen)
         before = dict(seen)
+        # To make a corpus again would retrain every model on it, so those are only restored.
+        obeys_deletion = self.folder != "corpora" and (STORE / self.folder).exists()
         for place, (key, wanted) in read(self.listing).items():
             public, kept = self.data / place, STORE / place / key
             is_known = seen.get(place) == [key, wanted]
-            # To make a corpus again would retrain every model on it, so those are only restored.
-            if is_known and self.folder != "corpora" and is_deleted(key, public, kept):
+            if is_known and obeys_deletion and is_deleted(key, public, kept):
                 remove(kept)
                 if is_deleted(key, public):
                     del seen[place]  # so that `dvc checkout` can still bring it back
@@ -76,6 +81,7 @@ class Publication:
         files = report_files(results) if self.folder == "report" else {}
         return (
             all(map(self.has, results))
+            and all((self.results / folder).is_dir() for folder in RESULT_FOLDERS if files)
             and read(self.listing) == listing_of(results)
             and all(is_same(source, self.results / name) for name, source in files.items())
         )
@@ -90,9 +96,13 @@ class Publication:
             wanted = listing_of(results)
             listed = wanted if whole_stage else read(self.listing) | wanted
             remove(self.listing)  # until all that it lists is there
+            known = read(self.seen)
             for older in list((self.data / self.folder).rglob("*.key")):
                 place = older.parent.relative_to(self.data).as_posix()
-                if (whole_stage or place in wanted) and wanted.get(place, [""])[0] != older.stem:
+                # Any other folder is a user's copy. An earlier release's key lists no files.
+                is_ours = place in known or "files" not in key_file(older.parent, older.stem)
+                is_replaced = place in wanted and wanted[place][0] != older.stem
+                if is_replaced or (whole_stage and is_ours and place not in wanted):
                     self.retire(place, older.stem)
             for result in results:
                 if not self.has(result):
@@ -100,7 +110,7 @@ class Publication:
             if whole_stage and self.folder == "report":
                 self.publish_results(report_files(results))
             PUBLISHED.write_json(self.listing, {"results": listed})
-            seen = wanted if whole_stage else read(self.seen) | wanted
+            seen = wanted if whole_stage else known | wanted
             PUBLISHED.write_json(self.seen, {"results": seen})
 
     def retire(self, place: str, key: str) -> None:
@@ -118,9 +128,10 @@ class Publication:
     def publish_results(self, files: dict[str, Path]) -> None:
         for folder in RESULT_FOLDERS:
             (self.results / folder).mkdir(parents=True, exist_ok=True)  # dvc.yaml names them all
-            for name in files_in(self.results / folder):
-                if f"{folder}/{name}" not in files:
-                    remove(self.results / folder / name)
+        curves = (file for file in self.results.glob("curves/*.csv") if CURVE.fullmatch(file.name))
+        ours = {*contents.report_files(set(contents.TABLES)), *(f"curves/{c.name}" for c in curves)}
+        for name in ours - set(files):
+            remove(self.results / name)
         for name, source in files.items():
             publish_file(source, self.results / name)
 
@@ -178,8 +189,14 @@ def publish_file(source: Path, target: Path) -> None:
         shutil.copyfile(source, target)
 
 
+def note_wanted(experiment: str, results: list[Path]) -> None:
+    """Keep `prune` from the results of a run that publishes only some, or none yet."""
+    listing = {place_of(result): [result.name, None] for result in results}
+    PUBLISHED.write_json(SEEN / experiment / "last_run.json", {"results": listing})
+
+
 def prune(wanted: list[Path]) -> None:
-    """Delete the results that are not `wanted`, and that no experiment has published."""
+    """Delete the results that are not `wanted`, and that no experiment last used or published."""
     kept = set(wanted) | {
         STORE / place / key
         for seen in SEEN.glob("*/*.json")

@@ -85,24 +85,17 @@ def numbering_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
         yield {"dataset": run.name, "scorer": scorer} | effect | by_indexing
 
 
-def is_shown(system: System, run: OrderingRun) -> bool:
-    """Show the row that a user gets, and the others for the baseline and whatever may leak."""
-    return (
-        system.is_fair
-        or system[:2] == (run.lead, "toposort")
-        or system.decoder not in PAIRWISE
-        or run.numbering[system[:2]]["leaks"] > 0
-    )
-
-
-def shown_systems(run: OrderingRun) -> pd.DataFrame:
-    systems = run.summary[list(System._fields)].itertuples(index=False)
-    rows = run.summary[[is_shown(System(*system), run) for system in systems]]
+def shown_systems(summary: pd.DataFrame, run: OrderingRun | None = None) -> pd.DataFrame:
+    """Keep the row that a user gets, and the others for the baseline and whatever may leak."""
+    leaky = {(summary["scorer"].iloc[0], "toposort")}
+    leaky |= {key for key, effect in run.numbering.items() if effect["leaks"]} if run else set()
+    systems = map(System._make, summary[list(System._fields)].itertuples(index=False))
+    rows = summary[[s.is_fair or s[:2] in leaky or s.decoder not in PAIRWISE for s in systems]]
     return pd.concat(group for _, group in rows.groupby(["scorer", "decoder"], sort=False))
 
 
 def paper_rows(run: OrderingRun, subset: str, metrics: tuple[str, ...]) -> Iterator[dict[str, Any]]:
-    for row in shown_systems(run).to_dict("records"):
+    for row in shown_systems(run.summary, run).to_dict("records"):
         if row["subset"] != subset:
             continue
         ours = {column: row[column] for column in (*IDENTITY, *metrics)}

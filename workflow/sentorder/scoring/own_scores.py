@@ -16,7 +16,7 @@ from scipy.special import expit, logit
 
 from sentorder.corpora.documents import Document, letters
 from sentorder.corpora.labels import unlabelled
-from sentorder.corpora.matching import Entry, listing, matched
+from sentorder.corpora.matching import NO_TEXT, Entry, listing, matched
 from sentorder.corpora.own.cells import checked
 from sentorder.corpora.own.file import UserFile
 from sentorder.corpora.own.reading import id_of
@@ -63,7 +63,7 @@ def read(files: dict[str, Path], options: None) -> Iterator[Document]:
     for split, path in files.items():
         for number, entry in enumerate(read_score_file(UserFile(path)), 1):
             name = entry.id or str(number)
-            blanks = [f"(sentence {i + 1} of {split} {name})" for i in range(entry.size)]
+            blanks = [f"{NO_TEXT} {split} {name}, sentence {i + 1}" for i in range(entry.size)]
             yield Document(name, entry.sentences or blanks, split)
 
 
@@ -92,7 +92,10 @@ def read_score_file(file: UserFile, sizes: list[int] | None = None) -> list[Scor
         entries = [from_row(unflattened(row), place) for place, row in rows]
     if not entries:
         raise InputError(f"{file} has no document. Give a line of scores for each.")
+    named: dict[str, Scored] = {}
     for entry in entries:
+        if entry.id and named.setdefault(entry.id, entry) is not entry:
+            raise InputError(f"{entry.place}: the id is used twice. Give each document its own.")
         if odd := set(entry.terms) ^ set(entries[0].terms):
             raise InputError(
                 f"{entry.place}: `{min(odd)}` is in some documents only. Give it for all or none."

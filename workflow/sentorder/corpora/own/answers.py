@@ -18,6 +18,10 @@ ANSWER_COLUMNS = (
 )
 NUMBERED = re.compile(r"(\D+?)_?(\d{1,3})")
 NOISE = re.compile(r"(?i)<eos>|</?s>|<pad>")
+# What may stand before an order: "7.", "Q7)", an id and a tab, "Answer:".
+QUESTION = re.compile(
+    r"(?i)^(q?\d+[.:)]\s+|\S+\t(?!.*\t)(?=.{3}))?((answer|ans|solution)\s*[:.=-]\s*)?"
+)
 SEPARATORS = r"""[\s,;\[\]()'"<>→-]"""
 # An index is a number, Re-BART's <S2>, or a letter.
 WRITTEN = re.compile(rf"{SEPARATORS}*(?:[Ss]?\d{{1,9}}(?:\.0)?(?!\d){SEPARATORS}*)+")
@@ -28,7 +32,7 @@ def as_indices(value: Any) -> list[int] | None:
     """Read `[2, 0, 1]`, `2 0 1`, `2-0-1`, `312`, `<S2> <S0> <S1> <eos>`, `C A B` or `RPQ`."""
     if len(text := NOISE.sub("", str(value)).strip()) > 10_000:
         return None
-    text = re.sub(r"^\d+[.:)]\s+", "", text)  # the number of a question
+    text = QUESTION.sub("", text)
     if LETTERS.fullmatch(text):
         return from_letters(text)
     if not WRITTEN.fullmatch(text) or re.search(r"(^|[\s,\[])-\d", text):
@@ -43,9 +47,9 @@ def from_letters(text: str) -> list[int] | None:
     letters = re.findall("[A-Z]", text.upper())
     start = ord("P" if min(letters) >= "P" else "A")
     indices = [ord(letter) - start for letter in letters]
-    # Letters that touch are a word, unless they are just the first few in some order.
-    is_word = re.search("[A-Za-z]{2}", text) and sorted(indices) != list(range(len(indices)))
-    return None if is_word else indices
+    # Letters that touch are a word, unless they are the first few, of which A may be given.
+    runs = [list(range(first, first + len(indices))) for first in range(1 + text.isupper())]
+    return None if re.search("[A-Za-z]{2}", text) and sorted(indices) not in runs else indices
 
 
 def is_permutation(indices: list[int]) -> bool:

@@ -1,6 +1,7 @@
 """A file that a user names, or standard input."""
 
 import io
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -15,6 +16,7 @@ from sentorder.limits import MAX_LINE_BYTES
 
 KINDS = {".csv": "csv", ".tsv": "csv", ".parquet": "parquet"}
 KINDS |= dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl")
+BLANK_LINE = rb"\n[ \t\r\0]*\n|\r[ \t\0]*\r"  # in UTF-16 too
 
 
 @dataclass
@@ -23,6 +25,7 @@ class UserFile:
     encoding: str | None = None
     given_kind: str | None = None
     language: str = "en"
+    blank_lines_end_documents: bool = False
 
     def __str__(self) -> str:
         return "standard input" if str(self.path) == "-" else str(self.path)
@@ -30,6 +33,12 @@ class UserFile:
     @property
     def kind(self) -> str:
         return self.given_kind or KINDS.get(self.path.suffix.lower(), "text")
+
+    @property
+    def may_be_misread(self) -> bool:
+        """Whether its encoding is a guess, which a byte-order mark is not."""
+        is_known = self.encoding or self.content.startswith((b"\xff\xfe", b"\xfe\xff"))
+        return not is_known and self.content.decode("utf-8", "ignore").encode() != self.content
 
     @contextmanager
     def opened(self) -> Iterator[BinaryIO]:
@@ -47,17 +56,19 @@ class UserFile:
             return stream.read() if is_binary else self.read_lines(stream)
 
     def read_lines(self, stream: BinaryIO) -> bytes:
-        """Refuse an endless line before it fills the memory. A JSON array may well be one line."""
-        ends = (b"\n", b"\r", *[b'"'] * (self.path.suffix.lower() == ".json"))
-        content, run = io.BytesIO(), 0
+        """Refuse an endless document before it fills the memory."""
+        # A JSON array may well be one line.
+        end = rb'[\r\n"]' if self.path.suffix.lower() == ".json" else rb"[\r\n]"
+        end = BLANK_LINE if self.blank_lines_end_documents else end
+        content, start = io.BytesIO(), 0
         while piece := stream.read(1 << 16):
             content.write(piece)
-            end = max(map(piece.rfind, ends))
-            run = len(piece) - end - 1 if end >= 0 else run + len(piece)
-            if run > MAX_LINE_BYTES:
-                line = content.getvalue().count(b"\n") + 1
+            if found := re.search(end, piece[::-1]):
+                start = content.tell() - found.start()
+            if content.tell() - start > MAX_LINE_BYTES:
+                line = content.getvalue().count(b"\n", 0, start) + 1
                 raise InputError(
-                    f"{self}, line {line}: it is longer than the limit of "
+                    f"{self}, line {line}: the document is longer than the limit of "
                     f"{MAX_LINE_BYTES // 10**6} MB. Cut the text into shorter documents."
                 )
         return content.getvalue()

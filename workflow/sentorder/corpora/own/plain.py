@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import groupby, islice, pairwise
 from typing import Literal
 
-from sentorder.corpora.labels import unlabelled
+from sentorder.corpora.labels import is_label, unlabelled
 from sentorder.corpora.own.prose import EOS, sentences_of, stripped
+from sentorder.limits import check_length
 
 __all__ = ["stripped"]
 
@@ -28,12 +29,30 @@ def documents(
     text: str, layout: Layout, language: str = "en", name: object = "The text"
 ) -> Iterator[tuple[int, list[str]]]:
     """Yield the number of each document's first line, and its sentences."""
+    if layout != "lines":
+        check_blocks(text, name)
     for start, lines in blocks(text):
         if layout == "sentences":
-            yield start, lines
+            yield start, with_labels_joined(lines)
             continue
         for number, prose in enumerate(lines if layout == "lines" else ["\n".join(lines)], start):
             yield number, sentences_of(prose, language, f"{name}, line {number}")
+
+
+def with_labels_joined(lines: list[str]) -> list[str]:
+    """A label that was copied onto a line of its own belongs to the next."""
+    joined: list[str] = []
+    for line in lines:
+        is_waiting = joined and len(joined[-1]) < len(line) and is_label(joined[-1])
+        joined.append(f"{joined.pop()} {line}" if is_waiting else line)
+    return joined
+
+
+def check_blocks(text: str, name: object) -> None:
+    edges = [0, *(gap.end() for gap in re.finditer(r"\n\s*\n", text)), len(text)]
+    start, end = max(pairwise(edges), key=lambda block: block[1] - block[0])
+    line = text.count("\n", 0, start) + 1
+    check_length(end - start, f"{name}, line {line}")
 
 
 def blocks(text: str) -> Iterator[tuple[int, list[str]]]:
@@ -46,7 +65,8 @@ def blocks(text: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def guess_layout(text: str, language: str = "en") -> Layout:
-    found = [unlabelled(lines[:LINES_SAMPLED]) for _, lines in islice(blocks(text), LINES_SAMPLED)]
+    opening = islice(blocks(text[: LINES_SAMPLED * CHARACTERS_SAMPLED]), LINES_SAMPLED)
+    found = [unlabelled(lines[:LINES_SAMPLED]) for _, lines in opening]
     if not found:
         return "sentences"
     sample = list(islice((line for lines in found for line in lines), LINES_SAMPLED))

@@ -10,7 +10,8 @@ from sentorder.limits import check_length
 
 EOS = re.compile("<eos>", re.IGNORECASE)
 FINISHED = re.compile(r"[.?!…。:][\W\d]*$")
-UNFINISHED = re.compile(r"([,;\xad-]|\b(an?|the|of|in|on|at|to|by|for|with|from|and|or))$")
+UNFINISHED = re.compile(r"([,\xad-]|\b(an?|the|of|to|by|for|from|and|or))$")
+INNER_STOP = re.compile(r"\w{3}[.?!] +[A-ZÀ-Þ]")
 NARROWEST_WRAP = 40
 
 
@@ -42,33 +43,44 @@ def items(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
 
 def has_a_unit_a_line(lines: list[str]) -> bool:
     """Tell steps that end in no stop from prose that was wrapped."""
-    if len(lines) < 2 or any(map(UNFINISHED.search, lines)):
+    is_small = {line[0].islower() for line in lines}
+    if len(lines) < 2 or len(is_small) > 1 or any(map(UNFINISHED.search, lines)):
         return False
-    if any(line[0].islower() for line in lines):
-        return lines[0][0].islower() and not re.search(r"[.?!](\s|$)", " ".join(lines))
-    return not FINISHED.search(lines[-1][-40:]) or max(map(len, lines[:-1])) < NARROWEST_WRAP
+    open_lines = [line for line in lines if not FINISHED.search(line[-40:])]
+    if any(map(INNER_STOP.search, open_lines)):
+        return False
+    if len(open_lines) == len(lines):
+        return True
+    return is_small == {False} and all(len(line) < NARROWEST_WRAP for line in open_lines)
 
 
 def unwrapped(lines: list[str], language: str) -> str:
+    text = "\n".join(lines)
+    compounds = set(re.findall(r"\b\w+-\w+", text)) if "-\n" in text else set()
+
     def join(broken: re.Match[str]) -> str:
         head, hyphen, tail = broken.groups()
-        if tail in ("and", "or", "und", "oder"):  # pre- and post-war
-            return f"{head}{hyphen} {tail}"
-        is_kept = hyphen != "\xad" and is_compound(head, tail, text, language)
-        return head + hyphen * is_kept + tail
+        if hyphen == "\xad":
+            return head
+        if tail in ("and", "or", "und", "oder") and not is_word(head + tail, language):
+            return f"{head}{hyphen} "  # pre- and post-war
+        return head + hyphen * (f"{head}-{tail}" in compounds or is_compound(head, tail, language))
 
-    text = "\n".join(lines)
-    return re.sub(r"\b(\w+)([-\u2010\xad])\n(\w+)", join, text).replace("\n", " ")
+    return re.sub(r"\b(\w+)([-\u2010\xad])\n(?=(\w+))", join, text).replace("\n", " ")
 
 
-def is_compound(head: str, tail: str, text: str, language: str) -> bool:
+def is_compound(head: str, tail: str, language: str) -> bool:
     """Say whether a hyphen at the end of a line is the word's own."""
-    if not (head + tail).isalpha() or not tail.islower() or f"{head}-{tail}" in text:
+    if not (head + tail).isalpha() or not tail.islower() or is_word(f"{head}-{tail}", language):
         return True
-    if language != "en":
-        return False
+    are_words = (
+        min(len(head), len(tail)) > 3 and is_word(head, language) and is_word(tail, language)
+    )
+    return are_words and not is_word(head + tail, language)
+
+
+def is_word(word: str, language: str) -> bool:
+    """Only English has a word list here."""
     from textblob.en import lexicon
 
-    words = (f"{head}-{tail}", head + tail, head, tail)
-    hyphenated, joined, *halves = (word.lower() in lexicon for word in words)
-    return hyphenated or (all(halves) and not joined)
+    return language == "en" and word.lower() in lexicon

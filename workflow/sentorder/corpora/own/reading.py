@@ -21,7 +21,10 @@ TEXT_COLUMNS = ("sentences", "shuf_sents", "text", "abstract", "sentence")
 NUMBERED_COLUMN = re.compile(r"(?:input_?)?sent(?:ence)?_?(\d{1,6})")
 # A table with a sentence a row may have both `document` and a row's own `id`.
 ID_COLUMNS = ("document_id", "doc_id", "document", "doc", "id", "story_id", "storyid", "docid")
-OTHER_ID = re.compile(r"\w+_id|\w*(story|paper|article|item|recipe|question)id|(q|u|uu|gu)id")
+OTHER_ID = re.compile(
+    r"(?!author|user|worker|annotator)(\w*_id|\w*(story|paper|article|item|recipe|question)id)"
+    r"|(q|u|uu|gu|pm)id|doi"
+)
 
 
 @dataclass
@@ -42,6 +45,7 @@ def read_own(
     file: UserFile, layout: plain.Layout = "sentences", column: str | None = None
 ) -> list[OwnDocument]:
     if file.kind == "text":
+        file.blank_lines_end_documents = layout != "lines"
         found = plain.documents(file.text, layout, file.language, file)
         documents = [
             OwnDocument(str(number), f"{file}, line {line}", sentences)

@@ -13,11 +13,11 @@ import pyarrow.parquet as pq
 from sentorder.corpora.own.cells import checked
 from sentorder.corpora.own.file import UserFile
 from sentorder.corpora.own.plain import is_prose
-from sentorder.corpora.own.tables import Row, column_name, csv_rows
+from sentorder.corpora.own.tables import Row, column_name, csv_rows, find_header, names_in
 from sentorder.errors import InputError
 from sentorder.limits import MAX_DOCUMENT_CHARACTERS, MAX_LINE_BYTES, check_length
 
-__all__ = ["csv_rows"]
+__all__ = ["csv_rows", "find_header", "names_in"]
 
 
 def named(row: Any) -> Any:

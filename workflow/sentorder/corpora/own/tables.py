@@ -5,17 +5,18 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import chain, count, islice
-from statistics import fmean
+from itertools import islice
 from typing import Any
 
+from sentorder.corpora.own.answers import as_indices
 from sentorder.corpora.own.file import UserFile
 from sentorder.corpora.own.prose import stripped
 from sentorder.errors import InputError
-from sentorder.limits import MAX_DOCUMENT_CHARACTERS, MAX_LINE_BYTES
+from sentorder.limits import MAX_LINE_BYTES, MAX_SUMMARY_SENTENCES, check_document
 
 Row = tuple[str, Any]
-LINES_ABOVE_HEADER, LONGEST_HEADER = 20, 100_000
+LINES_ABOVE_HEADER, LONGEST_HEADER, LONGEST_NAME = 20, 100_000, 500
+QUOTING_CURE = "Put quotes around a cell that holds a separator, and double the quotes inside it."
 # The first serves a table of one column, where a comma is only a comma.
 SEPARATORS = ("\x1f", ",", ";", "\t", "|")
 
@@ -28,90 +29,121 @@ def column_name(written: object) -> str:
 
 def csv_rows(file: UserFile, is_wanted: Callable[[str], bool]) -> Iterator[Row]:
     """Yield the rows under the line that names a wanted column, or else the first of all."""
-    skipped, separator = find_header(list(islice(lines_of(file), 1000)), is_wanted)
-    return iter(either_quoting(partial(parse, file, skipped, is_wanted, separator), separator))
+    opening = [line[:LONGEST_HEADER] for line in islice(lines_of(file), 1000)]
+    skipped, separator = find_header(opening, is_wanted)
+    has_header = any(map(is_wanted, names_in(opening[skipped], separator)))
+    if not has_header and (bare := separator_of_documents(opening)):
+        return iter(either_quoting(partial(parse_documents, file, bare), bare, "\t\n"))
+    return iter(
+        either_quoting(partial(parse, file, skipped, is_wanted, separator), separator, "\t")
+    )
 
 
 def lines_of(file: UserFile) -> Iterator[str]:
     return (line[0] for line in re.finditer(r".*\n|.+", file.text))
 
 
-def either_quoting(read: Callable[[Any], list[Row]], separator: str) -> list[Row]:
-    """Most programs that write tabs give quotes no meaning, and a quotation may span cells."""
+def either_quoting(read: Callable[[Any], list[Row]], separator: str, signs: str) -> list[Row]:
+    """Most programs that write tabs give quotes no meaning, and a quotation may span cells.
+
+    One that was taken for a quoted cell leaves one of the `signs` in it.
+    """
     if separator != "\t":
         return read(csv.QUOTE_MINIMAL)
     try:
         rows = read(csv.QUOTE_MINIMAL)
     except InputError:
         return read(csv.QUOTE_NONE)
-    if any("\t" in cell for _, row in rows for cell in row.values()):
+    if any(sign in cell for _, row in rows for cell in row.values() for sign in signs):
         with suppress(InputError):
             return read(csv.QUOTE_NONE)
     return rows
 
 
-def parse(
-    file: UserFile,
-    skipped: int,
-    is_wanted: Callable[[str], bool],
-    separator: str,
-    quoting: Any,
-) -> list[Row]:
+def cells_by_line(
+    file: UserFile, skipped: int, separator: str, quoting: Any
+) -> Iterator[tuple[str, list[str]]]:
     after_closing_quote = re.compile(rf'(?<!")((?:"")*") +(?={re.escape(separator)}|$)')
-    tight = (after_closing_quote.sub(r"\1", line) for line in islice(lines_of(file), skipped, None))
+    tight = (
+        after_closing_quote.sub(r"\1", line) if '" ' in line else line
+        for line in islice(lines_of(file), skipped, None)
+    )
     reader = csv.reader(
         tight, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
     )
-    line, rows = skipped + 1, []
+    line = skipped + 1
     try:
-        first = next(reader)
-        header = list(map(column_name, first))
-        if not any(map(is_wanted, header)) and are_sentences(first, separator):
-            ends = chain([line - 1], (skipped + reader.line_num for _ in count()))
-            return [
-                (f"{file}, line {end + 1}", by_cell(cells, is_id(first[0])))
-                for end, cells in zip(ends, chain([first], reader), strict=False)
-                if "".join(cells).strip()
-            ]
-        if twice := [name for name in header if is_wanted(name) and header.count(name) > 1]:
-            raise InputError(f"{file}, line {line}: two columns are named {twice[0]}. Rename one.")
-        line = skipped + reader.line_num + 1
         for cells in reader:
-            if "".join(cells[len(header) :]).strip():
-                raise csv.Error(f"{len(cells)} cells under a header of {len(header)}")
-            if "".join(cells).strip() and list(map(column_name, cells)) != header:
-                cells += [""] * (len(header) - len(cells))
-                rows.append((f"{file}, line {line}", dict(zip(header, cells, strict=False))))
+            if "".join(cells).strip():
+                yield f"{file}, line {line}", cells
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         if "field limit" in str(error):
             raise InputError(
                 f"{file}, line {line}: a cell is longer than the limit of "
-                f"{MAX_DOCUMENT_CHARACTERS:,} characters. Close its quote, or cut it shorter."
+                f"{MAX_LINE_BYTES // 10**6} MB. Close its quote, or cut it shorter."
             ) from error
-        raise InputError(
-            f"{file}, line {line}: {error}. Put quotes around a cell that holds a separator, "
-            "and double the quotes inside it."
-        ) from error
+        raise InputError(f"{file}, line {line}: {error}. {QUOTING_CURE}") from error
+
+
+def parse(
+    file: UserFile, skipped: int, is_wanted: Callable[[str], bool], separator: str, quoting: Any
+) -> list[Row]:
+    lines, rows = cells_by_line(file, skipped, separator, quoting), []
+    place, first = next(lines, ("", []))
+    header = list(map(column_name, first))
+    if twice := [name for name in header if is_wanted(name) and header.count(name) > 1]:
+        raise InputError(f"{place}: two columns are named {twice[0]}. Rename one.")
+    for place, cells in lines:
+        if "".join(cells[len(header) :]).strip():
+            fault = f"{len(cells)} cells under a header of {len(header)}"
+            raise InputError(f"{place}: {fault}. {QUOTING_CURE}")
+        if list(map(column_name, cells)) != header:
+            cells += [""] * (len(header) - len(cells))
+            rows.append((place, dict(zip(header, cells, strict=False))))
     return rows
 
 
-def is_id(cell: str) -> bool:
-    return bool(re.fullmatch(r"[\w-]*\d[\w-]*", cell.strip()))
+def parse_documents(file: UserFile, separator: str, quoting: Any) -> list[Row]:
+    rows: list[Row] = []
+    for place, cells in cells_by_line(file, 0, separator, quoting):
+        check_document(stripped(cells), place, 2 + MAX_SUMMARY_SENTENCES)
+        others, sentences = around_sentences(cells)
+        numbered = {f"sentence_{n}": cell for n, cell in enumerate([*sentences, "", ""])}
+        if rows or len(stripped(cells)) > 1 or is_finished(cells[0]):  # else it is a title
+            rows.append((place, numbered | others))
+    return rows
+
+
+def around_sentences(cells: list[str]) -> tuple[dict[str, str], list[str]]:
+    """Return the id that may open a row and the answer that may close it, and what lies between."""
+    others, cells = {}, stripped(cells)
+    if len(cells) > 1 and re.fullmatch(r"[!-~]*[A-Za-z0-9]", cells[0]):
+        others["id"] = cells.pop(0)
+    if cells and len(as_indices(cells[-1]) or ()) == len(cells) - 1 > 1:
+        others["answer"] = cells.pop()
+    return others, cells
+
+
+def is_finished(cell: str) -> bool:
+    return bool(re.search(r".[.?!。]\W*$", cell.strip()[-10:]))
+
+
+def separator_of_documents(lines: list[str]) -> str | None:
+    """Return the separator if rows are documents and cells are sentences, under no header."""
+    for separator in ("\t", ",", ";", "|"):
+        rows = (stripped(cells_in(line, separator)) for line in lines[:LINES_ABOVE_HEADER])
+        wide = [cells for cells in rows if len(cells) > 1]
+        fitting = sum(are_sentences(around_sentences(cells)[1], separator) for cells in wide)
+        if 2 * fitting > len(wide) and any(is_finished(c) or len(c.split()) > 2 for c in wide[0]):
+            return separator
+    return None
 
 
 def are_sentences(cells: list[str], separator: str) -> bool:
-    """Say whether a row is a document, and no header. A comma may also cut one sentence apart."""
-    filled = stripped(cells[1:] if cells and is_id(cells[0]) else cells)
-    ended = [bool(re.search(r".[.?!。]\W*$", cell[-10:])) for cell in filled]
-    if separator != "\t":
-        return len(filled) > 1 and all(ended)
-    return len(filled) > 1 and (all(ended) or fmean(len(cell.split()) for cell in filled) >= 3)
-
-
-def by_cell(cells: list[str], has_id: bool) -> dict[str, str]:
-    numbered = {f"sentence_{n}": cell for n, cell in enumerate([*cells[has_id:], ""])}
-    return numbered | ({"id": cells[0]} if has_id else {})
+    """A comma may also cut one sentence apart, so only tabs can do without stops."""
+    is_wordy = separator == "\t" and 3 * len(cells) <= len(" ".join(cells).split())
+    return len(cells) > 1 and (is_wordy or all(map(is_finished, cells)))
 
 
 def find_header(lines: list[str], is_wanted: Callable[[str], bool]) -> tuple[int, str]:
@@ -120,14 +152,16 @@ def find_header(lines: list[str], is_wanted: Callable[[str], bool]) -> tuple[int
     ranked = []
     for number in islice(filled, LINES_ABOVE_HEADER):
         for separator in SEPARATORS:
-            cells = cells_in(lines[number][:LONGEST_HEADER], separator)
-            names = list(map(column_name, cells))
+            names = names_in(lines[number], separator)
             wanted = any(map(is_wanted, names))
             # A title can be a column's name too, but it stands alone in its row.
             is_wide = wanted and sum(map(bool, names)) > 1
-            is_document = are_sentences(cells, separator)
-            ranked.append(((is_wide, wanted, is_document, -number, len(names)), number, separator))
+            ranked.append(((is_wide, wanted, -number, len(names)), number, separator))
     return max(ranked, key=lambda candidate: candidate[0])[1:] if ranked else (0, ",")
+
+
+def names_in(line: str, separator: str) -> list[str]:
+    return [column_name(cell[:LONGEST_NAME]) for cell in cells_in(line, separator)]
 
 
 def cells_in(line: str, separator: str) -> list[str]:

@@ -122,7 +122,7 @@ def run_colorings(
     first_run: int,
     scores: np.ndarray,
     paths: np.ndarray,
-    stop: np.ndarray,
+    stop: np.ndarray | None = None,
 ) -> None:
     n = len(selection)
     table, bits = np.empty((1 << colors, n)), np.empty(n, np.int64)
@@ -144,7 +144,7 @@ def best_colorful(
     bits: np.ndarray,
     table: np.ndarray,
     path: np.ndarray,
-    stop: np.ndarray,
+    stop: np.ndarray | None = None,
 ) -> float:
     """Fill `path` and return its score, or NaN if stopped.
 
@@ -159,7 +159,7 @@ def best_colorful(
             length, rest = length + 1, rest & rest - 1
         if length >= k:
             continue
-        if stop[0]:
+        if stop is not None and stop[0]:
             return np.nan
         row = table[subset]
         for v in range(n):

@@ -22,7 +22,7 @@ def depth_first(
     best: float,
     budget: int,
     slots: int,
-    stop: np.ndarray,
+    stop: np.ndarray | None = None,
 ) -> tuple[np.ndarray, bool]:
     """Return the best path above `best`, or an empty one, and whether `budget` nodes sufficed.
 
@@ -40,7 +40,7 @@ def depth_first(
     depth, fresh = 0, True
     while depth >= 0:
         if fresh:
-            if budget == 0 or stop[0]:
+            if budget == 0 or (stop is not None and stop[0]):
                 return found, False
             budget, fresh, count = budget - 1, False, 0
             front, ahead = path[depth - 1], k - 1 - depth

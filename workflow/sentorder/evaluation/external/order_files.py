@@ -2,12 +2,15 @@
 
 import re
 import reprlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Any
 
 from sentorder.corpora.own.answers import ANSWER_COLUMNS, as_indices, gathered
 from sentorder.corpora.own.cells import cell_sentences, checked
 from sentorder.corpora.own.file import UserFile
+from sentorder.corpora.own.gold import ROWS_SAMPLED, numbers_of
 from sentorder.corpora.own.plain import Layout
 from sentorder.corpora.own.reading import (
     NUMBERED_COLUMN,
@@ -17,10 +20,12 @@ from sentorder.corpora.own.reading import (
     read_rows,
 )
 from sentorder.corpora.own.rows import csv_rows, json_rows, parquet_rows
+from sentorder.corpora.own.tables import Row, lines_of
 from sentorder.corpora.readers.own_files import read_guessing
 from sentorder.errors import InputError
 
 PREDICTION_COLUMNS = ("order", "prediction", "predictions", "predicted", "pred")
+LABEL_COLUMNS = ("label", "labels", "target", "targets", "truth", "true", "reference")
 
 
 @dataclass
@@ -62,19 +67,13 @@ def split_line(line: str) -> Any:
 
 def listed(file: UserFile, columns: tuple[str, ...], lenient: bool = False) -> list[Order]:
     """Return the orders in one of `columns` or in lines of indices; else an empty list."""
-    if file.kind == "text":
-        lines = enumerate(file.text.split("\n"), 1)
-        rows: list[tuple[str, Any]] = [
-            (f"{file}, line {n}", split_line(s)) for n, s in lines if s.strip()
-        ]
-    elif file.kind == "csv":
-        rows = list(csv_rows(file, lambda name: name.rstrip("_0123456789") in columns))
-    else:
-        rows = list(json_rows(file) if file.kind == "jsonl" else parquet_rows(file))
-    rows = [(place, gathered(row) if isinstance(row, dict) else row) for place, row in rows]
-    first = rows[0][1] if rows else {}
+    found = numbered_rows(file, columns)
+    opening = list(islice(found, ROWS_SAMPLED))
+    first, rows = opening[0][1] if opening else {}, chain(opening, found)
     if not isinstance(first, dict):
-        mostly_indices = 2 * sum(as_indices(value) is not None for _, value in rows) > len(rows)
+        mostly_indices = 2 * sum(as_indices(value) is not None for _, value in opening) > len(
+            opening
+        )
         return [as_order(*row, {}, lenient) for row in rows] if mostly_indices else []
     if not (column := next((name for name in columns if name in first), None)):
         return []
@@ -86,10 +85,25 @@ def listed(file: UserFile, columns: tuple[str, ...], lenient: bool = False) -> l
     return orders
 
 
+def numbered_rows(file: UserFile, columns: tuple[str, ...]) -> Iterator[Row]:
+    rows: Iterator[Row]
+    if file.kind == "text" or (
+        file.kind == "csv" and re.match(r"\s*\d[\d,;\t ]*(\n|$)", file.text)
+    ):
+        lines = enumerate(lines_of(file), 1)
+        rows = ((f"{file}, line {n}", split_line(s.strip())) for n, s in lines if s.strip())
+    elif file.kind == "csv":
+        rows = csv_rows(file, lambda name: name.rstrip("_0123456789") in columns)
+    else:
+        rows = json_rows(file) if file.kind == "jsonl" else parquet_rows(file)
+    return ((place, gathered(row) if isinstance(row, dict) else row) for place, row in rows)
+
+
 def as_order(place: str, value: Any, row: dict[str, Any], lenient: bool) -> Order:
     """If `lenient`, take whatever numbers a generator left in a value."""
     indices = [] if value in ([], [""]) else as_indices(value)
-    if lenient and indices is None:
+    is_text = isinstance(value, list) and len(value) > 1 and all(isinstance(v, str) for v in value)
+    if lenient and indices is None and not (is_text and re.search(r"[^\W\d]{4}", str(value))):
         indices = list(map(int, re.findall(r"-?\d{1,9}", str(value))))
     if indices is not None:
         # `sentorder order --json` gives both, and its indices count a file that gold may not be.
@@ -111,12 +125,20 @@ def read_gold(
         documents = read_guessing(file, layout, column)
         if documents[0].answer or not {"gold", "orig_sents"} & set(documents[0].row):
             return list(map(gold_of, documents))
-    orders = listed(file, ANSWER_COLUMNS)
+    orders = listed(file, ANSWER_COLUMNS) or listed_as_labels(file)
     if not named and (not orders or not orders[0].row):
         return []
     if orders and "shuf_sents" not in orders[0].row:
         return orders
     return list(map(gold_of, read_guessing(file, layout, column)))
+
+
+def listed_as_labels(file: UserFile) -> list[Order]:
+    """Beside predictions, a column such as `label` holds the gold orders, if it holds orders."""
+    _, first = next(numbered_rows(file, (*PREDICTION_COLUMNS, *LABEL_COLUMNS)), ("", None))
+    row = first if isinstance(first, dict) else {}
+    names = tuple(name for name in LABEL_COLUMNS if len(as_indices(row.get(name)) or ()) > 1)
+    return listed(file, names) if names else []
 
 
 def first_row(file: UserFile) -> dict[str, Any]:
@@ -128,7 +150,7 @@ def gold_of(document: OwnDocument) -> Order:
     indices = gold_indices(document)
     return Order(
         document.place,
-        document.as_given(indices),
+        [numbers_of(document)[i] for i in indices],
         [document.sentences[i] for i in indices],
         document.row,
     )

@@ -7,7 +7,7 @@ from sentorder.corpora.labels import unlabelled
 from sentorder.corpora.own.cells import cell_sentences
 from sentorder.corpora.own.file import UserFile
 from sentorder.corpora.own.plain import Layout
-from sentorder.corpora.own.reading import match
+from sentorder.corpora.own.reading import id_of, match
 from sentorder.errors import InputError
 from sentorder.evaluation.external.findings import Findings
 from sentorder.evaluation.external.order_files import Order, read_gold, read_predictions
@@ -33,11 +33,14 @@ def evaluate_orders(
         raise InputError("--repair cannot tell which indices are missing. Pass --gold FILE.")
     if not golds:
         golds = [Order(p.place, list(range(len(p.indices or ())))) for p in predictions]
+    if repair and len(predictions) < len(golds) and file.kind == "text":
+        predictions = with_blank_lines(predictions, file, len(golds))
     if len(golds) != len(predictions):
         raise InputError(
             f"{file} has {len(predictions):,} documents and {gold_file} has {len(golds):,}. "
             "Give the same documents, in the same order."
         )
+    golds = paired_by_id(golds, predictions)
     if count_from_zero(predictions):
         findings.notes.append("The predictions' indices were read as counting from 1.")
     count_from_zero([gold for gold in golds if not gold.sentences])
@@ -59,6 +62,22 @@ def evaluate_orders(
     return findings
 
 
+def with_blank_lines(predictions: list[Order], file: UserFile, count: int) -> list[Order]:
+    """A generator that wrote nothing left a blank line."""
+    by_place = {prediction.place: prediction for prediction in predictions}
+    places = [f"{file}, line {n}" for n in range(1, len(file.text.splitlines()) + 1)]
+    if len(places) != count or any(prediction.indices is None for prediction in predictions):
+        return predictions
+    return [by_place.get(place) or Order(place, []) for place in places]
+
+
+def paired_by_id(golds: list[Order], predictions: list[Order]) -> list[Order]:
+    """Follow the predictions' ids if gold has just the same, and else the order of the files."""
+    by_id = {id_of(gold.row, None): gold for gold in golds}
+    ids = [id_of(prediction.row, None) for prediction in predictions]
+    return [by_id[name] for name in ids] if sorted(ids) == sorted(by_id) else golds
+
+
 def count_from_zero(orders: list[Order]) -> bool:
     """Lower every index by one if most orders run from 1 to n, and say if so."""
     lists = [order.indices for order in orders if order.indices]
@@ -74,10 +93,10 @@ def share_numbering(prediction: Order, gold: Order) -> None:
     """Where a prediction carries the shuffled sentences that it counts, let gold count them too."""
     if "shuf_sents" in prediction.row and gold.sentences and "shuf_sents" not in gold.row:
         shuffled = cell_sentences(prediction.row["shuf_sents"], "shuf_sents", prediction.place)
-        gold.indices = match(*comparable(shuffled, prediction, gold)[::-1])
+        gold.indices = match(*check_same(shuffled, prediction, gold)[::-1])
 
 
-def comparable(sentences: list[str], prediction: Order, gold: Order) -> tuple[list[str], list[str]]:
+def check_same(sentences: list[str], prediction: Order, gold: Order) -> tuple[list[str], list[str]]:
     """Return these sentences and the gold ones, without their labels if those differ."""
     ours, theirs = sentences, gold.sentences or []
     if sorted(ours) != sorted(theirs):
@@ -104,7 +123,7 @@ def positions(
 ) -> list[int]:
     """Return the gold position of each unit of the prediction."""
     if prediction.sentences is not None and gold.sentences is not None:
-        return match(*comparable(prediction.sentences, prediction, gold))
+        return match(*check_same(prediction.sentences, prediction, gold))
     if prediction.indices is None or gold.indices is None:
         raise InputError(
             f"{prediction.place} and {gold.place}: one has indices, and the other sentences. "
