@@ -15,12 +15,13 @@ from sentorder.corpora.labels import is_label
 from sentorder.errors import InputError
 
 MARKS = "\"'()[]{}“”‘’„‚«»‹›「」『』（）"  # noqa: RUF001
+MARK = re.compile(f"[{re.escape(MARKS)}]")
 CLOSING = r"""["')\]}”’“«»›」』）*_]"""  # noqa: RUF001
 FOOTNOTE = r"\[[^\[\]]{1,40}\]|[¹²³⁰-⁹†‡]"
 # These belong to the sentence before them only if another one follows.
 CITATION = r" \[[^\[\]]{1,40}\]| \([^()]{1,60} \d{4}[a-z]?\)|(?<=[a-z]{2}\.)\d[\d,\u2013-]{,11}| »"
 TAIL = re.compile(rf"(?:{CLOSING}|{FOOTNOTE}|(?:{CITATION})(?= [A-Z]|$))*")
-STOP_AND_TAIL = re.compile(rf"(?<=[.?!…。？！]){TAIL.pattern}")  # noqa: RUF001
+STOP_AND_TAIL = re.compile(rf"([.?!…。？！])({TAIL.pattern})")  # noqa: RUF001
 # A short quotation or aside that is opened and closed is kept whole. ":(" opens nothing.
 ENCLOSED = re.compile(
     r"""(?<![^\s(\[—])"\w[^"]{,300}?(?<=\S)"(?!\w) | “[^“”]{,300}” | „[^„“”]{,300}[“”]
@@ -60,19 +61,20 @@ def segment(text: str, language: str = "en") -> list[str]:
         enclosed[start + 1 : end] = b"\1" * (end - start - 1)
     pieces, start = [], 0
     for end in proposed_ends(text, language):
-        before, after = text[max(start, end - 200) : end].lstrip(), text[end : end + 40].lstrip()
+        before, after = text[max(start, end - 16) : end].lstrip(), text[end : end + 40].lstrip()
         if before and after and not enclosed[end]:
             is_cased = text[start : start + 20].lstrip(f" {MARKS}")[:1].isupper()
-            if not goes_on(before, after, is_cased, language):
+            is_bare_label = end - start <= 16 and is_label(before)
+            if not is_bare_label and not goes_on(before, after, is_cased, language):
                 pieces.append(text[start:end])
                 start = end
     return [*pieces, text[start:]]
 
 
 def proposed_ends(text: str, language: str) -> Iterator[int]:
-    plain = STOP_AND_TAIL.sub(lambda tail: " " * len(tail[0]), text)
+    plain = STOP_AND_TAIL.sub(lambda found: found[1] + " " * len(found[2]), text)
     plain = INSIDE_WORD.sub("x", plain)
-    plain, end = plain.translate(dict.fromkeys(map(ord, MARKS), " ")), 0
+    plain, end = MARK.sub(" ", plain), 0
     for piece in filter(None, map(str.strip, sentencex.segment(language, plain))):
         end = plain.index(piece, end) + len(piece)
         tail = TAIL.match(text, end)
@@ -82,8 +84,7 @@ def proposed_ends(text: str, language: str) -> Iterator[int]:
 def goes_on(before: str, after: str, is_cased: bool, language: str) -> bool:
     is_small = bool(re.match(r"[^\W\d_]+", after)) and after.split()[0].islower()
     return bool(
-        is_label(before)
-        or after[0] in ",;"
+        after[0] in ",;"
         or (is_small and is_cased and SHORT_WORD.search(before))
         or (is_small and ABBREVIATION.search(before))
         or (REFERENCE.search(before) and re.match(r"[(\[]|[A-Z]?\.?\d", after))
