@@ -12,7 +12,7 @@ from sentorder.pipeline.keys import code
 from sentorder.pipeline.params import load_settings
 
 FOLDERS = "|".join([*publishing.FOLDERS.values(), *publishing.RESULT_FOLDERS])
-TARGET = rf"\b(?:data|results)/([\w-]+)/(?:(?:{FOLDERS})/|report\.html$|metrics\.json$)"
+TARGET = rf"(?:\./)?(?:data|results)/([\w-]+)/(?:(?:{FOLDERS})/|report\.html$|metrics\.json$)"
 
 
 @contextmanager
@@ -27,7 +27,7 @@ def read_settings():
     """A target such as results/cpu/tables/table3_all.tex names its own experiment."""
     settings = load_settings(Path("params.yaml"), config)
     # Snakemake tells a Snakefile of its targets only after it has been read.
-    targets = (re.search(TARGET, argument) for argument in sys.argv[1:])
+    targets = (re.match(TARGET, argument) for argument in sys.argv[1:])
     named = {target[1] for target in targets if target}
     if len(named := named & set(settings.experiments)) > 1:
         raise InputError("The targets belong to several experiments. Ask for one's at a time.")

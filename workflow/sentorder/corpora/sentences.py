@@ -30,17 +30,20 @@ ENCLOSED = re.compile(
     | (?<![:;=-])\([^()]{,300}(?<![:;=-])\) | \[[^\[\]()]{,300}\]""",  # noqa: RUF001
     re.VERBOSE,
 )
-# These end no sentence before a number or a bracket, nor these others before a small letter.
+# No sentence ends at one of these before a number or a bracket.
 REFERENCE = re.compile(
     r"(?i)\b(al|eqn?s?|figs?|tab|sect?|ch|chap|thm|lem|def|alg|app|refs?|vols?|pp?|nos?|ca|approx)\.$"
 )
+# Nor at one of these before a small letter, even in text that has no capitals.
 ABBREVIATION = re.compile(r"(?i)\b(al|cf|approx|resp|viz|lbs?|oz|tb?sps?|hrs?|qt|pkg|e\.g|i\.e)\.$")
+# "2 tbsp. Dijon" goes on, and "8 oz. It" does not.
 MEASURE = re.compile(r"[\d½¼¾] ?(tb?sps?|oz|lbs?|qt|pkg|Tbsp)\.$")
 OPENER = re.compile(r"(A|An|The|Then|This|That|It|I|We|You|He|She|They|Add|Mix|Stir)\b")
 SPEAKER = re.compile(r"(\w+ ){1,2}(said|asked|cried|shouted|replied|whispered)[.,]")
 JOURNAL = re.compile(r"\b(Proc|Natl|Acad|Conf|Trans|Int|Rev|Phys|Soc|Assoc|Comput|Univ|Dept)\.$")
 # As a space, the mark in "it's." or "(is)." would leave an initial or an abbreviation.
 INSIDE_WORD = re.compile(rf"(?<=\w)['\u2019](?=\w)|(?<=\w){CLOSING}(?=[.?!])")
+# In text with capitals, a small letter after one of these means that the sentence goes on.
 SHORT_WORD = re.compile(rf"(\b\w{{1,6}}\.|\.\.|…|[.?!]{CLOSING}+|[?!])$")
 ORDINALS_HAVE_A_STOP = ("cs", "da", "de", "et", "fi", "hr", "hu", "nb", "no", "sk", "sl", "tr")
 

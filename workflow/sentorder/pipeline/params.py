@@ -45,6 +45,8 @@ def explain(error: ValidationError) -> Iterator[str]:
         if fault["type"] == "extra_forbidden":
             close = difflib.get_close_matches(str(fault["loc"][-1]), setting_names(Section), n=1)
             cure = f"Did you mean `{close[0]}`?" if close else "Remove it: see docs/settings.md."
+            if close == [fault["loc"][-1]]:
+                cure = "It belongs in another section: see docs/settings.md."
             yield f"unknown setting `{place}`. {cure}"
         elif fault["type"] == "missing":
             yield f"`{place}` is missing. Add it: see docs/settings.md."
