@@ -32,6 +32,7 @@ def test_no_character_is_lost(text):
     [
         ("de", ["Am 5. Mai kam er.", "Der 3. Versuch gelang z. B. sofort.", "„Ja. Gut.“", "Ende."]),
         ("fr", ["Il a dit : « Je pars. »", "Elle reste."]),
+        ("kk", ["A.\xa0Ол келді.", "Біз кеттік."]),  # noqa: RUF001
         ("zh", ["我来了。", "他说：「好。走吧。」", "他走了。"]),  # noqa: RUF001
     ],
 )

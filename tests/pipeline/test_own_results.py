@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -166,6 +165,6 @@ def test_splits_can_be_prepared_before_any_scores_exist(copied):
 
 
 def test_snakemakes_report_holds_the_tables_and_figures(project):
-    project.snakemake("--report", "report.zip")
-    names = {Path(name).name for name in zipfile.ZipFile(project.folder / "report.zip").namelist()}
-    assert {"table3_all.csv", "indexing_leak.png", "report.html"} <= names
+    project.snakemake("--report")
+    page = project.read("report.html")
+    assert "table3_all.csv" in page and "indexing_leak.png" in page

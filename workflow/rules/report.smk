@@ -28,7 +28,7 @@ rule write_page:
         sections=lambda w: [result("write_tables", task=t) for t in REPORT_CONTENTS if reported(t)],
     output:
         page=report(
-            directory("data/_store/report/page/{key}"), htmlindex="report.html", category="page"
+            directory("data/_store/report/page/{key}"), patterns=["{name}.html"], category="page"
         ),
     log:
         LOGS / "write_page/{key}.log",

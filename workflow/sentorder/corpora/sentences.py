@@ -15,7 +15,7 @@ from sentorder.corpora.labels import is_label
 from sentorder.errors import InputError
 
 MARKS = "\"'()[]{}“”‘’„‚«»‹›「」『』（）"  # noqa: RUF001
-MARK = re.compile(f"[{re.escape(MARKS)}]")
+MARK = re.compile(rf"[{re.escape(MARKS)}]|[^\S ]")  # sentencex can crash on a hard space
 CLOSING = r"""["')\]}”’“«»›」』）*_]"""  # noqa: RUF001
 FOOTNOTE = r"\[[^\[\]]{1,40}\]|[¹²³⁰-⁹†‡]"
 # These belong to the sentence before them only if another one follows.
