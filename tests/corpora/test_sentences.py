@@ -92,7 +92,14 @@ def test_lines(prose, units):
             "\uff081\uff09|\uff082\uff09|\uff083\uff09",
             "\uf0b7 |\uf0b7 |\uf0b7 ",
         ),
-        *("S1: |P. |Q. ", "|B. |A. ", "① |② |③ ", "1\t|2\t|3\t", "- [ ] |- [x] |- [ ] "),
+        *(
+            "S1: |P. |Q. ",
+            "|B. |A. ",
+            "|1. |4. ",
+            "① |② |③ ",
+            "1\t|2\t|3\t",
+            "- [ ] |- [x] |- [ ] ",
+        ),
     ],
 )
 def test_labels_come_off(labels):

@@ -1,4 +1,4 @@
-"""Searches that would take minutes or more. A test that does not stop them does not end."""
+"""Searches that would take minutes or more, unless they are stopped."""
 
 import os
 import signal
@@ -37,20 +37,26 @@ SEARCHES = {
 
 @pytest.fixture(scope="module", autouse=True)
 def compiled():
-    best_order_batch([HARD, SMALL], time_limit=0.2)
-    best_order(precedence=SMALL["precedence"]), confidence(**SMALL)
-    for decoder in ("exact", "color_coding"):
-        select(np.zeros(300), CYCLES, 9, decoder, time_limit=0.2)
+    for _ in range(3):  # a round may spend all its time on compiling
+        best_order_batch([HARD, SMALL], time_limit=0.5)
+        best_order(precedence=SMALL["precedence"]), confidence(**SMALL)
+        for decoder in ("exact", "color_coding"):
+            select(np.zeros(300), CYCLES, 9, decoder, time_limit=0.2)
 
 
 @pytest.mark.parametrize("name", SEARCHES)
 def test_ctrl_c_raises_keyboard_interrupt(name):
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    first, again = (
+        threading.Timer(wait, os.kill, (os.getpid(), signal.SIGINT)) for wait in (0.7, 60)
+    )
     try:
         with pytest.raises(KeyboardInterrupt):
-            threading.Timer(0.7, os.kill, (os.getpid(), signal.SIGINT)).start()
+            first.start(), again.start()
             SEARCHES[name]()
+        assert again.is_alive(), "the first Ctrl-C was ignored"
     finally:
+        again.cancel()
         signal.signal(signal.SIGINT, previous)
 
 

@@ -57,8 +57,8 @@ def counts_up(values: list[str]) -> bool:
     values = [value.lower() for value in values]
     if len(values) < 3 and min(values) not in ("0", "1", "2", "a", "b", "p", "i"):
         return False  # E. coli and D. melanogaster
-    if len(values) > 1 and (set(values) == {"1"} or all("." in value for value in values)):
-        return True
+    if len(values) > 1 and ("1" in values or all("." in value for value in values)):
+        return True  # a list may skip a number, or give 1 to every item
     readings = [
         [int(v) for v in values if v.isdecimal()],
         [ord(v) for v in values if len(v) == 1],
