@@ -110,9 +110,9 @@ def decoder_function(name: str) -> Input:
 
 
 def decoder_code(name: str) -> keys.Code:
-    stage = ("evaluation/ordering.py", "evaluation/predictions.py", "parts.py")
-    stage += ("corpora/documents.py", "scoring/scores.py")
     if name not in PAIRWISE:
         return code("**/*.py")  # it may import any of it
+    stage = ("evaluation/ordering.py", "evaluation/predictions.py", "parts.py")
+    stage += ("corpora/documents.py", "scoring/scores.py")
     modules = (PAIRWISE[used].module for used in ("toposort", name, *PAIRWISE[name].borrows))
     return code(*stage, *SOLVER, "decoding/pairwise/problem.py", *map(file_of, modules))

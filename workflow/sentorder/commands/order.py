@@ -64,7 +64,8 @@ def order(
     convert, as_json = not as_json, as_json or holds_records(output)
     documents = read_own(source, layout or "sentences", column)
     # Text that is ordered in place is all still there, if it was read right.
-    protect(output, model, *[file] * (source.kind != "text" or source.may_be_misread))
+    is_at_risk = output and (source.kind != "text" or source.may_be_misread)
+    protect(output, model, file if is_at_risk else None)
     if source.kind == "text" and not layout:
         question_layout(source)
     check(documents, as_json)

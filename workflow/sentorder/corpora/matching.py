@@ -62,7 +62,7 @@ def matched(
 def with_same_text(entries: Sequence[Given], documents: list[Document]) -> dict[str, Given]:
     copies = defaultdict(list)
     for entry in reversed(entries):
-        copies[bag(entry.sentences or ())].append(entry)
+        copies[bag(entry.sentences)].append(entry)
     found = {}
     for document in documents:
         if same := copies[bag(document.sentences)]:
@@ -75,8 +75,13 @@ def ids_only_count(entries: Sequence[Entry]) -> bool:
     return [entry.id for entry in entries] == list(map(str, range(len(entries))))
 
 
-def bag(sentences: Sequence[str]) -> tuple[str, ...]:
-    return tuple(sorted(map(letters, unlabelled(sentences))))
+def wording(sentences: Sequence[str] | None) -> list[str]:
+    """Return what copies of these sentences share, whatever their labels, case and punctuation."""
+    return list(map(letters, unlabelled(sentences or ())))
+
+
+def bag(sentences: Sequence[str] | None) -> tuple[str, ...]:
+    return tuple(sorted(wording(sentences)))
 
 
 def with_same_id(entries: Sequence[Given], documents: list[Document]) -> dict[str, Given]:

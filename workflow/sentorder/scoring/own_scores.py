@@ -14,9 +14,8 @@ import numpy as np
 import pyarrow.parquet as pq
 from scipy.special import expit, logit
 
-from sentorder.corpora.documents import Document, letters
-from sentorder.corpora.labels import unlabelled
-from sentorder.corpora.matching import NO_TEXT, Entry, listing, matched
+from sentorder.corpora.documents import Document
+from sentorder.corpora.matching import NO_TEXT, Entry, listing, matched, wording
 from sentorder.corpora.own.cells import checked
 from sentorder.corpora.own.file import UserFile
 from sentorder.corpora.own.reading import id_of
@@ -46,9 +45,7 @@ def import_scores(out: Path, file: Path, splits: Path, split: str) -> None:
     entries = read_score_file(UserFile(file), [size for _, size in listing(splits, split)])
     documents = []
     for document, entry in matched(entries, file, splits, split):
-        ours, theirs = (
-            list(map(letters, unlabelled(d.sentences or ()))) for d in (document, entry)
-        )
+        ours, theirs = wording(document.sentences), wording(entry.sentences)
         if ours != theirs and sorted(ours) == sorted(theirs):
             raise InputError(
                 f"{entry.place}: its right order is not that of the document '{document.id}'. "

@@ -81,6 +81,8 @@ def is_compound(head: str, tail: str, language: str) -> bool:
 
 def is_word(word: str, language: str) -> bool:
     """Only English has a word list here."""
+    if language != "en":
+        return False
     from textblob.en import lexicon
 
-    return language == "en" and word.lower() in lexicon
+    return word.lower() in lexicon

@@ -147,10 +147,10 @@ def first_row(file: UserFile) -> dict[str, Any]:
 
 
 def gold_of(document: OwnDocument) -> Order:
-    indices = gold_indices(document)
+    indices, numbers = gold_indices(document), numbers_of(document)
     return Order(
         document.place,
-        [numbers_of(document)[i] for i in indices],
+        [numbers[i] for i in indices],
         [document.sentences[i] for i in indices],
         document.row,
     )

@@ -6,9 +6,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentorder.corpora.documents import Document, letters
-from sentorder.corpora.labels import unlabelled
-from sentorder.corpora.matching import Entry, matched
+from sentorder.corpora.documents import Document
+from sentorder.corpora.matching import Entry, matched, wording
 from sentorder.corpora.own.cells import cell_sentences
 from sentorder.corpora.own.file import UserFile
 from sentorder.corpora.own.reading import id_of
@@ -26,7 +25,7 @@ class Predicted(Entry):
     def gold_positions(self, document: Document) -> list[int]:
         if self.order is not None:
             return self.order
-        ours, theirs = (list(map(letters, unlabelled(d.sentences or ()))) for d in (document, self))
+        ours, theirs = wording(document.sentences), wording(self.sentences)
         return positions(Order(self.place, None, theirs), Order(f"'{document.id}'", None, ours))
 
 
