@@ -151,6 +151,12 @@ def test_a_column_that_looks_like_an_answer_and_is_not_used_is_named(text, colum
     assert f"`{column}` in a.csv looks like an answer" in caplog.text
 
 
+@pytest.mark.parametrize("cell", [20240131, "random", "2024-01-31 09:30", [1, 2, 0]])
+def test_a_note_on_the_shuffle_does_not_hide_the_answer(cell):
+    row = {"sentences": ["Two.", "Three.", "One."], "answer": [2, 0, 1], "shuffle": cell}
+    assert for_training("a.jsonl", json.dumps(row)) == [["One.", "Two.", "Three."]]
+
+
 def test_no_row_of_a_table_is_skipped_in_silence():
     rows = "It began,It went on.\nIt began.,It went on.\nIt rose.,It fell."
     assert len(for_training("a.csv", rows)) == 3

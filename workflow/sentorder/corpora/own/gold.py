@@ -57,7 +57,11 @@ def take_closing_answer(document: "OwnDocument") -> None:
 def has_a_shuffled_copy(row: dict[str, Any]) -> bool:
     """If so, the text is in its right order, and any indices count the copy."""
     is_copy = re.compile("shuf|scrambl|jumbl").match
-    copies = [name for name, cell in row.items() if is_copy(name) and len(str(cell)) > len("False")]
+    cells = (str(cell) for name, cell in row.items() if is_copy(name) and as_indices(cell) is None)
+    # A copy is text or a list of texts, and no flag, seed or date.
+    copies = [
+        cell for cell in cells if re.search(r"[^\W\d]{2}", cell) and re.search(r"[ \[]", cell)
+    ]
     return bool(copies) and ("sentences" in row or ("text" in row and "shuf_sents" not in row))
 
 
