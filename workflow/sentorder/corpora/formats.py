@@ -4,14 +4,18 @@ READ_FUNCTIONS = {"ordering": "read", "titles": "read_sections", "summaries": "r
 
 READERS = {
     "aan": "sentorder.corpora.readers.aan",
+    "arxiv": "sentorder.corpora.readers.arxiv",
     "authors": "sentorder.corpora.readers.authors",
     "btsort": "sentorder.corpora.readers.btsort",
     "documents": "sentorder.corpora.readers.own_files",
     "eos": "sentorder.corpora.readers.eos",
+    "fairytales": "sentorder.corpora.readers.fairytales",
     "fewsum": "sentorder.corpora.readers.fewsum",
     "headlines": "sentorder.corpora.readers.headlines",
     "markdown": "sentorder.corpora.readers.markdown",
     "news": "sentorder.corpora.readers.news",
     "nsf": "sentorder.corpora.readers.nsf",
+    "recipes": "sentorder.corpora.readers.recipes",
     "sind": "sentorder.corpora.readers.sind",
+    "wikipedia": "sentorder.corpora.readers.wikipedia",
 }

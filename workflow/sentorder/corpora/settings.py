@@ -90,6 +90,12 @@ class Sampling(Section):
     seed: Seed = 42
 
 
+class Mixture(Section):
+    documents: dict[Name, PositiveInt] = Field(min_length=1)
+    dev_documents: PositiveInt = 100
+    lower_case_share: float = Field(0.0, ge=0, le=1)
+
+
 class SectionSampling(Section):
     min_words: int = Field(100, ge=10)
     test_share: float = Field(default=0.3, gt=0, lt=1)

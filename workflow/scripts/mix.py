@@ -1,0 +1,8 @@
+from pathlib import Path
+
+from sentorder.corpora.mixture import mix_datasets
+from sentorder.pipeline.job import run
+
+mixture, given = snakemake.params.mixture, snakemake.input
+sources = dict(zip(mixture.documents, map(Path, given.sources), strict=True))
+run(snakemake, mix_datasets, sources, [*map(Path, given.held_out)], mixture)
