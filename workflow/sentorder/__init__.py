@@ -9,6 +9,7 @@ from sentorder.moved import FormerNames
 if TYPE_CHECKING:
     from sentorder.decoding.batch import best_order_batch
     from sentorder.decoding.best_order import best_order
+    from sentorder.decoding.best_orders import best_orders
     from sentorder.decoding.confidence import confidence
     from sentorder.decoding.decode import decode
     from sentorder.decoding.result import Result
@@ -22,6 +23,7 @@ __all__ = [
     "Result",
     "best_order",
     "best_order_batch",
+    "best_orders",
     "confidence",
     "decode",
     "evaluate",
@@ -34,6 +36,7 @@ _HOMES = {
     "Result": "decoding.result",
     "best_order": "decoding.best_order",
     "best_order_batch": "decoding.batch",
+    "best_orders": "decoding.best_orders",
     "confidence": "decoding.confidence",
     "decode": "decoding.decode",
     "evaluate": "evaluation.metrics",

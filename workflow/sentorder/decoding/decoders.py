@@ -20,3 +20,5 @@ PAIRWISE = {
     "lop": Decoder("sentorder.decoding.pairwise.lop:lop"),
     "joint": Decoder("sentorder.decoding.pairwise.joint:joint", ("lop",)),
 }
+RERANKED = "reranked"  # the best orders of `joint` or `lop`, and then a language model's choice
+BUILT_IN = (*PAIRWISE, RERANKED)

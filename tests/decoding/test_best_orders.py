@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from oracles import all_order_scores, order_score, random_terms
+from sentorder import best_order, best_orders
+from sentorder.decoding import best_orders as module
+
+
+def ranking(terms):
+    scores = all_order_scores(terms)
+    scores = scores.values() if isinstance(scores, dict) else scores
+    return sorted((score for score in scores if score > -np.inf), reverse=True)
+
+
+@pytest.mark.parametrize("tabled", [16, 0])
+@given(st.integers(0, 10**6), st.integers(1, 6), st.sampled_from([0.0, 0.15]), st.booleans())
+def test_the_scores_are_those_of_brute_force(tabled, seed, size, forbidden, whole):
+    terms = random_terms(np.random.default_rng(seed), size, forbidden=forbidden, whole=whole)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(module, "MAX_UNITS", tabled)
+        if not (expected := ranking(terms)):
+            with pytest.raises(ValueError, match="forbid every order"):
+                best_orders(**terms, k=30)
+            return
+        results = best_orders(**terms, k=30)
+    assert [r.score for r in results] == pytest.approx(expected[:30])
+    assert [order_score(r.order, **terms) for r in results] == pytest.approx(expected[:30])
+    assert len({tuple(r.order) for r in results}) == len(results)
+    assert all(r.optimal and not r.timed_out for r in results)
+
+
+def test_past_the_table_the_known_runners_up_are_found():
+    # Each inversion costs 10, but for three between neighbours, which cost 1, 2 and 4.
+    precedence = np.triu(np.full((24, 24), 10.0), 1)
+    precedence[[3, 11, 20], [4, 12, 21]] = 1, 2, 4
+    shuffle = np.random.default_rng(0).permutation(24)
+    results = best_orders(precedence[np.ix_(shuffle, shuffle)], k=8)
+    assert [results[0].score - r.score for r in results] == list(range(8))
+    assert all(r.optimal for r in results)
+
+
+def test_out_of_time_the_orders_are_distinct_and_not_called_proved():
+    terms = random_terms(np.random.default_rng(0), 40, ["precedence", "adjacency"])
+    results = best_orders(**terms, k=5, time_limit=0)
+    assert len({tuple(r.order) for r in results}) == 5
+    assert all(sorted(r.order) == list(range(40)) for r in results)
+    assert all(r.timed_out and not r.optimal for r in results)
+    assert [r.score for r in results] == sorted((r.score for r in results), reverse=True)
+
+
+def test_edges():
+    assert [r.order for r in best_orders(np.zeros((0, 0)), k=3)] == [[]]
+    assert best_orders(first=[1, 2])[0] == best_order(first=[1, 2])
+    with pytest.raises(ValueError, match="k must be"):
+        best_orders(first=[1, 2], k=0)
