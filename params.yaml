@@ -127,6 +127,49 @@ experiments:
         epochs: 3
         evaluations: 3
 
+  general:
+    note: How the ready model is made, and how good it is on each kind of text.
+    datasets:
+      mix:
+        mix:
+          documents:
+            wikipedia: 13000
+            paragraphs: 1200
+            arxiv: 8000
+            news: 5000
+            stories: 7000
+            tales: 2400
+            recipes: 900
+          dev_documents: 60
+          lower_case_share: 0.25
+      wikipedia: {corpus: wikipedia, max_sentences: 8, <<: &kind {model_of: mix, max_documents: {test: 300}}}
+      paragraphs: {corpus: wikipedia_paragraphs, <<: *kind}
+      arxiv: {corpus: arxiv, dev_share: 0.02, test_share: 0.03, <<: *kind}
+      news: {corpus: news, <<: *kind}
+      stories: {corpus: sind_small, <<: *kind}
+      tales: {corpus: fairytales, max_sentences: 10, <<: *kind}
+      recipes: {corpus: recipes, <<: *kind}
+      nsf: {corpus: nsf_tenth, <<: *kind}
+      acl: {corpus: acl_sample, <<: *kind}
+    held_out:
+      nips: {corpus: nips}
+      nips402: {corpus: nips402}
+      headlines: {task: titles, corpus: headlines, max_test: 60}
+      cp_algorithms: {task: titles, corpus: cp_algorithms}
+      amazon: {task: summaries, corpus: fewsum_amazon}
+      yelp: {task: summaries, corpus: fewsum_yelp}
+    train:
+      set:
+        encoder: sentence-transformers/all-MiniLM-L6-v2
+        train_word_vectors: false
+        epochs: 1
+        learning_rate: 2.0e-4
+        warmup_share: 0.03
+        dropout: 0.0
+        evaluations: 6
+        select_by: loss
+    rerank: {}
+
   paper:
     note: The papers' encoder and settings, on the public preparations of their data.
     gpus: 1
@@ -305,6 +348,60 @@ corpora:
     note: A tenth of UCI's NSF awards split by year, with position marks left in.
     options: {strip_marks: false, tenth: true}
     files: *nsf_tenth_files
+
+  acl_sample:
+    format: authors
+    note: 978 ACL abstracts from ScisummNet (CC BY 4.0), not the paper's AAN.
+    files:
+      archive:
+        name: acl-sample/acl.zip
+        sha256: 314232383406dfd6cc36228ba3f1dc0f10608704d06bf592a80912feecb61fee
+
+  wikipedia:
+    format: wikipedia
+    note: Paragraphs of English Wikipedia (CC BY-SA 3.0), split by article.
+    options: {dev_share: 0.03, test_share: 0.06}
+    files: &wikipedia_files
+      text:
+        name: wikipedia/text
+        url: https://raw.githubusercontent.com/jason-feng/wikiVisual/1c0fac92f29f17c1603bfffbe864e0dfdff66897/text
+        manifest: wikipedia
+
+  wikipedia_paragraphs:
+    format: wikipedia
+    note: Runs of whole paragraphs of English Wikipedia (CC BY-SA 3.0), split by article.
+    options: {dev_share: 0.03, test_share: 0.06, units: paragraphs}
+    files: *wikipedia_files
+
+  arxiv:
+    format: arxiv
+    note: arXiv abstracts (CC0), mostly of machine learning.
+    files:
+      archive:
+        name: arxiv/posts.tar.gz
+        url: https://github.com/AMDS123/amds123.github.io/archive/80ccfe8c852685e4829848229b22ba4736c65a7c.tar.gz
+        stand_in:
+          name: arxiv-sample/posts.tar.gz
+          sha256: 7356dc3c8a0e133da83329ddcba6473c3e2ff2c9ade80e989f02a539f8b4fa55
+
+  fairytales:
+    format: fairytales
+    note: Sections of the tales in FairytaleQA (Xu et al., 2022; Apache 2.0).
+    files:
+      tales:
+        name: fairytaleqa/data-by-train-split/section-stories
+        url: https://raw.githubusercontent.com/uci-soe/FairytaleQAData/a24ddc17364666b7c13a425b9970c87368b03417/data-by-train-split/section-stories
+        manifest: fairytaleqa
+
+  recipes:
+    format: recipes
+    note: The steps of public-domain-recipes (Unlicense).
+    options: {dev_share: 0.17, test_share: 0.35}
+    files:
+      content:
+        name: recipes/content
+        url: https://raw.githubusercontent.com/ronaldl29/public-domain-recipes/61b488ee25afd3abacc7aec408752f3987a9f8b3/content
+        manifest: recipes
 
   cp_algorithms:
     format: markdown

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from samples import as_text, recipes, save_tiny_encoder
+from samples import as_text, recipes, save_tiny_encoder, save_tiny_language_model
 from sentorder.commands.main import main
 
 # Two processes that each spin a thread for every core are many times slower than with one each.
@@ -31,6 +31,21 @@ def no_mirror(monkeypatch):
 @pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory):
     return save_tiny_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def tiny_language_model(tmp_path_factory):
+    return save_tiny_language_model(tmp_path_factory.mktemp("language"), steps=120)
+
+
+@pytest.fixture(scope="session")
+def weak_model(tmp_path_factory, tiny_encoder):
+    """A set model that has had too few steps to know the order of `recipes`."""
+    folder = tmp_path_factory.mktemp("weak")
+    (folder / "corpus.txt").write_text(as_text(recipes(100, 0)))
+    arguments = ["train", folder / "corpus.txt", "--out", folder / "model"]
+    assert main([*map(str, arguments), "--encoder", str(tiny_encoder), "--max-steps", "4"]) == 0
+    return folder / "model"
 
 
 @pytest.fixture(scope="session")

@@ -109,6 +109,37 @@ def save_tiny_encoder(folder, family="bert", **changes):
     return folder
 
 
+def save_tiny_language_model(folder, family="llama", steps=0, **changes):
+    """After some `steps` of training, it knows the order of `recipes`."""
+    import tokenizers
+    import torch
+    import transformers
+
+    vocabulary = {w: i for i, w in enumerate(["<s>", "<unk>", "\n", ".", *OPENERS, *WORDS])}
+    splitter = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "<unk>"))
+    splitter.pre_tokenizer = tokenizers.pre_tokenizers.Split(
+        tokenizers.Regex(r"\w+|[^\w ]"), "removed", invert=True
+    )
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
+    sizes |= {"intermediate_size": 64, "num_key_value_heads": 2, "initializer_range": 0.1}
+    marks = {"bos_token_id": 0, "eos_token_id": 0, "pad_token_id": None}
+    config = transformers.AutoConfig.for_model(
+        family, vocab_size=len(vocabulary), **sizes | marks | changes
+    )
+    torch.manual_seed(0)
+    model = transformers.AutoModelForCausalLM.from_config(config)
+    optimizer = torch.optim.Adam(model.parameters(), 1e-2)
+    for step in range(steps):
+        texts = [" ".join(d) + "\n" for d in recipes(8, step, sizes=[3 + step % 4])]
+        tokens = torch.tensor([[0, *splitter.encode(text).ids] for text in texts])
+        model(tokens, labels=tokens).loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+    model.save_pretrained(folder)
+    transformers.PreTrainedTokenizerFast(tokenizer_object=splitter).save_pretrained(folder)
+    return folder
+
+
 def cookbook(files, seed):
     """Return Markdown files in which a section keeps coming back to the two words of its title."""
     rng = random.Random(seed)

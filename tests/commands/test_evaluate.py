@@ -135,7 +135,7 @@ def test_the_reference_scores(evaluate, shared):
         (["text.txt", "--gold", "gold.txt"], "one has indices"),
         (["indices.txt", "--gold", "one.txt"], "has 2 documents and one.txt has 1"),
         (["indices.txt", "--decoder", "lop"], "--decoder does not apply"),
-        (["rebart.jsonl"], "pass --model"),
+        (["indices.txt", "--rerank"], "--rerank does not apply"),
         (["broken.txt", "--repair"], "Pass --gold"),
         (["test_results.tsv", "--decoder", "tsp"], "Unknown decoder 'tsp'"),
         (["test_results_cut.tsv"], "lacks some pairs"),

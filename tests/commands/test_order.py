@@ -102,7 +102,6 @@ def test_bad_input_is_refused_before_a_model_is_read(order, text, arguments, mes
 
 def test_missing_things(order, sentorder):
     assert "absent does not exist" in order(SHUFFLED, model="absent", fails=True)
-    assert "sentorder train" in sentorder("order", "my file.txt", fails=True)
     assert "Cannot read absent.txt" in sentorder("order", "absent.txt", fails=True)
 
 

@@ -14,6 +14,7 @@ from sentorder.scoring import set as set_module
 from sentorder.scoring import set_training
 from sentorder.scoring.calibration import Calibration
 from sentorder.scoring.set import SetScorer, lengths_of
+from sentorder.scoring.set_network import ENCODER_TYPES
 from sentorder.settings import SetTraining
 
 
@@ -30,7 +31,7 @@ def train(out, splits, encoder, start=None, **changes):
     return json.loads((out / "sentorder.json").read_text())
 
 
-@pytest.fixture(scope="module", params=["bert", "roberta"])
+@pytest.fixture(scope="module", params=ENCODER_TYPES)
 def model(request, tmp_path_factory, splits):
     folder = tmp_path_factory.mktemp("model")
     train(folder, splits, save_tiny_encoder(tmp_path_factory.mktemp("encoder"), request.param))
@@ -125,5 +126,5 @@ def test_calibration_recovers_the_weights_that_drew_the_orders():
 
 
 def test_an_encoder_of_another_kind_is_refused(splits, tmp_path):
-    with pytest.raises(InputError, match="cannot use a distilbert encoder"):
-        train(tmp_path, splits, save_tiny_encoder(tmp_path / "encoder", "distilbert"))
+    with pytest.raises(InputError, match="cannot use a llama encoder"):
+        train(tmp_path, splits, save_tiny_encoder(tmp_path / "encoder", "llama"))

@@ -39,7 +39,8 @@ def read_settings():
 
 with one_line_errors():
     settings = read_settings()
-experiment, datasets, SPLIT = settings.chosen, settings.chosen.datasets, settings.score.split
+experiment, SPLIT = settings.chosen, settings.score.split
+datasets = experiment.datasets | experiment.held_out
 LOGS = Path("logs", settings.experiment)
 RULE_OF = {}  # of each result that `result` has named
 

@@ -20,6 +20,31 @@ rule decode_orders:
         "../scripts/decode_orders.py"
 
 
+rule rerank:
+    """Let a language model choose among each document's best orders, under every numbering."""
+    input:
+        scores=lambda w: joined("scores", w.dataset, w.scorer),
+        splits=lambda w: split_of(w.dataset),
+        model=lambda w: reranking_model(w.dataset, w.scorer),
+    output:
+        predictions=directory("data/_store/predictions/{dataset}/{scorer}_parts/reranked/{key}"),
+    log:
+        LOGS / "rerank/{dataset}/{scorer}/{key}.log",
+    benchmark:
+        LOGS / "rerank/{dataset}/{scorer}/{key}.tsv"
+    threads: lambda w: share_of_cores("rerank")
+    resources:
+        **request("score"),
+        gpu=gpus(),
+    params:
+        settings=lambda w: reranking(),
+        decoding=Input(settings.decode, settings.decode.model_dump(include=READ_BY_RERANKER)),
+        split=SPLIT,
+        code=code(*RERANKER),
+    script:
+        "../scripts/rerank.py"
+
+
 rule join:
     """Put the pieces of one scorer's scores, or of its predictions, in one file."""
     input:

@@ -32,11 +32,31 @@ rule split:
         task=lambda w: datasets[w.dataset].task,
         reading=lambda w: reading(w.dataset),
         sampling=lambda w: sampling(w.dataset),
-        test_only=lambda w: not getattr(datasets[w.dataset], "trains", True),
-        trained=lambda w: w.dataset not in experiment.ordering or bool(experiment.scorers),
+        test_only=lambda w: is_only_tested(w.dataset),
+        trained=lambda w: needs_train(w.dataset),
         code=lambda w: reader_code(w.dataset),
     script:
         "../scripts/split.py"
+
+
+rule mix:
+    """Draw one training set from several datasets, less what resembles any dev or test text."""
+    input:
+        sources=lambda w: [*map(uncapped_split_of, datasets[w.dataset].mix.documents)],
+        held_out=lambda w: held_out_of(w.dataset),
+    output:
+        splits=directory("data/_store/corpora/mixed/{dataset}/{key}"),
+    log:
+        LOGS / "mix/{dataset}/{key}.log",
+    benchmark:
+        LOGS / "mix/{dataset}/{key}.tsv"
+    resources:
+        **request("prepare"),
+    params:
+        mixture=lambda w: datasets[w.dataset].mix,
+        code=code("corpora/mixture.py", "corpora/documents.py"),
+    script:
+        "../scripts/mix.py"
 
 
 rule cap_test:

@@ -38,6 +38,22 @@ rule publish_file:
         "../scripts/publish_file.py"
 
 
+rule ship:
+    """Replace the package's ready model with this experiment's model of a mix."""
+    input:
+        model=lambda w: reranking_model(shipped_mix(), "set"),
+        mix=lambda w: uncapped_split_of(shipped_mix()),
+        tables=lambda w: result("write_tables", task="ordering"),
+        due=lambda w: unless(False),
+    log:
+        LOGS / "ship.log",
+    localrule: True
+    params:
+        notes=lambda w: {name: run["note"] for name, run in reported("ordering").items()},
+    script:
+        "../scripts/ship.py"
+
+
 rule prune:
     """Delete the results of earlier settings and code."""
     log:

@@ -18,7 +18,7 @@ rule score_documents:
         scorer=lambda w: SCORERS[scorer_of(w.scorer)].model,
         settings=settings.score,
         code=lambda w: code(
-            *scorer_code(w.scorer), "scoring/scores.py", "scoring/stage.py", "parts.py"
+            *scoring_code(w.scorer), "scoring/scores.py", "scoring/stage.py", "parts.py"
         ),
     script:
         "../scripts/score_documents.py"

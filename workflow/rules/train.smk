@@ -10,6 +10,8 @@ rule train_scorer:
         LOGS / "train_scorer/{dataset}/{scorer}/{key}.log",
     benchmark:
         LOGS / "train_scorer/{dataset}/{scorer}/{key}.tsv"
+    wildcard_constraints:
+        scorer=rf"(?:{'|'.join(SCORERS)})(?:_seed\d+)?",
     threads: lambda w: share_of_cores("train_scorer")
     resources:
         **request("train"),
@@ -23,6 +25,43 @@ rule train_scorer:
         code=lambda w: code(*scorer_code(w.scorer)),
     script:
         "../scripts/train_scorer.py"
+
+
+rule copy_ready:
+    """Put the package's ready model where a trained one would be."""
+    output:
+        model=directory("data/_store/models/general/ready/{key}"),
+    log:
+        LOGS / "copy_ready/{key}.log",
+    benchmark:
+        LOGS / "copy_ready/{key}.tsv"
+    localrule: True
+    params:
+        model=lambda w: local_input(READY.parent, READY.name),
+    script:
+        "../scripts/copy_ready.py"
+
+
+rule fit_reranker:
+    """Copy a model, with a reranker's weights and list size as they do best on dev."""
+    input:
+        model=lambda w: model_of(w.dataset, w.scorer),
+        splits=lambda w: uncapped_split_of(w.dataset),
+    output:
+        model=directory("data/_store/models/{dataset}/{scorer}_reranking/{key}"),
+    log:
+        LOGS / "fit_reranker/{dataset}/{scorer}/{key}.log",
+    benchmark:
+        LOGS / "fit_reranker/{dataset}/{scorer}/{key}.tsv"
+    threads: lambda w: share_of_cores("fit_reranker")
+    resources:
+        **request("score"),
+        gpu=gpus(),
+    params:
+        settings=lambda w: reranking(),
+        code=lambda w: code(*scoring_code(w.scorer), *RERANKER),
+    script:
+        "../scripts/fit_reranker.py"
 
 
 rule train_selector:

@@ -15,13 +15,20 @@ from sentorder.corpora.labels import unlabelled
 from sentorder.decoding.batch import best_order_batch
 from sentorder.decoding.confidence import Confidence, confidence
 from sentorder.decoding.pairwise.joint import joint_terms
+from sentorder.decoding.result import Result
 from sentorder.errors import InputError
 from sentorder.limits import check_document
+from sentorder.reranking.reranker import Reranker, Shortlist
+from sentorder.reranking.settings import Rerank
 from sentorder.scoring.card import read_card
+from sentorder.scoring.difference import hub_needs
+from sentorder.scoring.hub import fetch_all
 from sentorder.scoring.loading import load_scorer, model_folder
+from sentorder.scoring.ready import READY_NAME
 
 DOCUMENTS_AT_ONCE = 64
 TIME_LIMIT = 10.0
+WITHOUT_RERANKING = ". With --no-rerank, or rerank=False, no language model is needed"
 
 
 class Alternative(NamedTuple):
@@ -33,11 +40,13 @@ class Alternative(NamedTuple):
 class Ordered:
     order: list[int]  # indices into the sentences given, first to last
     sentences: list[str]  # those sentences, unchanged, in that order
-    optimal: bool  # proved best under the model's scores
+    optimal: bool  # proved best under the scorer's terms, and kept by any reranker
     truncated: list[int]  # indices of the sentences that the model read only in part
     # Calibrated terms of `best_order`, and the index of the sentence behind each of their units.
     _terms: dict[str, np.ndarray] | None = field(repr=False, compare=False)
     _units: list[int] = field(repr=False, compare=False)
+    timed_out: bool = False  # a search was cut short
+    _reranked: tuple[Shortlist, Rerank] | None = field(default=None, repr=False, compare=False)
 
     @property
     def confidence(self) -> float | None:
@@ -51,7 +60,7 @@ class Ordered:
 
     def alternatives(self, count: int) -> list[Alternative]:
         """Return the next best orders, which all read differently. Empty as above."""
-        if not self._terms or not (found := confidence(k=count + 1, **self._terms)):
+        if not (found := self._likeliest(count + 1)):
             return []
         orders = ([self._units[unit] for unit in order] for order in found.orders)
         ranked = map(Alternative, orders, found.probabilities)
@@ -59,7 +68,13 @@ class Ordered:
 
     @cached_property
     def _best(self) -> Confidence | None:
-        return confidence(k=1, **self._terms) if self._terms else None
+        return self._likeliest(1)
+
+    def _likeliest(self, k: int) -> Confidence | None:
+        if self._terms and self._reranked:
+            shortlist, settings = self._reranked
+            return shortlist.confidence(self._terms, settings, k)
+        return confidence(k=k, **self._terms) if self._terms else None
 
 
 @dataclass(frozen=True)
@@ -71,15 +86,32 @@ class Orderer:
 
     scorer: Any = field(repr=False)
     card: dict[str, Any] = field(repr=False)  # its data, settings and metrics
+    reranker: Reranker | None = field(default=None, repr=False)
 
     @classmethod
-    def load(cls, folder: str | Path, precision: str = "auto", device: str = "auto") -> "Orderer":
-        """Load a model folder, or `owner/name` from the Hugging Face hub.
+    def load(
+        cls,
+        folder: str | Path = READY_NAME,
+        precision: str = "auto",
+        device: str = "auto",
+        rerank: bool | str | Path | None = None,
+    ) -> "Orderer":
+        """Load the ready model, a model folder, or `owner/name` from the Hugging Face hub.
 
-        `device` is auto, cpu, cuda or mps.
+        `device` is auto, cpu, cuda or mps. `rerank` is True, False, or a causal language model's
+        name or folder. By default the model's card decides.
         """
-        found = model_folder(folder)
-        return cls(load_scorer(found, precision, device), read_card(found))
+        card = read_card(found := model_folder(folder))
+        if not ("rerank" in card if rerank is None else rerank):
+            return cls(load_scorer(found, precision, device), card)
+        from sentorder.scoring.language.loading import load_language_model
+
+        named = {} if rerank in (None, True) else {"language_model": str(rerank)}
+        settings = Rerank(**card.get("rerank", {}) | named)
+        fetch_all([*hub_needs(card), settings.language_model], WITHOUT_RERANKING)
+        scorer = load_scorer(found, precision, device)
+        language_model = load_language_model(settings.language_model, precision, device)
+        return cls(scorer, card, Reranker(language_model, settings))
 
     def order(self, sentences: Sequence[str], time_limit: float | None = TIME_LIMIT) -> Ordered:
         return self.order_batch([sentences], time_limit)[0]
@@ -98,35 +130,40 @@ class Orderer:
         while batch := list(islice(waiting, DOCUMENTS_AT_ONCE)):
             yield from self._order(batch, time_limit)
 
-    def _order(self, documents: list[list[str]], time_limit: float | None) -> list[Ordered]:
+    def _order(self, documents: list[list[str]], time_limit: float | None) -> Iterator[Ordered]:
         bare = list(map(unlabelled, documents))
         numberings = list(map(numbering, bare, documents))
         shown = [[d[i] for i in units] for d, units in zip(bare, numberings, strict=True)]
         problems = list(map(objective, shown, self._scores(shown)))
-        results = []
-        for document, texts, units, terms, best in zip(
-            documents,
-            shown,
-            numberings,
-            problems,
-            best_order_batch(problems, time_limit),
-            strict=True,
-        ):
+        bests = best_order_batch(problems, time_limit)
+
+        def finish(number: int) -> Ordered:
+            texts, units, terms = shown[number], numberings[number], problems[number]
+            best, reranked = self._reranked(texts, terms, bests[number], time_limit)
             cut = self.scorer.truncated(texts) if len(texts) > 1 else []
-            results.append(
-                Ordered(
-                    [units[unit] for unit in best.order],
-                    [document[units[unit]] for unit in best.order],
-                    best.optimal,
-                    sorted(units[unit] for unit in cut),
-                    terms if "calibration" in self.card else None,
-                    units,
-                )
+            return Ordered(
+                [units[unit] for unit in best.order],
+                [documents[number][units[unit]] for unit in best.order],
+                best.optimal,
+                sorted(units[unit] for unit in cut),
+                terms if "calibration" in self.card else None,
+                units,
+                best.timed_out,
+                reranked,
             )
-        return results
+
+        return (self.reranker.map if self.reranker else map)(finish, range(len(documents)))
+
+    def _reranked(
+        self, texts: list[str], terms: dict[str, np.ndarray], best: Result, limit: float | None
+    ) -> tuple[Result, tuple[Shortlist, Rerank] | None]:
+        if not self.reranker or len(texts) < 2:
+            return best, None
+        shortlist = self.reranker.shortlist(texts, terms, best, limit)
+        return shortlist.choice(self.reranker.settings), (shortlist, self.reranker.settings)
 
     def _scores(self, documents: list[list[str]]) -> list[dict[str, np.ndarray]]:
-        if self.scorer.runtime.device.type != "cpu":
+        if getattr(self.scorer, "reads_apart", False) or self.scorer.runtime.device.type != "cpu":
             return self.scorer.score(documents)
         # Batch-mates move low-precision logits, and a CPU loses little by going without them.
         with self.scorer.runtime.autocast():

@@ -23,6 +23,7 @@ from sentorder.evaluation.metrics import evaluate
 from sentorder.limits import MAX_SENTENCES
 from sentorder.pipeline.inputs import content_hash, encoder_input
 from sentorder.scoring.card import CARD, CARD_FILE, read_card, write_card
+from sentorder.scoring.difference import base_of
 from sentorder.scoring.scorers import SCORERS
 from sentorder.settings import Sampling, SectionSampling, Trainings
 from sentorder.workspace import building
@@ -50,8 +51,9 @@ def train_orderer(
     scorer: str,
     choices: dict[str, Any],
     device: str = "auto",
+    start: Path | None = None,
 ) -> dict[str, Any]:
-    """Write the model folder `out`, and return its card."""
+    """Write the model folder `out`, and return its card. `start` is a set model to go on from."""
     from sentorder.orderer import Orderer
 
     settings = getattr(Trainings.model_validate({scorer: SETTINGS[scorer] | choices}), scorer)
@@ -62,21 +64,28 @@ def train_orderer(
         split_corpus(splits, files["train"].name, reader, files, reading, sampling, False, [])
         counts = COUNTS.read_json(splits / "counts.json")["splits"]
         log.info(describe(counts))
-        encoder = encoder_input(settings.encoder, Path())
+        # A model folder holds its own encoder, wherever that came from.
+        encoder = encoder_input(str(base_of(start)) if start else settings.encoder, Path())
         identity = [content_hash(splits), scorer, settings.model_dump(), encoder.identity]
-        with replacing(out, identity) as folder:
+        with replacing(out, [*identity, start and content_hash(start)]) as folder:
             resolve_name(SCORERS[scorer].trainer)(
-                folder, splits, encoder.value, settings, device=device
+                folder, splits, encoder.value, settings, *[start] * bool(start), device=device
             )
             tested = read_documents(splits / "test.parquet")
             shuffles = [canonical_order(d.sentences, d.id) for d in tested]
             shown = [[d.sentences[i] for i in s] for d, s in zip(tested, shuffles, strict=True)]
-            results = Orderer.load(folder, device=device).order_batch(shown)
+            results = Orderer.load(folder, device=device, rerank=False).order_batch(shown)
             orders = [[s[i] for i in r.order] for s, r in zip(shuffles, results, strict=True)]
             card = read_card(folder)
             card["data"] |= {"files": {s: path.name for s, path in files.items()}, "splits": counts}
+            card |= inherited(read_card(start)) if start else {}
             write_card(folder, card | {"test": evaluate(orders)})
     return read_card(out)
+
+
+def inherited(start: dict[str, Any]) -> dict[str, Any]:
+    """A model reranks as the one that it started from did, so that training loses nothing."""
+    return {key: start[key] for key in ("encoder", "rerank") if key in start}
 
 
 def describe(counts: dict[str, dict[str, int]]) -> str:

@@ -16,10 +16,13 @@ from pydantic import (
 )
 
 from sentorder.corpora.formats import READ_FUNCTIONS, READERS
-from sentorder.corpora.settings import Caps, Corpus, File, Sampling, SectionSampling
+from sentorder.corpora.settings import Caps, Corpus, File, Mixture, Sampling, SectionSampling
+from sentorder.decoding.decoders import RERANKED
 from sentorder.evaluation.settings import Decoding, Reporting, Selecting
 from sentorder.generation.settings import SummaryGraphs
+from sentorder.reranking.settings import Reranking
 from sentorder.schema import Name, Parts, Section, Seed, Share, require_known
+from sentorder.scoring.ready import READY_ENCODER, READY_NAME
 from sentorder.scoring.scorers import SCORERS
 from sentorder.scoring.settings import PairTraining, Scoring, SetTraining, Training, Trainings
 
@@ -49,14 +52,17 @@ class OrderingDataset(Sampling):
     max_steps: dict[str, PositiveInt] = Field(default={})
     train: dict[str, dict[str, Any]] = Field(default={})
     start_from: Name | None = None
+    mix: Mixture | None = None
 
     @property
     def trains(self) -> bool:
-        return bool(self.corpus) and not self.model_of
+        return bool(self.corpus or self.mix) and not self.model_of
 
     @model_validator(mode="after")
     def own_results_are_sound(self) -> Self:
-        if not self.corpus and not self.scores:
+        if self.mix and (self.corpus or self.scores or self.predictions or self.model_of):
+            raise ValueError("a `mix` is only trained on. Move the rest to a dataset of its own")
+        if not (self.corpus or self.scores or self.mix):
             raise ValueError("`corpus` is missing. Add it, or `scores` that stand alone")
         names = [*self.scores, *self.predictions]
         for name in names:
@@ -110,7 +116,9 @@ class Resources(Section):
 
 class Experiment(Section):
     datasets: dict[Name, Dataset] = Field(min_length=1)
+    held_out: dict[Name, Dataset] = Field(default={})
     train: Trainings = Trainings()
+    rerank: Reranking | None = None
     gpus: NonNegativeInt = 0
     resources: Resources = Resources()
     note: str = ""
@@ -122,6 +130,9 @@ class Experiment(Section):
     @property
     def scorers(self) -> list[str]:
         return [name for name, settings in self.train if isinstance(settings, Training)]
+
+    def is_ready_model(self, name: str | None) -> bool:
+        return name == READY_NAME and name not in self.datasets
 
     def training(self, name: str, scorer: str) -> Training:
         """Return a scorer's settings, with the changes that one dataset makes to them."""
@@ -155,13 +166,28 @@ class Experiment(Section):
                 continue
             if not self.train.set:
                 raise ValueError("`start_from` is for the set scorer. Add `train.set`")
-            if source not in fresh:
+            if self.is_ready_model(source):
+                encoder = READY_ENCODER
+            elif source in fresh:
+                encoder = self.training(source, "set").encoder
+            else:
                 raise ValueError(
-                    f"'{name}' cannot start from '{source}'. Name a dataset of orders that has "
-                    "neither `start_from` nor `model_of`"
+                    f"'{name}' cannot start from '{source}'. Name {READY_NAME}, or a dataset of "
+                    "orders that has neither `start_from` nor `model_of`"
                 )
-            if self.training(name, "set").encoder != self.training(source, "set").encoder:
+            if self.training(name, "set").encoder != encoder:
                 raise ValueError(f"'{name}' starts from '{source}'. Give both the same `encoder`")
+        return self
+
+    @model_validator(mode="after")
+    def mixes_have_sources(self) -> Self:
+        sources = [name for name, dataset in self.ordering.items() if dataset.corpus]
+        for mix in (dataset.mix for dataset in self.ordering.values() if dataset.mix):
+            for name in mix.documents:
+                require_known(name, sources, "dataset under `mix.documents`")
+        for name, dataset in self.held_out.items():
+            if name in self.datasets or not dataset.corpus:
+                raise ValueError(f"`held_out.{name}` needs a `corpus`, and a name of its own")
         return self
 
     @model_validator(mode="after")
@@ -171,7 +197,7 @@ class Experiment(Section):
             require_known(scorer, SCORERS, "scorer under `max_steps`")
         for dataset in self.datasets.values():
             if isinstance(dataset, OrderingDataset) and dataset.model_of:
-                require_known(dataset.model_of, trained, "`model_of` dataset")
+                require_known(dataset.model_of, [*trained, READY_NAME], "`model_of` dataset")
             if isinstance(dataset, SummariesDataset):
                 require_known(dataset.ordering_model, trained, "`ordering_model` dataset")
                 require_known(dataset.scorer, self.scorers, "`scorer`")
@@ -195,7 +221,9 @@ class Settings(Section):
     def names_exist(self) -> Self:
         require_known(self.experiment, self.experiments, "experiment")
         for experiment in self.experiments.values():
-            for dataset in experiment.datasets.values():
+            if experiment.rerank and RERANKED in self.decode.own:
+                raise ValueError(f"the name '{RERANKED}' under `own` is taken. Choose another")
+            for dataset in (experiment.datasets | experiment.held_out).values():
                 if not dataset.corpus:
                     continue
                 require_known(dataset.corpus, self.corpora, "corpus")

@@ -8,7 +8,11 @@ OWN_FILES = ("corpora/own/*.py", "corpora/readers/own_files.py", "corpora/text.p
 OWN_FILES += ("corpora/labels.py", "corpora/sentences.py")
 OWN_SCORES = (*OWN_FILES, "corpora/matching.py", "corpora/readers/btsort.py", "scoring/*scores.py")
 # The files that a format runs beside its own reader.
-FORMAT_CODE = {"documents": OWN_FILES, "headlines": ("corpora/readers/news.py",)}
+FORMAT_CODE = {
+    "documents": OWN_FILES,
+    "headlines": ("corpora/readers/news.py",),
+    "recipes": ("corpora/readers/markdown.py", "corpora/records.py"),
+}
 local_input = cache(local_input)
 
 
@@ -64,6 +68,7 @@ def reader_code(dataset: str) -> keys.Code:
     corpus = settings.corpora.get(datasets[dataset].corpus)
     borrowed = FORMAT_CODE.get(corpus.format, ()) if corpus else OWN_SCORES
     common = ("corpora/*.py", "!corpora/download.py", "!corpora/matching.py", "!corpora/cap.py")
+    common += ("!corpora/mixture.py",)
     is_ordering = datasets[dataset].task == "ordering"
     common += ("!corpora/split_sources.py", "!corpora/records.py") if is_ordering else ()
     return code(*common, file_of(reading(dataset)["reader"]), *borrowed)
@@ -92,7 +97,31 @@ def split_of(dataset: str) -> str:
 
 
 def uncapped_split_of(dataset: str) -> str:
-    return result("split", dataset=dataset)
+    return result("mix" if getattr(datasets[dataset], "mix", None) else "split", dataset=dataset)
+
+
+def is_only_tested(dataset: str) -> bool:
+    """Other datasets that lack a dev or a test split have it carved from their train split."""
+    mixed = [name for d in experiment.ordering.values() if d.mix for name in d.mix.documents]
+    source = getattr(datasets[dataset], "model_of", None)
+    is_carved = dataset in mixed or experiment.is_ready_model(source)
+    return not getattr(datasets[dataset], "trains", True) and not is_carved
+
+
+def needs_train(dataset: str) -> bool:
+    if datasets[dataset].task != "ordering":
+        return True
+    is_ready = experiment.is_ready_model(datasets[dataset].model_of)
+    return bool(experiment.scorers) and dataset not in experiment.held_out and not is_ready
+
+
+def held_out_of(dataset: str) -> list[str]:
+    """Titles are tested on 30% of a corpus but for a cap, and a mix cannot spare that much."""
+    return [
+        uncapped_split_of(name) if other.task == "ordering" else split_of(name)
+        for name, other in datasets.items()
+        if other.corpus and name not in datasets[dataset].mix.documents
+    ]
 
 
 def other_tests(dataset: str) -> list[str]:
@@ -100,5 +129,5 @@ def other_tests(dataset: str) -> list[str]:
     return [
         uncapped_split_of(name)
         for name, other in experiment.ordering.items()
-        if dataset in (other.model_of, datasets[other.model_of or name].start_from)
+        if dataset in (other.model_of, datasets.get(other.model_of, other).start_from)
     ]

@@ -50,8 +50,11 @@ def check_own_files() -> None:
 
 
 def trained_scorers(dataset: str) -> list[str]:
-    has_split = datasets[dataset].trains or (datasets[dataset].model_of and SPLIT == "test")
-    return experiment.scorers if has_split else []
+    chosen = datasets[dataset]
+    has_split = chosen.corpus and (chosen.trains or chosen.model_of)
+    has_split = has_split and (SPLIT == "test" or not is_only_tested(dataset))
+    scorers = ["set"] if experiment.is_ready_model(chosen.model_of) else experiment.scorers
+    return scorers if has_split else []
 
 
 def parts(count: int) -> list[str]:
@@ -72,12 +75,14 @@ def pieces(wildcards) -> list[str]:
         return [
             result("score_documents", **names, part=part) for part in parts(settings.score.parts)
         ]
-    return [
+    is_reranked = experiment.rerank and datasets[wildcards.dataset].corpus
+    decoded = [
         result("decode_orders", **names, decoder=decoder, indexing=indexing, part=part)
         for indexing in INDEXINGS
         for decoder in decoders_of(wildcards.scorer)
         for part in parts(settings.decode.parts)
     ]
+    return [*decoded, result("rerank", **names)] if is_reranked else decoded
 
 
 def joined(kind: str, dataset: str, scorer: str) -> str:

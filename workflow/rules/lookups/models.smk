@@ -1,11 +1,16 @@
 # What params.yaml says of models.
 
 from sentorder.pipeline.inputs import encoder_input
+from sentorder.scoring.ready import READY
 from sentorder.scoring.scorers import SCORERS
 from sentorder.settings import TRAINED, SummaryGraphs
 
 SOLVER = ("decoding/*.py", "decoding/order/*.py", "!decoding/decode.py", "!decoding/select.py")
 SELECTOR = (*SOLVER, "decoding/select.py", "decoding/selection/*.py")
+RERANKER = (*SOLVER, "decoding/pairwise/*.py", "reranking/*.py", "scoring/**/*.py", "parts.py")
+RERANKER += ("evaluation/reranking.py", "evaluation/ordering.py", "evaluation/predictions.py")
+RERANKER += ("corpora/documents.py",)
+READ_BY_RERANKER = {"shuffles", "time_limit", "seed"}
 encoder_input = cache(encoder_input)
 
 
@@ -26,7 +31,27 @@ def training(dataset: str, label: str):
 
 
 def model_of(dataset: str, label: str) -> str:
-    return result("train_scorer", dataset=datasets[dataset].model_of or dataset, scorer=label)
+    source = (
+        dataset if experiment.is_ready_model(dataset) else datasets[dataset].model_of or dataset
+    )
+    if experiment.is_ready_model(source):
+        return result("copy_ready")
+    return result("train_scorer", dataset=source, scorer=label)
+
+
+def reranking_model(dataset: str, label: str) -> list[str]:
+    """The ready model has its reranker fitted, and a user's scores have no model to fit it to."""
+    if label in own_results(dataset):
+        return []
+    if experiment.is_ready_model(source := datasets[dataset].model_of or dataset):
+        return [result("copy_ready")]
+    return [result("fit_reranker", dataset=source, scorer=label)]
+
+
+def reranking() -> Input:
+    found = encoder_input(experiment.rerank.language_model, settings.local_folder)
+    pinned = experiment.rerank.model_copy(update={"language_model": found.value})
+    return Input(pinned, [found.identity, experiment.rerank])
 
 
 def starting_model(wildcards) -> list[str]:
@@ -48,6 +73,11 @@ def scorer_code(label: str) -> list[str]:
     return ["scoring/*.py", *others, *unused, *calibration, "corpora/documents.py"]
 
 
+def scoring_code(label: str) -> list[str]:
+    rounded = ("scoring/int8/*.py", "!scoring/int8/llama.py") if scorer_of(label) == "set" else ()
+    return [*scorer_code(label), *rounded]
+
+
 def transitions(dataset: str) -> list[str]:
     chosen = datasets[dataset]
     return [model_of(chosen.ordering_model, chosen.scorer)] if chosen.task == "summaries" else []
@@ -60,7 +90,7 @@ def transition_scorer(dataset: str) -> str | None:
 def selector_code(dataset: str, *without: str) -> keys.Code:
     task = datasets[dataset].task
     own = ("generation/*.py", f"generation/{task}/*.py", "!generation/*/writing.py", *without)
-    scorer = scorer_code(datasets[dataset].scorer) if transitions(dataset) else ()
+    scorer = scoring_code(datasets[dataset].scorer) if transitions(dataset) else ()
     corpora = ("corpora/documents.py", "corpora/records.py", "corpora/text.py")
     corpora += ("corpora/labels.py", "corpora/sentences.py")
     return code(*own, *scorer, *corpora, *SELECTOR)

@@ -18,7 +18,7 @@ SOURCE_TIMES = versioning.times_of(*SOURCES)
 def name_every_result() -> None:
     result("write_page")
     # A run on dev reports on less, and must not drop the rest from the released paths.
-    for name, dataset in datasets.items():
+    for name, dataset in experiment.datasets.items():
         split_of(name)
         if dataset.task != "ordering":
             result("train_selector", dataset=name)
@@ -61,7 +61,7 @@ def is_published(stage: str) -> bool:
 def check_scorers() -> None:
     """Splits can be prepared before there is anything to measure on them."""
     for name in experiment.ordering:
-        if not experiment.scorers and not own_results(name):
+        if not (experiment.scorers or trained_scorers(name) or own_results(name)):
             sys.exit(
                 f"Error: params.yaml: `train` names no scorer, and '{name}' has no `scores`. "
                 "Add `pair`, with its `encoder`."
@@ -109,6 +109,13 @@ def is_file_published(wildcards) -> bool:
     if wildcards.root == "results":
         return store.is_fresh(source) and publishing.is_same(source / wildcards.file, target)
     return publishing.is_copy(settings.data / store.place_of(source), source)
+
+
+def shipped_mix() -> str:
+    mixes = [name for name, dataset in experiment.ordering.items() if dataset.mix]
+    if not (mixes and experiment.rerank and experiment.train.set) or SPLIT != "test":
+        sys.exit("Error: `ship` needs a tested set model of a `mix`. Use the experiment `general`.")
+    return mixes[0]
 
 
 def finish() -> None:

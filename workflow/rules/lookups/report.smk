@@ -1,16 +1,17 @@
 # What the report is told of each dataset.
 
 REPORT_CONTENTS = {
-    "ordering": {"ordering", "confidence", "seeds"},
+    "ordering": {"ordering", "confidence", "seeds", "reranking"},
     "selection": {"titles", "summaries"},
 }
 REPORT = ("report/*.py", "report/*.csv", "evaluation/*.py", "decoding/**/*.py", "generation/*.py")
-REPORT += ("corpora/documents.py", "scoring/card.py", "scoring/scores.py")
+REPORT += ("corpora/documents.py", "scoring/card.py", "scoring/scores.py", "!report/shipping.py")
 
 
 def ordering_run(name: str) -> dict:
     dataset, trained = datasets[name], trained_scorers(name)
     scorers = [*trained, *own_in_use(name, "scores")]
+    is_ready = experiment.is_ready_model(dataset.model_of)
     systems = [*scorers, *own_in_use(name, "predictions")]
 
     def file(kind: str, scorer: str) -> Path:
@@ -25,9 +26,10 @@ def ordering_run(name: str) -> dict:
         "models": {scorer: Path(model_of(name, scorer)) for scorer in trained},
         "scores": {scorer: file("scores", scorer) for scorer in scorers},
         "predictions": {system: file("predictions", system) for system in systems},
+        "reranking": {s: Path(*reranking_model(name, s)) for s in trained if experiment.rerank},
         "seeds": {
             seed: {scorer: file("predictions", labels(scorer)[seed]) for scorer in trained}
-            for seed in (experiment.train.seeds if trained else ())
+            for seed in (experiment.train.seeds if trained and not is_ready else ())
         },
         "own": {
             own: given.note or f"from {own_file(name, own).value.name}."
@@ -62,7 +64,7 @@ def reported(task: str) -> dict[str, dict]:
         runs = map(ordering_run, experiment.ordering)
         return {run["name"]: run for run in runs if run["predictions"]}
     tasks = ("titles", "summaries") if SPLIT == "test" else ("summaries",)
-    return {name: selection_run(name) for name in datasets if datasets[name].task in tasks}
+    return {name: selection_run(name) for name, d in experiment.datasets.items() if d.task in tasks}
 
 
 def results_in(tree) -> list[str]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from sentorder.commands import options
-from sentorder.commands.models import default_model
+from sentorder.commands.models import default_model, reranking
 from sentorder.commands.output import holds_records, json_line, opened, protect
 from sentorder.errors import InputError
 
@@ -60,6 +60,8 @@ def evaluate(
     encoding: options.Encoding = None,
     language: options.Language = "en",
     device: options.Device = "auto",
+    rerank: options.Rerank = None,
+    language_model: options.LanguageModel = None,
 ) -> None:
     """Measure predictions, a file of scores, or a model.
 
@@ -84,7 +86,7 @@ def evaluate(
     protect(output, gold, model, *(file.path for file in given))
     with opened(output, not as_json) as stream:
         if not gold and pair_scores.holds_scores(given[0]):
-            refuse("scores", model=model, repair=repair)
+            refuse("scores", model=model, repair=repair, rerank=rerank or language_model)
             settings = Decoding(exact_up_to=exact_up_to, seed=seed)
             findings = pair_scores.evaluate_scores(given, decoder, subset, settings)
         elif len(given) > 1:
@@ -93,6 +95,7 @@ def evaluate(
             refuse(
                 "predictions",
                 model=model,
+                rerank=rerank or language_model,
                 decoder=decoder,
                 subset=subset != "all",
                 indexing=indexing,
@@ -106,7 +109,10 @@ def evaluate(
                 check_document(document.sentences, document.place)
             from sentorder.evaluation.external.model import evaluate_model
 
-            findings = evaluate_model(documents, model or default_model("ordering"), seed, device)
+            chosen = model or default_model("ordering")
+            findings = evaluate_model(
+                documents, chosen, seed, device, reranking(rerank, language_model)
+            )
         findings.rows = [row for row in findings.rows if indexing in (None, row["indexing"])]
         if holds_records(output) and not (
             as_json and "json" in str(output and output.suffix).lower()

@@ -45,8 +45,8 @@ def sentorder(
 
     \b
     Examples:
+      sentorder order shuffled.txt
       sentorder train corpus.txt --out model
-      sentorder order shuffled.txt --model model
       sentorder init study && cd study && sentorder run
 
     The exit status is 0 on success, 1 for bad input and 2 for a wrong command line.

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sentorder.commands.working_copy import enclosing_copy
 from sentorder.errors import InputError
+from sentorder.scoring.ready import READY
 
 TRAINING = {"ordering": "CORPUS", "titles": "MARKDOWN_FOLDER"}
 
@@ -12,15 +13,17 @@ log = logging.getLogger(__name__)
 
 
 def default_model(task: str) -> Path:
-    """Return the first trained model of the working copy's experiment, and `set` before `pair`."""
-    from sentorder.pipeline.params import load_settings
-
+    """Return the ready model or, in a working copy, its first trained one: `set` before `pair`."""
     training = f"`sentorder train {TRAINING[task]} --out FOLDER`"
-    if not (root := enclosing_copy()):
+    if not (root := enclosing_copy()) and task == "ordering":
+        return READY
+    if not root:
         raise InputError(
             f"No model: pass --model FOLDER. Make one with {training}, or with "
             "`sentorder init FOLDER` and then `sentorder run` in that folder."
         )
+    from sentorder.pipeline.params import load_settings
+
     settings = load_settings(root / "params.yaml")
     places = ("set", "pair") if task == "ordering" else ("",)
     for name, dataset in settings.chosen.datasets.items():
@@ -32,4 +35,13 @@ def default_model(task: str) -> Path:
     raise InputError(
         f"The experiment '{settings.experiment}' in {root} has no trained model for {task}. "
         f"Run `sentorder run`, or make one with {training} and pass --model FOLDER."
+        + " --model general needs no training."
+        * (task == "ordering")
     )
+
+
+def reranking(is_wanted: bool | None, language_model: str | None) -> bool | str | None:
+    """Return `Orderer.load`'s `rerank`."""
+    if language_model and is_wanted is False:
+        raise InputError("--language-model asks for what --no-rerank forbids. Drop one.")
+    return language_model or is_wanted

@@ -11,8 +11,21 @@ Model = Annotated[
         "--model",
         "-m",
         metavar="FOLDER",
-        help="A model folder or hub name. By default, the working copy's own model.",
+        help="A model folder, a hub name, or general: the ready model. By default that, or in a "
+        "working copy its own.",
     ),
+]
+Rerank = Annotated[
+    bool | None,
+    Option(
+        "--rerank/--no-rerank",
+        help="Let a language model choose among the best orders: better, and slower. By default, "
+        "as the model's card says.",
+        show_default=False,
+    ),
+]
+LanguageModel = Annotated[
+    str | None, Option(metavar="NAME", help="Rerank with this causal language model, or folder.")
 ]
 Output = Annotated[
     Path | None,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from sentorder.commands import options
-from sentorder.commands.models import default_model
+from sentorder.commands.models import default_model, reranking
 from sentorder.commands.output import check_printable, holds_records, json_line, opened, protect
 from sentorder.errors import InputError
 from sentorder.limits import check_document
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from sentorder.corpora.own.file import UserFile
     from sentorder.corpora.own.reading import OwnDocument
     from sentorder.orderer import Ordered
+
+MANY_DOCUMENTS = 50
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +46,8 @@ def order(
     encoding: options.Encoding = None,
     language: options.Language = "en",
     device: options.Device = "auto",
+    rerank: options.Rerank = None,
+    language_model: options.LanguageModel = None,
 ) -> None:
     """Order the sentences of each document.
 
@@ -51,9 +55,9 @@ def order(
 
     \b
     Examples:
-      sentorder order shuffled.txt --model model
-      sentorder order shuffled.txt --model model --confidence --alternatives 2
-      cat shuffled.txt | sentorder order --model model --json
+      sentorder order shuffled.txt
+      sentorder order shuffled.txt --confidence --alternatives 2
+      cat shuffled.txt | sentorder order --model model --no-rerank --json
     """
     from sentorder.corpora.own.file import UserFile
     from sentorder.corpora.own.reading import read_own
@@ -69,11 +73,14 @@ def order(
     if source.kind == "text" and not layout:
         question_layout(source)
     check(documents, as_json)
-    truncated, unproved = [], []
+    truncated, unproved, unsure = [], [], []
     with opened(output, convert) as stream:
         from sentorder.orderer import Orderer
 
-        orderer = Orderer.load(model or default_model("ordering"), device=device)
+        chosen = model or default_model("ordering")
+        orderer = Orderer.load(chosen, device=device, rerank=reranking(rerank, language_model))
+        if orderer.reranker and rerank is None and len(documents) >= MANY_DOCUMENTS:
+            log.info("Reranking takes a second or so a document. --no-rerank is far faster.")
         if (confidence or alternatives) and "calibration" not in orderer.card:
             raise InputError("A pair model has no calibrated confidence. Use a set model.")
         with terminal_bar("Ordering", len(documents), "documents", stream) as bar:
@@ -86,10 +93,21 @@ def order(
                     gap = [] if document is documents[0] else [""]
                     stream.writelines(f"{line}\n" for line in (*gap, *notes, *result.sentences))
                 truncated += [document.place] * bool(result.truncated)
-                unproved += [document.place] * (not result.optimal)
+                unproved += [document.place] * result.timed_out
+                unsure += [document.place] * ("calibration" in orderer.card and is_unsure(result))
                 bar.update()
     warn(truncated, "the model read a truncated copy of a sentence. The output has it whole")
     warn(unproved, "the order is the best found within --time-limit, and is not proved best")
+    if unsure:
+        share = f"{len(unsure):,} of {len(documents):,} documents, first at {unsure[0]}"
+        log.info(
+            "Unsure of %s: less than an even chance of being exactly right.",
+            share if len(documents) > 1 else "this order",
+        )
+
+
+def is_unsure(result: "Ordered") -> bool:
+    return result.confidence is None or result.confidence < 0.5
 
 
 def question_layout(file: "UserFile") -> None:

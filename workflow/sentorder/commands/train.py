@@ -8,6 +8,7 @@ from typer import Argument, Option
 from sentorder.commands import options
 from sentorder.commands.output import json_line, opened
 from sentorder.errors import InputError
+from sentorder.scoring.ready import READY, READY_ENCODER
 
 
 def train(
@@ -34,8 +35,9 @@ def train(
         Literal["set", "pair"], Option(help="set is faster and better; pair is BerTSP's.")
     ] = "set",
     encoder: Annotated[
-        str, Option(metavar="NAME", help="A Hugging Face encoder, or its folder.")
-    ] = "sentence-transformers/all-MiniLM-L6-v2",
+        str | None,
+        Option(metavar="NAME", help="Start afresh, from a Hugging Face encoder or its folder."),
+    ] = None,
     epochs: Annotated[int, Option(min=1)] = 3,
     max_steps: Annotated[int | None, Option(min=1, help="Stop after this many batches.")] = None,
     learning_rate: Annotated[float, Option(min=1e-9, max=1)] = 1e-4,
@@ -48,6 +50,10 @@ def train(
     as_json: options.Json = False,
     language: options.Language = "en",
     device: options.Device = "auto",
+    start_from: Annotated[
+        str | None,
+        Option(metavar="FOLDER", help="A set model to train further. By default, general."),
+    ] = None,
 ) -> None:
     """Train a model on your own documents.
 
@@ -63,6 +69,7 @@ def train(
     from sentorder.corpora.readers.own_files import Options
     from sentorder.corpora.sentences import known_language
     from sentorder.own_models import train_orderer, train_titles
+    from sentorder.scoring.card import read_card
 
     if (task or ("titles" if corpus.is_dir() else "ordering")) == "titles":
         if dev or test:
@@ -78,13 +85,28 @@ def train(
             encoding=encoding,
             language=known_language(language),
         )
+        start = starting_model(start_from, encoder, scorer)
+        encoder = read_card(start)["settings"]["encoder"] if start else encoder or READY_ENCODER
         settings: dict[str, Any] = {"encoder": encoder, "epochs": epochs, "max_steps": max_steps}
         settings |= {"learning_rate": learning_rate, "seed": seed}
         given = {split: path for split, path in files.items() if path}
-        card = train_orderer(given, reading, out, scorer, settings, device)
+        card = train_orderer(given, reading, out, scorer, settings, device, start)
         summary = (
             "On {documents:,} test documents: tau {tau:.3f}, where chance is 0, and "
             "{pmr:.1f}% exactly right."
         ).format(**card["test"])
     with opened(None) as stream:
         stream.write(json_line(card) if as_json else f"{summary} The model is in {out}.\n")
+
+
+def starting_model(start_from: str | None, encoder: str | None, scorer: str) -> Path | None:
+    from sentorder.scoring.card import read_card
+    from sentorder.scoring.loading import model_folder
+
+    if not start_from:
+        return READY if scorer == "set" and not encoder else None
+    if encoder:
+        raise InputError("--start-from brings its own encoder. Drop it, or --encoder.")
+    if {scorer, read_card(start := model_folder(start_from))["scorer"]} != {"set"}:
+        raise InputError("--start-from is for set models. Name one, and drop --scorer pair.")
+    return start

@@ -64,25 +64,10 @@ def predictions(
     decoders: Decoders | None = None,
     indexings: Sequence[str] = INDEXINGS,
 ) -> Iterator[dict[str, Any]]:
-    size = len(document.positions)
-    rng = np.random.default_rng([settings.seed, int(draw(document.id) * 2**48)])
-    p = expit(document.terms["precedence"])
-    np.fill_diagonal(p, 0)
-    upper = np.triu(np.ones((size, size), bool), 1)
-    heads = rng.random((size, size)) < 0.5
-    asked = (upper & heads) | (upper & ~heads).T
-    facts = {
-        "id": document.id,
-        "sentences": size,
-        "cyclic": has_cycle(p, asked),
-        "neutral_pairs": int((upper & (p > 0.5) & (p.T > 0.5)).sum()),
-    }
-    terms = {name: document.terms[name] for name in JOINT_TERMS if name in document.terms}
-    weight = float(document.terms.get("precedence_weight", 1))
-    problem = Problem(p, asked, settings.exact_up_to, settings.time_limit, weight, terms)
+    problem, facts, rng = problem_of(document, settings)
     # Without terms of its own, `joint` would only repeat `lop`.
     given = built_in(settings.built_in) if decoders is None else decoders
-    chosen = {name: decoder for name, decoder in given.items() if name != "joint" or terms}
+    chosen = {n: decoder for n, decoder in given.items() if n != "joint" or problem.terms}
     sureness = joint_confidence(problem) if "joint" in chosen else None
     for indexing, shuffle, units in numberings(document.positions, settings.shuffles, rng):
         for name, decoder in chosen.items() if indexing in indexings else ():
@@ -100,6 +85,28 @@ def predictions(
                 "timed_out": result.timed_out,
                 "confidence": sureness if name == "joint" else None,
             }
+
+
+def problem_of(
+    document: DocumentScores, settings: Decoding
+) -> tuple[Problem, dict[str, Any], np.random.Generator]:
+    """Also return what each of the document's rows repeats, and the source of its shuffles."""
+    size = len(document.positions)
+    rng = np.random.default_rng([settings.seed, int(draw(document.id) * 2**48)])
+    p = expit(document.terms["precedence"])
+    np.fill_diagonal(p, 0)
+    upper = np.triu(np.ones((size, size), bool), 1)
+    heads = rng.random((size, size)) < 0.5
+    asked = (upper & heads) | (upper & ~heads).T
+    facts = {
+        "id": document.id,
+        "sentences": size,
+        "cyclic": has_cycle(p, asked),
+        "neutral_pairs": int((upper & (p > 0.5) & (p.T > 0.5)).sum()),
+    }
+    terms = {name: document.terms[name] for name in JOINT_TERMS if name in document.terms}
+    weight = float(document.terms.get("precedence_weight", 1))
+    return Problem(p, asked, settings.exact_up_to, settings.time_limit, weight, terms), facts, rng
 
 
 def joint_confidence(problem: Problem) -> float | None:

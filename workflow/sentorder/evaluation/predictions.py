@@ -26,7 +26,7 @@ SCHEMA = PREDICTIONS.schema(
         "score": pa.float64(),
         "optimal": pa.bool_(),
         "timed_out": pa.bool_(),
-        "confidence": pa.float64(),  # of `joint` alone, up to 16 sentences
+        "confidence": pa.float64(),  # of `joint` and `reranked` alone, up to 16 sentences
     }
 )
 

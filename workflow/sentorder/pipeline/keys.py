@@ -20,7 +20,7 @@ SCRIPTS = PACKAGE.with_name("scripts")
 PLUMBING = (
     *("pipeline/*", "errors.py", "moved.py", "progress.py", "schema.py", "workspace.py"),
     *("settings.py", "__init__.py", "formats.py", "scorers.py", "decoders.py"),
-    *("scoring/hub.py", "scoring/devices.py"),
+    *("scoring/hub.py", "scoring/devices.py", "scoring/ready.py"),
 )
 
 

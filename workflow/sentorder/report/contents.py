@@ -18,6 +18,7 @@ TABLES = {
     "summaries": (*SELECTION_TABLES, "summaries", "summary_order"),
     "confidence": ("reliability",),
     "seeds": ("seeds",),
+    "reranking": ("reranking",),
 }
 FIGURES = {
     "ordering": ("indexing_leak", "accuracy_by_length", "training_convergence"),

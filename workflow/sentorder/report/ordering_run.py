@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from sentorder.corpora.documents import COUNTS, read_documents
-from sentorder.decoding.decoders import PAIRWISE
+from sentorder.decoding.decoders import BUILT_IN
 from sentorder.evaluation.numbering import numbering_effects
 from sentorder.evaluation.predictions import read_predictions
 from sentorder.evaluation.settings import Reporting
@@ -31,6 +31,7 @@ class OrderingRun:
     settings: Reporting
     own: dict[str, str] = field(default_factory=dict)  # what each of a user's results is
     split: str = "test"
+    reranking: dict[str, Path] = field(default_factory=dict)  # the models with a fitted reranker
 
     @property
     def lead(self) -> str:
@@ -44,7 +45,7 @@ class OrderingRun:
         return self.lead if comparable and self.lead != "set" else None
 
     def is_own(self, system: System) -> bool:
-        return system.scorer in self.own or system.decoder not in PAIRWISE
+        return system.scorer in self.own or system.decoder not in BUILT_IN
 
     def best_of(self, scorer: str) -> System:
         """Return the system that a scorer is meant for. No result has a say in that."""

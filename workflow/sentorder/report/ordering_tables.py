@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from sentorder.decoding.decoders import PAIRWISE
+from sentorder.decoding.decoders import BUILT_IN, PAIRWISE
 from sentorder.evaluation.metrics import METRICS
 from sentorder.evaluation.predictions import INDEXINGS
 from sentorder.evaluation.summary import HEADLINE, System
@@ -90,7 +90,7 @@ def shown_systems(summary: pd.DataFrame, run: OrderingRun | None = None) -> pd.D
     leaky = {(summary["scorer"].iloc[0], "toposort")}
     leaky |= {key for key, effect in run.numbering.items() if effect["leaks"]} if run else set()
     systems = map(System._make, summary[list(System._fields)].itertuples(index=False))
-    rows = summary[[s.is_fair or s[:2] in leaky or s.decoder not in PAIRWISE for s in systems]]
+    rows = summary[[s.is_fair or s[:2] in leaky or s.decoder not in BUILT_IN for s in systems]]
     return pd.concat(group for _, group in rows.groupby(["scorer", "decoder"], sort=False))
 
 

@@ -20,6 +20,7 @@ from sentorder.report.page import (
     write_section,
 )
 from sentorder.report.reliability import confident_scorers, reliability
+from sentorder.report.reranking import reranking_tables
 from sentorder.report.seeds import seeds_table
 from sentorder.report.selection_run import SelectionRun
 from sentorder.report.selection_tables import selection_tables
@@ -87,6 +88,7 @@ def report_ordering(runs: list[OrderingRun], out: Path) -> list[Table]:
             curve.to_csv(out / "curves" / f"{dataset}_{scorer}.csv", index=False)
     tables = [*ordering_tables(runs), examples, *data_tables(runs)]
     tables += [reliability(runs, out / "figures")] if any(map(confident_scorers, runs)) else []
+    tables += reranking_tables(runs)
     seeded = [run for run in runs if run.seeds]
     return tables + ([seeds_table(seeded)] if seeded else [])
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 
 from sentorder.decoding.order.distribution import marginals
 
@@ -35,6 +34,8 @@ class Calibration:
     @classmethod
     def fit(cls, logits: Sequence[tuple[np.ndarray, np.ndarray]]) -> "Calibration":
         """Maximise the likelihood of documents that are numbered in their gold order."""
+        from scipy.optimize import minimize  # slow to import, and scoring has no use for it
+
         short = [pair for pair in logits if len(pair[0]) <= LONGEST_FITTED][:MOST_FITTED]
         if not short:
             return cls()

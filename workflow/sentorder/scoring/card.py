@@ -1,6 +1,7 @@
 """The card of a model folder: its scorer, settings, data and learning curve. It is written last."""
 
 import hashlib
+import math
 import shutil
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,16 @@ def verified_card(folder: Path) -> dict[str, Any]:
                 "Copy or train the model again."
             )
     return card
+
+
+def check_values(folder: Path, name: str, axes: int, low: float, high: float) -> None:
+    """Find the damage to one weight that shows without a hash, which older cards lack."""
+    is_blank = axes == 2 and low == high == 0
+    if is_blank or not (math.isfinite(low) and math.isfinite(high)):
+        raise InputError(
+            f"The model in {folder} is damaged: {name} is {'all zero' if is_blank else 'NaN'}. "
+            "Copy or train the model again."
+        )
 
 
 def read_card(folder: Path) -> dict[str, Any]:

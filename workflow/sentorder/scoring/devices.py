@@ -1,9 +1,10 @@
 """Which device a model runs on, and why one that was asked for cannot be used."""
 
 import os
+import shutil
+import sys
 import warnings
-
-import torch
+from pathlib import Path
 
 from sentorder.errors import InputError
 
@@ -16,6 +17,8 @@ def usable_device(asked: str) -> str:
     asked = os.environ.get("SENTORDER_DEVICE") or asked if asked == "auto" else asked
     if asked not in (*DEVICES, "gpu"):
         raise InputError(f"Unknown device {asked!r}. Use one of: {', '.join(DEVICES)}.")
+    if asked == "auto" and not may_have_gpu():
+        return "cpu"
     obstacles = []
     for device in CANDIDATES.get(asked, (asked,)):
         if not (why := obstacle(device)):
@@ -27,7 +30,31 @@ def usable_device(asked: str) -> str:
     )
 
 
+def may_have_gpu() -> bool:
+    """Importing torch only to hear that there is none would double the time of a short run."""
+    drivers = (Path("/dev/nvidiactl"), Path("/dev/kfd"), Path("/dev/dxg"))
+    return (
+        "torch" in sys.modules
+        or sys.platform == "darwin"
+        or bool(shutil.which("nvidia-smi"))
+        or any(driver.exists() for driver in drivers)
+    )
+
+
+def cpu_threads() -> int:
+    """Return what torch would use, so that a job keeps to the cores that it reserved."""
+    if torch := sys.modules.get("torch"):
+        return torch.get_num_threads()
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return (int(asked) if asked.isdigit() else cores) or 1
+
+
 def obstacle(device: str) -> str | None:
+    if device == "cpu":
+        return None
+    import torch
+
     if device == "mps" and not torch.backends.mps.is_available():
         return "MPS needs macOS on Apple silicon"
     if device != "cuda":

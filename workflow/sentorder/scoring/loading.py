@@ -8,6 +8,7 @@ from typing import Any
 from sentorder.errors import InputError
 from sentorder.scoring.card import CARD, CARD_FILE, read_card
 from sentorder.scoring.hub import hub_file
+from sentorder.scoring.ready import READY, READY_NAME
 from sentorder.scoring.scorers import SCORERS
 
 HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(.+))?")
@@ -15,10 +16,12 @@ CURE = "Name a folder that `sentorder train` or the workflow wrote."
 
 
 def model_folder(source: str | Path) -> Path:
-    """Return the folder if there is one, and else the hub's copy of `owner/name@revision`."""
+    """Return the folder if there is one, else the ready model or a hub's `owner/name@revision`."""
     folder = Path(source).expanduser()
     if (folder / CARD_FILE).exists():
         return folder
+    if source == READY_NAME:
+        return READY
     if folder.exists():
         raise InputError(
             f"{folder} has no {CARD_FILE}, so it is half-written or no ordering model. {CURE}"
@@ -50,6 +53,11 @@ def load_scorer(folder: Path, precision: str = "auto", device: str = "auto") -> 
     name = read_card(folder)["scorer"]
     if name not in SCORERS:
         raise InputError(f"{folder} has a '{name}' scorer, which this release lacks. Upgrade.")
+    if name == "set":
+        from sentorder.scoring.int8.set_scorer import Int8SetScorer, suits
+
+        if suits(folder, precision, device):
+            return Int8SetScorer(folder)
     try:
         return resolve_name(SCORERS[name].model).load(folder, precision, device)
     except RuntimeError as error:

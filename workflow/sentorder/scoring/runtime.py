@@ -13,6 +13,7 @@ import torch
 import transformers
 
 from sentorder.errors import InputError
+from sentorder.scoring.card import check_values
 from sentorder.scoring.devices import usable_device
 from sentorder.scoring.hub import cached
 
@@ -94,15 +95,8 @@ def load_pretrained(kind: Any, source: str, **options: Any) -> Any:
 
 
 def check_weights(model: torch.nn.Module, folder: Path) -> None:
-    """Find the damage that shows without a hash, which older cards lack."""
     for name, weights in model.named_parameters():
-        low, high = weights.detach().aminmax()
-        is_blank = weights.ndim == 2 and low == high == 0
-        if is_blank or not (low.isfinite() and high.isfinite()):
-            raise InputError(
-                f"The model in {folder} is damaged: {name} is {'all zero' if is_blank else 'NaN'}. "
-                "Copy or train the model again."
-            )
+        check_values(folder, name, weights.ndim, *map(float, weights.detach().aminmax()))
 
 
 def encoder_config(source: str, dropout: float | None, **options: Any) -> Any:

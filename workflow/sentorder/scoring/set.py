@@ -11,40 +11,41 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoTokenizer
 
-from sentorder.corpora.documents import canonical_order
 from sentorder.scoring.batching import token_batches
 from sentorder.scoring.calibration import Calibration
 from sentorder.scoring.card import verified_card
+from sentorder.scoring.difference import base_of, encoder_weights
 from sentorder.scoring.frozen import FrozenLayers
 from sentorder.scoring.runtime import Runtime, check_weights, load_pretrained, tokenized
+from sentorder.scoring.set_design import HEAD_FILE, NO_LOGITS, Logits, SetReader, Tokens
 from sentorder.scoring.set_network import SetNetwork
 from sentorder.storage import unreadable
 
-HEAD_FILE = "head.safetensors"
 BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 16384}
 LENGTH_STEP = 8
-FEWEST_SENTENCE_TOKENS = 8
-
-Tokens = list[list[int]]  # a document, sentence by sentence
 
 
 @dataclass
-class SetScorer:
+class SetScorer(SetReader):
     network: SetNetwork
     tokenizer: Any
     max_sentence_tokens: int
     max_document_tokens: int
     runtime: Runtime
     calibration: Calibration = field(default_factory=Calibration)
+    rounded: SetReader | None = None  # a faster copy, which scores until the weights change
 
     @classmethod
     def load(cls, folder: Path, precision: str = "auto", device: str = "auto") -> "SetScorer":
+        from sentorder.scoring.int8.set_scorer import Int8SetScorer, suits
+
         card = verified_card(folder)
-        runtime, source = Runtime.choose(precision, device), str(folder.resolve())
+        runtime, source = Runtime.choose(precision, device), str(base_of(folder).resolve())
         network = SetNetwork(load_pretrained(AutoModel, source, use_safetensors=True))
-        load_head(network, folder)
+        load_trained(network, folder)
         check_weights(network, folder)
-        network.frozen = FrozenLayers.if_faster(network.encoder, runtime)
+        rounded = Int8SetScorer(folder) if suits(folder, precision, device) else None
+        network.frozen = None if rounded else FrozenLayers.if_faster(network.encoder, runtime)
         return cls(
             network.to(runtime.device).eval(),
             load_pretrained(AutoTokenizer, source),
@@ -52,6 +53,7 @@ class SetScorer:
             card["settings"]["max_document_tokens"],
             runtime,
             Calibration(**card["calibration"]),
+            rounded,
         )
 
     def save(self, folder: Path) -> None:
@@ -59,51 +61,12 @@ class SetScorer:
         self.tokenizer.save_pretrained(folder)
         save_file(self.network.head.state_dict(), folder / HEAD_FILE)
 
-    def score(self, documents: Sequence[Sequence[str]]) -> list[dict[str, np.ndarray]]:
-        """Return each document's terms. Shuffling its sentences permutes them and moves no bit."""
-        # Sums round differently in another order, so the network sees one order only.
-        orders = [canonical_order(document) for document in documents]
-        shown = [[d[i] for i in order] for d, order in zip(documents, orders, strict=True)]
-        scores = []
-        for order, (precedence, steps) in zip(
-            orders, self.predict(self.tokenize(shown)), strict=True
-        ):
-            back = np.argsort([*order, len(order)])
-            restored = precedence[np.ix_(back[:-1], back[:-1])], steps[np.ix_(back, back)]
-            scores.append(self.calibration.terms(*restored))
-        return scores
-
-    def truncated(self, document: Sequence[str]) -> list[int]:
-        """Return the sentences that are cut short."""
-        whole = tokenized(self.tokenizer, list(document), split_special_tokens=True)["input_ids"]
-        return [i for i, kept in enumerate(self.shorten(whole)) if len(kept) < len(whole[i])]
-
-    def tokenize(self, documents: Sequence[Sequence[str]]) -> list[Tokens]:
-        sentences = [sentence for document in documents for sentence in document]
-        options = {"truncation": True, "max_length": self.max_sentence_tokens}
-        encoded = (
-            ids
-            for start in range(0, len(sentences), 4096)
-            for ids in tokenized(
-                self.tokenizer,
-                sentences[start : start + 4096],
-                split_special_tokens=True,
-                **options,
-            )["input_ids"]
-        )
-        return [self.shorten([next(encoded) for _ in document]) for document in documents]
-
-    def shorten(self, document: Tokens) -> Tokens:
-        """Cut the longest sentences alike until the document fits, to bound attention's memory."""
-        cap = self.max_sentence_tokens
-        while (
-            cap > FEWEST_SENTENCE_TOKENS
-            and sum(min(len(s), cap) for s in document) > self.max_document_tokens
-        ):
-            cap -= 1
-        return [s if len(s) <= cap else [*s[: cap - 1], s[-1]] for s in document]
+    def token_ids(self, sentences: list[str]) -> Tokens:
+        return tokenized(self.tokenizer, sentences, split_special_tokens=True)["input_ids"]
 
     def forward(self, documents: Sequence[Tokens]) -> list[tuple[torch.Tensor, torch.Tensor]]:
+        if torch.is_grad_enabled():
+            self.rounded = None
         longest = int(lengths_of(documents).max())
         inputs = np.zeros((3, len(documents), longest + -longest % LENGTH_STEP), np.int64)
         inputs[0], inputs[2] = self.tokenizer.pad_token_id, -1
@@ -120,17 +83,33 @@ class SetScorer:
         tokens = BATCH_TOKENS[self.runtime.device.type]
         return [filled[batch] for batch in token_batches(lengths_of(documents)[filled], tokens)]
 
-    def predict(self, documents: Sequence[Tokens]) -> list[tuple[np.ndarray, np.ndarray]]:
-        logits = [(np.zeros((0, 0), np.float32), np.zeros((1, 1), np.float32))] * len(documents)
+    def predict(self, documents: Sequence[Tokens]) -> list[Logits]:
+        if self.rounded:
+            return self.rounded.predict(documents)
+        logits = [NO_LOGITS] * len(documents)
 
         @torch.inference_mode()
         def fill(batch: np.ndarray) -> None:
-            outputs = self.forward([documents[i] for i in batch])
-            for i, (precedence, steps) in zip(batch, outputs, strict=True):
-                logits[i] = precedence.cpu().numpy(), steps.cpu().numpy()
+            outputs = [
+                part for pair in self.forward([documents[i] for i in batch]) for part in pair
+            ]
+            # One copy for the batch, since each makes a GPU wait.
+            flat = torch.cat([part.flatten() for part in outputs]).cpu()
+            pieces = zip(flat.split([part.numel() for part in outputs]), outputs, strict=True)
+            parts = (piece.view(part.shape).numpy() for piece, part in pieces)
+            for i in batch:
+                logits[i] = next(parts), next(parts)
 
         self.runtime.map(fill, self.batches(documents))
         return logits
+
+
+def load_trained(network: SetNetwork, folder: Path) -> None:
+    """Complete a network whose encoder came from `base_of(folder)`."""
+    load_head(network, folder)
+    if base_of(folder) != folder:
+        weights = {name: torch.from_numpy(array) for name, array in encoder_weights(folder).items()}
+        network.encoder.load_state_dict(weights, strict=False)
 
 
 def load_head(network: SetNetwork, folder: Path) -> None:

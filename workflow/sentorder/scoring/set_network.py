@@ -11,11 +11,11 @@ from torch import nn
 
 from sentorder.errors import InputError
 from sentorder.scoring.frozen import BERT_TYPES, FrozenLayers
-from sentorder.scoring.set_head import MASKED, Head
+from sentorder.scoring.set_design import ACROSS_SENTENCES, MASKED
+from sentorder.scoring.set_head import Head
 
-ENCODER_TYPES = BERT_TYPES
-# What the first and the last attention head add between tokens of different sentences.
-ACROSS_SENTENCES = (-8, -1)
+# Each of these takes position ids and an additive mask, and has no other sense of place.
+ENCODER_TYPES = (*BERT_TYPES, "albert", "distilbert", "electra", "modernbert", "mpnet")
 
 
 class SetNetwork(nn.Module):
@@ -28,44 +28,72 @@ class SetNetwork(nn.Module):
                 f"Name one of these types: {', '.join(ENCODER_TYPES)}."
             )
         self.encoder = encoder
-        self.head = Head(encoder.get_input_embeddings().weight.detach().mean(0))
+        mean_word = encoder.get_input_embeddings().weight.detach().mean(0)
+        self.head = Head(mean_word, config.hidden_size)
         self.frozen: FrozenLayers | None = None
+        if config.model_type == "mpnet":
+            # Its own bias by distance would tell it the order of the sentences.
+            encoder.encoder.relative_attention_bias.register_forward_hook(silence)
 
     def forward(
         self, tokens: torch.Tensor, positions: torch.Tensor, sentences: torch.Tensor
     ) -> list[tuple[torch.Tensor, torch.Tensor]]:
         """`sentences` numbers each token's sentence within its document, and is -1 on padding."""
-        embeddings = self.encoder.embeddings
-        hidden = embeddings(
-            input_ids=tokens,
-            position_ids=positions + getattr(embeddings, "padding_idx", -1) + 1,
-            token_type_ids=torch.zeros_like(tokens),
-        )
-        device = tokens.device.type
-        dtype = (
-            torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else hidden.dtype
-        )
-        heads = self.encoder.config.num_attention_heads
-        across = torch.linspace(*ACROSS_SENTENCES, heads, device=tokens.device).to(dtype)
+        sizes = (sentences.amax(1) + 1).tolist()
+        numbers = torch.arange(max(sizes), device=tokens.device)
+        precedence, steps = self.padded(tokens, positions, sentences, numbers)
+        return [
+            (precedence[row, :n, :n], steps[row, : n + 1, : n + 1].roll((-1, -1), (0, 1)))
+            for row, n in enumerate(sizes)
+        ]
+
+    def padded(
+        self,
+        tokens: torch.Tensor,
+        positions: torch.Tensor,
+        sentences: torch.Tensor,
+        numbers: torch.Tensor,
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Return the head's logits for the sentences that `numbers` counts, in every document."""
+        hidden = self.encode(tokens, positions, self.attention_bias(sentences))
+        # The head is small, and in full precision its logits do not tie.
+        with torch.autocast(tokens.device.type, enabled=False):
+            words = self.encoder.get_input_embeddings()(tokens).detach()
+            members = (numbers[:, None] == sentences[:, None]).float()
+            return self.head(hidden.float(), words, tokens, positions, members)
+
+    def attention_bias(self, sentences: torch.Tensor) -> torch.Tensor:
+        device, config = sentences.device.type, self.encoder.config
+        is_cast = torch.is_autocast_enabled(device)
+        dtype = torch.get_autocast_dtype(device) if is_cast else torch.float32
+        across = torch.linspace(*ACROSS_SENTENCES, config.num_attention_heads)
         apart = (sentences[:, None, :, None] != sentences[:, None, None, :]).to(dtype)
         padding = (MASKED * (sentences < 0)[:, None, None, :]).to(dtype)
-        bias = torch.addcmul(padding, apart, across[:, None, None])
-        hidden = self.encode(hidden, bias)
-        # The head is small, and in full precision its logits do not tie.
-        with torch.autocast(device, enabled=False):
-            words = embeddings.word_embeddings(tokens).detach()
-            rows = zip(hidden.float(), words, tokens, positions, sentences, strict=True)
-            lengths = (sentences >= 0).sum(1).tolist()
-            return [
-                self.head(*(part[:length] for part in row))
-                for row, length in zip(rows, lengths, strict=True)
-            ]
+        bias = torch.addcmul(padding, apart, across.to(apart)[:, None, None])
+        if config.model_type == "mpnet":
+            bias = bias + (1 - apart) * by_distance(self.encoder.encoder, sentences).to(dtype)
+        return bias
 
-    def encode(self, hidden: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
+    def encode(
+        self, tokens: torch.Tensor, positions: torch.Tensor, bias: torch.Tensor
+    ) -> torch.Tensor:
+        first = getattr(self.encoder.embeddings, "padding_idx", -1) + 1
+        inputs = {"input_ids": tokens, "position_ids": positions + first}
+        if hasattr(self.encoder.embeddings, "token_type_embeddings"):
+            inputs["token_type_ids"] = torch.zeros_like(tokens)
         if torch.is_grad_enabled():
             self.frozen = None  # the weights are about to change
         if self.frozen:
-            return self.frozen(hidden, bias)
-        for layer in self.encoder.encoder.layer:
-            hidden = layer(hidden, attention_mask=bias)
-        return hidden
+            return self.frozen(self.encoder.embeddings(**inputs), bias)
+        return self.encoder(**inputs, attention_mask=bias).last_hidden_state
+
+
+def silence(module: nn.Module, inputs: Any, output: torch.Tensor) -> torch.Tensor:
+    return torch.zeros_like(output)
+
+
+def by_distance(layers: Any, sentences: torch.Tensor) -> torch.Tensor:
+    """Return MPNet's bias for each head and pair of tokens."""
+    places = torch.arange(sentences.shape[1], device=sentences.device)
+    buckets = layers.relative_position_bucket(places[None] - places[:, None])
+    return layers.relative_attention_bias.weight[buckets].permute(2, 0, 1)

@@ -15,8 +15,9 @@ from sentorder.corpora.documents import read_documents
 from sentorder.errors import InputError
 from sentorder.scoring.calibration import Calibration
 from sentorder.scoring.card import read_card, verified_card, write_card
+from sentorder.scoring.difference import base_of
 from sentorder.scoring.runtime import Runtime, encoder_config, load_pretrained
-from sentorder.scoring.set import SetScorer, Tokens, lengths_of, load_head
+from sentorder.scoring.set import SetScorer, Tokens, lengths_of, load_trained
 from sentorder.scoring.set_network import SetNetwork
 from sentorder.scoring.settings import SetTraining
 from sentorder.scoring.training import best_point, fit
@@ -78,7 +79,7 @@ def document_loss(precedence: torch.Tensor, steps: torch.Tensor) -> torch.Tensor
 def first_network(
     encoder: str, start: Path | None, dropout: float | None, runtime: Runtime
 ) -> SetNetwork:
-    source = str(start.resolve()) if start else encoder
+    source = str(base_of(start).resolve()) if start else encoder
     config = encoder_config(source, dropout)
     # The fused attention kernel has a slow backward pass on a CPU.
     attention = {"attn_implementation": "eager"} if runtime.device.type == "cpu" else {}
@@ -87,7 +88,7 @@ def first_network(
     )
     if start:
         verified_card(start)
-        load_head(network, start)
+        load_trained(network, start)
     return network
 
 
@@ -106,6 +107,7 @@ def train(
     runtime = Runtime.choose(settings.precision, device)
     torch.manual_seed(settings.seed)
     network = first_network(encoder, start, settings.dropout, runtime)
+    network.encoder.get_input_embeddings().requires_grad_(settings.train_word_vectors)
     tokenizer = load_pretrained(AutoTokenizer, encoder)
     if settings.max_sentence_tokens > tokenizer.model_max_length:
         raise InputError(

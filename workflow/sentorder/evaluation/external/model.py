@@ -12,11 +12,15 @@ from sentorder.progress import terminal_bar
 
 
 def evaluate_model(
-    documents: list[OwnDocument], model: str | Path, seed: int, device: str = "auto"
+    documents: list[OwnDocument],
+    model: str | Path,
+    seed: int,
+    device: str = "auto",
+    rerank: bool | str | None = None,
 ) -> Findings:
     golds = [[d.sentences[i] for i in gold_indices(d)] for d in documents]
     orderer, rng, findings = (
-        Orderer.load(model, device=device),
+        Orderer.load(model, device=device, rerank=rerank),
         np.random.default_rng(seed),
         Findings(),
     )

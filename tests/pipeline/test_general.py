@@ -1,0 +1,50 @@
+"""A mix, a reranker, and the ready model that they make."""
+
+import json
+import shutil
+
+import pandas as pd
+
+from project import Project, computed
+from samples import eos_lines, recipes
+from sentorder import Orderer
+
+
+def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, tiny_encoder, tiny_language_model):
+    project = Project.tiny(tmp_path, tiny_encoder)
+    shutil.copytree(tiny_language_model, tmp_path / "corpora/language")
+    project.write_corpus(recipes(60, 0, sizes=(3, 4)))
+    (tmp_path / "corpora/other.txt").write_text(eos_lines(recipes(2, 1)))
+    with project.params() as params:
+        params["decode"] |= {"built_in": ["lop", "joint"], "shuffles": 2}
+        params["corpora"]["other"] = {"format": "eos", "files": {"test": {"local": "other.txt"}}}
+        bread = {"corpus": "bread", "test_share": 0.3, "dev_share": 0.2}
+        params["experiments"]["tiny"] = {
+            "datasets": {
+                "all": {"mix": {"documents": {"bread": 40}}},
+                "bread": bread | {"model_of": "all"},
+            },
+            "held_out": {"other": {"corpus": "other"}},
+            "train": {"set": {"encoder": str(tiny_encoder), "max_steps": 2, "evaluations": 1}},
+            "rerank": {"language_model": "language", "ks": [2, 24], "margins": [99]},
+        }
+    assert {"mix", "fit_reranker", "rerank"} <= computed(project.warm_snakemake("all", "ship"))
+    (row,) = pd.read_csv(tmp_path / "results/tiny/tables/reranking.csv").to_dict("records")
+    assert row["pmr"] < 60 < 90 < row["reranked_pmr"] and row["low"] > 0
+    numbering = pd.read_csv(tmp_path / "results/tiny/tables/numbering.csv").set_index("decoder")
+    assert numbering.loc["reranked", "changed"] == 0
+
+    ready = tmp_path / "workflow/sentorder/ready"
+    card = json.loads((ready / "sentorder.json").read_text())
+    assert card["rerank"]["k"] == 24 and card["sources"]["bread"]["drawn"] == 40
+    gold = recipes(1, 5, sizes=[4])[0]
+    assert Orderer.load(ready).order(gold[::-1]).sentences == gold
+
+    with project.params() as params:
+        params["experiments"]["tiny"]["rerank"]["ks"] = [3]
+    assert "train_scorer" not in project.rules_planned()
+    with project.params() as params:
+        params["experiments"]["tiny"] = {"datasets": {"bread": bread | {"model_of": "general"}}}
+    assert {"copy_ready", "score_documents"} <= computed(project.warm_snakemake())
+    again = json.loads(project.read("results/tiny/metrics.json"))["ordering"]["bread"]["set"]
+    assert abs(again["joint"]["tau"] - row["tau"]) < 0.05

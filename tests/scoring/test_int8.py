@@ -1,0 +1,119 @@
+"""The set scorer on ONNX Runtime, and as a difference from its encoder."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+from samples import as_text, recipes, save_tiny_encoder, write_splits
+from sentorder import Orderer
+from sentorder.errors import InputError
+from sentorder.scoring import set_training
+from sentorder.scoring.difference import encoder_weights, read_weights, write_difference
+from sentorder.scoring.int8.files import config_of
+from sentorder.scoring.int8.set_graph import SetGraph
+from sentorder.scoring.int8.set_scorer import Int8SetScorer
+from sentorder.scoring.set import SetScorer
+from sentorder.settings import SetTraining
+
+DOCUMENTS = [*recipes(6, 5), ["bake"], ["mix", "mix", "[SEP] we " * 80], []]
+
+
+@pytest.fixture(scope="module", params=["bert", "roberta"])
+def model(request, tmp_path_factory):
+    folder, sizes = tmp_path_factory.mktemp("wide"), {"hidden_size": 256, "num_hidden_layers": 2}
+    encoder = save_tiny_encoder(folder / "base", request.param, initializer_range=0.05, **sizes)
+    settings = SetTraining(
+        encoder=str(encoder), learning_rate=3e-4, evaluations=1, train_word_vectors=False
+    )
+    (folder / "model").mkdir()
+    set_training.train(folder / "model", write_splits(folder), str(encoder), settings)
+    return folder / "model"
+
+
+def flat(scorer):
+    return np.concatenate([t for terms in scorer.score(DOCUMENTS) for t in terms.values()], None)
+
+
+def test_unrounded_the_graph_is_the_torch_network(model):
+    scorer, head = SetScorer.load(model, "fp32"), read_weights(model / "head.safetensors")
+    graph = SetGraph(config_of(model), encoder_weights(model), head, is_rounded=False)
+    documents = scorer.tokenize(DOCUMENTS[:-1])
+    for document, expected in zip(documents, scorer.predict(documents), strict=True):
+        for ours, theirs in zip(graph(document), expected, strict=True):
+            assert ours == pytest.approx(theirs, abs=1e-3)
+
+
+def test_rounded_it_is_close_and_reads_the_same_tokens(model):
+    exact, rounded = SetScorer.load(model, "fp32"), Orderer.load(model, device="cpu").scorer
+    assert isinstance(rounded, Int8SetScorer)
+    assert rounded.tokenize(DOCUMENTS) == exact.tokenize(DOCUMENTS)
+    assert rounded.truncated(DOCUMENTS[-2]) == [2]
+    assert 0 < abs(flat(rounded) - flat(exact)).mean() < 0.02 * abs(flat(exact)).mean()
+    assert isinstance(rounded.network, torch.nn.Module)
+
+
+def test_a_scorer_that_is_trained_further_gives_up_its_rounded_copy(model):
+    scorer = SetScorer.load(model, device="cpu")
+    assert scorer.rounded
+    scorer.forward(scorer.tokenize(DOCUMENTS[:1]))
+    assert scorer.rounded is None
+
+
+def test_ordering_on_a_cpu_imports_neither_torch_nor_transformers(model):
+    program = (
+        "import sys, sentorder; sentorder.Orderer.load(sys.argv[1], device='cpu').order(['a', 'b'])"
+        "; print({'torch', 'transformers'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program, model], text=True) == "set()\n"
+
+
+@pytest.fixture
+def packed(model, tmp_path):
+    write_difference(tmp_path / "packed", model, {"limits": ["none"]})
+    return tmp_path / "packed"
+
+
+@pytest.mark.parametrize("precision", ["fp32", "auto"])
+def test_a_difference_gives_the_scores_of_the_whole_model(model, packed, precision):
+    whole, small = (Orderer.load(folder, precision).scorer for folder in (model, packed))
+    assert abs(flat(small) - flat(whole)).mean() < 0.01 * abs(flat(whole)).mean()
+    sizes = (packed / "difference.safetensors").stat(), (model / "model.safetensors").stat()
+    assert sizes[0].st_size < 0.3 * sizes[1].st_size
+    assert "embeddings.word_embeddings.weight" not in read_weights(
+        packed / "difference.safetensors"
+    )
+
+
+def test_train_starts_from_the_ready_model_and_keeps_its_reranker(
+    packed, sentorder, tmp_path, monkeypatch, tiny_language_model
+):
+    card = json.loads((packed / "sentorder.json").read_text())
+    card["rerank"] = {"language_model": str(tiny_language_model)}
+    (packed / "sentorder.json").write_text(json.dumps(card))
+    for module in ("commands.train", "commands.models", "scoring.loading"):
+        monkeypatch.setattr(f"sentorder.{module}.READY", packed)
+    (tmp_path / "a.txt").write_text(as_text(recipes(30, 1)))
+    sentorder("train", "a.txt", "--out", "mine", "--max-steps", "1", "--learning-rate", "1e-9")
+    shutil.copytree("mine", "moved")
+    sentorder("train", "a.txt", "--out", "more", "--start-from", "moved", "--max-steps", "1")
+    mine, ready = (Orderer.load(name, "fp32") for name in ("mine", "general"))
+    assert mine.reranker and mine.card["start"]["data"] == ready.card["data"]
+    for ours, theirs in zip(
+        mine.scorer.score(DOCUMENTS), ready.scorer.score(DOCUMENTS), strict=True
+    ):
+        assert ours["precedence"] == pytest.approx(theirs["precedence"], abs=1e-3)
+    assert sentorder("order", "a.txt") == sentorder("order", "a.txt", "--model", "general")
+    both = ("--start-from", "mine", "--encoder", "x")
+    assert "Drop it" in sentorder("train", "a.txt", "--out", "other", *both, fails=True)
+
+
+@pytest.mark.parametrize("name", ["difference.safetensors", "head.safetensors"])
+def test_damage_is_named(packed, name):
+    (packed / name).write_bytes((packed / name).read_bytes()[:-9])
+    with pytest.raises(InputError, match=f"{name} is damaged"):
+        Orderer.load(packed)

@@ -1,0 +1,5 @@
+import shutil
+
+from sentorder.pipeline.job import run
+
+run(snakemake, lambda out: shutil.copytree(snakemake.params.model.value, out, dirs_exist_ok=True))

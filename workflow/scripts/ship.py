@@ -1,0 +1,9 @@
+from pathlib import Path
+
+from sentorder.pipeline.job import logged
+from sentorder.report.shipping import ship
+from sentorder.scoring.ready import READY
+
+given, notes = snakemake.input, snakemake.params.notes
+table = Path(given.tables, "tables/reranking.csv")
+logged(snakemake, ship, READY, Path(*given.model), Path(given.mix), table, notes)

@@ -1,0 +1,117 @@
+"""The two stages of reranking: fit it to a model on dev data, and decode a split with it."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from scipy.special import expit
+
+from sentorder.corpora.documents import read_documents
+from sentorder.decoding.best_order import best_order
+from sentorder.decoding.decoders import RERANKED
+from sentorder.decoding.pairwise.joint import joint_terms
+from sentorder.evaluation.ordering import JOINT_TERMS, numberings, problem_of
+from sentorder.evaluation.predictions import SCHEMA
+from sentorder.evaluation.settings import Decoding
+from sentorder.progress import progress
+from sentorder.reranking import fitting
+from sentorder.reranking.reranker import Reranker
+from sentorder.reranking.settings import Rerank, Reranking
+from sentorder.scoring.card import read_card, write_card
+from sentorder.scoring.language.loading import load_language_model
+from sentorder.scoring.loading import load_scorer
+from sentorder.scoring.scores import DocumentScores, read_scores
+from sentorder.scoring.stage import score_documents
+
+TIME_LIMIT = 10.0
+
+
+def fit_reranker(out: Path, model: Path, splits: Path, choices: Reranking) -> None:
+    """Write a copy of `model` whose card says how to rerank."""
+    documents = read_documents(splits / "dev.parquet")[: choices.max_dev_documents]
+    scores = score_documents(load_scorer(model, choices.precision), documents)
+    language_model = load_language_model(choices.language_model, choices.precision)
+    reranker = Reranker(language_model, fitting.widest(choices))
+
+    def example(number: int) -> fitting.Example:
+        scored = scores[number]
+        units = [documents[number].sentences[i] for i in scored.positions]
+        given = {name: scored.terms[name] for name in JOINT_TERMS if name in scored.terms}
+        weight = float(scored.terms.get("precedence_weight", 1))
+        terms = joint_terms(expit(scored.terms["precedence"].astype(float)), weight, **given)
+        best = best_order(**terms, time_limit=TIME_LIMIT)
+        gold = np.argsort(scored.positions).tolist()
+        return reranker.shortlist(units, terms, best, TIME_LIMIT), gold
+
+    examples = []
+    with progress("Reranking", len(documents), "documents") as bar:
+        for found in reranker.map(example, range(len(documents))):
+            examples.append(found)
+            bar.update()
+    settings, tried = fitting.fit(examples, choices)
+    card = read_card(model)
+    for name in card["files"]:
+        shutil.copyfile(model / name, out / name)
+    write_card(out, card | {"rerank": settings.model_dump(), "rerank_on_dev": tried})
+
+
+def rerank_scores(
+    out: Path,
+    scores: Path,
+    documents: Path,
+    model: Path | None,
+    choices: Reranking,
+    decoding: Decoding,
+) -> None:
+    """`model` is what `fit_reranker` wrote. Scores that came with no model take the defaults."""
+    unfitted = choices.model_dump(include={"language_model", "max_tokens"})
+    settings = Rerank(**(read_card(model)["rerank"] if model else unfitted))
+    reranker = Reranker(load_language_model(settings.language_model, choices.precision), settings)
+    texts = {document.id: document.sentences for document in read_documents(documents)}
+
+    def rows_of(scored: DocumentScores) -> list[dict[str, Any]]:
+        units = [texts[scored.id][i] for i in scored.positions]
+        return list(reranked(scored, units, reranker, decoding))
+
+    with (
+        pq.ParquetWriter(out / "predictions.parquet", SCHEMA) as writer,
+        progress("Reranking", len(texts), "documents") as bar,
+    ):
+        rows = []
+        for found in reranker.map(rows_of, read_scores(scores)):
+            rows += found
+            bar.update()
+        writer.write_table(pa.Table.from_pylist(rows, SCHEMA))
+
+
+def reranked(
+    document: DocumentScores, units: list[str], reranker: Reranker, decoding: Decoding
+) -> Iterator[dict[str, Any]]:
+    """Every numbering gets a search of its own. Only the same texts get the same judgement."""
+    problem, facts, rng = problem_of(document, decoding)
+    judged: dict[tuple, np.ndarray] = {}
+    sureness = None
+    for indexing, shuffle, shown in numberings(document.positions, decoding.shuffles, rng):
+        seen = problem.renumbered(shown)
+        terms = joint_terms(seen.p, seen.precedence_weight, **seen.terms)
+        best = best_order(**terms, time_limit=decoding.time_limit)
+        texts = [units[unit] for unit in shown]
+        shortlist = reranker.shortlist(texts, terms, best, decoding.time_limit, judged)
+        result = shortlist.choice(reranker.settings)
+        if problem.terms and sureness is None:
+            found = shortlist.confidence(terms, reranker.settings)
+            sureness = found.probabilities[0] if found else None
+        yield facts | {
+            "decoder": RERANKED,
+            "indexing": indexing,
+            "shuffle": shuffle,
+            "order": document.positions[shown[result.order]].tolist(),
+            "score": result.score,
+            "optimal": result.optimal,
+            "timed_out": result.timed_out,
+            "confidence": sureness,
+        }

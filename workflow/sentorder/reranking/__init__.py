@@ -1,0 +1,1 @@
+"""A language model chooses among the orders that a scorer likes best."""

@@ -1,0 +1,113 @@
+"""The shortlist of one document's orders, and the choice among them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+from scipy.special import softmax
+
+from sentorder.decoding.best_orders import ranked_orders
+from sentorder.decoding.checks import deadline_of
+from sentorder.decoding.confidence import Confidence, confidence
+from sentorder.decoding.order.terms import as_terms
+from sentorder.decoding.result import Result
+from sentorder.reranking.settings import Rerank
+from sentorder.scoring.language.model import LanguageModel, Text
+
+Terms = Mapping[str, np.ndarray]
+Job = TypeVar("Job")
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    results: list[Result]  # the scorer's best first
+    likelihoods: np.ndarray  # the language model's, as logs; zero if it was not asked
+
+    @property
+    def scores(self) -> np.ndarray:
+        return np.array([result.score for result in self.results])
+
+    def log_odds(self, settings: Rerank) -> np.ndarray:
+        return settings.scorer_weight * self.scores + settings.weight * self.likelihoods
+
+    def cut(self, settings: Rerank) -> "Shortlist":
+        size = min(settings.k, int((self.scores >= self.scores[0] - settings.margin).sum()))
+        return Shortlist(self.results[:size], self.likelihoods[:size])
+
+    def choice(self, settings: Rerank) -> Result:
+        """An order other than the scorer's best is proved best under nothing."""
+        rank = int(self.log_odds(settings).argmax())
+        chosen, cut_short = self.results[rank], any(result.timed_out for result in self.results)
+        return Result(chosen.order, chosen.score, chosen.optimal and not rank, None, cut_short)
+
+    def confidence(self, terms: Terms, settings: Rerank, k: int = 1) -> Confidence | None:
+        """The shortlist keeps the chance that the scorer gives it, and shares it out anew."""
+        listed = [result.order for result in self.results]
+        if not (plain := confidence(**terms, k=len(listed) + k)):
+            return None
+        before = plain.probabilities[0] * np.exp(self.scores - self.scores[0])
+        after = before.sum() * softmax(self.log_odds(settings))
+        positions = plain.positions.copy()
+        for order, change in zip(listed, after - before, strict=True):
+            positions[order, range(len(order))] += change
+        others = zip(plain.orders, plain.probabilities, strict=True)
+        chances = [*zip(listed, after.tolist(), strict=True)]
+        chances += [(order, chance) for order, chance in others if order not in listed]
+        orders, best = zip(*sorted(chances, key=lambda pair: -pair[1])[:k], strict=True)
+        return Confidence(list(orders), [min(p, 1.0) for p in best], positions.clip(0, 1))
+
+
+@dataclass(frozen=True)
+class Reranker:
+    model: LanguageModel
+    settings: Rerank
+
+    def shortlist(
+        self,
+        units: Sequence[str],
+        terms: Terms,
+        best: Result,
+        time_limit: float | None,
+        judged: dict[tuple, np.ndarray] | None = None,
+    ) -> Shortlist:
+        """`judged` remembers the language model's answers, for a caller that may ask again."""
+        alone = Shortlist([best], np.zeros(1))
+        if len(units) < 2 or best.timed_out:
+            return alone
+        text = self.model.text_of(units)
+        longest = max(map(len, text.opening)) + sum(map(len, text.following))
+        if longest > min(self.model.longest, self.settings.max_tokens):
+            return alone
+        ranked = ranked_orders(as_terms(**terms), deadline_of(time_limit), best)
+        if len(results := list(self.affordable(ranked, text))) < 2:
+            return alone
+        judged = {} if judged is None else judged
+        texts = tuple(tuple(text.in_order(result.order)) for result in results)
+        if texts not in judged:
+            judged[texts] = self.model.log_likelihoods(list(map(list, texts)))
+        return Shortlist(results, judged[texts])
+
+    def affordable(self, ranked: Iterator[Result], text: Text) -> Iterator[Result]:
+        prefixes: dict[tuple[int, ...], int] = {}
+        floor = None
+        for result in islice(ranked, self.settings.k):
+            floor = result.score - self.settings.margin if floor is None else floor
+            for place, unit in enumerate(result.order):
+                piece = text.following[unit] if place else text.opening[unit]
+                prefixes[tuple(result.order[: place + 1])] = len(piece)
+            if result.score < floor or sum(prefixes.values()) > self.settings.max_tokens:
+                return
+            yield result
+            if result.timed_out:
+                return
+
+    def map(self, function: Callable[[Job], Answer], jobs: Iterable[Job]) -> Iterator[Answer]:
+        if self.model.threads == 1:
+            yield from map(function, jobs)
+            return
+        with ThreadPoolExecutor(self.model.threads) as pool:
+            yield from pool.map(function, jobs)

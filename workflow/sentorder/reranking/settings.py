@@ -1,0 +1,31 @@
+"""How orders are reranked, and what the workflow may choose from."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from sentorder.schema import Section
+
+LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
+Count = Annotated[int, Field(ge=1, le=1000)]
+
+
+class Rerank(Section):
+    """What a card holds under `rerank`. The defaults serve a model that has none fitted."""
+
+    language_model: str = LANGUAGE_MODEL
+    k: Count = 16
+    margin: PositiveFloat = 6.0  # an order that scores this far below the best is left out
+    max_tokens: PositiveInt = 1536  # in the trie of one document's orders
+    # An order's log odds are scorer_weight * its score + weight * its log likelihood.
+    weight: NonNegativeFloat = 0.5
+    scorer_weight: NonNegativeFloat = 1.0
+
+
+class Reranking(Section):
+    language_model: str = Field(LANGUAGE_MODEL, min_length=1)
+    ks: tuple[Count, ...] = Field((4, 8, 16, 24), min_length=1)
+    margins: tuple[PositiveFloat, ...] = Field((2.0, 3.0, 4.0, 6.0), min_length=1)
+    max_tokens: PositiveInt = 1536
+    max_dev_documents: PositiveInt = 400
+    precision: Literal["auto", "fp32"] = "auto"

@@ -1,0 +1,64 @@
+"""A set model that is stored as its difference from a hub encoder, in 8 bits a weight."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import load_file, save_file
+
+from sentorder.scoring.card import read_card, verified_card, write_card
+from sentorder.scoring.hub import fetched
+from sentorder.scoring.set_design import HEAD_FILE
+from sentorder.storage import Format, unreadable
+
+DIFFERENCE = Format("difference", 1)
+DIFFERENCE_FILE = "difference.safetensors"
+ENCODER_FILE = "model.safetensors"
+SCALES = "/scales"
+
+
+def base_of(folder: Path) -> Path:
+    """Return the folder that has a model's tokenizer and configuration, and weights to start on."""
+    return next(map(fetched, hub_needs(read_card(folder))), folder)
+
+
+def hub_needs(card: dict[str, Any]) -> list[str]:
+    return [card["encoder"]] if DIFFERENCE_FILE in card["files"] else []
+
+
+def read_weights(path: Path) -> dict[str, np.ndarray]:
+    try:
+        return {name: a.astype(np.float32, copy=False) for name, a in load_file(path).items()}
+    except (OSError, SafetensorError) as error:
+        raise unreadable(path, error) from error
+
+
+def encoder_weights(folder: Path) -> dict[str, np.ndarray]:
+    weights = read_weights((base := base_of(folder)) / ENCODER_FILE)
+    if base != folder:
+        with safe_open(folder / DIFFERENCE_FILE, "np") as file:
+            DIFFERENCE.check(json.loads(file.metadata()["stamp"]), folder / DIFFERENCE_FILE)
+        changes = read_weights(folder / DIFFERENCE_FILE)
+        for name in (name for name in changes if not name.endswith(SCALES)):
+            weights[name] = weights[name] + changes[name] * changes[name + SCALES]
+    return weights
+
+
+def write_difference(out: Path, model: Path, facts: dict[str, Any]) -> None:
+    """Store a set model whose encoder has a pinned revision. `facts` are added to its card."""
+    card = verified_card(model)
+    base, changes = read_weights(fetched(card["encoder"]) / ENCODER_FILE), {}
+    for name, trained in encoder_weights(model).items():
+        if (change := trained - base[name]).any():
+            scales = np.abs(change).max(axis=-1, keepdims=True) / 127
+            changes[name] = np.rint(change / np.where(scales, scales, 1)).astype(np.int8)
+            changes[name + SCALES] = scales
+    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir(parents=True)
+    save_file(changes, out / DIFFERENCE_FILE, {"stamp": json.dumps(DIFFERENCE.stamp)})
+    head = {name: a.astype(np.float16) for name, a in read_weights(model / HEAD_FILE).items()}
+    save_file(head, out / HEAD_FILE)
+    write_card(out, card | facts)

@@ -1,0 +1,185 @@
+"""A language model of Llama's design, such as SmolLM2, reading a trie a block at a time.
+
+A few of its features are hundreds of times the rest, and would take up all of an 8-bit scale. So
+the weights are rotated, which spreads each feature over a block and leaves the model the same.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from sentorder.scoring.devices import cpu_threads
+from sentorder.scoring.difference import ENCODER_FILE
+from sentorder.scoring.int8.files import config_of, is_worth_rounding, tokenizer_of
+from sentorder.scoring.int8.graph import Graph, Value
+from sentorder.scoring.language.model import LanguageModel
+from sentorder.scoring.language.trie import Trie
+from sentorder.storage import unreadable
+
+BLOCK = 64
+# Hadamard's matrix, whose sign is the parity of the bits that row and column share.
+ROTATION = np.array(
+    [[(-1) ** (i & j).bit_count() / BLOCK**0.5 for j in range(BLOCK)] for i in range(BLOCK)], "f"
+)
+WORDS = "model.embed_tokens.weight"
+
+
+def suits(folder: Path) -> bool:
+    if not is_worth_rounding(folder) or (config := config_of(folder))["model_type"] != "llama":
+        return False
+    extras = ("attention_bias", "mlp_bias", "rope_scaling")
+    return (
+        config["hidden_act"] == "silu"
+        and not any(map(config.get, extras))
+        and rope_of(config).get("rope_type", "default") == "default"
+        and not config["hidden_size"] % BLOCK
+        and not config["intermediate_size"] % BLOCK
+        and config.get("head_dim") in (None, config["hidden_size"] / config["num_attention_heads"])
+    )
+
+
+def rope_of(config: dict[str, Any]) -> dict[str, Any]:
+    return config.get("rope_parameters") or config
+
+
+def rotated(rows: np.ndarray) -> np.ndarray:
+    return (rows.reshape(-1, BLOCK) @ ROTATION).reshape(rows.shape)
+
+
+class Int8Llama(LanguageModel):
+    def __init__(self, folder: Path) -> None:
+        self.config, self.splitter = config_of(folder), tokenizer_of(folder)
+        self.threads = cpu_threads()
+        try:
+            with safe_open(folder / ENCODER_FILE, "np") as file:
+                self.words, network = file.get_tensor(WORDS), Network(self.config, file)
+        except (OSError, SafetensorError) as error:
+            raise unreadable(folder / ENCODER_FILE, error) from error
+        self.output, self.layers = network.sessions
+        self.memory_shape = 2 * self.config["num_hidden_layers"], network.groups, network.width
+        exponents = np.arange(0, network.width, 2) / network.width
+        self.frequencies = np.tile(rope_of(self.config).get("rope_theta", 1e4) ** -exponents, 2)
+
+    def token_ids(self, pieces: list[str]) -> list[list[int]]:
+        return [self.splitter.encode(piece, add_special_tokens=False).ids for piece in pieces]
+
+    def log_likelihoods(self, texts: Sequence[list[int]]) -> np.ndarray:
+        trie = Trie.of(texts)
+        each = np.empty(len(trie.at), np.float32)
+        # The keys and values of the tokens that are still someone's ancestors.
+        kept, memory = (
+            np.empty(0, int),
+            np.empty((*self.memory_shape[:2], 0, self.memory_shape[2]), "f"),
+        )
+        memories = list(memory)
+        for rows, seen, allowed in trie.blocks():
+            angles = trie.depths[rows, None] * self.frequencies
+            inputs = {
+                "words": self.words[trie.tokens[rows]].astype(np.float32),
+                "cos": np.cos(angles).astype(np.float32),
+                "sin": np.sin(angles).astype(np.float32),
+                "mask": np.where(allowed, 0, -1e9).astype(np.float32),
+                "ancestors": np.searchsorted(kept, seen[seen < rows.start]),
+            }
+            hidden, *memories = self.layers.run(
+                None, inputs | {f"memory{i}": memory for i, memory in enumerate(memories)}
+            )
+            kept, here = seen, (rows.start <= trie.at) & (trie.at < rows.stop)
+            asked = np.stack([trie.at[here] - rows.start, trie.targets[here]], axis=1)
+            (each[here],) = self.output.run(None, {"hidden": hidden, "asked": asked})
+        return trie.totals(each)
+
+
+class Network:
+    def __init__(self, config: dict[str, Any], file: Any) -> None:
+        self.config, self.file = config, file
+        self.heads = config["num_attention_heads"]
+        self.groups = config.get("num_key_value_heads") or self.heads
+        self.width = config["hidden_size"] // self.heads
+        self.sessions = self.output(), self.layers()
+
+    def weight(self, name: str) -> np.ndarray:
+        return self.file.get_tensor(f"{name}.weight").astype(np.float32)
+
+    def reading(self, rows: Value, name: str, norm: str) -> Value:
+        """The norm's own weights go into the product, since they do not survive a rotation."""
+        return rows.graph.int8_product(rows, rotated(self.weight(name) * self.weight(norm)), None)
+
+    def normed(self, hidden: Value) -> Value:
+        squares = hidden.graph.ReduceMean(hidden * hidden, [1])
+        return hidden / hidden.graph.Sqrt(squares + float(self.config["rms_norm_eps"]))
+
+    def layers(self) -> Any:
+        graph = Graph()
+        words, self.cos, self.sin, self.mask = (
+            graph.input(name, np.float32, 2) for name in ("words", "cos", "sin", "mask")
+        )
+        self.ancestors = graph.input("ancestors", np.int64, 1)
+        self.memories: list[Value] = []
+        hidden = (words.reshape(-1, BLOCK) @ ROTATION).reshape(-1, self.config["hidden_size"])
+        for at in (f"model.layers.{i}" for i in range(self.config["num_hidden_layers"])):
+            hidden += self.attention(self.normed(hidden), at)
+            hidden += self.widened(self.normed(hidden), at)
+        memories, self.memories = self.memories, []
+        return graph.compile(self.normed(hidden), *memories)
+
+    def attention(self, rows: Value, at: str) -> Value:
+        graph, norm, heard = rows.graph, f"{at}.input_layernorm", []
+        queries, keys, values = (
+            self.reading(rows, f"{at}.self_attn.{part}_proj", norm).reshape(0, -1, self.width)
+            for part in "qkv"
+        )
+        queries, keys = (self.placed(each.permute(1, 0, 2)) for each in (queries, keys))
+        keys, values = self.remembered(keys), self.remembered(values.permute(1, 0, 2))
+        for head in range(self.heads):
+            group = head * self.groups // self.heads
+            scores = graph.Gemm(
+                *(graph.Gather(queries, head), graph.Gather(keys, group), self.mask),
+                alpha=self.width**-0.5,
+                transB=1,
+            )
+            # A share that is nearly zero is a subnormal number, and many times slower.
+            scores = graph.Clip(scores - graph.ReduceMax(scores, [1]), -40.0)
+            heard.append(graph.Softmax(scores) @ graph.Gather(values, group))
+        weight = rotated(self.weight(f"{at}.self_attn.o_proj").T).T
+        return self.writing(graph.Concat(*heard, axis=1), weight)
+
+    def placed(self, heads: Value) -> Value:
+        """Rotary position embedding."""
+        graph, half = heads.graph, self.width // 2
+        low, high = (graph.Slice(heads, [start], [start + half], [2]) for start in (0, half))
+        return heads * self.cos + graph.Concat(graph.Neg(high), low, axis=2) * self.sin
+
+    def remembered(self, new: Value) -> Value:
+        graph = new.graph
+        old = graph.input(f"memory{len(self.memories)}", np.float32, 3)
+        self.memories.append(graph.Concat(graph.Gather(old, self.ancestors, axis=1), new, axis=1))
+        return self.memories[-1]
+
+    def widened(self, rows: Value, at: str) -> Value:
+        norm = f"{at}.post_attention_layernorm"
+        gate, up = (self.reading(rows, f"{at}.mlp.{part}_proj", norm) for part in ("gate", "up"))
+        weight = rotated(self.weight(f"{at}.mlp.down_proj").T).T
+        return self.writing(gate * rows.graph.Sigmoid(gate) * up, weight)
+
+    def writing(self, rows: Value, weight: np.ndarray) -> Value:
+        """No norm has evened these rows out, so they are rotated now, and scaled one by one."""
+        graph = rows.graph
+        rows = (rows.reshape(-1, BLOCK) @ ROTATION).reshape(-1, weight.shape[1])
+        scales = graph.Max(graph.ReduceMax(rows, [1]), graph.Neg(graph.ReduceMin(rows, [1])), 1e-20)
+        return graph.int8_product(rows / scales, rotated(weight), None) * scales
+
+    def output(self) -> Any:
+        graph = Graph()
+        hidden, asked = graph.input("hidden", np.float32, 2), graph.input("asked", np.int64, 2)
+        name = "lm_head" if "lm_head.weight" in self.file.keys() else WORDS.removesuffix(".weight")  # noqa: SIM118
+        weight = self.weight(name)
+        weight *= self.weight("model.norm")
+        # What all words share changes no probability, and would only use up the scale.
+        weight -= weight.mean(0)
+        weight = rotated(weight)
+        logits = graph.int8_product(hidden, weight, None)
+        return graph.compile(graph.GatherND(graph.LogSoftmax(logits), asked))

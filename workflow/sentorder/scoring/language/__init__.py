@@ -1,0 +1,1 @@
+"""How likely a causal language model finds each of several orders of one text."""

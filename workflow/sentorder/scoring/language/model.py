@@ -1,0 +1,55 @@
+"""A causal language model on any engine, and how it is shown a document."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+MAX_UNIT_TOKENS = 96
+MAX_TEXT_TOKENS = 2048
+ENDS_A_SENTENCE = re.compile(r"[.?!…:;][\W_]*$")
+
+
+@dataclass(frozen=True)
+class Text:
+    """A document's units as tokens: each where it opens the text, and where it follows another."""
+
+    opening: list[list[int]]
+    following: list[list[int]]
+    closing: list[int]
+
+    def in_order(self, order: Sequence[int]) -> list[int]:
+        rest = (token for unit in order[1:] for token in self.following[unit])
+        return [*self.opening[order[0]], *rest, *self.closing]
+
+
+class LanguageModel(ABC):
+    config: dict[str, Any]
+    threads = 1  # how many documents it gains from reading at once
+
+    @abstractmethod
+    def token_ids(self, pieces: list[str]) -> list[list[int]]:
+        """Return no special token, whatever the text holds."""
+
+    @abstractmethod
+    def log_likelihoods(self, texts: Sequence[list[int]]) -> np.ndarray:
+        """Return the log probability of each text's tokens after its first."""
+
+    @property
+    def longest(self) -> int:
+        """The most tokens that one order may have."""
+        context = self.config.get("max_position_embeddings") or self.config.get("n_positions")
+        return min(context or MAX_TEXT_TOKENS, MAX_TEXT_TOKENS)
+
+    def text_of(self, units: Sequence[str]) -> Text:
+        """Sentences run on as prose. Steps and headings, which have no stop, take a line each."""
+        units = [" ".join(unit.split()) for unit in units]
+        gap = " " if all(map(ENDS_A_SENTENCE.search, units)) else "\n"
+        newline, *ids = self.token_ids(["\n", *units, *(gap + unit for unit in units)])
+        ids = [[*s[: MAX_UNIT_TOKENS - 1], s[-1]] if len(s) > MAX_UNIT_TOKENS else s for s in ids]
+        marks = (self.config.get("bos_token_id"), self.config.get("eos_token_id"), *newline, 0)
+        start = next(mark for mark in marks if isinstance(mark, int))
+        return Text([[start, *s] for s in ids[: len(units)]], ids[len(units) :], newline or [start])
