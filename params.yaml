@@ -142,15 +142,15 @@ experiments:
             recipes: 900
           dev_documents: 60
           lower_case_share: 0.25
-      wikipedia: {corpus: wikipedia, max_sentences: 8, <<: &kind {model_of: mix, max_documents: {test: 300}}}
-      paragraphs: {corpus: wikipedia_paragraphs, <<: *kind}
-      arxiv: {corpus: arxiv, dev_share: 0.02, test_share: 0.03, <<: *kind}
-      news: {corpus: news, <<: *kind}
-      stories: {corpus: sind_small, <<: *kind}
-      tales: {corpus: fairytales, max_sentences: 10, <<: *kind}
-      recipes: {corpus: recipes, <<: *kind}
-      nsf: {corpus: nsf_tenth, <<: *kind}
-      acl: {corpus: acl_sample, <<: *kind}
+      wikipedia: {corpus: wikipedia, model_of: mix, max_documents: &sample {test: 300}, max_sentences: 8}
+      paragraphs: {corpus: wikipedia_paragraphs, model_of: mix, max_documents: {test: 100}}
+      arxiv: {corpus: arxiv, model_of: mix, max_documents: *sample, dev_share: 0.02, test_share: 0.03}
+      news: {corpus: news, model_of: mix, max_documents: *sample}
+      stories: {corpus: sind_small, model_of: mix, max_documents: *sample}
+      tales: {corpus: fairytales, model_of: mix, max_documents: *sample, max_sentences: 10}
+      recipes: {corpus: recipes, model_of: mix}
+      nsf: {corpus: nsf_tenth, model_of: mix, max_documents: {test: 150}}
+      acl: {corpus: acl_sample, model_of: mix}
     held_out:
       nips: {corpus: nips}
       nips402: {corpus: nips402}
@@ -169,6 +169,7 @@ experiments:
         evaluations: 6
         select_by: loss
     rerank: {}
+    mend: {max_documents: 40, max_dev_documents: 140}
 
   paper:
     note: The papers' encoder and settings, on the public preparations of their data.

@@ -5,8 +5,8 @@ from project import ROOT
 PACKAGE = ROOT / "workflow/sentorder"
 # Each may import only what stands before it.
 LAYERS = ["errors", "limits", "progress", "schema", "storage", "workspace", "parts", "moved"]
-LAYERS += ["decoding", "corpora", "scoring", "reranking", "generation", "orderer"]
-LAYERS += ["evaluation", "report"]
+LAYERS += ["decoding", "corpora", "scoring", "reranking", "mending", "generation", "ordered"]
+LAYERS += ["orderer", "evaluation", "report"]
 LAYERS += ["settings", "pipeline", "own_models", "commands", "__main__", "__init__"]
 
 

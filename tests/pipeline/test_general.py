@@ -27,16 +27,20 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, tiny_encoder, tiny
             "held_out": {"other": {"corpus": "other"}},
             "train": {"set": {"encoder": str(tiny_encoder), "max_steps": 2, "evaluations": 1}},
             "rerank": {"language_model": "language", "ks": [2, 24], "margins": [99]},
+            "mend": {"max_documents": 8},
         }
     assert {"mix", "fit_reranker", "rerank"} <= computed(project.warm_snakemake("all", "ship"))
     (row,) = pd.read_csv(tmp_path / "results/tiny/tables/reranking.csv").to_dict("records")
     assert row["pmr"] < 60 < 90 < row["reranked_pmr"] and row["low"] > 0
     numbering = pd.read_csv(tmp_path / "results/tiny/tables/numbering.csv").set_index("decoder")
     assert numbering.loc["reranked", "changed"] == 0
+    mended = pd.read_csv(tmp_path / "results/tiny/tables/mending.csv").iloc[-1]
+    assert mended["inserted"] == 100 and mended["chance"] == 25
 
     ready = tmp_path / "workflow/sentorder/ready"
     card = json.loads((ready / "sentorder.json").read_text())
     assert card["rerank"]["k"] == 24 and card["sources"]["bread"]["drawn"] == 40
+    assert card["check"].keys() == {"plain", "reranked"}
     gold = recipes(1, 5, sizes=[4])[0]
     assert Orderer.load(ready).order(gold[::-1]).sentences == gold
 

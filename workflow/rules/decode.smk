@@ -45,6 +45,30 @@ rule rerank:
         "../scripts/rerank.py"
 
 
+rule measure_mending:
+    """Try `insert` and `check` on documents with a sentence taken out, moved, or left alone."""
+    input:
+        model=lambda w: checking_model(w.dataset),
+        splits=lambda w: split_of(w.dataset),
+    output:
+        trials=directory("data/_store/predictions/{dataset}/set_parts/mending/{key}"),
+    log:
+        LOGS / "measure_mending/{dataset}/{key}.log",
+    benchmark:
+        LOGS / "measure_mending/{dataset}/{key}.tsv"
+    threads: lambda w: share_of_cores("measure_mending")
+    resources:
+        **request("score"),
+        gpu=gpus(),
+    params:
+        settings=lambda w: mending("max_dev_documents", "false_alarms"),
+        rerank=bool(experiment.rerank),
+        split=SPLIT,
+        code=code(*MENDER),
+    script:
+        "../scripts/measure_mending.py"
+
+
 rule join:
     """Put the pieces of one scorer's scores, or of its predictions, in one file."""
     input:

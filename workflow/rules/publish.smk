@@ -41,7 +41,7 @@ rule publish_file:
 rule ship:
     """Replace the package's ready model with this experiment's model of a mix."""
     input:
-        model=lambda w: reranking_model(shipped_mix(), "set"),
+        model=lambda w: checking_model(shipped_mix()),
         mix=lambda w: uncapped_split_of(shipped_mix()),
         tables=lambda w: result("write_tables", task="ordering"),
         due=lambda w: unless(False),

@@ -64,6 +64,28 @@ rule fit_reranker:
         "../scripts/fit_reranker.py"
 
 
+rule fit_checker:
+    """Copy a set model, with the trust in a given order that leaves most dev documents alone."""
+    input:
+        model=lambda w: unchecked_model(w.dataset),
+        splits=lambda w: uncapped_split_of(w.dataset),
+    output:
+        model=directory("data/_store/models/{dataset}/checking/{key}"),
+    log:
+        LOGS / "fit_checker/{dataset}/{key}.log",
+    benchmark:
+        LOGS / "fit_checker/{dataset}/{key}.tsv"
+    threads: lambda w: share_of_cores("fit_checker")
+    resources:
+        **request("score"),
+        gpu=gpus(),
+    params:
+        settings=lambda w: mending("max_documents"),
+        code=code(*MENDER),
+    script:
+        "../scripts/fit_checker.py"
+
+
 rule train_selector:
     """Fit the model of titles or of summaries."""
     input:

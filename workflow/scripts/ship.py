@@ -6,4 +6,4 @@ from sentorder.scoring.ready import READY
 
 given, notes = snakemake.input, snakemake.params.notes
 table = Path(given.tables, "tables/reranking.csv")
-logged(snakemake, ship, READY, Path(*given.model), Path(given.mix), table, notes)
+logged(snakemake, ship, READY, Path(given.model), Path(given.mix), table, notes)

@@ -15,9 +15,11 @@ if TYPE_CHECKING:
     from sentorder.decoding.result import Result
     from sentorder.decoding.select import select
     from sentorder.evaluation.metrics import evaluate
+    from sentorder.mending.constraints import Constraints
     from sentorder.orderer import Ordered, Orderer
 
 __all__ = [
+    "Constraints",
     "Ordered",
     "Orderer",
     "Result",
@@ -31,6 +33,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Constraints": "mending.constraints",
     "Ordered": "orderer",
     "Orderer": "orderer",
     "Result": "decoding.result",

@@ -1,11 +1,9 @@
 """A trained model that puts sentences in order."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -13,12 +11,15 @@ from scipy.special import expit
 from sentorder.corpora.documents import canonical_order, draw
 from sentorder.corpora.labels import unlabelled
 from sentorder.decoding.batch import best_order_batch
-from sentorder.decoding.confidence import Confidence, confidence
 from sentorder.decoding.pairwise.joint import joint_terms
 from sentorder.decoding.result import Result
 from sentorder.errors import InputError
 from sentorder.limits import check_document
-from sentorder.reranking.reranker import Reranker, Shortlist
+from sentorder.mending.constraints import Constraints
+from sentorder.mending.moves import Checked, Evidence, Insertion, gap_probabilities, moved
+from sentorder.mending.settings import Belief, Beliefs
+from sentorder.ordered import Alternative, Ordered
+from sentorder.reranking.reranker import Answer, Job, Reranker, Shortlist
 from sentorder.reranking.settings import Rerank
 from sentorder.scoring.card import read_card
 from sentorder.scoring.difference import hub_needs
@@ -26,55 +27,11 @@ from sentorder.scoring.hub import fetch_all
 from sentorder.scoring.loading import load_scorer, model_folder
 from sentorder.scoring.ready import READY_NAME
 
+__all__ = ["Alternative", "Ordered", "Orderer"]
+
 DOCUMENTS_AT_ONCE = 64
 TIME_LIMIT = 10.0
 WITHOUT_RERANKING = ". With --no-rerank, or rerank=False, no language model is needed"
-
-
-class Alternative(NamedTuple):
-    order: list[int]
-    confidence: float
-
-
-@dataclass(frozen=True)
-class Ordered:
-    order: list[int]  # indices into the sentences given, first to last
-    sentences: list[str]  # those sentences, unchanged, in that order
-    optimal: bool  # proved best under the scorer's terms, and kept by any reranker
-    truncated: list[int]  # indices of the sentences that the model read only in part
-    # Calibrated terms of `best_order`, and the index of the sentence behind each of their units.
-    _terms: dict[str, np.ndarray] | None = field(repr=False, compare=False)
-    _units: list[int] = field(repr=False, compare=False)
-    timed_out: bool = False  # a search was cut short
-    _reranked: tuple[Shortlist, Rerank] | None = field(default=None, repr=False, compare=False)
-
-    @property
-    def confidence(self) -> float | None:
-        """The chance that the order is exactly right. None for `pair`, and above 16 sentences."""
-        return self._best.probabilities[0] if self._best else None
-
-    @property
-    def positions(self) -> np.ndarray | None:
-        """`[i, t]` is the chance that sentence i belongs at position t. None as above."""
-        return self._best.positions[np.argsort(self._units)] if self._best else None
-
-    def alternatives(self, count: int) -> list[Alternative]:
-        """Return the next best orders, which all read differently. Empty as above."""
-        if not (found := self._likeliest(count + 1)):
-            return []
-        orders = ([self._units[unit] for unit in order] for order in found.orders)
-        ranked = map(Alternative, orders, found.probabilities)
-        return [other for other in ranked if other.order != self.order][:count]
-
-    @cached_property
-    def _best(self) -> Confidence | None:
-        return self._likeliest(1)
-
-    def _likeliest(self, k: int) -> Confidence | None:
-        if self._terms and self._reranked:
-            shortlist, settings = self._reranked
-            return shortlist.confidence(self._terms, settings, k)
-        return confidence(k=k, **self._terms) if self._terms else None
 
 
 @dataclass(frozen=True)
@@ -113,28 +70,108 @@ class Orderer:
         language_model = load_language_model(settings.language_model, precision, device)
         return cls(scorer, card, Reranker(language_model, settings))
 
-    def order(self, sentences: Sequence[str], time_limit: float | None = TIME_LIMIT) -> Ordered:
-        return self.order_batch([sentences], time_limit)[0]
+    def order(
+        self,
+        sentences: Sequence[str],
+        time_limit: float | None = TIME_LIMIT,
+        *,
+        first: int | None = None,
+        last: int | None = None,
+        before: Sequence[Sequence[int]] = (),
+        keep: Sequence[int] = (),
+    ) -> Ordered:
+        """Return the best order that meets the constraints, which are indices into `sentences`.
+
+        `before` has pairs (i, j): i comes anywhere before j. `keep` stay in that relative order.
+        """
+        constraints = Constraints(first, last, before or (), () if keep is None else keep)
+        return self.order_batch([sentences], time_limit, [constraints])[0]
 
     def order_batch(
-        self, documents: Iterable[Sequence[str]], time_limit: float | None = TIME_LIMIT
+        self,
+        documents: Iterable[Sequence[str]],
+        time_limit: float | None = TIME_LIMIT,
+        constraints: Iterable[Constraints] | None = None,
     ) -> list[Ordered]:
         """Order each document. After `time_limit` seconds on one, its best so far is returned."""
-        return list(self.order_each(documents, time_limit))
+        return list(self.order_each(documents, time_limit, constraints))
 
     def order_each(
-        self, documents: Iterable[Sequence[str]], time_limit: float | None = TIME_LIMIT
+        self,
+        documents: Iterable[Sequence[str]],
+        time_limit: float | None = TIME_LIMIT,
+        constraints: Iterable[Constraints] | None = None,
     ) -> Iterator[Ordered]:
         """Yield the results of `order_batch` as they come. All documents are checked first."""
-        waiting = iter([as_document(d, number) for number, d in enumerate(documents, 1)])
-        while batch := list(islice(waiting, DOCUMENTS_AT_ONCE)):
-            yield from self._order(batch, time_limit)
+        listed, known = with_constraints(documents, constraints)
+        for start in range(0, len(listed), DOCUMENTS_AT_ONCE):
+            batch = slice(start, start + DOCUMENTS_AT_ONCE)
+            yield from self._order(listed[batch], known[batch], time_limit)
 
-    def _order(self, documents: list[list[str]], time_limit: float | None) -> Iterator[Ordered]:
+    def scores(self, sentences: Sequence[str]) -> dict[str, np.ndarray]:
+        """Return the terms of `best_order`, which then gives the order before any reranking."""
+        return self._terms(as_document(sentences, 1), Constraints())
+
+    def check(self, sentences: Sequence[str]) -> Checked:
+        """Say whether one sentence is out of place, believing that the author is mostly right."""
+        return next(self.check_each([sentences]))
+
+    def check_each(
+        self,
+        documents: Iterable[Sequence[str]],
+        constraints: Iterable[Constraints] | None = None,
+    ) -> Iterator[Checked]:
+        """No move breaks a constraint, which the order as given must meet."""
+
+        def checked(job: tuple[list[str], Constraints]) -> Checked:
+            if len(job[0]) < 2:
+                return Checked(1.0, [], [])
+            evidence, cut = self.evidence(*job), self.scorer.truncated(unlabelled(job[0]))
+            return Checked(*evidence.verdict(self.belief(evidence)), cut)
+
+        return self.map(checked, zip(*with_constraints(documents, constraints), strict=True))
+
+    def map(self, function: Callable[[Job], Answer], jobs: Iterable[Job]) -> Iterator[Answer]:
+        """Share documents among the cores, where that is worth while."""
+        return self.reranker.map(function, jobs) if self.reranker else map(function, jobs)
+
+    def evidence(self, document: list[str], fixed: Constraints | None = None) -> Evidence:
+        terms = self._terms(document, fixed or Constraints(), copies_stay=False)
+        return Evidence.of(unlabelled(document), terms, self.reranker)
+
+    def belief(self, evidence: Evidence) -> Belief:
+        beliefs = Beliefs(**self.card.get("check", {}))
+        return beliefs.reranked if evidence.is_judged else beliefs.plain
+
+    def insert(self, sentences: Sequence[str], new: str) -> Insertion:
+        """Say where `new` belongs, with the sentences held in the order given."""
+        document = as_document([*as_document(sentences, 1), new], 1)
+        # The new sentence has no number yet, which would make the others' look like text.
+        bare = [*unlabelled(document[:-1]), unlabelled(document)[-1]]
+        terms = self._terms(bare, Constraints(), copies_stay=False)
+        chances = gap_probabilities(bare, terms, self.reranker)
+        order = moved(len(document), len(document) - 1, position := int(chances.argmax()))
+        cut = sorted(map(order.index, self.scorer.truncated(bare)))
+        return Insertion(position, chances.tolist(), [document[i] for i in order], cut)
+
+    def _terms(
+        self, document: list[str], constraints: Constraints, copies_stay: bool = True
+    ) -> dict[str, np.ndarray]:
+        bare = unlabelled(document)
+        units = numbering(bare, document)
+        shown, back = [bare[i] for i in units], np.argsort(units)
+        given = constraints.renumbered(units.index)
+        terms = objective(shown, self._scores([shown])[0], given, copies_stay)
+        return {n: term[np.ix_(*[back] * term.ndim)] for n, term in terms.items()}
+
+    def _order(
+        self, documents: list[list[str]], constraints: list[Constraints], time_limit: float | None
+    ) -> Iterator[Ordered]:
         bare = list(map(unlabelled, documents))
         numberings = list(map(numbering, bare, documents))
         shown = [[d[i] for i in units] for d, units in zip(bare, numberings, strict=True)]
-        problems = list(map(objective, shown, self._scores(shown)))
+        given = [c.renumbered(u.index) for c, u in zip(constraints, numberings, strict=True)]
+        problems = list(map(objective, shown, self._scores(shown), given))
         bests = best_order_batch(problems, time_limit)
 
         def finish(number: int) -> Ordered:
@@ -152,7 +189,7 @@ class Orderer:
                 reranked,
             )
 
-        return (self.reranker.map if self.reranker else map)(finish, range(len(documents)))
+        return self.map(finish, range(len(documents)))
 
     def _reranked(
         self, texts: list[str], terms: dict[str, np.ndarray], best: Result, limit: float | None
@@ -168,6 +205,16 @@ class Orderer:
         # Batch-mates move low-precision logits, and a CPU loses little by going without them.
         with self.scorer.runtime.autocast():
             return [self.scorer.score([document])[0] for document in documents]
+
+
+def with_constraints(
+    documents: Iterable[Sequence[str]], constraints: Iterable[Constraints] | None
+) -> tuple[list[list[str]], list[Constraints]]:
+    listed = [as_document(d, number) for number, d in enumerate(documents, 1)]
+    known = [Constraints()] * len(listed) if constraints is None else list(constraints)
+    for number, (document, given) in enumerate(zip(listed, known, strict=True), 1):
+        given.check(len(document), f"document {number}")
+    return listed, known
 
 
 def as_document(sentences: Sequence[str], number: int) -> list[str]:
@@ -187,13 +234,20 @@ def numbering(sentences: list[str], labelled: list[str] | None = None) -> list[i
     return sorted(range(len(sentences)), key=keys.__getitem__)
 
 
-def objective(sentences: list[str], scores: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+def objective(
+    sentences: list[str],
+    scores: dict[str, np.ndarray],
+    constraints: Constraints | None = None,
+    copies_stay: bool = True,
+) -> dict[str, np.ndarray]:
     terms = {name: values.astype(float) for name, values in scores.items()}
     if not all(np.isfinite(values).all() for values in terms.values()):
         raise InputError("The model's scores are not numbers. Copy or train the model again.")
     weight = float(terms.pop("precedence_weight", 1))
     terms = joint_terms(expit(terms.pop("precedence")), weight, **terms)
     # Copies keep their order, so that swapping two of them does not count as another order.
-    texts = np.array(sentences, object)
-    terms["precedence"][np.tril(texts[:, None] == texts, -1)] = -np.inf
+    texts, constraints = np.array(sentences, object), constraints or Constraints()
+    is_free = ~np.isin(np.arange(len(texts)), constraints.named) & copies_stay
+    are_copies = (texts[:, None] == texts) & is_free[:, None] & is_free
+    terms["precedence"][np.tril(are_copies, -1) | constraints.forbidden(len(texts))] = -np.inf
     return terms

@@ -20,6 +20,7 @@ from sentorder.corpora.settings import Caps, Corpus, File, Mixture, Sampling, Se
 from sentorder.decoding.decoders import RERANKED
 from sentorder.evaluation.settings import Decoding, Reporting, Selecting
 from sentorder.generation.settings import SummaryGraphs
+from sentorder.mending.settings import Mending
 from sentorder.reranking.settings import Reranking
 from sentorder.schema import Name, Parts, Section, Seed, Share, require_known
 from sentorder.scoring.ready import READY_ENCODER, READY_NAME
@@ -119,6 +120,7 @@ class Experiment(Section):
     held_out: dict[Name, Dataset] = Field(default={})
     train: Trainings = Trainings()
     rerank: Reranking | None = None
+    mend: Mending | None = None
     gpus: NonNegativeInt = 0
     resources: Resources = Resources()
     note: str = ""

@@ -10,6 +10,8 @@ SELECTOR = (*SOLVER, "decoding/select.py", "decoding/selection/*.py")
 RERANKER = (*SOLVER, "decoding/pairwise/*.py", "reranking/*.py", "scoring/**/*.py", "parts.py")
 RERANKER += ("evaluation/reranking.py", "evaluation/ordering.py", "evaluation/predictions.py")
 RERANKER += ("corpora/documents.py",)
+MENDER = (*RERANKER, "mending/*.py", "evaluation/mending.py", "order*.py", "limits.py")
+MENDER += ("corpora/labels.py",)
 READ_BY_RERANKER = {"shuffles", "time_limit", "seed"}
 encoder_input = cache(encoder_input)
 
@@ -58,6 +60,21 @@ def starting_model(wildcards) -> list[str]:
     source = datasets[wildcards.dataset].start_from
     is_set = scorer_of(wildcards.scorer) == "set"
     return [model_of(source, wildcards.scorer)] if source and is_set else []
+
+
+def unchecked_model(dataset: str) -> str:
+    return reranking_model(dataset, "set")[0] if experiment.rerank else model_of(dataset, "set")
+
+
+def checking_model(dataset: str) -> str:
+    source = datasets[dataset].model_of or dataset
+    if experiment.is_ready_model(source) or not experiment.mend:
+        return unchecked_model(dataset)
+    return result("fit_checker", dataset=source)
+
+
+def mending(*unread: str) -> Input:
+    return Input(experiment.mend, experiment.mend.model_dump(exclude=set(unread)))
 
 
 def scorer_code(label: str) -> list[str]:

@@ -1,7 +1,7 @@
 # What the report is told of each dataset.
 
 REPORT_CONTENTS = {
-    "ordering": {"ordering", "confidence", "seeds", "reranking"},
+    "ordering": {"ordering", "confidence", "seeds", "reranking", "mending"},
     "selection": {"titles", "summaries"},
 }
 REPORT = ("report/*.py", "report/*.csv", "evaluation/*.py", "decoding/**/*.py", "generation/*.py")
@@ -12,6 +12,7 @@ def ordering_run(name: str) -> dict:
     dataset, trained = datasets[name], trained_scorers(name)
     scorers = [*trained, *own_in_use(name, "scores")]
     is_ready = experiment.is_ready_model(dataset.model_of)
+    is_mended = experiment.mend and "set" in trained
     systems = [*scorers, *own_in_use(name, "predictions")]
 
     def file(kind: str, scorer: str) -> Path:
@@ -27,6 +28,7 @@ def ordering_run(name: str) -> dict:
         "scores": {scorer: file("scores", scorer) for scorer in scorers},
         "predictions": {system: file("predictions", system) for system in systems},
         "reranking": {s: Path(*reranking_model(name, s)) for s in trained if experiment.rerank},
+        "mending": Path(result("measure_mending", dataset=name)) if is_mended else None,
         "seeds": {
             seed: {scorer: file("predictions", labels(scorer)[seed]) for scorer in trained}
             for seed in (experiment.train.seeds if trained and not is_ready else ())

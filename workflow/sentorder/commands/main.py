@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sentorder.commands import evaluate, generate, order, train, working_copy
+from sentorder.commands import evaluate, generate, mend, order, train, working_copy
 from sentorder.errors import InputError, Messages
 
 app = typer.Typer(
@@ -17,6 +17,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(order.order)
+app.command()(mend.check)
+app.command()(mend.insert)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(generate.title)
@@ -46,6 +48,7 @@ def sentorder(
     \b
     Examples:
       sentorder order shuffled.txt
+      sentorder check draft.md
       sentorder train corpus.txt --out model
       sentorder init study && cd study && sentorder run
 

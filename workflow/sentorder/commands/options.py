@@ -52,6 +52,14 @@ Kind = Annotated[
 Column = Annotated[
     str | None, Option(metavar="NAME", help="The column or key that holds the text.")
 ]
+Units = Annotated[
+    Literal["sentences", "paragraphs", "items"] | None,
+    Option(
+        help="What moves in Markdown or prose: sentences in their paragraph, paragraphs in their "
+        "section, or items in their list. All else is kept, byte for byte."
+    ),
+]
+Diff = Annotated[bool, Option("--diff", help="Print the change, as a unified diff.")]
 Layout = Annotated[
     Literal["sentences", "paragraphs", "lines"] | None,
     Option(

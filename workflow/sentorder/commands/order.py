@@ -48,6 +48,16 @@ def order(
     device: options.Device = "auto",
     rerank: options.Rerank = None,
     language_model: options.LanguageModel = None,
+    first: Annotated[int | None, Option(metavar="N", help="Unit N, from 1, comes first.")] = None,
+    last: Annotated[int | None, Option(metavar="N", help="Unit N comes last.")] = None,
+    before: Annotated[
+        list[str] | None, Option(metavar="I,J", help="Unit I comes before J. May be repeated.")
+    ] = None,
+    keep: Annotated[
+        str | None, Option(metavar="I,J,...", help="These stay in this order among themselves.")
+    ] = None,
+    units: options.Units = None,
+    diff: options.Diff = False,
 ) -> None:
     """Order the sentences of each document.
 
@@ -57,23 +67,30 @@ def order(
     Examples:
       sentorder order shuffled.txt
       sentorder order shuffled.txt --confidence --alternatives 2
+      sentorder order steps.txt --first 3 --before 4,1
+      sentorder order draft.md --units paragraphs --diff
       cat shuffled.txt | sentorder order --model model --no-rerank --json
     """
+    from sentorder.commands.constraints import constraints_of, from_flags
+    from sentorder.commands.passages import Passages
     from sentorder.corpora.own.file import UserFile
-    from sentorder.corpora.own.reading import read_own
     from sentorder.corpora.sentences import known_language
     from sentorder.progress import terminal_bar
 
     source = UserFile(file, encoding, kind, known_language(language))
     convert, as_json = not as_json, as_json or holds_records(output)
-    documents = read_own(source, layout or "sentences", column)
+    passages = Passages.read(source, units, layout, column)
+    documents, is_whole = passages.documents, diff or (passages.draft and not as_json)
+    if (is_whole and (confidence or alternatives)) or (diff and as_json):
+        raise InputError("Markdown and --diff have no room for confidence. Use --json alone.")
     # Text that is ordered in place is all still there, if it was read right.
-    is_at_risk = output and (source.kind != "text" or source.may_be_misread)
+    is_at_risk = output and (source.kind != "text" or source.may_be_misread or diff)
     protect(output, model, file if is_at_risk else None)
-    if source.kind == "text" and not layout:
+    if source.kind == "text" and not layout and not passages.draft:
         question_layout(source)
-    check(documents, as_json)
-    truncated, unproved, unsure = [], [], []
+    check(documents, as_json, passages.draft.kind if passages.draft else None)
+    constraints = constraints_of(passages, from_flags(first, last, before or [], keep))
+    truncated, unproved, unsure, orders = [], [], [], []
     with opened(output, convert) as stream:
         from sentorder.orderer import Orderer
 
@@ -84,9 +101,11 @@ def order(
         if (confidence or alternatives) and "calibration" not in orderer.card:
             raise InputError("A pair model has no calibrated confidence. Use a set model.")
         with terminal_bar("Ordering", len(documents), "documents", stream) as bar:
-            results = orderer.order_each((d.sentences for d in documents), time_limit)
+            results = orderer.order_each((d.sentences for d in documents), time_limit, constraints)
             for document, result in zip(documents, results, strict=True):
-                if as_json:
+                if is_whole:
+                    orders.append(result.order)
+                elif as_json:
                     stream.write(json_line(record(document, result, alternatives)))
                 else:
                     notes = remarks(result, alternatives) if confidence or alternatives else []
@@ -96,6 +115,8 @@ def order(
                 unproved += [document.place] * result.timed_out
                 unsure += [document.place] * ("calibration" in orderer.card and is_unsure(result))
                 bar.update()
+        if is_whole:
+            passages.write(stream, passages.rewritten(orders), diff)
     warn(truncated, "the model read a truncated copy of a sentence. The output has it whole")
     warn(unproved, "the order is the best found within --time-limit, and is not proved best")
     if unsure:
@@ -123,7 +144,7 @@ def question_layout(file: "UserFile") -> None:
     log.warning("Warning: each line of %s is read as one sentence. Did you mean %s?", file, flag)
 
 
-def check(documents: list["OwnDocument"], as_json: bool) -> None:
+def check(documents: list["OwnDocument"], as_json: bool, units: str | None = None) -> None:
     for document in documents:
         check_document(document.sentences, document.place)
         if not as_json and not document.sentences:
@@ -131,7 +152,10 @@ def check(documents: list["OwnDocument"], as_json: bool) -> None:
         if not as_json:
             check_printable(document.sentences, document.place)
     if all(len(document.sentences) < 2 for document in documents):
-        log.warning("Warning: no document has two sentences. A blank line ends a document.")
+        if units:
+            log.warning("Warning: no passage has two %s. Try other --units.", units)
+        else:
+            log.warning("Warning: no document has two sentences. A blank line ends a document.")
 
 
 def record(document: "OwnDocument", result: "Ordered", alternatives: int) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The two stages of reranking: fit it to a model on dev data, and decode a split with it."""
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -21,7 +20,7 @@ from sentorder.progress import progress
 from sentorder.reranking import fitting
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import Rerank, Reranking
-from sentorder.scoring.card import read_card, write_card
+from sentorder.scoring.card import copy_model, read_card
 from sentorder.scoring.language.loading import load_language_model
 from sentorder.scoring.loading import load_scorer
 from sentorder.scoring.scores import DocumentScores, read_scores
@@ -53,10 +52,7 @@ def fit_reranker(out: Path, model: Path, splits: Path, choices: Reranking) -> No
             examples.append(found)
             bar.update()
     settings, tried = fitting.fit(examples, choices)
-    card = read_card(model)
-    for name in card["files"]:
-        shutil.copyfile(model / name, out / name)
-    write_card(out, card | {"rerank": settings.model_dump(), "rerank_on_dev": tried})
+    copy_model(out, model, {"rerank": settings.model_dump(), "rerank_on_dev": tried})
 
 
 def rerank_scores(

@@ -18,6 +18,7 @@ TABLES = {
     "summaries": (*SELECTION_TABLES, "summaries", "summary_order"),
     "confidence": ("reliability",),
     "seeds": ("seeds",),
+    "mending": ("mending",),
     "reranking": ("reranking",),
 }
 FIGURES = {

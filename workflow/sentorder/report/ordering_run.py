@@ -32,6 +32,7 @@ class OrderingRun:
     own: dict[str, str] = field(default_factory=dict)  # what each of a user's results is
     split: str = "test"
     reranking: dict[str, Path] = field(default_factory=dict)  # the models with a fitted reranker
+    mending: Path | None = None
 
     @property
     def lead(self) -> str:

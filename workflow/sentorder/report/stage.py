@@ -10,6 +10,7 @@ from sentorder.report import ordering_figures, selection_figures
 from sentorder.report.data_tables import data_tables, learning_curves
 from sentorder.report.examples import NOTE, generated_examples, ordering_examples, samples
 from sentorder.report.findings import ordering_findings, selection_findings
+from sentorder.report.mending import mending_tables
 from sentorder.report.ordering_run import OrderingRun
 from sentorder.report.ordering_tables import ordering_tables
 from sentorder.report.page import (
@@ -88,7 +89,7 @@ def report_ordering(runs: list[OrderingRun], out: Path) -> list[Table]:
             curve.to_csv(out / "curves" / f"{dataset}_{scorer}.csv", index=False)
     tables = [*ordering_tables(runs), examples, *data_tables(runs)]
     tables += [reliability(runs, out / "figures")] if any(map(confident_scorers, runs)) else []
-    tables += reranking_tables(runs)
+    tables += reranking_tables(runs) + mending_tables(runs)
     seeded = [run for run in runs if run.seeds]
     return tables + ([seeds_table(seeded)] if seeded else [])
 

@@ -75,21 +75,33 @@ class Reranker:
         judged: dict[tuple, np.ndarray] | None = None,
     ) -> Shortlist:
         """`judged` remembers the language model's answers, for a caller that may ask again."""
-        alone = Shortlist([best], np.zeros(1))
-        if len(units) < 2 or best.timed_out:
-            return alone
+        ranked = ranked_orders(as_terms(**terms), deadline_of(time_limit), best)
+        found = None if best.timed_out else self.judge(units, ranked, judged)
+        return found or Shortlist([best], np.zeros(1))
+
+    def judge(
+        self,
+        units: Sequence[str],
+        ranked: Iterator[Result],
+        judged: dict[tuple, np.ndarray] | None = None,
+    ) -> Shortlist | None:
+        """Take orders for as long as the settings allow. With fewer than two there is no choice."""
+        if len(units) < 2:
+            return None
         text = self.model.text_of(units)
         longest = max(map(len, text.opening)) + sum(map(len, text.following))
         if longest > min(self.model.longest, self.settings.max_tokens):
-            return alone
-        ranked = ranked_orders(as_terms(**terms), deadline_of(time_limit), best)
+            return None
         if len(results := list(self.affordable(ranked, text))) < 2:
-            return alone
+            return None
         judged = {} if judged is None else judged
         texts = tuple(tuple(text.in_order(result.order)) for result in results)
         if texts not in judged:
             judged[texts] = self.model.log_likelihoods(list(map(list, texts)))
         return Shortlist(results, judged[texts])
+
+    def narrowed(self, k: int, margin: float) -> "Reranker":
+        return Reranker(self.model, self.settings.model_copy(update={"k": k, "margin": margin}))
 
     def affordable(self, ranked: Iterator[Result], text: Text) -> Iterator[Result]:
         prefixes: dict[tuple[int, ...], int] = {}

@@ -21,6 +21,14 @@ def write_card(folder: Path, card: dict[str, Any]) -> None:
         shutil.copymode(folder / CARD_FILE, folder / name)
 
 
+def copy_model(out: Path, model: Path, facts: dict[str, Any]) -> None:
+    """`facts` are added to the copy's card."""
+    card = read_card(model)
+    for name in card["files"]:
+        shutil.copyfile(model / name, out / name)
+    write_card(out, card | facts)
+
+
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -74,8 +74,7 @@ class UserFile:
         return content.getvalue()
 
     @cached_property
-    def text(self) -> str:
-        """The text, with every line ending in a plain newline."""
+    def decoded(self) -> str:
         text = decode_text(self.content, self, self.encoding)
         if "\0" in text:
             raise InputError(
@@ -84,5 +83,10 @@ class UserFile:
             )
         if not text or text.isspace():
             raise InputError(f"{self} is empty. Give a file with text in it.")
+        return text
+
+    @cached_property
+    def text(self) -> str:
+        """The text, with every line ending in a plain newline."""
         # Files that were joined end to end keep their byte-order marks.
-        return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n")
+        return self.decoded.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n")

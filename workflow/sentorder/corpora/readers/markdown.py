@@ -19,8 +19,14 @@ SUFFIXES = {".md", ".markdown"}
 # Stands where code or maths was, so that the words around it do not read as neighbours.
 GAP = " … "
 ATTRIBUTES = re.compile(r"\{\s*(?:[:#.]|[\w-]+=).*\}\s*$")
-PARSER = MarkdownIt().enable("table").use(front_matter_plugin).use(admon_plugin)
-PARSER.use(dollarmath_plugin, double_inline=True, allow_digits=False)
+
+
+def new_parser() -> MarkdownIt:
+    parser = MarkdownIt().enable("table").use(front_matter_plugin).use(admon_plugin)
+    return parser.use(dollarmath_plugin, double_inline=True, allow_digits=False)
+
+
+PARSER = new_parser()
 
 
 class Options(Section):

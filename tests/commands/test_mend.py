@@ -1,0 +1,98 @@
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from samples import as_text, prose, recipes
+from sentorder.commands.main import main
+
+GOLD = recipes(1, 4, sizes=[5])[0]
+SPOILT = [GOLD[i] for i in (0, 4, 1, 2, 3)]
+
+
+def markdown(sentences):
+    text = prose(sentences).replace(". ", ".\n")
+    return f"# Café\n\n```\nsecond\nfirst\n```\n\n{text}\n\n{prose(GOLD)}"
+
+
+@pytest.fixture
+def run(sentorder, tiny_model):
+    return lambda *arguments, **options: sentorder(*arguments, "-m", tiny_model, **options)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_markdown_keeps_its_bytes(run, encoding):
+    for name, sentences in (("gold.md", GOLD), ("spoilt.md", SPOILT)):
+        Path(name).write_bytes(markdown(sentences).replace("\n", "\r\n").encode(encoding))
+        run("order", name, "-o", "out.md")
+        assert Path("out.md").read_bytes() == Path("gold.md").read_bytes()
+
+
+@pytest.mark.parametrize("command", ["order", "check"])
+def test_a_diff_is_one_that_git_applies(run, command):
+    Path("a.md").write_text(markdown(SPOILT))
+    assert "would be lost" in run(command, "a.md", "--diff", "-o", "a.md", fails=True)
+    subprocess.run(
+        ["git", "apply", "-p0"], input=run(command, "a.md", "--diff").encode(), check=True
+    )
+    assert Path("a.md").read_text() == markdown(GOLD) and run(command, "a.md", "--diff") == ""
+
+
+def test_lines_in_a_markdown_file_are_still_sentences(run):
+    Path("a.md").write_text(as_text([SPOILT]))
+    assert run("order", "a.md") == as_text([GOLD])
+    assert "Drop it" in run("order", "a.md", "--units", "items", "--layout", "lines", fails=True)
+
+
+def test_check_remarks_as_a_linter_does(run, tiny_model):
+    Path("a.md").write_text(markdown(SPOILT))
+    Path("b.txt").write_text(as_text([GOLD, SPOILT]))
+    Path("c.txt").write_text(as_text([GOLD]))
+    remarks = [line for line in run("check", "a.md", "b.txt").splitlines() if ": move" in line]
+    assert [line.split('"')[0] for line in remarks] == ["a.md:9: move ", "b.txt:8: move "]
+    assert '"fifth' in remarks[1] and 'after "fourth' in remarks[1]
+    spoilt, sound = map(json.loads, run("check", "a.md", "--json").splitlines())
+    assert (spoilt["moves"][0]["sentence"], spoilt["moves"][0]["to"], sound["moves"]) == (1, 4, [])
+    statuses = [main(["check", f, "--strict", "-m", str(tiny_model)]) for f in ("b.txt", "c.txt")]
+    assert statuses == [3, 0]
+
+
+def test_insert_writes_the_file_back_with_the_new_unit(run):
+    others, new = [*GOLD[:2], *GOLD[3:]], GOLD[2]
+    assert run("insert", new, stdin=as_text([others]).encode()) == as_text([GOLD])
+    for name, steps in (("a.md", others), ("gold.md", GOLD)):
+        Path(name).write_text("".join(f"{n}. {step}\n" for n, step in enumerate(steps, 1)))
+    assert run("insert", new, "a.md", "--units", "items") == Path("gold.md").read_text()
+    record = json.loads(run("insert", new, "a.md", "--units", "items", "--json"))
+    assert record["position"] == 2 and len(record["probabilities"]) == 5
+    assert "comes first" in run("insert", "a.md", new, fails=True)
+    assert "limit of 200" in run("insert", new, stdin=b"mix .\n" * 200, fails=True)
+
+
+def test_constraints_count_from_1_in_flags_and_from_0_in_fields(run):
+    Path("a.txt").write_text(as_text([GOLD]))
+    lines = run("order", "a.txt", "--first", "3", "--before", "5,1", "--keep", "4,2").splitlines()
+    place = [lines.index(sentence) for sentence in GOLD]
+    assert place[2] == 0 and place[4] < place[0] and place[3] < place[1]
+    rows = [{"sentences": ["", *GOLD], "last": 1}, {"sentences": GOLD, "first": "Ann"}]
+    Path("a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    fixed, free = map(json.loads, run("order", "a.jsonl", "--json").splitlines())
+    assert fixed["order"][-1] == 1 and free["sentences"] == GOLD
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (
+            ["--first", "0"],
+            "a.txt, line 1: a constraint names unit 0, and there are 5, counted from 1",
+        ),
+        (["--before", "1"], "two numbers"),
+        (["--keep", "1;2"], "commas"),
+        (["--last", "2", "--before", "2,5"], "2 before 5 (before)"),
+    ],
+)
+def test_bad_constraints_are_refused_before_a_model_is_loaded(sentorder, flags, message):
+    Path("a.txt").write_text(as_text([GOLD]))
+    assert message in sentorder("order", "a.txt", "-m", "absent", *flags, fails=True)
