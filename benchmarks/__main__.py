@@ -5,7 +5,9 @@ import importlib
 from pathlib import Path
 
 BENCHMARKS = ("selection", "atsp", "optima", "proofs", "scoring", "commands", "splitters")
+BENCHMARKS += ("ready", "encoders")
 NEED_NO_RUN = {"optima", "splitters"}
+NEED_THE_MIX = {"ready", "encoders"}
 
 
 def main() -> None:
@@ -16,8 +18,10 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(BENCHMARKS):
         parser.error(f"unknown benchmark {', '.join(unknown)}")
-    needs_a_run = set(arguments.names or BENCHMARKS) - NEED_NO_RUN
-    if needs_a_run and not (arguments.data / "scores").is_dir():
+    asked, general = set(arguments.names or BENCHMARKS), arguments.data.with_name("general")
+    if asked & NEED_THE_MIX and not (general / "corpora").is_dir():
+        parser.error(f"{general} has no corpora. Run `prepare` of the general experiment first")
+    if asked - NEED_NO_RUN - NEED_THE_MIX and not (arguments.data / "scores").is_dir():
         parser.error(f"{arguments.data} has no scores. Run the cpu experiment first")
     arguments.out.mkdir(parents=True, exist_ok=True)
     for name in arguments.names or BENCHMARKS:

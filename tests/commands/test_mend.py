@@ -31,6 +31,9 @@ def test_markdown_keeps_its_bytes(run, encoding):
 
 @pytest.mark.parametrize("command", ["order", "check"])
 def test_a_diff_is_one_that_git_applies(run, command):
+    Path("a.md").write_text(markdown(SPOILT).partition("\n\n")[2][20:], "utf-8-sig")
+    run(command, "a.md", "--diff", "--units", "sentences", "-o", "a.diff")
+    subprocess.run(["git", "apply", "-p0", "--check", "a.diff"], check=True)
     Path("a.md").write_text(markdown(SPOILT))
     assert "would be lost" in run(command, "a.md", "--diff", "-o", "a.md", fails=True)
     subprocess.run(
@@ -39,10 +42,32 @@ def test_a_diff_is_one_that_git_applies(run, command):
     assert Path("a.md").read_text() == markdown(GOLD) and run(command, "a.md", "--diff") == ""
 
 
+def test_json_keeps_the_reading_by_lines_and_says_so(run, sentorder):
+    Path("a.md").write_text(as_text([["# Title", *GOLD]]))
+    assert len(json.loads(run("order", "a.md", "--json"))["order"]) == 6
+    assert "Did you mean --units sentences?" in sentorder.messages
+
+
 def test_lines_in_a_markdown_file_are_still_sentences(run):
     Path("a.md").write_text(as_text([SPOILT]))
     assert run("order", "a.md") == as_text([GOLD])
     assert "Drop it" in run("order", "a.md", "--units", "items", "--layout", "lines", fails=True)
+
+
+def test_a_code_fence_marks_markdown_wherever_it_comes_from(run):
+    assert run("order", stdin=markdown(SPOILT).encode()) == markdown(GOLD)
+
+
+def test_check_takes_what_a_folder_of_drafts_holds(run):
+    Path("empty.md").touch()
+    Path("bare.md").write_text("# Title\n")
+    assert run("check", "empty.md", "bare.md", "-o", "out.csv") == Path("out.csv").read_text() == ""
+    Path("a.txt").write_text(prose(SPOILT).replace(" ", "\n"))
+    assert run("check", "a.txt", "--layout", "paragraphs").startswith("a.txt:6: move")
+    Path("a.jsonl").write_text(json.dumps({"sentences": SPOILT, "keep": list(range(5))}))
+    assert run("check", "a.jsonl") == ""
+    Path("a.jsonl").write_text(json.dumps({"sentences": SPOILT, "last": 0}))
+    assert "breaks `last`" in run("check", "a.jsonl", fails=True)
 
 
 def test_check_remarks_as_a_linter_does(run, tiny_model):
@@ -64,8 +89,10 @@ def test_insert_writes_the_file_back_with_the_new_unit(run):
     for name, steps in (("a.md", others), ("gold.md", GOLD)):
         Path(name).write_text("".join(f"{n}. {step}\n" for n, step in enumerate(steps, 1)))
     assert run("insert", new, "a.md", "--units", "items") == Path("gold.md").read_text()
+    assert run("insert", f"7. {new}", "a.md", "--units", "items") == Path("gold.md").read_text()
     record = json.loads(run("insert", new, "a.md", "--units", "items", "--json"))
     assert record["position"] == 2 and len(record["probabilities"]) == 5
+    assert len(run("insert", "я" * 150, stdin=b"mix .\n").splitlines()) == 2
     assert "comes first" in run("insert", "a.md", new, fails=True)
     assert "limit of 200" in run("insert", new, stdin=b"mix .\n" * 200, fails=True)
 
@@ -75,7 +102,7 @@ def test_constraints_count_from_1_in_flags_and_from_0_in_fields(run):
     lines = run("order", "a.txt", "--first", "3", "--before", "5,1", "--keep", "4,2").splitlines()
     place = [lines.index(sentence) for sentence in GOLD]
     assert place[2] == 0 and place[4] < place[0] and place[3] < place[1]
-    rows = [{"sentences": ["", *GOLD], "last": 1}, {"sentences": GOLD, "first": "Ann"}]
+    rows = [{"sentences": ["", *GOLD], "last": 1}, {"sentences": GOLD, "first": "Ann", "keep": 1}]
     Path("a.jsonl").write_text("\n".join(map(json.dumps, rows)))
     fixed, free = map(json.loads, run("order", "a.jsonl", "--json").splitlines())
     assert fixed["order"][-1] == 1 and free["sentences"] == GOLD
@@ -88,6 +115,8 @@ def test_constraints_count_from_1_in_flags_and_from_0_in_fields(run):
             ["--first", "0"],
             "a.txt, line 1: a constraint names unit 0, and there are 5, counted from 1",
         ),
+        (["--keep", "2,1", "--keep", "1,2"], "make a cycle"),
+        (["--diff", "--json"], "Drop one"),
         (["--before", "1"], "two numbers"),
         (["--keep", "1;2"], "commas"),
         (["--last", "2", "--before", "2,5"], "2 before 5 (before)"),

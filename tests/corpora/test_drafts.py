@@ -18,6 +18,12 @@ def reversed_text(text, kind):
 
 
 CASES = [
+    ("sentences", "> [!NOTE]\n> A cat sat. It ate.\n", "> [!NOTE]\n> It ate. A cat sat.\n"),
+    ("sentences", "::: tip\nA cat sat. It ate.\n:::\n", "::: tip\nA cat sat. It ate.\n:::\n"),
+    ("paragraphs", "+++\na = 1\n+++\n\nA.\n\nB.\n", "+++\na = 1\n+++\n\nB.\n\nA.\n"),
+    ("paragraphs", "A.\n\nB.\n\n[^1]: A b c.\n", "B.\n\nA.\n\n[^1]: A b c.\n"),
+    ("paragraphs", "A.\n\n<div>\n\nB.\n\nC.\n\n</div>", "A.\n\n<div>\n\nC.\n\nB.\n\n</div>"),
+    ("items", "1. A\n2. B\n3.\n", "1. A\n2. B\n3.\n"),
     (
         "sentences",
         "# One. Two.\n\nA cat sat.  It was\nfat.\n",
@@ -75,6 +81,7 @@ def test_a_sentence_that_leads_into_code_is_marked_and_lines_are_counted():
         ("sentences", "A cat sat. It ate.\n", 1, "A cat sat. New. It ate.\n"),
         ("paragraphs", "# H\r\n\r\nOne.\r\n", 0, "# H\r\n\r\nNew.\r\n\r\nOne.\r\n"),
         ("items", "8. A\n   - a\n9. B\n", 0, "8. New.\n9. A\n   - a\n10. B\n"),
+        ("items", "- [x] A\n", 0, "- [ ] New.\n- [x] A\n"),
         ("items", "1. A\n\n1. B", 1, "1. A\n\n1. New.\n\n1. B"),
     ],
 )

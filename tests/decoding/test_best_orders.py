@@ -9,8 +9,7 @@ from sentorder.decoding import best_orders as module
 
 
 def ranking(terms):
-    scores = all_order_scores(terms)
-    scores = scores.values() if isinstance(scores, dict) else scores
+    scores = all_order_scores(terms).values()
     return sorted((score for score in scores if score > -np.inf), reverse=True)
 
 
@@ -48,6 +47,14 @@ def test_out_of_time_the_orders_are_distinct_and_not_called_proved():
     assert all(sorted(r.order) == list(range(40)) for r in results)
     assert all(r.timed_out and not r.optimal for r in results)
     assert [r.score for r in results] == sorted((r.score for r in results), reverse=True)
+
+
+def test_out_of_time_no_order_is_lost(monkeypatch):
+    monkeypatch.setattr(module, "MAX_UNITS", 0)
+    terms = random_terms(np.random.default_rng(0), 4, ["precedence", "adjacency"])
+    assert [r.score for r in best_orders(**terms, k=30, time_limit=0)] == pytest.approx(
+        ranking(terms)
+    )
 
 
 def test_edges():

@@ -16,6 +16,7 @@ from loopback import serve
 from samples import recipes
 from sentorder import Orderer
 from sentorder.errors import InputError
+from sentorder.scoring import hub
 from sentorder.scoring.pair import PairScorer
 from sentorder.scoring.runtime import Runtime
 from sentorder.scoring.set_head import summed
@@ -49,6 +50,16 @@ def test_a_cached_model_asks_the_hub_nothing(tiny_model, tmp_path):
         )
     assert output.startswith("[1, 0]\nCannot load the model 'owner/absent'")
     assert server.requests and not any("owner/model" in request for request in server.requests)
+
+
+def test_a_model_that_lacks_a_shard_is_not_at_hand(tmp_path, monkeypatch):
+    monkeypatch.setattr(hub, "cached", lambda _, file, __: next(tmp_path.glob(file), None))
+    for name in ("config.json", "tokenizer.json", "one.safetensors"):
+        (tmp_path / name).touch()
+    (tmp_path / hub.INDEXES[0]).write_text('{"weight_map": {"a": "one.safetensors", "b": "two"}}')
+    assert hub.at_hand("owner/model") is None
+    (tmp_path / "two").touch()
+    assert hub.at_hand("owner/model") == tmp_path
 
 
 def test_one_orderer_serves_many_threads(tiny_model):

@@ -84,7 +84,9 @@ class Orderer:
 
         `before` has pairs (i, j): i comes anywhere before j. `keep` stay in that relative order.
         """
-        constraints = Constraints(first, last, before or (), () if keep is None else keep)
+        constraints = Constraints(
+            first, last, () if before is None else before, () if keep is None else keep
+        )
         return self.order_batch([sentences], time_limit, [constraints])[0]
 
     def order_batch(
@@ -122,10 +124,12 @@ class Orderer:
         constraints: Iterable[Constraints] | None = None,
     ) -> Iterator[Checked]:
         """No move breaks a constraint, which the order as given must meet."""
+        self._require_probabilities()
 
         def checked(job: tuple[list[str], Constraints]) -> Checked:
             if len(job[0]) < 2:
                 return Checked(1.0, [], [])
+            job[1].check_as_given(len(job[0]), "a document")
             evidence, cut = self.evidence(*job), self.scorer.truncated(unlabelled(job[0]))
             return Checked(*evidence.verdict(self.belief(evidence)), cut)
 
@@ -145,6 +149,7 @@ class Orderer:
 
     def insert(self, sentences: Sequence[str], new: str) -> Insertion:
         """Say where `new` belongs, with the sentences held in the order given."""
+        self._require_probabilities()
         document = as_document([*as_document(sentences, 1), new], 1)
         # The new sentence has no number yet, which would make the others' look like text.
         bare = [*unlabelled(document[:-1]), unlabelled(document)[-1]]
@@ -153,6 +158,10 @@ class Orderer:
         order = moved(len(document), len(document) - 1, position := int(chances.argmax()))
         cut = sorted(map(order.index, self.scorer.truncated(bare)))
         return Insertion(position, chances.tolist(), [document[i] for i in order], cut)
+
+    def _require_probabilities(self) -> None:
+        if "calibration" not in self.card:
+            raise InputError("A pair model has no calibrated probabilities. Use a set model.")
 
     def _terms(
         self, document: list[str], constraints: Constraints, copies_stay: bool = True

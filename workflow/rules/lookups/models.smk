@@ -1,6 +1,8 @@
 # What params.yaml says of models.
 
+from sentorder.mending.settings import Beliefs
 from sentorder.pipeline.inputs import encoder_input
+from sentorder.reranking.settings import Rerank
 from sentorder.scoring.ready import READY
 from sentorder.scoring.scorers import SCORERS
 from sentorder.settings import TRAINED, SummaryGraphs
@@ -53,7 +55,7 @@ def reranking_model(dataset: str, label: str) -> list[str]:
 def reranking() -> Input:
     found = encoder_input(experiment.rerank.language_model, settings.local_folder)
     pinned = experiment.rerank.model_copy(update={"language_model": found.value})
-    return Input(pinned, [found.identity, experiment.rerank])
+    return Input(pinned, [found.identity, experiment.rerank, Rerank()])
 
 
 def starting_model(wildcards) -> list[str]:
@@ -74,7 +76,7 @@ def checking_model(dataset: str) -> str:
 
 
 def mending(*unread: str) -> Input:
-    return Input(experiment.mend, experiment.mend.model_dump(exclude=set(unread)))
+    return Input(experiment.mend, [experiment.mend.model_dump(exclude=set(unread)), Beliefs()])
 
 
 def scorer_code(label: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Constraints from flags, which count from 1, and from a row's fields, which count from 0."""
 
 import re
+from itertools import pairwise
 from typing import Any
 
 from sentorder.commands.passages import Passages
@@ -12,12 +13,13 @@ FIELDS = ("first", "last", "before", "keep")
 
 
 def from_flags(
-    first: int | None, last: int | None, before: list[str], keep: str | None
+    first: int | None, last: int | None, before: list[str], keep: list[str]
 ) -> Constraints:
     pairs = [numbers(pair, "--before") for pair in before]
     if any(len(pair) != 2 for pair in pairs):
         raise InputError("--before takes two numbers, as in --before 4,1. Repeat it for more.")
-    kept = [] if keep is None else numbers(keep, "--keep")
+    kept, *others = [numbers(run, "--keep") for run in keep] or [[]]
+    pairs += [list(pair) for run in others for pair in pairwise(run)]
     return Constraints(first, last, pairs, kept).renumbered(lambda number: number - 1)
 
 
@@ -44,9 +46,9 @@ def constraints_of(passages: Passages, flagged: Constraints) -> list[Constraints
 
 
 def from_row(document: OwnDocument) -> Constraints:
-    # A field of that name that holds text or a flag, such as a first name, is someone's own.
+    # A field of that name that holds something else, such as a first name, is someone's own.
     row = {} if document.columns else document.row
-    fields = {name: row[name] for name in FIELDS if holds_numbers(row.get(name))}
+    fields = {name: row[name] for name in FIELDS if is_constraint(name, row.get(name))}
     try:
         given = Constraints(**fields)
     except InputError as error:
@@ -56,6 +58,10 @@ def from_row(document: OwnDocument) -> Constraints:
     if empty := set(given.named) - set(slots):
         raise InputError(f"{document.place}: unit {min(empty)} is empty. Name another.")
     return given.renumbered(slots.index)
+
+
+def is_constraint(name: str, value: Any) -> bool:
+    return holds_numbers(value) and isinstance(value, list) == (name in ("before", "keep"))
 
 
 def holds_numbers(value: Any) -> bool:

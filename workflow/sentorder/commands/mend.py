@@ -1,6 +1,8 @@
 """`sentorder check` and `sentorder insert`"""
 
 import logging
+import os
+import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,9 +12,8 @@ from typer import Argument, Exit, Option
 
 from sentorder.commands import options
 from sentorder.commands.models import default_model, reranking
-from sentorder.commands.order import check as check_documents
 from sentorder.commands.order import warn
-from sentorder.commands.output import holds_records, json_line, opened, protect
+from sentorder.commands.output import check_printable, holds_records, json_line, opened, protect
 from sentorder.errors import InputError
 from sentorder.limits import check_document
 
@@ -66,14 +67,19 @@ def check(
     convert, as_json = not as_json, as_json or holds_records(output)
     protect(output, model, *(paths := files or [Path("-")]))
     sources = (UserFile(path, encoding, kind, known_language(language)) for path in paths)
-    read = [passages_of(source, units, layout, column, diff, as_json) for source in sources]
+    read = [
+        passages_of(source, units, layout, column, diff, as_json)
+        for source in sources
+        if len(paths) == 1 or source.content.strip()  # a folder of drafts may have an empty one
+    ]
+    fixed = [checked_constraints(passages) for passages in read]
     total, doubted, truncated = sum(len(passages.documents) for passages in read), 0, []
     with opened(output, convert) as stream:
         orderer = load(model, device, reranking(rerank, language_model))
         with terminal_bar("Checking", total, "passages", stream) as bar:
-            for passages in read:
+            for passages, constraints in zip(read, fixed, strict=True):
                 texts, orders = (d.sentences for d in passages.documents), []
-                for number, found in enumerate(orderer.check_each(texts, passages.fixed_ends())):
+                for number, found in enumerate(orderer.check_each(texts, constraints)):
                     size = len((document := passages.documents[number]).sentences)
                     orders.append(found.moves[0].order(size) if found.moves else range(size))
                     if as_json:
@@ -83,7 +89,7 @@ def check(
                     doubted += bool(found.moves)
                     truncated += [document.place] * bool(found.truncated)
                     bar.update()
-                if diff:
+                if diff and any(list(order) != sorted(order) for order in orders):
                     passages.write(stream, passages.rewritten(orders), diff)
     warn(truncated if units != "paragraphs" else [], TRUNCATED)
     log.info("Passages that seem out of order: %s of %s.", f"{doubted:,}", f"{total:,}")
@@ -95,26 +101,33 @@ def passages_of(
     file: "UserFile", units: Any, layout: Any, column: str | None, diff: bool, as_json: bool
 ) -> "Passages":
     """Text that is not a sentence a line is someone's draft."""
-    from sentorder.commands.passages import Passages, is_markdown
+    from sentorder.commands.passages import Passages, check_diff, is_markdown
     from sentorder.corpora.own.plain import guess_layout
 
-    if diff and as_json:
-        raise InputError("--diff and --json both say what to print. Drop one.")
+    check_diff(file, diff, as_json)
     is_open = file.kind == "text" and not (units or layout)
     if is_open and (is_markdown(file) or guess_layout(file.text, file.language) != "sentences"):
         units = "sentences"
     passages = Passages.read(file, units, layout, column)
-    check_documents(passages.documents, as_json, units)
+    for document in passages.documents:
+        check_document(document.sentences, document.place)
     return passages
+
+
+def checked_constraints(passages: "Passages") -> list[Any]:
+    from sentorder.commands.constraints import constraints_of
+    from sentorder.mending.constraints import Constraints
+
+    constraints = constraints_of(passages, Constraints())
+    for document, given in zip(passages.documents, constraints, strict=True):
+        given.check_as_given(len(document.sentences), document.place)
+    return constraints
 
 
 def load(model: str | None, device: str, rerank: bool | str | None) -> Any:
     from sentorder.orderer import Orderer
 
-    orderer = Orderer.load(model or default_model("ordering"), device=device, rerank=rerank)
-    if "calibration" not in orderer.card:
-        raise InputError("A pair model has no calibrated probabilities. Use a set model.")
-    return orderer
+    return Orderer.load(model or default_model("ordering"), device=device, rerank=rerank)
 
 
 def finding(passages: "Passages", number: int, found: "Checked") -> dict[str, Any]:
@@ -163,7 +176,8 @@ def insert(
 ) -> None:
     """Put a new unit where it belongs, and hold the rest fixed.
 
-    Markdown or prose gets it once. In a file of several documents, each gets it.
+    Markdown or prose gets it once, among up to 199 units. In a file of several documents, each
+    gets it. Put -- before a TEXT that starts with a dash.
 
     \b
     Examples:
@@ -175,8 +189,9 @@ def insert(
     from sentorder.corpora.own.file import UserFile
     from sentorder.corpora.sentences import known_language
 
-    if not text.strip() or (len(text) < 200 and Path(text).is_file()):
+    if not text.strip() or os.path.isfile(text):  # noqa: PTH113 (it takes any length)
         raise InputError('The new text comes first: sentorder insert "A new sentence." FILE')
+    text = re.sub(r"^\s*(?:[-+*]|\d+[.)]) +", "", text) if units == "items" else text
     source = UserFile(file, encoding, kind, known_language(language))
     convert, as_json = not as_json, as_json or holds_records(output)
     passages, new = (
@@ -186,6 +201,8 @@ def insert(
     documents = passages.as_one() if passages.draft else passages.documents
     for document in documents:
         check_document([*document.sentences, new], document.place)
+        if not as_json:
+            check_printable(document.sentences, document.place)
     is_whole = source.kind == "text" and not (source.may_be_misread or diff or as_json)
     protect(output, model, None if is_whole else file)
     with opened(output, convert) as stream:

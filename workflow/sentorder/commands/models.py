@@ -25,7 +25,7 @@ def default_model(task: str) -> Path:
     from sentorder.pipeline.params import load_settings
 
     settings = load_settings(root / "params.yaml")
-    places = ("set", "pair") if task == "ordering" else ("",)
+    places = ("checking", "set_reranking", "set", "pair") if task == "ordering" else ("",)
     for name, dataset in settings.chosen.datasets.items():
         for place in places if dataset.task == task else ():
             folder = root / settings.data / "models" / name / place

@@ -54,7 +54,8 @@ def order(
         list[str] | None, Option(metavar="I,J", help="Unit I comes before J. May be repeated.")
     ] = None,
     keep: Annotated[
-        str | None, Option(metavar="I,J,...", help="These stay in this order among themselves.")
+        list[str] | None,
+        Option(metavar="I,J,...", help="These stay in this order among themselves."),
     ] = None,
     units: options.Units = None,
     diff: options.Diff = False,
@@ -72,24 +73,29 @@ def order(
       cat shuffled.txt | sentorder order --model model --no-rerank --json
     """
     from sentorder.commands.constraints import constraints_of, from_flags
-    from sentorder.commands.passages import Passages
+    from sentorder.commands.passages import Passages, check_diff
     from sentorder.corpora.own.file import UserFile
     from sentorder.corpora.sentences import known_language
     from sentorder.progress import terminal_bar
 
     source = UserFile(file, encoding, kind, known_language(language))
     convert, as_json = not as_json, as_json or holds_records(output)
-    passages = Passages.read(source, units, layout, column)
+    check_diff(source, diff, as_json)
+    # These flags report on documents of lines, so they keep that reading unless --units is given.
+    reports = (as_json or confidence or alternatives) and not (units or layout)
+    passages = Passages.read(source, units, "sentences" if reports else layout, column)
     documents, is_whole = passages.documents, diff or (passages.draft and not as_json)
-    if (is_whole and (confidence or alternatives)) or (diff and as_json):
-        raise InputError("Markdown and --diff have no room for confidence. Use --json alone.")
+    if is_whole and (confidence or alternatives):
+        raise InputError(
+            "Markdown and --diff have no room for confidence. Add --json, or drop them."
+        )
     # Text that is ordered in place is all still there, if it was read right.
     is_at_risk = output and (source.kind != "text" or source.may_be_misread or diff)
     protect(output, model, file if is_at_risk else None)
     if source.kind == "text" and not layout and not passages.draft:
         question_layout(source)
     check(documents, as_json, passages.draft.kind if passages.draft else None)
-    constraints = constraints_of(passages, from_flags(first, last, before or [], keep))
+    constraints = constraints_of(passages, from_flags(first, last, before or [], keep or []))
     truncated, unproved, unsure, orders = [], [], [], []
     with opened(output, convert) as stream:
         from sentorder.orderer import Orderer
@@ -133,9 +139,12 @@ def is_unsure(result: "Ordered") -> bool:
 
 def question_layout(file: "UserFile") -> None:
     """Lines are the units unless the user says otherwise, but that may be an oversight."""
+    from sentorder.commands.passages import usual_units
     from sentorder.corpora.own.plain import guess_layout
 
-    if not file.given_kind and re.match(r'\s*[{[]\s*".*[]}] *(\n|$)', file.text):
+    if usual_units(file):
+        flag = "--units sentences"
+    elif not file.given_kind and re.match(r'\s*[{[]\s*".*[]}] *(\n|$)', file.text):
         flag = "--format jsonl"
     elif (likely := guess_layout(file.text, file.language)) != "sentences":
         flag = f"--layout {likely}"

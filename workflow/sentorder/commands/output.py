@@ -74,7 +74,7 @@ def rewrite(path: Path, suffix: str) -> None:
     else:
         with path.open("w", encoding="utf-8", newline="") as file:
             table = csv.writer(file, delimiter="," if suffix == ".csv" else "\t")
-            table.writerows([records[0], *(map(cell, record.values()) for record in records)])
+            table.writerows([*records[:1], *(map(cell, record.values()) for record in records)])
 
 
 def cell(value: Any) -> str:

@@ -2,7 +2,9 @@
 
 import difflib
 import logging
+import os
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,13 +15,16 @@ from sentorder.corpora.own.file import UserFile
 from sentorder.corpora.own.plain import Layout
 from sentorder.corpora.own.reading import OwnDocument, read_own
 from sentorder.errors import InputError
+from sentorder.limits import MAX_CHARACTERS, MAX_SENTENCES
 from sentorder.mending.constraints import Constraints
 
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 # Read as a sentence a line, a heading, fence, table or front matter would be torn apart.
 STRUCTURE = re.compile(
-    r"\A---\n|^ {,3}(#{1,6} (?!confidence |next best )|```|~~~|\|)", re.MULTILINE
+    r"\A(---|\+\+\+)$|^ {,3}(#{1,6} (?!confidence |next best )|\||>|(==+|--+) *$)|^[-*+] .*\n +\w",
+    re.MULTILINE,
 )
+FENCE = re.compile(r"^ {,3}(```|~~~)[\w ]*$(?s:.*?)^ {,3}\1$", re.MULTILINE)
 
 log = logging.getLogger(__name__)
 
@@ -61,27 +66,40 @@ class Passages:
             return [unit.line for unit in self.draft.passages[number].units]
         document = self.documents[number]
         line = int(re.findall(r"\d+", f"1 {document.place.removeprefix(str(self.file))}")[-1])
-        lines = []
+        if self.file.kind != "text":
+            return [line] * len(document.sentences)
+        text, start, lines = self.file.text, self.line_starts[line - 1], []
         for sentence in document.sentences:
-            near = range(line, line + 4) if self.file.kind == "text" else ()
-            later = (n for n in near if sentence[-20:] in "".join(self.file_lines[n - 1 : n]))
-            lines.append(line := next(later, line))
+            # Lines may have been joined, and a hyphen between them dropped.
+            opening = r"\s+".join(map(re.escape, sentence[:12].split()))
+            if found := re.compile(opening).search(text, start, start + 2 * MAX_CHARACTERS):
+                start = found.start()
+            lines.append(bisect_right(self.line_starts, start))
+            start += len(sentence) - 1 if found else 0
         return lines
 
     @cached_property
-    def file_lines(self) -> list[str]:
-        return self.file.text.split("\n")
+    def line_starts(self) -> list[int]:
+        return [0, *(end.end() for end in re.finditer("\n", self.file.text))]
 
     def as_one(self) -> list[OwnDocument]:
         if not self.documents:
             raise InputError(f"{self.file} has no such units to insert among. Try other --units.")
-        return [OwnDocument("1", str(self.file), [s for d in self.documents for s in d.sentences])]
+        if len(units := [s for d in self.documents for s in d.sentences]) >= MAX_SENTENCES:
+            raise InputError(
+                f"{self.file} has {len(units):,} units in all, and with the new one the limit is "
+                f"{MAX_SENTENCES}. Give only the section that it belongs in."
+            )
+        return [OwnDocument("1", str(self.file), units)]
 
     def with_unit(self, position: int, new: str) -> str:
         """`position` counts through all passages. Between two, a finished earlier one gets it."""
         from sentorder.corpora.drafts.inserting import with_unit
+        from sentorder.corpora.drafts.reading import FINISHED
 
         assert self.draft
+        if self.draft.kind == "sentences" and not FINISHED.search(new.strip()):
+            log.warning("Warning: the new sentence ends in no stop, so it runs into the next.")
         *earlier, passage = self.draft.passages
         for other in earlier:
             if position <= len(other.units) - other.leads_on:
@@ -103,11 +121,13 @@ class Passages:
 
     def write(self, stream: TextIO, text: str, as_diff: bool) -> None:
         """A draft goes out in the encoding that it came in."""
-        if as_diff:
-            old = self.draft.text if self.draft else as_lines([d.sentences for d in self.documents])
-            content = difference(old, text, str(self.file)).encode()
-        else:
+        if not as_diff:
             content = encoded_as(self.file, text) if self.draft else text.encode()
+        elif b"\0" in (old := self.file.content):  # no patch can be in UTF-16
+            content = difference(self.file.decoded.encode(), text.encode(), self.file)
+        else:
+            new = encoded_as(self.file, text) if self.draft else text.encode()
+            content = difference(old, new, self.file)
         stream.flush()
         stream.buffer.write(content)
 
@@ -117,7 +137,10 @@ def is_markdown(file: UserFile) -> bool:
 
 
 def usual_units(file: UserFile) -> Units | None:
-    is_document = is_markdown(file) and not file.given_kind and STRUCTURE.search(file.text)
+    if file.given_kind or file.kind != "text":
+        return None
+    file.blank_lines_end_documents = True
+    is_document = FENCE.search(file.text) or (is_markdown(file) and STRUCTURE.search(file.text))
     return "sentences" if is_document else None
 
 
@@ -130,9 +153,19 @@ def as_lines(documents: Sequence[Sequence[str]]) -> str:
     return "\n".join("".join(f"{sentence}\n" for sentence in document) for document in documents)
 
 
-def difference(old: str, new: str, name: str) -> str:
-    lines = difflib.unified_diff(*(re.findall(r".*\n|.+", text) for text in (old, new)), name, name)
-    return "".join(x if x.endswith("\n") else f"{x}\n\\ No newline at end of file\n" for x in lines)
+def difference(old: bytes, new: bytes, file: UserFile) -> bytes:
+    before, after = (re.findall(rb".*\n|.+", content) for content in (old, new))
+    name = os.fsencode(str(file))
+    lines = difflib.diff_bytes(difflib.unified_diff, before, after, name, name)
+    unended = b"\n\\ No newline at end of file\n"
+    return b"".join(line if line.endswith(b"\n") else line + unended for line in lines)
+
+
+def check_diff(file: UserFile, as_diff: bool, as_json: bool) -> None:
+    if as_diff and as_json:
+        raise InputError("--diff and --json both say what to print. Drop one.")
+    if as_diff and file.kind != "text":
+        raise InputError(f"--diff is for text, and {file} is {file.kind}. Use --json.")
 
 
 def encoded_as(file: UserFile, text: str) -> bytes:

@@ -69,17 +69,21 @@ def by_partition(
     """
     is_proved, arrival = best.optimal, count()
     queue: list[tuple[float, int, list[int], int, list[int]]] = [(0, 0, best.order, 0, [])]
+    unsplit: list[tuple[list[int], int, list[int]]] = []
     while queue:
-        _, _, order, fixed, barred = heapq.heappop(queue)
-        yield order, is_proved
-        for place in reversed(range(fixed, len(order) - 1)):
-            others = [*barred, order[place]] if place == fixed else [order[place]]
-            rival, is_best = best_of_class(before, step, order, place, others, deadline)
-            is_proved &= is_best
-            if (cost := cost_of(np.array(rival), before, step)) < np.inf and (
-                rival[place] not in others
-            ):
-                heapq.heappush(queue, (cost, next(arrival), rival, place, others))
+        unsplit.append(heapq.heappop(queue)[2:])
+        yield unsplit[-1][0], is_proved
+        # Out of time, a class is split only when no other order is at hand.
+        while unsplit and (time_left(deadline) or not queue):
+            order, fixed, barred = unsplit.pop(0)
+            for place in reversed(range(fixed, len(order) - 1)):
+                others = [*barred, order[place]] if place == fixed else [order[place]]
+                rival, is_best = best_of_class(before, step, order, place, others, deadline)
+                is_proved &= is_best
+                cost = cost_of(np.array(rival), before, step)
+                if cost < np.inf and rival[place] not in others:
+                    heapq.heappush(queue, (cost, next(arrival), rival, place, others))
+        is_proved &= not unsplit
 
 
 def best_of_class(

@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from functools import wraps
 from typing import ParamSpec, TypeVar
@@ -40,6 +40,18 @@ def in_threads(
         finally:
             stop[0] = True
     return [future.result() for future in futures]
+
+
+def each_in_threads(
+    function: Callable[..., Answer], jobs: Iterable, threads: int
+) -> Iterator[Answer]:
+    """Yield the answers in turn. Searches stop once the caller does."""
+    stop = np.zeros(1, bool)
+    with ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "stop", stop)) as pool:
+        try:
+            yield from pool.map(function, jobs)
+        finally:
+            stop[0] = True
 
 
 def interruptible(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:

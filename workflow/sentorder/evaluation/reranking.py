@@ -64,8 +64,8 @@ def rerank_scores(
     decoding: Decoding,
 ) -> None:
     """`model` is what `fit_reranker` wrote. Scores that came with no model take the defaults."""
-    unfitted = choices.model_dump(include={"language_model", "max_tokens"})
-    settings = Rerank(**(read_card(model)["rerank"] if model else unfitted))
+    chosen = choices.model_dump(include={"language_model", "max_tokens"})
+    settings = Rerank(**(read_card(model)["rerank"] if model else {}) | chosen)
     reranker = Reranker(load_language_model(settings.language_model, choices.precision), settings)
     texts = {document.id: document.sentences for document in read_documents(documents)}
 

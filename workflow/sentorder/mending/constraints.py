@@ -70,6 +70,11 @@ class Constraints:
                 f"{place}: the constraints make a cycle: {cycle}. Drop one of them."
             ) from None
 
+    def check_as_given(self, size: int, place: str) -> None:
+        for i, j, reason in self.pairs(size):
+            if i > j:
+                raise InputError(f"{place}: the order as given breaks `{reason}`. Correct either.")
+
     def forbidden(self, size: int) -> np.ndarray:
         """`[j, i]` says that j may not come before i. All that follows is there, for the solver."""
         earlier = np.zeros((size, size), bool)

@@ -1,7 +1,6 @@
 """The shortlist of one document's orders, and the choice among them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
@@ -14,6 +13,7 @@ from sentorder.decoding.checks import deadline_of
 from sentorder.decoding.confidence import Confidence, confidence
 from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.result import Result
+from sentorder.decoding.stopping import each_in_threads
 from sentorder.reranking.settings import Rerank
 from sentorder.scoring.language.model import LanguageModel, Text
 
@@ -42,7 +42,8 @@ class Shortlist:
         """An order other than the scorer's best is proved best under nothing."""
         rank = int(self.log_odds(settings).argmax())
         chosen, cut_short = self.results[rank], any(result.timed_out for result in self.results)
-        return Result(chosen.order, chosen.score, chosen.optimal and not rank, None, cut_short)
+        is_proved = chosen.optimal and not rank and not cut_short
+        return Result(chosen.order, chosen.score, is_proved, None, cut_short)
 
     def confidence(self, terms: Terms, settings: Rerank, k: int = 1) -> Confidence | None:
         """The shortlist keeps the chance that the scorer gives it, and shares it out anew."""
@@ -118,8 +119,5 @@ class Reranker:
                 return
 
     def map(self, function: Callable[[Job], Answer], jobs: Iterable[Job]) -> Iterator[Answer]:
-        if self.model.threads == 1:
-            yield from map(function, jobs)
-            return
-        with ThreadPoolExecutor(self.model.threads) as pool:
-            yield from pool.map(function, jobs)
+        threads = self.model.threads
+        return map(function, jobs) if threads == 1 else each_in_threads(function, jobs, threads)

@@ -1,5 +1,6 @@
 """Files of the model hub. What is in its cache is taken from there, with no request."""
 
+import json
 import logging
 from pathlib import Path
 from typing import Any
@@ -7,10 +8,11 @@ from typing import Any
 from sentorder.errors import InputError
 
 WANTED = ["*.json", "*.safetensors", "*.txt", "*.model"]
+INDEXES = ("model.safetensors.index.json", "pytorch_model.bin.index.json")
 # A model is in the cache once it has one file of each group.
 NEEDED = (
     ("config.json",),
-    ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin"),
+    ("model.safetensors", "pytorch_model.bin", *INDEXES),
     ("tokenizer.json", "vocab.txt", "vocab.json", "tokenizer.model"),
 )
 
@@ -38,7 +40,12 @@ def at_hand(source: str) -> Path | None:
         found = [[cached(name, file, revision) for file in group] for group in NEEDED]
     except ValueError:  # no hub model has such a name
         return None
-    return found[0][0].parent if found[0][0] and all(map(any, found)) else None
+    if not found[0][0] or not all(map(any, found)):
+        return None
+    folder = found[0][0].parent
+    index = next((path for path in found[1] if path), folder)
+    shards = json.loads(index.read_bytes())["weight_map"].values() if index.name in INDEXES else ()
+    return folder if all((folder / shard).exists() for shard in shards) else None
 
 
 def fetched(source: str) -> Path:
@@ -70,6 +77,9 @@ def download(source: str) -> Path:
     files: dict[str, Any] = {"allow_patterns": WANTED, "ignore_patterns": ["*/*"]}
     files["revision"] = revision or None
     plan = snapshot_download(name, **files, dry_run=True)
+    if not any(file.filename.endswith(".safetensors") for file in plan):
+        files["allow_patterns"] = [*WANTED, "pytorch_model*.bin"]
+        plan = snapshot_download(name, **files, dry_run=True)
     size = sum(file.file_size for file in plan if file.will_download)
     log.warning("Downloading %s (%.0f MB) to %s, once.", name, size / 1e6, constants.HF_HUB_CACHE)
     return Path(snapshot_download(name, **files))

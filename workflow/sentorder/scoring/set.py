@@ -17,9 +17,18 @@ from sentorder.scoring.card import verified_card
 from sentorder.scoring.difference import base_of, encoder_weights
 from sentorder.scoring.frozen import FrozenLayers
 from sentorder.scoring.runtime import Runtime, check_weights, load_pretrained, tokenized
-from sentorder.scoring.set_design import HEAD_FILE, NO_LOGITS, Logits, SetReader, Tokens
+from sentorder.scoring.set_design import (
+    FEWEST_SENTENCE_TOKENS,
+    HEAD_FILE,
+    NO_LOGITS,
+    Logits,
+    SetReader,
+    Tokens,
+)
 from sentorder.scoring.set_network import SetNetwork
 from sentorder.storage import unreadable
+
+__all__ = ["FEWEST_SENTENCE_TOKENS", "SetScorer"]
 
 BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 16384}
 LENGTH_STEP = 8

@@ -19,8 +19,9 @@ class Matches(nn.Module):
     is 1 where a sentence holds a token, and the result has a vector for each pair of sentences.
     """
 
-    def __init__(self, mean_word: torch.Tensor, width: int) -> None:
+    def __init__(self, mean_word: torch.Tensor, width: int | None = None) -> None:
         super().__init__()
+        width = width or len(mean_word)
         self.mean_word = nn.Buffer(mean_word.clone())
         self.echo = nn.Linear(width, 2 * ECHO_FEATURES)
         self.relative = nn.Linear(width, ECHO_FEATURES)

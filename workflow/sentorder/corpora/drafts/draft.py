@@ -38,21 +38,17 @@ class Draft:
 
     def rewritten(self, orders: Sequence[Sequence[int]]) -> tuple[str, list[Passage]]:
         """Put each passage in its order, but for those returned, whose markup that would break."""
-        changes = [list(self.edits(*pair)) for pair in zip(self.passages, orders, strict=True)]
-        text, shape = (
-            self.edited([edit for edits in changes for edit in edits]),
-            self.shape(self.text),
-        )
-        if self.shape(text) == shape:
-            return text, []
-        is_safe = [not edits or self.shape(self.edited(edits)) == shape for edits in changes]
-        kept = [
-            edit for edits, safe in zip(changes, is_safe, strict=True) if safe for edit in edits
-        ]
-        refused = [
-            passage for passage, safe in zip(self.passages, is_safe, strict=True) if not safe
-        ]
-        return self.edited(kept), refused
+        pairs = zip(self.passages, orders, strict=True)
+        changes = [(p, edits) for p, order in pairs if (edits := list(self.edits(p, order)))]
+        refused = self.unsafe(changes, self.shape(self.text))
+        return self.edited([e for p, edits in changes if p not in refused for e in edits]), refused
+
+    def unsafe(self, changes: list[tuple[Passage, list[Edit]]], shape: Counter) -> list[Passage]:
+        if self.shape(self.edited([edit for _, edits in changes for edit in edits])) == shape:
+            return []
+        if not (half := len(changes) // 2):
+            return [changes[0][0]]
+        return self.unsafe(changes[:half], shape) + self.unsafe(changes[half:], shape)
 
     def edits(self, passage: Passage, order: Sequence[int]) -> Iterator[Edit]:
         """What stands between units stays, and so do an item's bullet and number."""
@@ -65,7 +61,8 @@ class Draft:
                 yield slot.start, slot.end, text
 
     def edited(self, edits: list[Edit]) -> str:
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for start, end, text in sorted(edits):
             pieces += self.text[done:start], text
             done = end

@@ -3,7 +3,7 @@
 import re
 
 from sentorder.corpora.drafts.draft import LINE_END, Draft, Passage
-from sentorder.corpora.drafts.reading import read_draft
+from sentorder.corpora.drafts.reading import CHECK_BOX, read_draft
 
 
 def with_unit(draft: Draft, passage: Passage, position: int, new: str) -> str:
@@ -24,6 +24,8 @@ def with_item(draft: Draft, passage: Passage, position: int, lines: list[str]) -
     """Add it last and then move it, which leaves the numbers in order."""
     *others, last = passage.units
     first, marker = (draft.text[u.start - u.indent : u.start] for u in (passage.units[0], last))
+    if CHECK_BOX.match(draft.text, last.start) and not CHECK_BOX.match(lines[0]):
+        lines[0] = f"[ ] {lines[0]}"
     step = int(marker != first or not others)  # a list may give every item the same number
     marker = re.sub(r"\d+", lambda number: str(int(number[0]) + step), marker)
     gap = draft.text[others[-1].end : last.start - last.indent] if others else ""

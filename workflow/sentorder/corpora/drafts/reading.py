@@ -13,6 +13,11 @@ from sentorder.limits import check_length
 
 MARKER = re.compile(r" *(?:[-+*]|\d+[.)])[ \t]{0,4}")
 CHECK_BOX = re.compile(r"\[[ xX]\] +")
+OPENING_MARK = re.compile(rf"{CHECK_BOX.pattern}|\[![A-Za-z]+\]\s+(?=\S)")  # or an alert's
+# To the parser these are prose: containers, footnotes' definitions and templates' tags.
+DIRECTIVE = re.compile(r"^(:::|\[\^[^\]]+\]:|\{%|\{\{[<%])", re.MULTILINE)
+TOML_FRONT_MATTER = re.compile(r"\+\+\+\s*$.*?^\+\+\+\s*?$", re.MULTILINE | re.DOTALL)
+CONTAINER_TAG = re.compile(r"<(/?)(?:details|div|section|center|table|figure|blockquote)\b", re.I)
 FINISHED = re.compile(r"[.?!…。？！](\[[^\]]*\]|[^\w:])*$")  # noqa: RUF001
 DIVIDERS = ("heading", "hr", "front_matter")
 
@@ -23,12 +28,25 @@ def read_draft(
     # Outside Markdown, an indented paragraph is no code.
     parser = new_parser() if is_markdown else new_parser().disable("code")
     reader = Reader(text, name, language)
-    blocks = SyntaxTreeNode(parser.parse(text)).children
+    matter = TOML_FRONT_MATTER.match(text)
+    body = len(LINE_END.split(matter[0])) if matter else 0
+    blocks = [b for b in SyntaxTreeNode(parser.parse(text)).children if lines_in(b).start >= body]
     return Draft(text, kind, [p for p in getattr(reader, kind)(blocks) if p.units], parser)
 
 
 def lines_in(block: SyntaxTreeNode) -> range:
     return range(*block.map or (0, 0))
+
+
+def is_directive(block: SyntaxTreeNode) -> bool:
+    return block.type == "paragraph" and bool(DIRECTIVE.search(block.children[0].content))
+
+
+def divides(block: SyntaxTreeNode) -> bool:
+    if block.type == "html_block":
+        closings = list(map(bool, CONTAINER_TAG.findall(block.content)))
+        return bool(closings) and (closings[0] or 2 * sum(closings) != len(closings))
+    return block.type in DIVIDERS or is_directive(block)
 
 
 class Reader:
@@ -44,7 +62,7 @@ class Reader:
         return Unit(self.starts[first] + column, end, first + 1, text, indent)
 
     def paragraphs(self, blocks: list[SyntaxTreeNode]) -> Iterator[Passage]:
-        for is_divider, run in groupby(blocks, lambda block: block.type in DIVIDERS):
+        for is_divider, run in groupby(blocks, divides):
             section = [] if is_divider else list(run)
             openers = [i for i, block in enumerate(section) if self.opens_a_unit(section, i)]
             yield Passage(
@@ -69,17 +87,19 @@ class Reader:
     def items(self, blocks: list[SyntaxTreeNode]) -> Iterator[Passage]:
         for items in (block.children for block in blocks if block.type.endswith("_list")):
             units = []
-            for item in (item for item in items if item.children):
+            for item in items:
                 first = lines_in(item)[0]
                 marker = MARKER.match(self.lines[first])
                 column, text = marker.end() if marker else 0, reading_of(item)
                 text = text[box.end() :] if (box := CHECK_BOX.match(text)) else text
                 units.append(self.unit(first, column, lines_in(item).stop, text, column))
-            yield Passage(units)
+            # Text cannot take the place of an item that has none beside its marker.
+            if all(self.lines[unit.line - 1][unit.indent :].strip() for unit in units):
+                yield Passage(units)
 
     def sentences(self, blocks: list[SyntaxTreeNode]) -> Iterator[Passage]:
         for block in (node for top in blocks for node in top.walk()):
-            if is_prose(block):
+            if is_prose(block) and not is_directive(block):
                 yield self.passage_of(block.children[0])
 
     def passage_of(self, inline: SyntaxTreeNode) -> Passage:
@@ -90,7 +110,7 @@ class Reader:
         for line, content in zip(lines_in(inline), inline.content.split("\n"), strict=True):
             start = self.lines[line].rindex(content.strip()) - len(content) + len(content.lstrip())
             places += [(self.starts[line] + start + i, line + 1) for i in range(len(content) + 1)]
-        box = CHECK_BOX.match(inline.content)
+        box = OPENING_MARK.match(inline.content)
         start = box.end() if box else 0
         units = []
         for end, text in sentence_ends(inline.content, start, self.language, place):

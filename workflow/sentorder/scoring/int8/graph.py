@@ -1,5 +1,6 @@
 """An ONNX graph, written as Python expressions and compiled in memory."""
 
+import threading
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
@@ -9,6 +10,7 @@ import onnxruntime
 from onnx import helper, numpy_helper
 
 VENDOR, OPSET, IR_VERSION = "com.microsoft", 20, 10
+SETTING_UP = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,8 @@ class Graph:
         options.intra_op_num_threads, options.log_severity_level = 1, 3
         options.enable_mem_pattern = False  # shapes seldom repeat
         options.add_session_config_entry("session.use_env_allocators", "1")
-        set_up()
+        with SETTING_UP:
+            set_up()
         return onnxruntime.InferenceSession(
             model.SerializeToString(), options, providers=["CPUExecutionProvider"]
         )

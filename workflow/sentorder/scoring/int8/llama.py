@@ -24,15 +24,17 @@ BLOCK = 64
 ROTATION = np.array(
     [[(-1) ** (i & j).bit_count() / BLOCK**0.5 for j in range(BLOCK)] for i in range(BLOCK)], "f"
 )
+LARGEST_FILE = 3.5e9  # in 16 bits. ONNX cannot hold 2 GB
 WORDS = "model.embed_tokens.weight"
 
 
 def suits(folder: Path) -> bool:
     if not is_worth_rounding(folder) or (config := config_of(folder))["model_type"] != "llama":
         return False
-    extras = ("attention_bias", "mlp_bias", "rope_scaling")
+    extras = ("attention_bias", "mlp_bias", "rope_scaling", "quantization_config")
     return (
         config["hidden_act"] == "silu"
+        and (folder / ENCODER_FILE).stat().st_size < LARGEST_FILE
         and not any(map(config.get, extras))
         and rope_of(config).get("rope_type", "default") == "default"
         and not config["hidden_size"] % BLOCK

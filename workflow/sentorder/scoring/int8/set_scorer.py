@@ -45,6 +45,8 @@ class Int8SetScorer(SetReader):
         return [self.splitter.encode(sentence).ids for sentence in sentences]
 
     def predict(self, documents: Sequence[Tokens]) -> list[Logits]:
+        if "in_torch" in vars(self):  # whose weights may have been changed since
+            return [self.in_torch.predict([document])[0] for document in documents]
         with ThreadPoolExecutor(cpu_threads()) as pool:
             return list(pool.map(lambda d: self.graph(d) if d else NO_LOGITS, documents))
 

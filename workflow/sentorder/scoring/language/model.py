@@ -42,7 +42,8 @@ class LanguageModel(ABC):
     def longest(self) -> int:
         """The most tokens that one order may have."""
         context = self.config.get("max_position_embeddings") or self.config.get("n_positions")
-        return min(context or MAX_TEXT_TOKENS, MAX_TEXT_TOKENS)
+        window = self.config.get("sliding_window")  # which the pass over a trie does not apply
+        return min(filter(None, (context, window, MAX_TEXT_TOKENS)))
 
     def text_of(self, units: Sequence[str]) -> Text:
         """Sentences run on as prose. Steps and headings, which have no stop, take a line each."""
