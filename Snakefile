@@ -14,6 +14,7 @@ include: "workflow/rules/prepare.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/score.smk"
 include: "workflow/rules/decode.smk"
+include: "workflow/rules/write.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/publish.smk"
 

@@ -80,6 +80,7 @@ experiments:
         published_as: NIPS
         scores:
           btsort:
+            label: BERT-base
             note: &jia B-TSort on bert-base-uncased, as trained by Jia et al. (Findings of ACL 2023).
             name: ../reference/btsort/nips.npy
             url: https://raw.githubusercontent.com/SN-Jia/SO_with_CoVer/1f71acac6c71aff32f5fe3595f3e6e29fd8bcc6c/Topo_CoVer/pairwise_score/nips.npy
@@ -89,6 +90,7 @@ experiments:
         published_as: NIPS
         scores:
           btsort:
+            label: BERT-base
             note: B-TSort on bert-base-uncased, from that output, with one direction of each pair.
             name: ../reference/btsort_nips_logits.tsv
             url: https://raw.githubusercontent.com/Vaishakh-K/11711-Reproduce-Results-Topological-Sort-For-Sentence-Ordering/944cb104a088c225550b79fe58173d59d7c75e0a/results/nips_data/test_results.tsv
@@ -98,6 +100,7 @@ experiments:
         published_as: SIND
         scores:
           btsort:
+            label: BERT-base
             note: *jia
             name: ../reference/btsort/sind.npy
             url: https://raw.githubusercontent.com/SN-Jia/SO_with_CoVer/1f71acac6c71aff32f5fe3595f3e6e29fd8bcc6c/Topo_CoVer/pairwise_score/sind.npy
@@ -171,6 +174,22 @@ experiments:
     rerank: {}
     mend: {max_documents: 40, max_dev_documents: 140}
 
+  writing:
+    note: How `title` and `summarize` are fitted, and how they compare with the slides' method.
+    datasets:
+      headlines:
+        {task: titles, corpus: headlines, max_train: 1000, max_test: 150, max_vertices: 40, max_k: 6}
+      cp_algorithms: {task: titles, corpus: cp_algorithms, max_vertices: 100}
+      amazon: &reviews
+        task: summaries
+        corpus: fewsum_amazon
+        published_as: Amazon
+        max_vertices: 16
+        ordering_model: general
+        scorer: set
+      yelp: {<<: *reviews, corpus: fewsum_yelp, published_as: Yelp}
+    rerank: {}
+
   paper:
     note: The papers' encoder and settings, on the public preparations of their data.
     gpus: 1
@@ -233,6 +252,7 @@ experiments:
 
 corpora:
   news:
+    label: News
     format: news
     note: Leads of News Articles (Dai, 2017), which neither paper uses.
     files: &news_files
@@ -242,11 +262,13 @@ corpora:
         sha256: f18c68ef0676377714a6fe87d1822903f3c3493cc64437d1da7964ec3f68b2b5
 
   headlines:
+    label: Headlines
     format: headlines
     note: Headlines of News Articles (Dai, 2017), which neither paper uses.
     files: *news_files
 
   nips:
+    label: NIPS, public
     format: eos
     note: A public preparation of NIPS, worded differently from the paper's and easier.
     files:
@@ -264,6 +286,7 @@ corpora:
         sha256: c5dfd0728055e738fab11c7915a3498063b8e7dd67c97ccaf75318937f2fc3a0
 
   nips402:
+    label: NIPS
     format: btsort
     note: The paper's own NIPS test abstracts, rebuilt from a published B-TSort output.
     files:
@@ -273,6 +296,7 @@ corpora:
         sha256: a56d2088018a6389b1af11ed2c46ebb667869ca3fd273acaeda25227a12bba2d
 
   sind:
+    label: SIND
     format: sind
     note: The official SIND stories, as in the paper.
     files:
@@ -281,6 +305,7 @@ corpora:
         url: https://visionandlanguage.net/VIST/json_files/story-in-sequence/SIS-with-labels.tar.gz
 
   sind_small:
+    label: SIND
     format: eos
     note: The paper's SIND test stories, lower-cased. Training uses SIND's dev file alone.
     files:
@@ -294,12 +319,14 @@ corpora:
         sha256: 31796da0e61fdf43229e0300be19f6810f68d77bbaaeb627adcc41be645d7b09
 
   sind_test:
+    label: SIND
     format: eos
     note: The paper's SIND test stories.
     files:
       test: *sind_test
 
   aan:
+    label: ACL abstracts
     format: aan
     note: EagleW's ACL abstracts under a seeded split, not the paper's AAN.
     files:
@@ -309,6 +336,7 @@ corpora:
         git_blob: 7af934d491ec660dfe7b533b8feaeac4bdd25469
 
   nsf:
+    label: NSF
     format: nsf
     note: UCI's NSF awards split by year, with position marks removed, not the paper's preparation.
     options: {strip_marks: true}
@@ -324,6 +352,7 @@ corpora:
         url: http://archive.ics.uci.edu/ml/machine-learning-databases/nsfabs-mld/Part3.zip
 
   nsf_tenth:
+    label: NSF, a tenth
     format: nsf
     note: A tenth of UCI's NSF awards split by year, with position marks removed.
     options: {strip_marks: true, tenth: true}
@@ -345,12 +374,14 @@ corpora:
           sha256: 527b6012600ba20e5d8758063eb4b390d04bc5af4841104913a732cd45bcb593
 
   nsf_tenth_marked:
+    label: NSF, with marks
     format: nsf
     note: A tenth of UCI's NSF awards split by year, with position marks left in.
     options: {strip_marks: false, tenth: true}
     files: *nsf_tenth_files
 
   acl_sample:
+    label: ACL sample, not AAN
     format: authors
     note: 978 ACL abstracts from ScisummNet (CC BY 4.0), not the paper's AAN.
     files:
@@ -359,6 +390,7 @@ corpora:
         sha256: 314232383406dfd6cc36228ba3f1dc0f10608704d06bf592a80912feecb61fee
 
   wikipedia:
+    label: Wikipedia
     format: wikipedia
     note: Paragraphs of English Wikipedia (CC BY-SA 3.0), split by article.
     options: {dev_share: 0.03, test_share: 0.06}
@@ -369,12 +401,14 @@ corpora:
         manifest: wikipedia
 
   wikipedia_paragraphs:
+    label: Wikipedia paragraphs
     format: wikipedia
     note: Runs of whole paragraphs of English Wikipedia (CC BY-SA 3.0), split by article.
     options: {dev_share: 0.03, test_share: 0.06, units: paragraphs}
     files: *wikipedia_files
 
   arxiv:
+    label: arXiv
     format: arxiv
     note: arXiv abstracts (CC0), mostly of machine learning.
     files:
@@ -386,6 +420,7 @@ corpora:
           sha256: 7356dc3c8a0e133da83329ddcba6473c3e2ff2c9ade80e989f02a539f8b4fa55
 
   fairytales:
+    label: Fairy tales
     format: fairytales
     note: Sections of the tales in FairytaleQA (Xu et al., 2022; Apache 2.0).
     files:
@@ -395,6 +430,7 @@ corpora:
         manifest: fairytaleqa
 
   recipes:
+    label: Recipes
     format: recipes
     note: The steps of public-domain-recipes (Unlicense).
     options: {dev_share: 0.17, test_share: 0.35}
@@ -405,6 +441,7 @@ corpora:
         manifest: recipes
 
   cp_algorithms:
+    label: cp-algorithms
     format: markdown
     note: Sections of cp-algorithms (CC BY-SA 4.0), in place of the slides' textbook.
     files:
@@ -414,6 +451,7 @@ corpora:
         manifest: cp-algorithms
 
   fewsum_amazon:
+    label: Amazon
     format: fewsum
     note: FewSum's Amazon products, each with 8 reviews and 3 human summaries.
     files:
@@ -431,6 +469,7 @@ corpora:
         sha256: 4fa81b4f2ea7a0b8239286ebc91faa350a02af0bb89cf66cc0f1a88d8cc4ac71
 
   fewsum_yelp:
+    label: Yelp
     format: fewsum
     note: FewSum's Yelp businesses, each with 8 reviews and 3 human summaries.
     files:

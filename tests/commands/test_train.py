@@ -8,6 +8,7 @@ import pytest
 from project import names_in
 from samples import as_text, cookbook, prose, recipes
 from sentorder import Orderer
+from sentorder.generation.words import words
 from sentorder.scoring import training
 
 
@@ -76,7 +77,7 @@ def test_refusals_leave_nothing_behind_and_take_nothing_away(train):
     assert names_in("model") == ["thesis.tex"]
 
 
-def test_a_title_model_and_its_titles(sentorder):
+def test_a_title_model_and_its_titles(sentorder, tiny_language_model):
     Path("my book").mkdir()
     for name, text in cookbook(12, 0).items():
         Path("my book", name).write_text(text)
@@ -94,4 +95,7 @@ def test_a_title_model_and_its_titles(sentorder):
     assert "no prose" in sentorder("title", "-m", "titles", stdin=b"# Only this", fails=True)
     assert "the limit is" in sentorder("title", stdin=b"word " * 200_001, fails=True)
     assert "no title model" in sentorder("title", "new.md", "-m", "my book", fails=True)
-    assert "MARKDOWN_FOLDER" in sentorder("title", "new.md", fails=True)
+    for options in (["--no-rerank"], ["-m", "titles", "--language-model", tiny_language_model]):
+        title = sentorder("title", *options, stdin=text)
+        assert words(title) and set(words(title)) <= set(words(text.decode()))
+    assert "no prose" in sentorder("title", stdin=b"$x + y$ `code`", fails=True)

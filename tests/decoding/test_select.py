@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sentorder import select
+from sentorder import best_selections, select
 from sentorder.decoding.select import DECODERS
 from sentorder.decoding.selection import color_coding
 from sentorder.decoding.selection.exact import escalate
@@ -51,6 +51,26 @@ def rescore(path, selection, transition, k, classes=None, first=None, last=None)
 def brute_force(graph):
     paths = permutations(range(len(graph["selection"])), graph["k"])
     return max(rescore(path, **graph) for path in paths)
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_the_best_several_equal_brute_force(seed):
+    graph = random_graph(seed)
+    paths = permutations(range(len(graph["selection"])), graph["k"])
+    scores = sorted((s for path in paths if (s := rescore(path, **graph)) > -np.inf), reverse=True)
+    if not scores:
+        with pytest.raises(ValueError, match="no feasible path"):
+            best_selections(**graph, count=30)
+        return
+    results = best_selections(**graph, count=30)
+    assert [rescore(r.order, **graph) for r in results] == pytest.approx(scores[:30])
+    assert [r.score for r in results] == pytest.approx(scores[:30])
+    assert len({tuple(r.order) for r in results if r.optimal}) == len(results)
+
+
+def test_a_list_that_runs_out_of_time_says_so():
+    *proved, last = best_selections(**dense_graph(0, 30, 4), count=10**6, time_limit=0.05)
+    assert last.timed_out and not any(result.timed_out for result in proved)
 
 
 @pytest.mark.parametrize("decoder", DECODERS)

@@ -37,7 +37,16 @@ def project(tmp_path, tiny_encoder, monkeypatch):
     return project
 
 
-def test_every_table_and_figure(project):
+def first_verdict():
+    claim = pd.read_csv("results/tiny/tables/claims_selection.csv").iloc[0]
+    assert claim["claim"].startswith("Color-coding finds every optimum")
+    return claim["verdict"]
+
+
+def test_every_table_and_figure(project, tiny_language_model):
+    with project.params() as params:
+        rerank = {"language_model": str(tiny_language_model), "ks": [2], "max_dev_documents": 4}
+        params["experiments"]["tiny"]["rerank"] = rerank
     project.warm_snakemake()
     for table in Path("results/tiny/tables").glob("*.csv"):
         assert len(pd.read_csv(table)), table
@@ -48,6 +57,9 @@ def test_every_table_and_figure(project):
     assert (table["optimal_percent"][:, "ilp"] == 100).all()
     assert table["rouge_l"]["book", "exact"] == table["rouge_l"]["book", "oracle"] == 1
     assert table["rouge_l"]["reviews", "exact"] > table["rouge_l"]["reviews", "lead"]
+    assert table["rouge_l"]["reviews", "reranked"] > table["rouge_l"]["reviews", "lead"]
+    assert table["rouge_l"]["book", "reranked"] > 0.5
+    assert first_verdict() == "reproduced"
     assert project.planned("--config", "select={delta: 0.5}") == {
         *("decode_selections book", "decode_selections reviews", "write_tables selection"),
         "write_page",
@@ -68,4 +80,5 @@ def test_timeouts_and_refusals_are_counted_and_fail_no_run(project):
     table = pd.read_csv("results/tiny/tables/selection.csv", index_col="decoder")
     assert table["timeouts"]["ilp"] == table["refusals"]["color_coding"] == table["graphs"]["exact"]
     assert table["proved_percent"]["ilp"] == table["optimal_percent"]["color_coding"] == 0
+    assert first_verdict() == "not reproduced"
     assert "ordering" not in json.loads(project.read("results/tiny/metrics.json"))

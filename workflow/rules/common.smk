@@ -48,7 +48,7 @@ RULE_OF = {}  # of each result that `result` has named
 wildcard_constraints:
     key="[0-9a-f]{16}",
     corpus=r"[\w.-]+",
-    dataset=r"[\w-]+",
+    dataset=r"[A-Za-z0-9][\w-]*",
     scorer=r"[\w-]+",
     decoder=r"[\w-]+",
     indexing="correct|shuffled|reverse",

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from sentorder.decoding.batch import best_order_batch
     from sentorder.decoding.best_order import best_order
     from sentorder.decoding.best_orders import best_orders
+    from sentorder.decoding.best_selections import best_selections
     from sentorder.decoding.confidence import confidence
     from sentorder.decoding.decode import decode
     from sentorder.decoding.result import Result
@@ -26,6 +27,7 @@ __all__ = [
     "best_order",
     "best_order_batch",
     "best_orders",
+    "best_selections",
     "confidence",
     "decode",
     "evaluate",
@@ -40,6 +42,7 @@ _HOMES = {
     "best_order": "decoding.best_order",
     "best_order_batch": "decoding.batch",
     "best_orders": "decoding.best_orders",
+    "best_selections": "decoding.best_selections",
     "confidence": "decoding.confidence",
     "decode": "decoding.decode",
     "evaluate": "evaluation.metrics",

@@ -37,6 +37,7 @@ class OwnResults(File):
     """A file of scores or predictions for the test split, and perhaps another for dev."""
 
     note: str = ""
+    label: str = ""
     dev: File | None = None
 
     def file(self, split: str) -> File | None:
@@ -201,8 +202,10 @@ class Experiment(Section):
             if isinstance(dataset, OrderingDataset) and dataset.model_of:
                 require_known(dataset.model_of, [*trained, READY_NAME], "`model_of` dataset")
             if isinstance(dataset, SummariesDataset):
-                require_known(dataset.ordering_model, trained, "`ordering_model` dataset")
-                require_known(dataset.scorer, self.scorers, "`scorer`")
+                source = dataset.ordering_model
+                require_known(source, [*trained, READY_NAME], "`ordering_model` dataset")
+                scorers = ["set"] if self.is_ready_model(source) else self.scorers
+                require_known(dataset.scorer, scorers, "`scorer`")
         return self
 
 

@@ -3,7 +3,7 @@
 from sentorder.mending.settings import Beliefs
 from sentorder.pipeline.inputs import encoder_input
 from sentorder.reranking.settings import Rerank
-from sentorder.scoring.ready import READY
+from sentorder.scoring.ready import READY, READY_ENCODER
 from sentorder.scoring.scorers import SCORERS
 from sentorder.settings import TRAINED, SummaryGraphs
 
@@ -14,6 +14,12 @@ RERANKER += ("evaluation/reranking.py", "evaluation/ordering.py", "evaluation/pr
 RERANKER += ("corpora/documents.py",)
 MENDER = (*RERANKER, "mending/*.py", "evaluation/mending.py", "order*.py", "limits.py")
 MENDER += ("corpora/labels.py",)
+PHRASER = (*SELECTOR, "generation/*.py", "generation/titles/*.py", "scoring/**/*.py")
+PHRASER += ("reranking/settings.py", "corpora/records.py", "corpora/documents.py")
+PHRASER += ("corpora/text.py", "corpora/sentences.py", "corpora/labels.py")
+WRITER = (*PHRASER, *MENDER, "generation/summaries/*.py", "evaluation/writing.py")
+WRITER += ("evaluation/paths.py",)
+COMPOSING = ("writing", "composing", "phras*", "prose")  # which the slides' method does not run
 READ_BY_RERANKER = {"shuffles", "time_limit", "seed"}
 encoder_input = cache(encoder_input)
 
@@ -102,13 +108,18 @@ def transitions(dataset: str) -> list[str]:
     return [model_of(chosen.ordering_model, chosen.scorer)] if chosen.task == "summaries" else []
 
 
+def writing_model(dataset: str) -> str:
+    return result("train_selector" if transitions(dataset) else "train_phraser", dataset=dataset)
+
+
 def transition_scorer(dataset: str) -> str | None:
     return SCORERS[datasets[dataset].scorer].model if transitions(dataset) else None
 
 
 def selector_code(dataset: str, *without: str) -> keys.Code:
     task = datasets[dataset].task
-    own = ("generation/*.py", f"generation/{task}/*.py", "!generation/*/writing.py", *without)
+    own = ("generation/*.py", f"generation/{task}/*.py", *without)
+    own += tuple(f"!generation/*/{name}.py" for name in COMPOSING)
     scorer = scoring_code(datasets[dataset].scorer) if transitions(dataset) else ()
     corpora = ("corpora/documents.py", "corpora/records.py", "corpora/text.py")
     corpora += ("corpora/labels.py", "corpora/sentences.py")

@@ -8,6 +8,13 @@ REPORT = ("report/*.py", "report/*.csv", "evaluation/*.py", "decoding/**/*.py", 
 REPORT += ("corpora/documents.py", "scoring/card.py", "scoring/scores.py", "!report/shipping.py")
 
 
+def label_of(name: str) -> str:
+    """A corpus's label cannot tell two of its datasets apart."""
+    corpus = datasets[name].corpus
+    is_alone = sum(dataset.corpus == corpus for dataset in experiment.datasets.values()) == 1
+    return settings.corpora[corpus].label if corpus and is_alone else ""
+
+
 def ordering_run(name: str) -> dict:
     dataset, trained = datasets[name], trained_scorers(name)
     scorers = [*trained, *own_in_use(name, "scores")]
@@ -20,6 +27,7 @@ def ordering_run(name: str) -> dict:
 
     return {
         "name": name,
+        "label": label_of(name),
         "note": settings.corpora[dataset.corpus].note if dataset.corpus else "",
         "published_as": dataset.published_as,
         "model_of": dataset.model_of,
@@ -33,6 +41,7 @@ def ordering_run(name: str) -> dict:
             seed: {scorer: file("predictions", labels(scorer)[seed]) for scorer in trained}
             for seed in (experiment.train.seeds if trained and not is_ready else ())
         },
+        "own_labels": {own: given.label for own, given in own_results(name).items() if given.label},
         "own": {
             own: given.note or f"from {own_file(name, own).value.name}."
             for own, given in own_results(name).items()
@@ -45,16 +54,19 @@ def ordering_run(name: str) -> dict:
 def selection_run(name: str) -> dict:
     dataset, note = datasets[name], settings.corpora[datasets[name].corpus].note
     if transitions(name):
-        encoder = training(dataset.ordering_model, dataset.scorer).encoder
+        is_ready = experiment.is_ready_model(source := dataset.ordering_model)
+        encoder = READY_ENCODER if is_ready else training(source, dataset.scorer).encoder
         note += f" Transitions: {dataset.scorer} scorer, {encoder}, on {dataset.ordering_model}."
     return {
         "name": name,
+        "label": label_of(name),
         "task": dataset.task,
         "note": note,
         "published_as": dataset.published_as if transitions(name) and SPLIT == "test" else None,
         "splits": Path(split_of(name)),
         "scores": Path(result("build_graphs", dataset=name)),
         "predictions": Path(result("decode_selections", dataset=name)),
+        "written": Path(result("write_texts", dataset=name)) if experiment.rerank else None,
         "split": SPLIT,
     }
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from sentorder.commands import options
-from sentorder.commands.models import default_model
+from sentorder.commands.models import default_model, reranking
 from sentorder.commands.output import check_printable, holds_records, json_line, opened, protect
 from sentorder.errors import InputError
 from sentorder.limits import MAX_LENGTH, MAX_SUMMARY_SENTENCES, MAX_TITLE_CHARACTERS, check_document
@@ -22,7 +22,13 @@ def title(
     ] = None,
     model: Annotated[
         Path | None,
-        Option("--model", "-m", metavar="FOLDER", help="By default, the working copy's own."),
+        Option(
+            "--model",
+            "-m",
+            metavar="FOLDER",
+            help="A title model, or general: the ready one. By default that, or in a working copy "
+            "its own.",
+        ),
     ] = None,
     length: Annotated[
         int | None,
@@ -34,6 +40,9 @@ def title(
     output: options.Output = None,
     as_json: options.Json = False,
     encoding: options.Encoding = None,
+    rerank: options.Rerank = None,
+    language_model: options.LanguageModel = None,
+    device: options.Device = "auto",
 ) -> None:
     """Write a title for each file, from its own words.
 
@@ -41,13 +50,12 @@ def title(
 
     \b
     Examples:
-      sentorder title article.txt --model title-model
-      sentorder title notes/*.md --model title-model --sections --length 3
+      sentorder title article.txt
+      sentorder title notes/*.md --sections --length 3
     """
     from sentorder.corpora.own.file import UserFile
     from sentorder.corpora.readers.markdown import SUFFIXES
-    from sentorder.generation.titles.model import MODEL_FILE, TitleModel
-    from sentorder.generation.titles.writing import texts_of, write_title
+    from sentorder.generation.titles.writing import texts_of, title_writer
     from sentorder.progress import terminal_bar
 
     protect(output, model, *files or [Path("-")])
@@ -63,18 +71,13 @@ def title(
             raise InputError(f"{file} has no prose to take a title from. Give a file with some.")
         texts += [(f"{file}: {heading}" if heading else str(file), text) for heading, text in found]
     folder = model or default_model("titles")
-    if not (folder / MODEL_FILE).is_file():
-        raise InputError(
-            f"{folder} is no title model: it has no {MODEL_FILE}. "
-            "Make one with `sentorder train MARKDOWN_FOLDER --out FOLDER`."
-        )
-    loaded = TitleModel.load(folder)
+    write = title_writer(folder, sections, reranking(rerank, language_model), device)
     with (
         opened(output, convert) as stream,
         terminal_bar("Titles", len(texts), "texts", stream) as bar,
     ):
         for source, text in texts:
-            written, result = write_title(text, loaded, length)
+            written, result = write(text, length)
             if length and len(result.order) < length:
                 log.warning("Warning: %s has too few words for a title of that length.", source)
             if as_json:
@@ -101,7 +104,7 @@ def summarize(
     ] = None,
     weights: Annotated[
         Path | None,
-        Option(metavar="FOLDER", help="A summary model from the workflow, in place of centrality."),
+        Option(metavar="FOLDER", help="A summary model from the workflow, in place of ours."),
     ] = None,
     output: options.Output = None,
     as_json: options.Json = False,
@@ -111,6 +114,8 @@ def summarize(
     encoding: options.Encoding = None,
     language: options.Language = "en",
     device: options.Device = "auto",
+    rerank: options.Rerank = None,
+    language_model: options.LanguageModel = None,
 ) -> None:
     """Pick and order sentences that sum up documents on one subject.
 
@@ -118,18 +123,19 @@ def summarize(
 
     \b
     Examples:
-      sentorder summarize reviews/*.txt --model model
-      sentorder summarize reviews.csv --column review --length 3 --model model
+      sentorder summarize reviews/*.txt
+      sentorder summarize reviews.csv --column review --length 3
     """
     from sentorder.corpora.labels import unlabelled
     from sentorder.corpora.own.file import UserFile
     from sentorder.corpora.own.plain import guess_layout
     from sentorder.corpora.own.reading import read_own
     from sentorder.corpora.sentences import known_language
+    from sentorder.generation.ready import REVIEWS
     from sentorder.generation.summaries.model import SummaryModel
-    from sentorder.generation.summaries.writing import UNTRAINED, write_summary
+    from sentorder.generation.summaries.writing import write_summary
     from sentorder.generation.words import words
-    from sentorder.scoring.loading import load_scorer, model_folder
+    from sentorder.orderer import Orderer
 
     language = known_language(language)
     given = [UserFile(path, encoding, kind, language) for path in files or [Path("-")]]
@@ -153,10 +159,11 @@ def summarize(
     check_document(everything, place, MAX_SUMMARY_SENTENCES)
     if not any(map(words, everything)):
         raise InputError(f"There are no words in {place}. Give files with text.")
-    summary_model = SummaryModel.load(weights) if weights else UNTRAINED
+    summary_model = SummaryModel.load(weights or REVIEWS)
     with opened(output, convert) as stream:
-        scorer = load_scorer(model_folder(model or default_model("ordering")), device=device)
-        summary = write_summary(documents, summary_model, scorer, length)
+        wanted = reranking(rerank, language_model)
+        orderer = Orderer.load(model or default_model("ordering"), device=device, rerank=wanted)
+        summary = write_summary(documents, summary_model, orderer.scorer, length, orderer.reranker)
         summary = summary._replace(sentences=[labelled[s] for s in summary.sentences])
         stream.write(
             json_line(summary._asdict())

@@ -15,13 +15,8 @@ log = logging.getLogger(__name__)
 def default_model(task: str) -> Path:
     """Return the ready model or, in a working copy, its first trained one: `set` before `pair`."""
     training = f"`sentorder train {TRAINING[task]} --out FOLDER`"
-    if not (root := enclosing_copy()) and task == "ordering":
+    if not (root := enclosing_copy()):
         return READY
-    if not root:
-        raise InputError(
-            f"No model: pass --model FOLDER. Make one with {training}, or with "
-            "`sentorder init FOLDER` and then `sentorder run` in that folder."
-        )
     from sentorder.pipeline.params import load_settings
 
     settings = load_settings(root / "params.yaml")
@@ -34,9 +29,8 @@ def default_model(task: str) -> Path:
                 return folder
     raise InputError(
         f"The experiment '{settings.experiment}' in {root} has no trained model for {task}. "
-        f"Run `sentorder run`, or make one with {training} and pass --model FOLDER."
-        + " --model general needs no training."
-        * (task == "ordering")
+        f"Run `sentorder run`, or make one with {training} and pass --model FOLDER. "
+        "--model general needs no training."
     )
 
 

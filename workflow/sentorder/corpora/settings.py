@@ -61,6 +61,7 @@ class Corpus(Section):
     files: dict[Name, File] = Field(min_length=1)
     options: Any = Field({}, validate_default=True)
     note: str = ""
+    label: str = ""
 
     @field_validator("format")
     @classmethod

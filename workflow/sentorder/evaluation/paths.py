@@ -6,6 +6,7 @@ from sentorder.storage import Format
 
 PATHS = Format("paths", 1)
 SWEEPS = Format("sweeps", 1)
+WRITTEN = Format("written texts", 1)
 SCHEMA = PATHS.schema(
     {
         "id": pa.string(),

@@ -19,6 +19,14 @@ ROUGES = [f"{kind}{end}" for kind in KINDS for end in ("", "_low", "_high")]
 FORMATS = dict.fromkeys(TIMES, ".2g") | dict.fromkeys(ROUGES, ".4f")
 FORMATS |= {f"published_{kind}": ".4f" for kind in KINDS}
 BASELINES = {"titles": "tf_idf", "summaries": "lead"}
+WRITTEN_PAIRS = (
+    *(("reranked", "exact"), ("reranked", "composed")),
+    ("reranked_default_length", "exact_default_length"),
+)
+WRITTEN_NOTE = (
+    "composed is the best path in the graph that the title or summarize command builds, and "
+    "reranked is the language model's choice among the best several."
+)
 COMMON_NOTE = (
     "optimal_percent is the share of graphs on which a decoder matched a proved optimum, and "
     "proved_percent the share on which it proved that itself. Times of ilp and exact include the "
@@ -41,6 +49,7 @@ def selection_tables(runs: list[SelectionRun]) -> Iterator[Table]:
         chosen = [run for run in runs if task in (None, run.task)]
         rows = frame({"dataset": run.name} | row for run in chosen for row in rows_of(run))
         notes = [note, *(run.provenance for run in chosen)]
+        notes += [WRITTEN_NOTE] * (name in NOTES and any(run.written for run in chosen))
         gains = {"difference": "+.4f", "low": "+.4f", "high": "+.4f", "p": ".4f"}
         return Table(name, title, rows, notes, FORMATS | gains)
 
@@ -49,7 +58,7 @@ def selection_tables(runs: list[SelectionRun]) -> Iterator[Table]:
     for task in tasks:
         yield table(task, task.capitalize(), slide_rows, f"{NOTES[task]} {COMMON_NOTE}", task)
     yield table("selection_by_k", "Selection decoders by k", rows_by_k, COMMON_NOTE)
-    note = "difference is exact minus the baseline. p is two-sided, by paired randomisation."
+    note = "difference is the decoder minus the baseline. p is two-sided, by paired randomisation."
     yield table("selection_significance", "Paired tests", comparisons, note)
     note = "too_short counts sections under min_words. leaked ones are also in the test split."
     yield table("selection_dropped", "Sources read and dropped", dropped, note)
@@ -118,8 +127,9 @@ def rows_by_k(run: SelectionRun) -> Iterator[dict[str, Any]]:
 
 def comparisons(run: SelectionRun) -> Iterator[dict[str, Any]]:
     resampling = run.settings.resamples, run.settings.seed
-    for baseline in (BASELINES[run.task], "select_then_order"):
-        gains = difference(rouge_fractions(run.of("exact")), rouge_fractions(run.of(baseline)))
+    pairs = [("exact", BASELINES[run.task]), ("exact", "select_then_order"), *WRITTEN_PAIRS]
+    for decoder, baseline in (pair for pair in pairs if len(run.of(pair[0]))):
+        gains = difference(rouge_fractions(run.of(decoder)), rouge_fractions(run.of(baseline)))
         columns = (
             gains[:, 0].mean(axis=0),
             *interval(gains, *resampling),
@@ -127,7 +137,7 @@ def comparisons(run: SelectionRun) -> Iterator[dict[str, Any]]:
         )
         for kind, *values in zip(KINDS, *columns, strict=True):
             tested = dict(zip(("difference", "low", "high", "p"), values, strict=True))
-            yield {"baseline": baseline, "metric": kind} | tested
+            yield {"baseline": baseline, "metric": kind} | tested | {"decoder": decoder}
 
 
 def dropped(run: SelectionRun) -> Iterator[dict[str, Any]]:

@@ -72,14 +72,16 @@ def fetch_all(sources: list[str], or_else: str = "") -> list[Path]:
 
 def download(source: str) -> Path:
     from huggingface_hub import constants, snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
 
     name, _, revision = source.partition("@")
     files: dict[str, Any] = {"allow_patterns": WANTED, "ignore_patterns": ["*/*"]}
     files["revision"] = revision or None
-    plan = snapshot_download(name, **files, dry_run=True)
-    if not any(file.filename.endswith(".safetensors") for file in plan):
-        files["allow_patterns"] = [*WANTED, "pytorch_model*.bin"]
+    with disable_progress_bars():
         plan = snapshot_download(name, **files, dry_run=True)
+        if not any(file.filename.endswith(".safetensors") for file in plan):
+            files["allow_patterns"] = [*WANTED, "pytorch_model*.bin"]
+            plan = snapshot_download(name, **files, dry_run=True)
     size = sum(file.file_size for file in plan if file.will_download)
     log.warning("Downloading %s (%.0f MB) to %s, once.", name, size / 1e6, constants.HF_HUB_CACHE)
     return Path(snapshot_download(name, **files))

@@ -20,6 +20,8 @@ HELD_OUT_SECTIONS = 400
 TUNING_VERTICES, TUNING_LENGTH = 30, 6
 GRID = [Mix(*w) for w in product((0.1, 0.2, 0.35, 0.6), (0.05, 0.15, 0.4), (0.0, 0.4, 0.8))]
 
+Examples = Sequence[tuple[Source, Body]]
+
 log = logging.getLogger(__name__)
 
 
@@ -38,7 +40,7 @@ def train(out: Path, sections: Path) -> None:
     model.save(out, card)
 
 
-def fit(examples: Sequence[tuple[Source, Body]]) -> TitleModel:
+def fit(examples: Examples) -> TitleModel:
     return TitleModel.fit(
         [body for _, body in examples],
         [source.references[0] for source, _ in examples],
@@ -46,23 +48,32 @@ def fit(examples: Sequence[tuple[Source, Body]]) -> TitleModel:
     )
 
 
-def held_out_scores(examples: Sequence[tuple[Source, Body]]) -> Iterator[tuple[Scores, str]]:
+def folds(examples: Examples) -> Iterator[tuple[Examples, Examples]]:
+    """Yield sections to fit on, and sections of other files, until enough have been held out."""
     groups = list(dict.fromkeys(source.group for source, _ in examples))
     if len(groups) < 2:
         raise InputError("Titles need training sections from at least two files. Add more files.")
-    count = 0
+    wanted = HELD_OUT_SECTIONS
     for fold in (set(groups[start::FOLDS]) for start in range(FOLDS)):
-        if fold and count < HELD_OUT_SECTIONS:
-            model = fit([example for example in examples if example[0].group not in fold])
-            unseen = [example for example in examples if example[0].group in fold]
-            for source, body in unseen[: HELD_OUT_SECTIONS - count]:
-                count += 1
-                yield model.scores(body, TUNING_VERTICES), source.references[0]
+        if unseen := [example for example in examples if example[0].group in fold][:wanted]:
+            wanted -= len(unseen)
+            yield [example for example in examples if example[0].group not in fold], unseen
+
+
+def held_out_scores(examples: Examples) -> Iterator[tuple[Scores, str]]:
+    for seen, unseen in folds(examples):
+        model = fit(seen)
+        for source, body in unseen:
+            yield model.scores(body, TUNING_VERTICES), source.references[0]
 
 
 def title_quality(scores: Scores, title: str, mix: Mix) -> float:
     graph = scores.graph(mix)
     k = min(max(1, len(content_words(title))), graph.longest, TUNING_LENGTH)
-    overlap = rouge(graph.text(select(k=k, **graph.weights).order), [title])
+    return quality_of(graph.text(select(k=k, **graph.weights).order), title)
+
+
+def quality_of(text: str, title: str) -> float:
+    overlap = rouge(text, [title])
     # ROUGE-L alone hardly minds a heap of the right words.
     return (overlap["rouge_2"] + overlap["rouge_l"]) / 2

@@ -1,14 +1,25 @@
 """A title for text that has none."""
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 
 from sentorder.corpora.own.plain import blocks
 from sentorder.corpora.readers.markdown import sections
 from sentorder.decoding.result import Result
 from sentorder.decoding.select import select
+from sentorder.errors import InputError
+from sentorder.generation.ready import ARTICLES, SECTIONS
 from sentorder.generation.titles.body import Body
-from sentorder.generation.titles.model import TitleModel
+from sentorder.generation.titles.model import MODEL_FILE, TitleModel
+from sentorder.generation.titles.phraser import PHRASES_FILE, Phraser
+from sentorder.generation.titles.prose import prose_of
 from sentorder.generation.words import content_words
+from sentorder.reranking.settings import LANGUAGE_MODEL
+from sentorder.scoring.hub import fetch_all
+from sentorder.scoring.language.loading import load_language_model
+from sentorder.scoring.ready import READY, READY_NAME
 
 MARKDOWN_BLOCK = re.compile(r"^(#{1,6} |```)", re.MULTILINE)
 VERTICES = 100
@@ -21,13 +32,41 @@ def texts_of(text: str, is_markdown: bool, by_section: bool) -> list[tuple[str, 
         parts = list(sections(text))
     else:  # Markdown would take indented prose for code
         parts = [("", " ".join(" ".join(lines).split())) for _, lines in blocks(text)]
-    found = [(heading, prose) for heading, prose in parts if content_words(prose)]
+    found = [(heading, prose) for heading, prose in parts if content_words(prose_of(prose))]
     return found if by_section or not found else [("", "\n".join(prose for _, prose in found))]
 
 
 def write_title(text: str, model: TitleModel, length: int | None) -> tuple[str, Result]:
-    graph = model.scores(Body(text), VERTICES).graph(model.mix)
+    graph = model.scores(Body(prose_of(text)), VERTICES).graph(model.mix)
     k = min(length or model.default_length, graph.longest)
     result = select(k=k, time_limit=TIME_LIMIT, **graph.weights)
     title = graph.text(result.order)
     return title[0].upper() + title[1:] if title.split()[0].islower() else title, result
+
+
+def title_writer(
+    folder: Path, for_sections: bool, rerank: bool | str | None, device: str
+) -> Callable[[str, int | None], tuple[str, Result]]:
+    """A model of the slides' kind writes as the slides do. To rerank, it lends its vocabulary."""
+    if (folder / MODEL_FILE).is_file():
+        own = TitleModel.load(folder)
+        if not rerank:
+            return lambda text, length: write_title(text, own, length)
+        phraser = replace(
+            Phraser.load(SECTIONS), selector=own.selector, default_length=own.default_length
+        )
+    elif (folder / PHRASES_FILE).is_file():
+        phraser = Phraser.load(folder)
+    elif folder in (READY, Path(READY_NAME)):
+        phraser = Phraser.load(SECTIONS if for_sections else ARTICLES)
+    else:
+        raise InputError(
+            f"{folder} is no title model: it has no {MODEL_FILE}. "
+            "Make one with `sentorder train MARKDOWN_FOLDER --out FOLDER`."
+        )
+    reader = None
+    if rerank is not False:
+        source = rerank if isinstance(rerank, str) else LANGUAGE_MODEL
+        fetch_all([source], ". With --no-rerank, no language model is needed")
+        reader = load_language_model(source, device=device)
+    return lambda text, length: phraser.title(text, length, reader)[:2]

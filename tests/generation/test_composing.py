@@ -1,0 +1,131 @@
+"""What `title` and `summarize` write with no training."""
+
+import numpy as np
+import pytest
+
+from sentorder.decoding.result import Result
+from sentorder.generation.ready import ARTICLES, REVIEWS, SECTIONS
+from sentorder.generation.summaries.model import SummaryModel
+from sentorder.generation.summaries.writing import write_summary
+from sentorder.generation.titles.phraser import Candidate, Phraser, candidates
+from sentorder.generation.titles.prose import prose_of
+from sentorder.generation.words import content_words, words
+from sentorder.reranking.reranker import Reranker
+from sentorder.reranking.settings import Rerank
+from sentorder.scoring.language.model import LanguageModel
+
+ARTICLE = (
+    "The harbour board of Eastwick voted on Monday to deepen the old ferry channel. "
+    "Local fishing crews do not support the plan, which will close the ferry channel for a year. "
+    "Dredging of the channel starts in May."
+)
+
+
+class Fond(LanguageModel):
+    """It reads characters, and likes only the texts that hold one string."""
+
+    def __init__(self, liked):
+        self.liked, self.config = liked, {}
+
+    def token_ids(self, pieces):
+        return [list(map(ord, piece)) for piece in pieces]
+
+    def log_likelihoods(self, texts):
+        return np.array([1e3 * (self.liked in "".join(map(chr, text))) for text in texts])
+
+
+class Opens:
+    """A set scorer that knows only which sentence should open."""
+
+    calibration = True
+
+    def __init__(self, word):
+        self.word = word
+
+    def score(self, documents):
+        (units,) = documents
+        flat = np.zeros((len(units),) * 2)
+        first = np.array([20.0 * (self.word in unit) for unit in units])
+        return [{"precedence": flat, "adjacency": flat, "first": first}]
+
+    def truncated(self, units):
+        return []
+
+
+@pytest.mark.parametrize("folder", [ARTICLES, SECTIONS])
+def test_a_title_shortens_one_sentence_and_keeps_its_negation(folder):
+    model = Phraser.load(folder)
+    graph = model.graph(model.phrasing(ARTICLE))
+    listed = [found for k in range(1, 9) for found in candidates(graph, [k])]
+    assert len(listed) > 50
+    for found in listed:
+        sources = (iter(words(sentence)) for sentence in ARTICLE.split(". "))
+        assert any(all(word in source for word in words(found.text)) for source in sources)
+        if {"crews", "support"} <= set(words(found.text)):
+            assert "not" in words(found.text)
+
+
+def test_the_language_model_chooses_the_title_and_then_nothing_is_proved():
+    model = Phraser.load(ARTICLES)
+    best, *_, rival = candidates(model.graph(model.phrasing(ARTICLE)), [5])
+    assert model.title(ARTICLE, 5, None) == best and best.result.optimal
+    chosen = model.title(ARTICLE, 5, Fond(f"Title: {rival.text}\n"))
+    assert chosen.text == rival.text and not chosen.result.optimal
+    longer = Candidate("Longer", Result([0] * 6, best.result.score - 1, True), 1e3)
+    assert model.choose([best, longer]) == longer
+
+
+@pytest.mark.parametrize("text", ["Dough", "It has been", "and", "Yes. No. Maybe.", "x y", "3 4"])
+@pytest.mark.parametrize("length", [None, 1, 12])
+def test_any_text_with_a_word_gets_a_title(text, length):
+    title = Phraser.load(ARTICLES).title(text, length, Fond("")).text
+    assert content_words(title) and set(words(title)) <= set(words(text))
+
+
+@pytest.mark.parametrize(
+    "intruder",
+    [
+        *("$a + b$", "$$ total = 2 $$", r"\(sum\)", r"\begin{align} sum \end{align}", "`let sum`"),
+        *(
+            "O(n log n)",
+            "std::vector",
+            "max_flow",
+            "dp[size]",
+            "https://example.org/a",
+            "n",
+            "k-th",
+        ),
+    ],
+)
+def test_maths_and_code_are_no_prose(intruder):
+    assert words(prose_of(f"Take {intruder} here.")) == ["take", "here"]
+
+
+def test_prices_and_prose_are_kept():
+    text = "It's $5 or $10 (i.e. cheap), and I e-mail a U.S. shop for vitamin C."
+    assert prose_of(text) == text
+
+
+def test_a_summary_opens_as_the_scorer_says_and_leaves_no_pronoun_dangling():
+    leaning = "They said that the ferry channel is too shallow for the new ferry boats."
+    documents = [
+        ["A storm hit Eastwick.", "Pilots met the harbour board about the channel.", leaning],
+        ["The harbour board will dredge the shallow channel.", "New ferry boats are too deep."],
+        ["Ferry boats need a channel.", "Officials said that dredging is slow."],
+    ]
+    model = SummaryModel.load(REVIEWS)
+    for length in (1, 2, 3):
+        summary = write_summary(documents, model, Opens("storm"), length).sentences
+        assert summary[0] == documents[0][0]
+        assert leaning not in summary or summary[summary.index(leaning) - 1] == documents[0][1]
+    documents[0][2] = leaning.replace("They", "Pilots")
+    assert documents[0][2] in write_summary(documents, model, Opens("storm"), 2).sentences
+
+
+def test_the_language_model_chooses_among_the_best_summaries():
+    documents = [["Boats sail on the bay.", "Nets hang on the boats."], ["Gulls sit on the nets."]]
+    given = documents, SummaryModel.load(REVIEWS), Opens("nothing"), 3
+    plain = write_summary(*given)
+    wanted = plain.sentences[::-1]
+    reranked = write_summary(*given, Reranker(Fond(" ".join(wanted)), Rerank()))
+    assert plain.optimal and reranked[:2] == (wanted, False)

@@ -1,0 +1,75 @@
+"""A summary that reads as a text: it opens as one would, and no sentence hangs in the air."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.special import log_softmax
+
+from sentorder.corpora.documents import canonical_order
+from sentorder.decoding.best_selections import best_selections
+from sentorder.decoding.result import Result
+from sentorder.generation.graphs import TextGraph
+from sentorder.generation.summaries.centrality import Sentences
+from sentorder.generation.summaries.model import SummaryModel, transitions
+from sentorder.reranking.reranker import Reranker
+
+# These weights are beside a selection score in standard deviations. ROUGE cannot fit them, since it
+# does not see whether a text hangs together.
+OPENING, STEP, LEANING, LANGUAGE = 0.6, 0.3, 1.5, 0.05
+CANDIDATES, TIME_LIMIT = 12, 10.0
+LEANS = re.compile(
+    r"""\W*(?:he|she|they|his|her|their|it|its|but|and|so|also|then|however|yet|still|plus|meanwhile
+    |instead|nevertheless|moreover|furthermore|therefore|thus|otherwise|besides|both|such|another
+    |th(?:is|at|ese|ose)\ (?:is|was|are|were|has|have|had|will|would|means|makes|made))\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def graph_of(documents: Sequence[Sequence[str]], model: SummaryModel, scorer: Any) -> TextGraph:
+    """Keep the best sentences and the best first ones, and let the ordering model join them."""
+    sentences = Sentences(documents)
+    is_first = np.diff(sentences.home, prepend=-1) > 0
+    if len(sentences.documents) == 1:
+        # Centrality is measured against the other documents, so each sentence stands for one.
+        sentences = Sentences([[text] for text in sentences.texts])
+    worth = sentences.features() @ model.coefficients
+    leans = LEANING * np.array([bool(LEANS.match(text)) for text in sentences.texts]) * ~is_first
+    ranked = np.argsort(-(worth - leans / 2), kind="stable")
+    size = model.max_vertices or len(ranked)
+    top = np.array([*dict.fromkeys([*ranked[is_first[ranked]][: -(-size // 4)], *ranked])][:size])
+    top = top[canonical_order([sentences.texts[i] for i in top])]
+    units = [sentences.texts[i] for i in top]
+    first, steps = flow(units, scorer)
+    # A sentence that leans on the one before it may follow that one freely.
+    steps -= leans[top] * (top[:, None] + 1 != top)
+    classes = sentences.classes(model.duplicate_similarity)[top]
+    ends = first - 2 * leans[top], np.zeros(len(top))
+    return TextGraph(units, classes, worth[top], steps, *ends, np.full(steps.shape, ""))
+
+
+def flow(units: list[str], scorer: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return the worth of each opening and of each step. A pair model knows only precedence."""
+    if not hasattr(scorer, "calibration") or len(units) < 2:
+        return np.zeros(len(units)), STEP * transitions(units, scorer)
+    terms = {name: term.astype(float) for name, term in scorer.score([units])[0].items()}
+    np.fill_diagonal(terms["adjacency"], -np.inf)
+    steps = log_softmax(terms["adjacency"], axis=1) - np.logaddexp(0, -terms["precedence"])
+    return OPENING * log_softmax(terms["first"]), STEP * steps
+
+
+def best_path(graph: TextGraph, length: int, reranker: Reranker | None) -> Result:
+    k, count = min(length, graph.longest), CANDIDATES if reranker else 1
+    listed = best_selections(k=k, count=count, time_limit=TIME_LIMIT, **graph.weights)
+    if not reranker or not (judged := reranker.narrowed(count, 2).judge(graph.units, iter(listed))):
+        return listed[0]
+    text = reranker.model.text_of(graph.units)
+    used = sorted({unit for result in judged.results for unit in result.order})
+    alone = np.zeros(len(graph.units))
+    alone[used] = reranker.model.log_likelihoods([text.in_order([unit]) for unit in used])
+    # What the sentences gain from each other: likelihood alone would choose the shortest.
+    gains = judged.likelihoods - [alone[result.order].sum() for result in judged.results]
+    rank = int(np.argmax(judged.scores + LANGUAGE * gains))
+    chosen = listed[rank]
+    return Result(chosen.order, chosen.score, optimal=False) if rank else chosen
