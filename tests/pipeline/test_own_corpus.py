@@ -50,6 +50,8 @@ def test_the_table_of_seeds(project):
         (statistics.mean(taus), statistics.stdev(taus)), abs=1e-6
     )
     assert row["seeds"] == len(set(taus)) == 3
+    spread = f"{statistics.mean(taus):.3f} ± {statistics.stdev(taus):.3f}"
+    assert spread in project.read("results/tiny/tables/additions.md")
 
 
 def test_the_page_stands_alone_and_keeps_text_as_text(project):
@@ -62,7 +64,7 @@ def test_the_page_stands_alone_and_keeps_text_as_text(project):
     tau = json.loads(project.read("results/tiny/metrics.json"))["ordering"]["bread"]["set"][
         "joint"
     ]["tau"]
-    assert f"reaches tau {tau:.3f}" in page.partition("<table")[0]
+    assert f"reaches tau {tau:.3f}" in page.partition('<h2 id="tables">')[0]
     for table in Path("results/tiny").rglob("*.tex"):
         assert r"\input" not in table.read_text()
 

@@ -70,6 +70,11 @@ def test_each_gets_every_table_interval_and_test(project):
     names = ["ordering", "significance", "table2_cyclic", "table3_all", "table4_long"]
     for name in [*names, "table5_ends", "table6_displacement", "table7_examples"]:
         assert systems <= set(table(project, name)[["scorer", "decoder"]].itertuples(False)), name
+    for name in [*names[2:], "table5_ends", "table6_displacement", "table7_examples", "additions"]:
+        printed = project.read(f"results/mine/tables/{name}.tex")
+        assert all(
+            f"\n{row} &" in printed for row in ("my\\_model: wins", "third: Joint", "theirs")
+        )
     theirs = table(project, "ordering").query("scorer == 'theirs' and subset == 'all'").iloc[0]
     expected = np.mean([1 - 4 / (len(d) * (len(d) - 1)) for d in DOCUMENTS])
     assert theirs["tau_low"] < theirs["tau"] == pytest.approx(expected, abs=1e-6)

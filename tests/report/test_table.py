@@ -8,9 +8,15 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
+from sentorder.report.layout import Cell, Layout
 from sentorder.report.table import Table
 
 HOSTILE = ["<script>", r"\input{x}", "a|b", "=SUM(A1)", "*a* _b_ `c` [d](e) &amp; 5% #1 ~~f~~"]
+
+
+def laid_out(texts, copies=1):
+    groups = [(text, [[Cell(text), Cell(text, True, "‡")]]) for text in texts] * copies
+    return Table("t", "T", pd.DataFrame(), layout=Layout(texts[:1] * 2, groups, texts))
 
 
 def written(tmp_path, suffix):
@@ -43,6 +49,15 @@ def test_a_long_latex_table_goes_on_in_further_floats(rows, floats):
     assert "A note." in source.rpartition(r"\end{tabular}")[2] and source.count("A note.") == 1
 
 
+def test_a_layout_keeps_text_as_text():
+    table = laid_out(HOSTILE)
+    page = MarkdownIt().enable(["table", "strikethrough"]).render(table.markdown())
+    for text in map(html.escape, HOSTILE):
+        assert f"<em>{text}</em>" in page and f"<td>{text}</td>" in page
+    assert "<script>" not in page and r"\input" not in table.latex()
+    assert table.latex().count(r"\label{tab:t}") == 1
+
+
 def test_csv_defuses_formulas_but_not_negative_numbers(tmp_path):
     rows = list(csv.reader(written(tmp_path, "csv").splitlines()))
     assert rows[1:3] == [["<script>", "-0.5", "0"], [r"\input{x}", "", "1"]]
@@ -67,7 +82,9 @@ def test_no_file_holds_a_terminal_escape(tmp_path):
 def test_pdflatex_sets_any_text(tmp_path):
     Table("odd", ODD, pd.DataFrame({"id": [ODD]}), [ODD]).write(tmp_path)
     document = r"\documentclass{article}\usepackage{adjustbox,booktabs}"
-    document += r"\begin{document}\input{odd}\end{document}"
+    laid_out([*HOSTILE, "s1 → s2 ± 1"], copies=9).write(tmp_path)
+    document += r"\begin{document}\input{odd}\input{t}\end{document}"
     command = ["pdflatex", "-interaction=nonstopmode", document]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, [line for line in done.stdout.splitlines() if line.startswith("!")]
+    assert "too large" not in done.stdout

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-CONFIDENCE = 95
+CONFIDENCE, SIGNIFICANCE = 95, 0.05
 CELLS_AT_ONCE = 4_000_000
 
 

@@ -72,11 +72,18 @@ class Outcomes:
         timeouts = int(solved[..., 1].any(axis=1).sum())
         return row | {"optimal_percent": 100 * solved[..., 0].mean(), "timeouts": timeouts}
 
-    def compare(self, system: System, baseline: System) -> Iterator[dict[str, Any]]:
+    def compare(
+        self,
+        system: System,
+        baseline: System,
+        subset: str = "all",
+        metrics: tuple[str, ...] = HEADLINE,
+    ) -> Iterator[dict[str, Any]]:
         gains = difference(self.fractions[system], self.fractions[baseline])
+        gains = gains[self.subsets(baseline.scorer)[subset]]
         low, high = interval(gains, self.settings.resamples, self.settings.seed)
         p = p_values(gains, self.settings.resamples, self.settings.seed)
-        for i, metric in enumerate(HEADLINE):
+        for i, metric in zip(map(METRICS.index, metrics), metrics, strict=True):
             yield {
                 "scorer": system.scorer,
                 "decoder": system.decoder,

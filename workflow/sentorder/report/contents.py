@@ -5,7 +5,7 @@ from collections.abc import Set
 ORDERING_TABLES = (
     *("ordering", "significance", "numbering", "graphs", "dropped", "training"),
     *("table2_cyclic", "table3_all", "table4_long", "table5_ends", "table6_displacement"),
-    *("table7_examples", "table8_datasets"),
+    *("table7_examples", "table8_datasets", "additions", "replication", "claims_ordering"),
 )
 SELECTION_TABLES = (
     *("selection", "selection_by_k", "selection_significance", "selection_dropped"),
@@ -14,7 +14,7 @@ SELECTION_TABLES = (
 SELECTION_FIGURES = ("color_coding_convergence", "time_by_k", "cost_by_colors")
 TABLES = {
     "ordering": ORDERING_TABLES,
-    "titles": (*SELECTION_TABLES, "titles"),
+    "titles": (*SELECTION_TABLES, "titles", "claims_selection"),
     "summaries": (*SELECTION_TABLES, "summaries", "summary_order"),
     "confidence": ("reliability",),
     "seeds": ("seeds",),

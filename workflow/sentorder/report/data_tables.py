@@ -5,10 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from sentorder.report.layout import Cell, Layout
 from sentorder.report.ordering_run import OrderingRun
 from sentorder.report.published import CYCLIC_PERCENT, SIZES
 from sentorder.report.table import Table, frame
 
+SPLITS = ("train", "dev", "test")
 DROPPED_NOTE = (
     "marked counts documents with marks of position, which drops none. leaked counts those removed "
     "from train because dev or test has them, or from dev because test has them."
@@ -21,7 +23,14 @@ GRAPH_NOTE = (
 
 def data_tables(runs: list[OrderingRun]) -> Iterator[Table]:
     notes = [run.provenance for run in runs]
-    yield Table("table8_datasets", "The datasets", frame(map(sizes, runs)), notes)
+    described = list(map(sizes, runs))
+    lines = [
+        [run.title, f"{row['mean_length']:.1f}", *(f"{row[split]:,}" for split in SPLITS)]
+        for run, row in zip(runs, described, strict=True)
+    ]
+    header = ["Dataset", "Mean Length", *map(str.capitalize, SPLITS)]
+    layout = Layout(header, [("", [list(map(Cell, line)) for line in lines])], [])
+    yield Table("table8_datasets", "The datasets", frame(described), notes, layout=layout)
     dropped = [
         {"dataset": run.name, "split": split} | tally
         for run in runs

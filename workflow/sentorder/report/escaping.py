@@ -17,6 +17,7 @@ LATEX_ESCAPES = str.maketrans(
         "[": "{[}",
         "]": "{]}",
         "*": "{*}",
+        "→": r"$\rightarrow$",
     }
 )
 # What pdflatex can set with no package. Any other character is an error there.

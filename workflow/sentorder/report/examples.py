@@ -8,7 +8,9 @@ import pandas as pd
 from scipy.special import expit
 
 from sentorder.evaluation.predictions import GIVEN
+from sentorder.report.layout import Cell, Group, Layout
 from sentorder.report.ordering_run import OrderingRun
+from sentorder.report.paper_layout import own_systems
 from sentorder.report.selection_run import SelectionRun
 from sentorder.report.table import Table
 from sentorder.scoring.scores import read_scores
@@ -26,6 +28,8 @@ NOTE = (
 def ordering_examples(runs: list[OrderingRun]) -> tuple[Table, Table]:
     """Return Table 7: the orders, and their sentences apart."""
     orders, sentences = [], []
+    bare: list[Group] = []
+    whole: list[Group] = []
     for run in runs:
         chosen = choose(run)
         orders.append(chosen)
@@ -34,9 +38,24 @@ def ordering_examples(runs: list[OrderingRun]) -> tuple[Table, Table]:
             for name in chosen["id"].unique()
             for number, sentence in enumerate(run.texts[name], 1)
         ]
+        for name, rows in chosen.groupby("id", sort=False):
+            heading = f"Example {len(bare) + 1}: {run.title}, {name}"
+            text = [[Cell(f"s{i}"), Cell(s)] for i, s in enumerate(run.texts[name], 1)]
+            bare.append((heading, list(answers(run, rows))))
+            whole.append((heading, text + bare[-1][1]))
     notes = [NOTE, f"Their text is in examples/{NAME}.", *(run.provenance for run in runs)]
-    quoted = Table(NAME, "The examples' sentences", pd.DataFrame(sentences), [NOTE])
-    return Table(NAME, "Examples", pd.concat(orders), notes), quoted
+    alone, with_text = (Layout(["Model", "Order"], groups, [], 2) for groups in (bare, whole))
+    quoted = Table(NAME, "Examples", pd.DataFrame(sentences), [NOTE], layout=with_text)
+    return Table(NAME, "Examples", pd.concat(orders), notes, layout=alone), quoted
+
+
+def answers(run: OrderingRun, rows: pd.DataFrame) -> Iterator[list[Cell]]:
+    names = {(run.lead, "toposort"): "B-TSort", (run.lead, "ensemble"): "BerTSP"}
+    names |= {system[:2]: run.system_name(system) for system in own_systems(run)}
+    for row in rows.itertuples():
+        if name := names.get((row.scorer, row.decoder)):
+            order = list(map(int, row.order.split()))
+            yield [Cell(name), Cell(" → ".join(f"s{i}" for i in order), order == sorted(order))]
 
 
 def choose(run: OrderingRun) -> pd.DataFrame:
@@ -75,6 +94,11 @@ def samples(run: OrderingRun) -> Iterator[dict[str, Any]]:
         }
 
 
+def reranked(run: SelectionRun, name: str) -> pd.DataFrame:
+    rows = run.outputs
+    return rows[(rows["id"] == name) & rows["decoder"].str.startswith("reranked")]
+
+
 def generated_examples(runs: list[SelectionRun]) -> Iterator[Table]:
     for task in dict.fromkeys(run.task for run in runs):
         rows = [
@@ -84,6 +108,7 @@ def generated_examples(runs: list[SelectionRun]) -> Iterator[Table]:
                 "reference": run.cases[name].references[0],
                 "exact": text,
             }
+            | {row.decoder: row.text for row in reranked(run, name).itertuples()}
             for run in runs
             if run.task == task
             for name, text in run.of("exact")[["id", "text"]].to_numpy()[:GENERATED_EXAMPLES]

@@ -5,12 +5,11 @@ from typing import Any
 
 from sentorder.decoding.decoders import PAIRWISE
 from sentorder.evaluation.predictions import GIVEN, INDEXINGS
+from sentorder.evaluation.significance import SIGNIFICANCE
 from sentorder.evaluation.summary import System
 from sentorder.report.ordering_run import OrderingRun
 from sentorder.report.selection_run import SelectionRun
 from sentorder.report.selection_tables import BASELINES, comparisons
-
-SIGNIFICANCE = 0.05
 
 
 def ordering_findings(run: OrderingRun) -> Iterator[str]:

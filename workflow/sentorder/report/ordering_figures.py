@@ -2,6 +2,8 @@
 
 from itertools import product
 from pathlib import Path
+from textwrap import fill
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from sentorder.evaluation.metrics import METRICS, pooled
 from sentorder.evaluation.predictions import INDEXINGS
 from sentorder.evaluation.summary import System
 from sentorder.report.figure import COLOURS, panels, save
+from sentorder.report.names import decoder_name, scorer_name
 from sentorder.report.ordering_run import OrderingRun
 
 LEAST_DOCUMENTS_A_POINT = 15
@@ -18,7 +21,7 @@ LINES = list(product(("o-", "s--", "^-."), COLOURS[:-1]))
 
 
 def indexing_leak(runs: list[OrderingRun], folder: Path) -> None:
-    figure, axes = panels([run.name for run in runs])
+    figure, axes = panels([run.title for run in runs])
     for panel, run in zip(axes, runs, strict=True):
         rows = run.summary[run.summary["scorer"] == run.lead]
         subset = "cyclic" if "cyclic" in set(rows["subset"]) else "all"
@@ -28,16 +31,19 @@ def indexing_leak(runs: list[OrderingRun], folder: Path) -> None:
             places = np.arange(len(dots)) + 0.2 * (i - 1)
             colour = COLOURS[(4, 3, 0)[i]]
             panel.vlines(places, dots["tau_low"], dots["tau_high"], color=colour)
-            panel.plot(places, dots["tau"], marker, color=colour, label=f"{indexing} indexing")
-        panel.set_xticks(range(len(dots)), dots["decoder"], rotation=30 * (len(dots) > 6))
-        panel.set_title(f"{run.name}: {rows['documents'].iloc[0]:,} documents ({subset})")
+            panel.plot(places, dots["tau"], marker, color=colour, label=f"{indexing} numbering")
+        names = [fill(decoder_name(name), 11, break_long_words=False) for name in dots["decoder"]]
+        style: dict[str, Any] = {"rotation": 35, "ha": "right"} if len(names) > 5 else {}
+        panel.set_xticks(range(len(dots)), names, fontsize=9, parse_math=False, **style)
+        documents = f"{rows['documents'].iloc[0]:,} documents{' with a cycle' * (subset != 'all')}"
+        panel.set_title(f"{run.title}: {documents}", fontsize=11, parse_math=False)
         panel.set_ylabel("Kendall's tau, with 95% interval")
     save(figure, "What the numbering of nodes does to each decoder", folder / "indexing_leak")
 
 
 def accuracy_by_length(runs: list[OrderingRun], folder: Path) -> None:
     styles: dict[System, tuple[str, str]] = {}  # the panels share one legend
-    figure, axes = panels([run.name for run in runs])
+    figure, axes = panels([run.title for run in runs])
     for panel, run in zip(axes, runs, strict=True):
         lengths = run.outcomes.documents[run.lead]["sentences"].to_numpy()
         bins = length_bins(lengths)
@@ -52,14 +58,14 @@ def accuracy_by_length(runs: list[OrderingRun], folder: Path) -> None:
             fractions = run.outcomes.fractions[system]
             accuracy = [pooled(fractions[members])[METRICS.index("acc")] for members in bins]
             middles = [lengths[members].mean() for members in bins]
-            label = f"{system.scorer}, {system.decoder}"
+            label = run.system_name(system)
             panel.plot(middles, accuracy, line, markersize=4, color=colour, label=label)
         chance = [100 / middle for middle in middles]
         panel.plot(middles, chance, "x:", color=COLOURS[-1], label="chance")
         panel.set(xlabel="sentences in the document", ylabel="sentences in place (%)")
         panel.set_ylim(bottom=0)
         panel.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    save(figure, "Accuracy by length, under the shuffled indexing", folder / "accuracy_by_length")
+    save(figure, "Accuracy by length, under a shuffled numbering", folder / "accuracy_by_length")
 
 
 def length_bins(lengths: np.ndarray) -> list[np.ndarray]:
@@ -73,9 +79,12 @@ def length_bins(lengths: np.ndarray) -> list[np.ndarray]:
     return [*bins, members]
 
 
-def training_convergence(curves: pd.DataFrame, folder: Path) -> None:
+def training_convergence(
+    curves: pd.DataFrame, folder: Path, titles: dict[str, str] | None = None
+) -> None:
     groups = list(curves.groupby(["dataset", "scorer"], sort=False))
-    figure, axes = panels([f"{dataset}, {scorer}" for (dataset, scorer), _ in groups])
+    named = [((titles or {}).get(name, name), scorer_name(scorer)) for (name, scorer), _ in groups]
+    figure, axes = panels([f"{dataset}: {scorer}" for dataset, scorer in named])
     for panel, (_, curve) in zip(axes, groups, strict=True):
         panel.plot(curve["step"], curve["train_loss"], "o--", color=COLOURS[1], label="train")
         panel.plot(curve["step"], curve["dev_loss"], "o-", color=COLOURS[3], label="dev")

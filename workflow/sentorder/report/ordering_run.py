@@ -6,14 +6,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from sentorder.corpora.documents import COUNTS, read_documents
 from sentorder.decoding.decoders import BUILT_IN
+from sentorder.evaluation.metrics import METRICS, pooled
 from sentorder.evaluation.numbering import numbering_effects
-from sentorder.evaluation.predictions import read_predictions
+from sentorder.evaluation.predictions import GIVEN, read_predictions
 from sentorder.evaluation.settings import Reporting
 from sentorder.evaluation.summary import Outcomes, System
+from sentorder.report.names import decoder_name, scorer_name
 from sentorder.scoring.card import CARD, CARD_FILE
 
 
@@ -33,6 +36,13 @@ class OrderingRun:
     split: str = "test"
     reranking: dict[str, Path] = field(default_factory=dict)  # the models with a fitted reranker
     mending: Path | None = None
+    label: str = ""
+    own_labels: dict[str, str] = field(default_factory=dict)
+    tests: dict[tuple, dict[str, dict]] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
 
     @property
     def lead(self) -> str:
@@ -52,6 +62,42 @@ class OrderingRun:
         """Return the system that a scorer is meant for. No result has a say in that."""
         systems = [s for s in self.outcomes.fractions if s.scorer == scorer and s.is_fair]
         return max(systems, key=lambda s: (s.decoder == "joint", s.decoder == "lop"))
+
+    def system_name(self, system: System) -> str:
+        scorer = self.own_labels.get(system.scorer) or scorer_name(system.scorer)
+        return scorer if system.decoder == GIVEN else f"{scorer}: {decoder_name(system.decoder)}"
+
+    def model_name(self, scorer: str) -> str:
+        if card := self.cards.get(scorer):
+            return card["settings"]["encoder"].partition("@")[0].rpartition("/")[2]
+        return self.own_labels.get(scorer, scorer)
+
+    def members(self, subset: str) -> np.ndarray:
+        return self.outcomes.subsets(self.lead)[subset]
+
+    def measured(self, system: System) -> dict[str, Any]:
+        rows = self.summary.query("subset == 'all'").set_index(list(System._fields), drop=False)
+        return rows.loc[system].to_dict()
+
+    def over_seeds(self, system: System, subset: str) -> dict[str, list[float]]:
+        """Return each metric under each seed, on the first seed's documents."""
+        each = [o for o in (self.outcomes, *self.further_seeds) if system in o.fractions]
+        figures = np.array([pooled(o.fractions[system][self.members(subset)]) for o in each])
+        return dict(zip(METRICS, figures.T.tolist(), strict=True))
+
+    def test(self, system: System, baseline: System, subset: str) -> dict[str, dict[str, Any]]:
+        """Return the paired test of each metric, or none if either system was not run."""
+        key = system, baseline, subset
+        if key not in self.tests and {system, baseline} <= self.outcomes.fractions.keys():
+            self.tests[key] = {t["metric"]: t for t in self.outcomes.compare(*key, METRICS)}
+        return self.tests.get(key, {})
+
+    @cached_property
+    def further_seeds(self) -> list[Outcomes]:
+        return [
+            Outcomes({s: read_predictions(path) for s, path in paths.items()}, self.settings)
+            for paths in list(self.seeds.values())[1:]
+        ]
 
     @cached_property
     def texts(self) -> dict[str, Sequence[str]]:
@@ -95,7 +141,9 @@ class OrderingRun:
         )
         source = f", trained on {self.model_of}" if self.model_of else ""
         parts = [
-            f"{self.name}: {self.note}",
+            f"{self.label} ({self.name}): {self.note}"
+            if self.label
+            else f"{self.name}: {self.note}",
             "These are dev documents, not test." if self.split == "dev" else "",
             f"Scorers{source}: {models}." if models else "",
             *(f"{name}: {note}" for name, note in self.own.items()),

@@ -11,16 +11,12 @@ from sentorder.evaluation.metrics import METRICS
 from sentorder.evaluation.predictions import INDEXINGS
 from sentorder.evaluation.summary import HEADLINE, System
 from sentorder.report.ordering_run import OrderingRun
+from sentorder.report.paper_layout import ANALYSIS, CYCLIC, OVERALL, paper_layout
 from sentorder.report.published import published_results
 from sentorder.report.table import Table
 
 FORMATS = {"tau": ".3f", "tau_low": ".3f", "tau_high": ".3f"}
 IDENTITY = ["dataset", "scorer", "decoder", "indexing", "documents"]
-PAPER_NOTE = (
-    "Columns named paper are Keswani and Jhamtani's (INLG 2021), from bert-base-uncased on their "
-    "own preparation of each corpus. Their worst-case B-TSort is toposort under the reverse "
-    "indexing; a user would get the shuffled one, which is a mean over several shuffles."
-)
 NUMBERING_NOTE = (
     "Each decoder is given each numbering as it is. changed counts the documents whose order "
     "varies with it: at a time limit, among ties (orders of the same score), or else by "
@@ -41,19 +37,20 @@ def ordering_tables(runs: list[OrderingRun]) -> Iterator[Table]:
         FORMATS,
     )
     windows = tuple(metric for metric in METRICS if metric.startswith("window"))
-    for name, title, subset, metrics in (
-        ("table2_cyclic", "Documents whose toposort graph has a cycle", "cyclic", HEADLINE),
-        ("table3_all", "All documents", "all", HEADLINE),
-        ("table4_long", f"Documents of more than {long_above} sentences", "long", HEADLINE),
-        ("table5_ends", "First and last sentences", "all", ("first", "last")),
-        ("table6_displacement", "Sentences within a window of their place", "all", windows),
+    long = f"Documents of more than {long_above} sentences"
+    for name, title, methods, subset, metrics in (
+        ("table2_cyclic", "Documents whose B-TSort graph has a cycle", CYCLIC, "cyclic", HEADLINE),
+        ("table3_all", "All documents", OVERALL, "all", HEADLINE),
+        ("table4_long", long, ANALYSIS, "long", HEADLINE),
+        ("table5_ends", "First and last sentences", ANALYSIS, "all", ("first", "last")),
+        ("table6_displacement", "Sentences within W places of their own", ANALYSIS, "all", windows),
     ):
         rows = pd.DataFrame([row for run in runs for row in paper_rows(run, subset, metrics)])
         rows = rows if len(rows) else pd.DataFrame(columns=[*IDENTITY, *metrics])
-        extra = [PAPER_NOTE] if any(column.startswith("paper") for column in rows) else []
-        if lacking := [run.name for run in runs if run.name not in set(rows["dataset"])]:
-            extra.append(f"No such documents in: {', '.join(lacking)}.")
-        yield Table(name, title, rows, [*extra, *notes], FORMATS)
+        lacking = [run.title for run in runs if run.name not in set(rows["dataset"])]
+        extra = [f"No such documents in: {'; '.join(lacking)}."] * bool(lacking)
+        layout = paper_layout(runs, methods, subset, metrics)
+        yield Table(name, title, rows, [*extra, *notes], FORMATS, layout)
     test_note = (
         "difference is the system under the shuffled indexing minus the baseline. p is two-sided, "
         "from a paired randomisation test, and is not corrected for the number of tests."

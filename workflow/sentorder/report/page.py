@@ -17,7 +17,8 @@ METRICS_FILE = Format("metrics", 1)
 SECTION = Format("report section", 1)
 SECTION_FILE = "section.json"
 LISTS = ("findings", "tables", "samples", "samples_note", "generated")
-OPEN_TABLES = ("table3_all", "seeds", "titles", "summaries")
+CLAIMS = ("claims_ordering", "claims_selection")
+OPEN_TABLES = ("table3_all", "additions", "seeds", "titles", "summaries")
 CAPTIONS = {
     "indexing_leak": "Each decoder under three numberings of the same sentences. Where a decoder's "
     "three marks differ, the numbering reaches its answer.",
@@ -48,7 +49,13 @@ def read_section(folder: Path) -> dict[str, Any]:
 
 
 def shown(table: "Table") -> dict[str, Any]:
-    content = {"name": table.name, "title": table.title, "notes": table.notes}
+    content = {"name": table.name, "title": table.title, "notes": table.shown_notes()}
+    if layout := table.layout:
+        return content | {
+            "cells": [layout.header],
+            "groups": layout.groups,
+            "numeric": layout.numeric(),
+        }
     return content | {"cells": table.cells(), "numeric": table.numeric()}
 
 
@@ -66,8 +73,9 @@ def write_page(
     page = template.render(
         **heading,
         **items,
+        claims=[table for table in items["tables"] if table["name"] in CLAIMS],
         main_tables=[table for table in items["tables"] if table["name"] in OPEN_TABLES],
-        other_tables=[table for table in items["tables"] if table["name"] not in OPEN_TABLES],
+        other_tables=[t for t in items["tables"] if t["name"] not in OPEN_TABLES + CLAIMS],
         figures=[
             (b64encode(pictures[name].read_bytes()).decode(), caption)
             for name, caption in CAPTIONS.items()

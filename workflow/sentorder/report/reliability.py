@@ -8,6 +8,7 @@ import numpy as np
 from scipy.stats import binomtest
 
 from sentorder.report.figure import COLOURS, panels, save
+from sentorder.report.names import scorer_name
 from sentorder.report.ordering_run import OrderingRun
 from sentorder.report.table import Table, frame
 
@@ -26,7 +27,7 @@ def confident_scorers(run: OrderingRun) -> list[str]:
 def reliability(runs: list[OrderingRun], figures: Path) -> Table:
     """Draw the figure, and return its table."""
     systems = [(run, scorer) for run in runs for scorer in confident_scorers(run)]
-    figure, axes = panels([f"{run.name}, {scorer}" for run, scorer in systems])
+    figure, axes = panels([f"{run.title}: {scorer_name(scorer)}" for run, scorer in systems])
     rows = []
     for panel, (run, scorer) in zip(axes, systems, strict=True):
         panel.plot([0, 100], [0, 100], ":", color=COLOURS[-1], label="perfect calibration")
@@ -37,7 +38,7 @@ def reliability(runs: list[OrderingRun], figures: Path) -> Table:
             points = frame(binned).infer_objects()
             stated, right = points["confidence"], points["pmr"]
             panel.vlines(stated, points["low"], points["high"], color=COLOURS[3])
-            panel.plot(stated, right, "o-", ms=4, color=COLOURS[3], label="joint")
+            panel.plot(stated, right, "o-", ms=4, color=COLOURS[3], label="measured")
             error = np.average(abs(stated - right), weights=points["documents"])
             panel.text(0.04, 0.9, f"mean error {error:.1f} points", transform=panel.transAxes)
     save(figure, "Reliability of confidence", figures / "reliability")

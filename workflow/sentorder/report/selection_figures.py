@@ -7,12 +7,13 @@ from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from sentorder.decoding.selection.color_coding import best_colors, success_probability
 from sentorder.report.figure import COLOURS, panels, save
+from sentorder.report.names import decoder_name
 from sentorder.report.published import SLIDES_CONVERGENCE
 from sentorder.report.selection_run import SelectionRun
 
 
 def color_coding_convergence(runs: list[SelectionRun], folder: Path) -> None:
-    figure, axes = panels([run.name for run in runs])
+    figure, axes = panels([run.title for run in runs])
     for panel, run in zip(axes, runs, strict=True):
         curve = run.convergence
         panel.step(
@@ -37,12 +38,19 @@ def color_coding_convergence(runs: list[SelectionRun], folder: Path) -> None:
 
 
 def time_by_k(runs: list[SelectionRun], folder: Path) -> None:
-    figure, axes = panels([run.name for run in runs])
+    figure, axes = panels([run.title for run in runs])
     for panel, run in zip(axes, runs, strict=True):
         sweep = pd.DataFrame(run.sweeps["time_by_k"]).query("refusals == 0")
         for number, (decoder, rows) in enumerate(sweep.groupby("decoder", sort=False)):
             colour = COLOURS[number % len(COLOURS)]
-            panel.plot(rows["k"], rows["median_seconds"], "o-", ms=4, color=colour, label=decoder)
+            panel.plot(
+                rows["k"],
+                rows["median_seconds"],
+                "o-",
+                ms=4,
+                color=colour,
+                label=decoder_name(decoder),
+            )
         if len(stopped := sweep[2 * sweep["timeouts"] > sweep["graphs"]]):
             panel.plot(stopped["k"], stopped["median_seconds"], "kx", ms=9, label="time limit")
         panel.set(xlabel="k, forced", ylabel="median seconds", yscale="log")
@@ -51,7 +59,7 @@ def time_by_k(runs: list[SelectionRun], folder: Path) -> None:
 
 
 def cost_by_colors(runs: list[SelectionRun], folder: Path) -> None:
-    figure, axes = panels([run.name for run in runs])
+    figure, axes = panels([run.title for run in runs])
     for panel, run in zip(axes, runs, strict=True):
         sweep = pd.DataFrame(run.sweeps["time_by_colors"])
         k, colors, seconds = int(sweep["k"].iloc[0]), sweep["colors"], sweep["seconds"]

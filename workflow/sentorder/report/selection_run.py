@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sentorder.decoding.selection.color_coding import success_probability
-from sentorder.evaluation.paths import PATHS, SWEEPS
+from sentorder.evaluation.paths import PATHS, SWEEPS, WRITTEN
 from sentorder.evaluation.settings import Reporting
 from sentorder.generation.graphs import Case, read_cases
 from sentorder.generation.rouge import KINDS, rouge
@@ -26,6 +26,12 @@ class SelectionRun:
     predictions: Path
     settings: Reporting
     split: str = "test"
+    written: Path | None = None
+    label: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
 
     @cached_property
     def cases(self) -> dict[str, Case]:
@@ -44,6 +50,12 @@ class SelectionRun:
             {"id": case.id, "decoder": name, "k": case.k, "text": text}
             for case in self.cases.values()
             for name, text in case.baselines.items()
+        ]
+        texts = WRITTEN.read_json(self.written / "written.json")["texts"] if self.written else {}
+        rows += [
+            {"id": name, "decoder": method, "k": self.cases[name].k, "text": text}
+            for name, by_method in texts.items()
+            for method, text in by_method.items()
         ]
         return pd.DataFrame(r | rouge(r["text"], self.cases[r["id"]].references) for r in rows)
 

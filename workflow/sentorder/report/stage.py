@@ -7,10 +7,12 @@ from sentorder.evaluation.settings import Reporting
 from sentorder.evaluation.summary import HEADLINE
 from sentorder.generation.rouge import KINDS
 from sentorder.report import ordering_figures, selection_figures
+from sentorder.report.additions import additions
 from sentorder.report.data_tables import data_tables, learning_curves
 from sentorder.report.examples import NOTE, generated_examples, ordering_examples, samples
 from sentorder.report.findings import ordering_findings, selection_findings
 from sentorder.report.mending import mending_tables
+from sentorder.report.ordering_claims import ordering_claims
 from sentorder.report.ordering_run import OrderingRun
 from sentorder.report.ordering_tables import ordering_tables
 from sentorder.report.page import (
@@ -23,6 +25,7 @@ from sentorder.report.page import (
 from sentorder.report.reliability import confident_scorers, reliability
 from sentorder.report.reranking import reranking_tables
 from sentorder.report.seeds import seeds_table
+from sentorder.report.selection_claims import selection_claims
 from sentorder.report.selection_run import SelectionRun
 from sentorder.report.selection_tables import selection_tables
 from sentorder.report.table import Table
@@ -54,7 +57,7 @@ def write_ordering(out: Path, datasets: list[dict[str, Any]], settings: Reportin
         out,
         report_ordering(runs, out),
         [],
-        findings=[(run.name, list(ordering_findings(run)), run.provenance) for run in runs],
+        findings=[(run.title, list(ordering_findings(run)), run.provenance) for run in runs],
         metrics={"ordering": {run.name: ordering_metrics(run) for run in runs}},
         samples=[sample for run in runs for sample in samples(run)],
         samples_note=[NOTE],
@@ -67,7 +70,7 @@ def write_selection(out: Path, datasets: list[dict[str, Any]], settings: Reporti
         out,
         report_selection(runs, out),
         list(generated_examples(runs)),
-        findings=[(run.name, list(selection_findings(run)), run.provenance) for run in runs],
+        findings=[(run.title, list(selection_findings(run)), run.provenance) for run in runs],
         metrics={"selection": {run.name: selection_metrics(run) for run in runs}},
     )
 
@@ -83,11 +86,14 @@ def report_ordering(runs: list[OrderingRun], out: Path) -> list[Table]:
         ordering_figures.indexing_leak(scored, out / "figures")
     ordering_figures.accuracy_by_length(runs, out / "figures")
     if len(curves := learning_curves(runs)):
-        ordering_figures.training_convergence(curves, out / "figures")
+        ordering_figures.training_convergence(
+            curves, out / "figures", {r.name: r.title for r in runs}
+        )
         (out / "curves").mkdir(exist_ok=True)
         for (dataset, scorer), curve in curves.groupby(["dataset", "scorer"]):
             curve.to_csv(out / "curves" / f"{dataset}_{scorer}.csv", index=False)
-    tables = [*ordering_tables(runs), examples, *data_tables(runs)]
+    tables = [*ordering_claims(runs), *ordering_tables(runs), examples, *data_tables(runs)]
+    tables += additions(runs)
     tables += [reliability(runs, out / "figures")] if any(map(confident_scorers, runs)) else []
     tables += reranking_tables(runs) + mending_tables(runs)
     seeded = [run for run in runs if run.seeds]
@@ -98,7 +104,7 @@ def report_selection(runs: list[SelectionRun], out: Path) -> list[Table]:
     selection_figures.color_coding_convergence(runs, out / "figures")
     selection_figures.time_by_k(runs, out / "figures")
     selection_figures.cost_by_colors(runs, out / "figures")
-    return list(selection_tables(runs))
+    return [*selection_claims(runs), *selection_tables(runs)]
 
 
 def ordering_metrics(run: OrderingRun) -> dict[str, Any]:

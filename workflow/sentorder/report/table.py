@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from sentorder.report.escaping import ANY_CHARACTER, csv_text, latex_text, markdown_text, one_line
+from sentorder.report.layout import Layout
 
 ABSENT = "-"
 LATEX_ROWS = 30  # a float cannot break across pages
@@ -22,6 +23,7 @@ class Table:
     rows: pd.DataFrame
     notes: list[str] = field(default_factory=list)
     formats: dict[str, str] = field(default_factory=dict)  # by column; the default is ".2f"
+    layout: Layout | None = None  # shown in place of the rows, which CSV keeps
 
     def write(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -40,33 +42,44 @@ class Table:
     def numeric(self) -> list[bool]:
         return [any(isinstance(v, Real) for v in self.rows[column]) for column in self.rows]
 
+    def shown_notes(self) -> list[str]:
+        return [*self.layout.notes, *self.notes] if self.layout else self.notes
+
     def markdown(self) -> str:
-        header, *rows = ([markdown_text(cell) for cell in row] for row in self.cells())
-        rule = ["---:" if numeric else "---" for numeric in self.numeric()]
+        plain = ([markdown_text(cell) for cell in row] for row in self.cells())
+        header, *rows = self.layout.markdown() if self.layout else plain
+        rule = ["---:" if numeric else "---" for numeric in (self.layout or self).numeric()]
         grid = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
-        notes = "\n".join(f"- {markdown_text(note)}" for note in self.notes)
+        notes = "\n".join(f"- {markdown_text(note)}" for note in self.shown_notes())
         return f"# {markdown_text(self.title)}\n\n{grid}\n\n{notes}".rstrip() + "\n"
 
     def latex(self) -> str:
         header, *rows = (" & ".join(map(latex_text, row)) + r" \\" for row in self.cells())
-        alignment = "".join("r" if numeric else "l" for numeric in self.numeric())
-        notes = rf"\par\smallskip{{\scriptsize\raggedright {latex_text(' '.join(self.notes))}\par}}"
+        columns = "".join("r" if numeric else "l" for numeric in self.numeric())
+        count = math.ceil(len(rows) / LATEX_ROWS) or 1
+        bodies = [rows[len(rows) * i // count : len(rows) * (i + 1) // count] for i in range(count)]
+        kind = "table*"
+        if layout := self.layout:
+            header = " & ".join(map(latex_text, layout.header)) + r" \\"
+            columns, bodies = layout.latex_columns(), layout.latex_bodies()
+            kind = "table" if layout.is_narrow() else kind
+        title, notes = latex_text(self.title), latex_text(" ".join(self.shown_notes()))
+        first = rf"\caption{{{title}}}\label{{tab:{self.name}}}"
+        further = rf"\addtocounter{{table}}{{-1}}\caption{{{title} (continued)}}"
         lines = [r"% Needs \usepackage{adjustbox,booktabs}"]
-        floats = math.ceil(len(rows) / LATEX_ROWS) or 1
-        for part in range(floats):
-            body = rows[len(rows) * part // floats : len(rows) * (part + 1) // floats]
-            caption = rf"\caption{{{latex_text(self.title)}{' (continued)' if part else ''}}}"
+        for number, body in enumerate(bodies, 1):
             lines += [
-                r"\begin{table*}",
+                rf"\begin{{{kind}}}",
                 r"\centering",
-                rf"\addtocounter{{table}}{{-1}}{caption}" if part else caption,
-                r"\begin{adjustbox}{max width=\textwidth}",
-                rf"\begin{{tabular}}{{{alignment}}}",
+                first if number == 1 else further,
+                r"\smallskip\begin{adjustbox}{max width=\linewidth}",
+                rf"\begin{{tabular}}{{{columns}}}",
                 *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
                 r"\end{tabular}",
                 r"\end{adjustbox}",
-                *([notes] if part == floats - 1 else []),
-                r"\end{table*}",
+                *[rf"\par\smallskip{{\scriptsize\raggedright {notes}\par}}"]
+                * (number == len(bodies)),
+                rf"\end{{{kind}}}",
             ]
         lines[1:1] = [ANY_CHARACTER] * any(r"\anychar" in line for line in lines)
         return "\n".join(lines) + "\n"

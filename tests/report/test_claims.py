@@ -1,0 +1,89 @@
+"""The paper's tables and claims, on scores whose outcome is known."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from scipy.stats import kendalltau
+
+from sentorder.evaluation.ordering import predictions
+from sentorder.evaluation.predictions import SCHEMA
+from sentorder.evaluation.settings import Decoding, Reporting
+from sentorder.report.ordering_claims import ordering_claims
+from sentorder.report.ordering_run import OrderingRun
+from sentorder.report.paper_layout import CYCLIC, OVERALL, paper_layout
+from sentorder.scoring.scores import DocumentScores
+
+APPROX_WINS = "BerTSP-Approx beats B-TSort's worst case (gain in tau)"
+
+
+@pytest.fixture(scope="module")
+def rows():
+    rng, truth = np.random.default_rng(0), np.sign(np.arange(6) - np.arange(6)[:, None])
+    settings = Decoding(shuffles=2, built_in=("toposort", "approx", "ensemble"))
+    noisy = ({"precedence": truth + rng.normal(size=(6, 6))} for _ in range(80))
+    documents = (DocumentScores(str(i), np.arange(6), terms) for i, terms in enumerate(noisy))
+    return [row for document in documents for row in predictions(document, settings)]
+
+
+def run_of(rows, folder):
+    pq.write_table(pa.Table.from_pylist(rows, SCHEMA), path := folder / "predictions.parquet")
+    files, settings = {"pair": path}, Reporting(resamples=400)
+    return OrderingRun("a", "", "NIPS", None, folder, {}, files, files, {}, settings)
+
+
+def verdicts(run):
+    return ordering_claims([run])[0].rows.set_index("claim")
+
+
+def mean_tau(rows, *system):
+    chosen = [row["order"] for row in rows if (row["decoder"], row["indexing"]) == system]
+    return np.mean([kendalltau(order, range(6)).statistic for order in chosen])
+
+
+def test_a_gain_is_measured_marked_and_reproduced(rows, tmp_path):
+    run = run_of(rows, tmp_path)
+    worst, approx = mean_tau(rows, "toposort", "reverse"), mean_tau(rows, "approx", "shuffled")
+    found = verdicts(run).loc[APPROX_WINS]
+    assert found["low"] < found["ours"] == pytest.approx(approx - worst)
+    assert (found["verdict"], found["theirs"]) == ("reproduced", pytest.approx(0.79 - 0.77))
+    [(_, lines)] = paper_layout([run], OVERALL, "all", ["tau"]).groups
+    assert [name.text for name, _ in lines] == ["B-TSort", "BerTSP-Approx", "BerTSP-Ensemble"]
+    assert [cell for _, cell in lines[:2]] == [
+        (f"{worst:.3f}", False, ""),
+        (f"{approx:.3f}", True, "‡"),
+    ]
+
+
+def test_the_leaked_row_is_never_bold(rows, tmp_path):
+    [(_, lines)] = paper_layout([run_of(rows, tmp_path)], CYCLIC, "cyclic", ["pmr"]).groups
+    figures = [cell for _, cell in lines]
+    assert max(figures, key=lambda cell: float(cell.text)) is figures[0]
+    assert not figures[0].bold and any(cell.bold for cell in figures)
+
+
+def test_faulty_decoders_fail_their_claims(rows, tmp_path):
+    def spoilt(row):
+        is_faulty = row["decoder"] == "approx" or (row["decoder"], row["indexing"]) == (
+            "ensemble",
+            "reverse",
+        )
+        return row | {"order": row["order"][::-1], "score": -1.0} if is_faulty else row
+
+    sound = verdicts(run_of(rows, tmp_path))
+    run = run_of(list(map(spoilt, rows)), tmp_path)
+    found = verdicts(run)
+    assert tuple(found.loc[APPROX_WINS, ["verdict", "remark"]]) == ("not reproduced", "reversed")
+    steady = found.index.str.contains("does not depend")
+    assert [*sound["verdict"][steady], *found["verdict"][steady]] == [
+        "reproduced",
+        "not reproduced",
+    ]
+    assert not paper_layout([run], OVERALL, "all", ["tau"]).groups[0][1][1][1].mark
+
+
+def test_what_was_not_run_is_not_tested(rows, tmp_path):
+    found = verdicts(run_of([row for row in rows if row["decoder"] != "approx"], tmp_path))
+    untested = found.query("verdict == 'not tested'")
+    assert APPROX_WINS in untested.index and untested["ours"].isna().all()
+    assert untested["dataset"].iloc[-1] == "SIND, AAN, NSF"

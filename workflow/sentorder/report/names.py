@@ -1,0 +1,28 @@
+"""What a reader calls the things that the code names."""
+
+from sentorder.decoding.decoders import RERANKED
+
+DECODERS = {
+    "toposort": "Topological sort",
+    "approx": "TSP, approximate",
+    "atsp": "TSP, exact",
+    "ensemble": "TSP, ensemble",
+    "lop": "Linear ordering",
+    "joint": "Joint",
+    RERANKED: "Reranked",
+    "exact": "Branch and bound",
+    "color_coding": "Color-coding",
+    "ilp": "ILP",
+    "select_then_order": "Select, then order",
+}
+SCORERS = {"pair": "Pair scorer", "set": "Set scorer"}
+METRICS = {"pmr": "PMR", "acc": "ACC", "tau": "TAU", "rouge_s": "R-S", "lcs": "LCS"}
+METRICS |= {"first": "First", "last": "Last"} | {f"window_{w}": f"W={w}" for w in (1, 2, 3)}
+
+
+def decoder_name(decoder: str) -> str:
+    return DECODERS.get(decoder, decoder.replace("beam_", "Beam "))
+
+
+def scorer_name(scorer: str) -> str:
+    return SCORERS.get(scorer, scorer)
