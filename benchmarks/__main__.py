@@ -7,7 +7,7 @@ from pathlib import Path
 BENCHMARKS = ("selection", "atsp", "optima", "proofs", "scoring", "commands", "splitters")
 BENCHMARKS += ("ready", "encoders")
 NEED_NO_RUN = {"optima", "splitters"}
-NEED_THE_MIX = {"ready", "encoders"}
+NEED_THE_MIX = {"ready", "encoders", "commands"}
 
 
 def main() -> None:

@@ -17,16 +17,16 @@ SIZES = (1_000, 10_000)
 
 
 def run(data: Path, out: Path) -> Iterator[Table]:
-    stories = read_documents(data / "corpora/splits/sind/test.parquet")
+    stories = read_documents(data.with_name("general") / "corpora/splits/stories/test.parquet")
     rows = [{"command": "--help"} | measure("--help")]
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "stories.txt")
         for size in (1, *SIZES):
             texts = ("\n".join(sorted(story.sentences)) for story in islice(cycle(stories), size))
             file.write_text("\n\n".join(texts), encoding="utf-8")
-            cost = measure("order", file, "--model", data / "models/sind/set")
+            cost = measure("order", file, "--model", "general", "--no-rerank")
             rows.append({"command": f"order, {size:,} documents"} | cost)
-    note = "Whole processes, on SIND test stories with the set model."
+    note = "Whole processes, on SIND test stories with the ready model and no reranking."
     yield Table("commands", "The command line", frame(rows), [note, MACHINE])
 
 

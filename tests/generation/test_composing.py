@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 from sentorder.decoding.result import Result
+from sentorder.generation.graphs import TextGraph
 from sentorder.generation.ready import ARTICLES, REVIEWS, SECTIONS
+from sentorder.generation.summaries.composing import best_path
 from sentorder.generation.summaries.model import SummaryModel
 from sentorder.generation.summaries.writing import write_summary
 from sentorder.generation.titles.phraser import Candidate, Phraser, candidates
-from sentorder.generation.titles.prose import prose_of
+from sentorder.generation.titles.prose import prose_of, readable
 from sentorder.generation.words import content_words, words
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import Rerank
@@ -104,6 +106,8 @@ def test_maths_and_code_are_no_prose(intruder):
 def test_prices_and_prose_are_kept():
     text = "It's $5 or $10 (i.e. cheap), and I e-mail a U.S. shop for vitamin C."
     assert prose_of(text) == text
+    assert words(prose_of(r"\begin{abstract} Bread rises. \end{abstract}")) == ["bread", "rises"]
+    assert "rises" in readable(r"\begin{align} rises \end{align}")
 
 
 def test_a_summary_opens_as_the_scorer_says_and_leaves_no_pronoun_dangling():
@@ -129,3 +133,11 @@ def test_the_language_model_chooses_among_the_best_summaries():
     wanted = plain.sentences[::-1]
     reranked = write_summary(*given, Reranker(Fond(" ".join(wanted)), Rerank()))
     assert plain.optimal and reranked[:2] == (wanted, False)
+
+
+def test_long_candidates_that_are_not_listed_do_not_stop_the_language_model():
+    units = ["Boats sail.", "Nets hang.", *(f"{'Far ' * 20}{i}." for i in range(30))]
+    worth, flat = np.array([9.0, 8.5, *[0] * 30]), np.zeros((32, 32))
+    graph = TextGraph(units, np.arange(32), worth, flat, flat[0], flat[0], np.full(flat.shape, ""))
+    assert best_path(graph, 2, Reranker(Fond("hang. Boats"), Rerank())).order == [1, 0]
+    assert best_path(graph, 2, Reranker(Fond("sail. Nets"), Rerank())).order == [0, 1]

@@ -51,6 +51,7 @@ def project(tmp_path_factory):
         params["decode"]["own"]["tidy"] = "leaky:tidy"
         params["corpora"] = {"nips": {"format": "eos", "files": {"test": {"local": "test.txt"}}}}
         more = {name: {"local": f"{name}.jsonl"} for name in ("second", "third")}
+        more["second"]["label"] = r"Ours, $\nosuch{1}$"
         params["experiments"]["mine"]["datasets"]["nips"]["scores"] |= more
     project.warm_snakemake()
     return project

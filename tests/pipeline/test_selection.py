@@ -37,12 +37,6 @@ def project(tmp_path, tiny_encoder, monkeypatch):
     return project
 
 
-def first_verdict():
-    claim = pd.read_csv("results/tiny/tables/claims_selection.csv").iloc[0]
-    assert claim["claim"].startswith("Color-coding finds every optimum")
-    return claim["verdict"]
-
-
 def test_every_table_and_figure(project, tiny_language_model):
     with project.params() as params:
         rerank = {"language_model": str(tiny_language_model), "ks": [2], "max_dev_documents": 4}
@@ -59,7 +53,8 @@ def test_every_table_and_figure(project, tiny_language_model):
     assert table["rouge_l"]["reviews", "exact"] > table["rouge_l"]["reviews", "lead"]
     assert table["rouge_l"]["reviews", "reranked"] > table["rouge_l"]["reviews", "lead"]
     assert table["rouge_l"]["book", "reranked"] > 0.5
-    assert first_verdict() == "reproduced"
+    claim = pd.read_csv("results/tiny/tables/claims_selection.csv").iloc[0]
+    assert "finds every optimum" in claim["claim"] and claim["verdict"] == "reproduced"
     assert project.planned("--config", "select={delta: 0.5}") == {
         *("decode_selections book", "decode_selections reviews", "write_tables selection"),
         "write_page",
@@ -80,5 +75,6 @@ def test_timeouts_and_refusals_are_counted_and_fail_no_run(project):
     table = pd.read_csv("results/tiny/tables/selection.csv", index_col="decoder")
     assert table["timeouts"]["ilp"] == table["refusals"]["color_coding"] == table["graphs"]["exact"]
     assert table["proved_percent"]["ilp"] == table["optimal_percent"]["color_coding"] == 0
-    assert first_verdict() == "not reproduced"
+    claims = pd.read_csv("results/tiny/tables/claims_selection.csv")
+    assert "reproduced" not in set(claims["verdict"][claims["claim"].str.contains("Color-coding")])
     assert "ordering" not in json.loads(project.read("results/tiny/metrics.json"))

@@ -82,6 +82,20 @@ def test_faulty_decoders_fail_their_claims(rows, tmp_path):
     assert not paper_layout([run], OVERALL, "all", ["tau"]).groups[0][1][1][1].mark
 
 
+def test_a_small_sample_reproduces_no_level(rows, tmp_path):
+    found = verdicts(run_of([row for row in rows if int(row["id"]) < 5], tmp_path))
+    assert found["verdict"][found.index.str.contains("level")].item() == "not tested"
+
+
+def test_each_seed_is_measured_on_its_own_cycles(rows, tmp_path):
+    run = run_of(rows, tmp_path)
+    (other := tmp_path / "other").mkdir()
+    moved = sorted(rows, key=lambda row: -int(row["id"]))
+    run.seeds = {1: run.predictions, 2: run_of(moved, other).predictions}
+    [(_, lines)] = paper_layout([run], CYCLIC, "cyclic", ["tau"]).groups
+    assert all(cell.text.endswith("± 0.000") for _, cell in lines)
+
+
 def test_what_was_not_run_is_not_tested(rows, tmp_path):
     found = verdicts(run_of([row for row in rows if row["decoder"] != "approx"], tmp_path))
     untested = found.query("verdict == 'not tested'")

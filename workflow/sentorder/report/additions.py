@@ -33,8 +33,8 @@ BOUNDED = {"pmr": ".1f", "tau": ".3f"}
 
 def additions(runs: list[OrderingRun]) -> Iterator[Table]:
     yield our_methods(runs)
-    if comparable := [run for run in runs if run.paper_scorer]:
-        yield beside_the_paper(comparable)
+    if len((beside := beside_the_paper([run for run in runs if run.paper_scorer])).rows):
+        yield beside
 
 
 def our_methods(runs: list[OrderingRun]) -> Table:

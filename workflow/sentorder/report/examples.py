@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import expit
 
 from sentorder.evaluation.predictions import GIVEN
+from sentorder.evaluation.summary import System
 from sentorder.report.layout import Cell, Group, Layout
 from sentorder.report.ordering_run import OrderingRun
 from sentorder.report.paper_layout import own_systems
@@ -50,12 +51,18 @@ def ordering_examples(runs: list[OrderingRun]) -> tuple[Table, Table]:
 
 
 def answers(run: OrderingRun, rows: pd.DataFrame) -> Iterator[list[Cell]]:
-    names = {(run.lead, "toposort"): "B-TSort", (run.lead, "ensemble"): "BerTSP"}
-    names |= {system[:2]: run.system_name(system) for system in own_systems(run)}
-    for row in rows.itertuples():
-        if name := names.get((row.scorer, row.decoder)):
-            order = list(map(int, row.order.split()))
-            yield [Cell(name), Cell(" → ".join(f"s{i}" for i in order), order == sorted(order))]
+    """Show the paper's two methods and a user's own, and then whichever give another order."""
+    papers = {(run.lead, "toposort"): "B-TSort", (run.lead, "ensemble"): "BerTSP"}
+    names = {} if run.lead == "set" else papers
+    wanted = {*papers, *(system[:2] for system in own_systems(run))}
+    orders = {(row.scorer, row.decoder): row.order for row in rows.itertuples()}
+    seen = set()
+    for key in sorted(orders, key=lambda key: key not in wanted):
+        if key in wanted or orders[key] not in seen:
+            seen.add(orders[key])
+            order = list(map(int, orders[key].split()))
+            shown = Cell(" → ".join(f"s{i}" for i in order), order == sorted(order))
+            yield [Cell(names.get(key) or run.system_name(System(*key))), shown]
 
 
 def choose(run: OrderingRun) -> pd.DataFrame:

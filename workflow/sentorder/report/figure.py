@@ -32,9 +32,11 @@ def save(figure: Figure, title: str, path: Path) -> None:
     }
     figure.suptitle(title, fontsize=12)
     columns = 3 if figure.get_figwidth() < 8 else 5
-    figure.legend(
+    legend = figure.legend(
         entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
     )
+    for text in legend.get_texts():
+        text.set_parse_math(False)
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path.with_suffix(".png"), dpi=130)
     figure.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None})

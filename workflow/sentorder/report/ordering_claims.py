@@ -8,9 +8,8 @@ from sentorder.evaluation.summary import System
 from sentorder.report.ordering_run import OrderingRun
 from sentorder.report.published import SIZES, published_results
 from sentorder.report.table import Table
-from sentorder.report.verdicts import Verdict, verdict_table
+from sentorder.report.verdicts import FEWEST_DOCUMENTS, Verdict, verdict_table
 
-FEWEST_DOCUMENTS = 20
 UNITS = {"pmr": "PMR", "tau": "tau"}
 WORST, CORRECT = ("toposort", "reverse"), ("toposort", "correct")
 APPROX, ENSEMBLE = ("approx", "shuffled"), ("ensemble", "shuffled")
@@ -104,4 +103,4 @@ def level(run: OrderingRun, found: Verdict) -> Verdict:
         return found
     ours, low, high = (run.measured(system)[f"pmr{end}"] for end in ("", "_low", "_high"))
     found = found._replace(theirs=theirs, ours=ours, low=low, high=high, style=".1f")
-    return found.holding(high >= theirs)
+    return found.reaching(theirs, len(run.members("all")))

@@ -80,9 +80,10 @@ class OrderingRun:
         return rows.loc[system].to_dict()
 
     def over_seeds(self, system: System, subset: str) -> dict[str, list[float]]:
-        """Return each metric under each seed, on the first seed's documents."""
+        """Return each metric under each seed, each of which has its own cycles."""
         each = [o for o in (self.outcomes, *self.further_seeds) if system in o.fractions]
-        figures = np.array([pooled(o.fractions[system][self.members(subset)]) for o in each])
+        chosen = (o.fractions[system][o.subsets(self.lead)[subset]] for o in each)
+        figures = np.array([pooled(documents) for documents in chosen if len(documents)])
         return dict(zip(METRICS, figures.T.tolist(), strict=True))
 
     def test(self, system: System, baseline: System, subset: str) -> dict[str, dict[str, Any]]:
@@ -147,6 +148,6 @@ class OrderingRun:
             "These are dev documents, not test." if self.split == "dev" else "",
             f"Scorers{source}: {models}." if models else "",
             *(f"{name}: {note}" for name, note in self.own.items()),
-            f"Seed {next(iter(self.seeds))}, except in the table of seeds." if self.seeds else "",
+            f"Seed {next(iter(self.seeds))}, unless a spread is shown." if self.seeds else "",
         ]
         return " ".join(" ".join(parts).split())

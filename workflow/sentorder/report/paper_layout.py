@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean, stdev
 from typing import NamedTuple
 
-from sentorder.decoding.decoders import BUILT_IN
+from sentorder.decoding.decoders import BUILT_IN, RERANKED
+from sentorder.evaluation.predictions import INDEXINGS
 from sentorder.evaluation.significance import SIGNIFICANCE
 from sentorder.evaluation.summary import System
 from sentorder.report.layout import Cell, Group, Layout
@@ -13,18 +14,11 @@ from sentorder.report.ordering_run import OrderingRun
 
 # A row's name, decoder and numbering. B-TSort alone is its worst case, as in the paper.
 Method = tuple[str, str, str]
-APPROX, ENSEMBLE = (
-    ("BerTSP-Approx", "approx", "shuffled"),
-    ("BerTSP-Ensemble", "ensemble", "shuffled"),
-)
+APPROX = ("BerTSP-Approx", "approx", "shuffled")
+ENSEMBLE = ("BerTSP-Ensemble", "ensemble", "shuffled")
 BTSORT = ("B-TSort", "toposort", "reverse")
-CYCLIC = (
-    *(
-        (f"B-TSort, {name.capitalize()}", "toposort", name)
-        for name in ("correct", "shuffled", "reverse")
-    ),
-    *(APPROX, ENSEMBLE),
-)
+NUMBERED = [(f"B-TSort, {name.capitalize()}", "toposort", name) for name in INDEXINGS]
+CYCLIC = (*NUMBERED, APPROX, ENSEMBLE)
 OVERALL = (BTSORT, APPROX, ENSEMBLE)
 ANALYSIS = (BTSORT, ("BerTSP", "approx", "shuffled"))
 MARKS_NOTE = (
@@ -36,7 +30,7 @@ NOTES = {
     OVERALL: "B-TSort is under the reverse numbering.",
     ANALYSIS: "B-TSort is under the reverse numbering, and BerTSP is its Approx.",
 }
-SEEDS_NOTE = "Figures are mean ± sd over the seeds of training, and tests are of the first seed."
+SEEDS_NOTE = "Figures are mean ± sd over seeds. Sizes, intervals and tests are of the first seed."
 
 
 class Row(NamedTuple):
@@ -54,6 +48,8 @@ def paper_layout(
         if run.members(subset).any()
     ]
     notes = [NOTES[methods], MARKS_NOTE, *seeds_note(runs)]
+    if all(run.lead == "set" for run in runs):
+        notes = [note.replace("B-TSort", "topological sort") for note in notes[1:]]
     return Layout(["Model", *map(METRICS.__getitem__, metrics)], filled(groups), notes)
 
 
@@ -72,12 +68,16 @@ def heading(run: OrderingRun, subset: str) -> str:
 
 
 def paper_rows(run: OrderingRun, methods: tuple[Method, ...]) -> Iterator[Row]:
-    """A user's own results follow the paper's."""
+    """A user's own results follow the paper's. The set scorer does not get the paper's names."""
     rivals = {m: System(run.lead, "toposort", i) for m, i in (("†", "reverse"), ("‡", "shuffled"))}
-    for name, decoder, indexing in methods:
-        system = System(run.lead, decoder, indexing)
+    systems = [System(run.lead, *method[1:]) for method in methods]
+    for (name, decoder, indexing), system in zip(methods, systems, strict=True):
+        if run.lead == "set":
+            name = run.system_name(system) + f", {indexing}" * (decoder == "toposort")
         yield Row(name, system, {} if decoder == "toposort" else rivals)
-    for system in own_systems(run):
+    stands_in = run.lead == "set" or run.outcomes.fractions.keys().isdisjoint(systems)
+    ours = [run.best_of(run.lead), System(run.lead, RERANKED)] * stands_in
+    for system in (s for s in dict.fromkeys([*ours, *own_systems(run)]) if s not in systems):
         yield Row(run.system_name(system), system, rivals)
 
 

@@ -25,37 +25,37 @@ def selection_claims(runs: list[SelectionRun]) -> list[Table]:
 
 
 def claims_of(run: SelectionRun) -> Iterator[Verdict]:
-    ours = run.of(OURS)
-
     def claim(words: str, theirs: float | None, style: str) -> Verdict:
         return Verdict(words, run.title, MODEL, theirs, style=style)
 
-    found = share(
-        claim("Color-coding finds every optimum (% of graphs)", 100, ".1f"), ours["found"]
-    )
-    yield found.holding(found.ours == 100) if found.ours is not None else found
+    def rows(decoder: str) -> pd.DataFrame:
+        """Only where the optimum is known can a decoder be said to miss it."""
+        proved = run.outputs["id"][run.outputs["optimal"].isin([True])]
+        return run.of(decoder)[lambda found: found["id"].isin(proved)].set_index("id")
+
+    ours = rows(OURS)
+    found = claim("Color-coding finds every optimum (% of graphs)", 100, ".1f")
+    found = share(found, ours["found"])
+    yield found.holding(found.ours == 100) if len(ours) else found
     for percent in (90, 100):
         runs = SLIDES_CONVERGENCE[f"runs_for_{percent}"]
-        words = f"{runs} runs find {percent}% of the optima (% of graphs)"
-        found = share(claim(words, percent, ".1f"), ours["hit_run"].astype(float) <= runs)
-        yield found.holding(found.high >= percent) if found.high is not None else found
-    missed = 100 - SLIDES["beam_80"]["optimal_percent"]
-    found = claim("A beam of 80 misses optima (% of graphs)", missed, ".1f")
-    found = share(found, ~run.of("beam_80")["found"].astype(bool))
-    yield found.holding(found.ours > 0) if found.ours is not None else found
+        found = claim(f"{runs} runs find {percent}% of the optima (% of graphs)", percent, ".1f")
+        yield share(found, ours["hit_run"].astype(float) <= runs).reaching(percent, len(ours))
+    missed = ~rows("beam_80")["found"].astype(bool)
+    theirs = 100 - SLIDES["beam_80"]["optimal_percent"]
+    found = share(claim("A beam of 80 misses optima (% of graphs)", theirs, ".1f"), missed)
+    yield found.holding(missed.any()) if len(missed) else found
     for rival, name in (("ilp", "the ILP"), ("beam_1345", "a beam of 1345")):
         theirs = SLIDES[rival]["mean_seconds"] / SLIDES[OURS]["mean_seconds"]
-        found = claim(f"Color-coding is faster than {name} (ratio of mean times)", theirs, ",.2f")
-        yield ratio(run, found, run.of(rival)["seconds"], ours["seconds"], 1)
+        words = f"Color-coding hits the optimum before {name} ends (ratio of mean times)"
+        found, hits = claim(words, theirs, ",.2f"), ours["hit_seconds"]
+        yield ratio(run, found, rows(rival)["seconds"], hits, 1) if hits.notna().all() else found
     for rival, words, gain in (
         ("beam_1", "a beam of 1", SLIDES[OURS]["rouge_l"] - SLIDES["beam_1"]["rouge_l"]),
-        ("select_then_order", "selecting first and ordering afterwards", None),
+        ("select_then_order", "selecting and then ordering", None),
     ):
-        found = claim(
-            f"The optimum gives better titles than {words} (gain in ROUGE-L)", gain, "+.3f"
-        )
-        best, other = (run.of(decoder).set_index("id")["rouge_l"] for decoder in (OURS, rival))
-        gains = (best - other).dropna()
+        found = claim(f"The optimum beats {words} (gain in ROUGE-L)", gain, "+.3f")
+        gains = (rows("exact")["rouge_l"] - rows(rival)["rouge_l"]).dropna()
         yield ratio(run, found, gains, pd.Series(1.0, gains.index), 0)
 
 

@@ -25,7 +25,8 @@ WRITTEN_PAIRS = (
 )
 WRITTEN_NOTE = (
     "composed is the best path in the graph that the title or summarize command builds, and "
-    "reranked is the language model's choice among the best several."
+    "reranked is the language model's choice among the best several. max_k does not cap "
+    "reranked_default_length."
 )
 COMMON_NOTE = (
     "optimal_percent is the share of graphs on which a decoder matched a proved optimum, and "

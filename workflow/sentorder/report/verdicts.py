@@ -8,6 +8,7 @@ from sentorder.report.layout import Cell, Layout
 from sentorder.report.table import ABSENT, Table, frame
 
 REPRODUCED, NOT_REPRODUCED, NOT_TESTED = "reproduced", "not reproduced", "not tested"
+FEWEST_DOCUMENTS = 20
 NOTE = (
     "Brackets hold a 95% interval. A gain is reproduced, or reversed, if a paired randomisation "
     "test gives p < 0.05, with no correction for the number of claims. A level is reproduced if "
@@ -35,6 +36,12 @@ class Verdict(NamedTuple):
 
     def holding(self, holds: bool) -> "Verdict":
         return self._replace(verdict=REPRODUCED if holds else NOT_REPRODUCED)
+
+    def reaching(self, level: float, documents: int) -> "Verdict":
+        """A wide interval reaches any level."""
+        if documents < FEWEST_DOCUMENTS or self.high is None:
+            return self._replace(remark=f"n = {documents}")
+        return self.holding(self.high >= level)
 
     def cells(self) -> list[Cell]:
         theirs, ours, low, high = (

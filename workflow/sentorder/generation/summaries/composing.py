@@ -18,7 +18,7 @@ from sentorder.reranking.reranker import Reranker
 # These weights are beside a selection score in standard deviations. ROUGE cannot fit them, since it
 # does not see whether a text hangs together.
 OPENING, STEP, LEANING, LANGUAGE = 0.6, 0.3, 1.5, 0.05
-CANDIDATES, TIME_LIMIT = 12, 10.0
+CANDIDATES, MARGIN, TIME_LIMIT = 12, 2.0, 10.0
 LEANS = re.compile(
     r"""\W*(?:he|she|they|his|her|their|it|its|but|and|so|also|then|however|yet|still|plus|meanwhile
     |instead|nevertheless|moreover|furthermore|therefore|thus|otherwise|besides|both|such|another
@@ -62,14 +62,18 @@ def flow(units: list[str], scorer: Any) -> tuple[np.ndarray, np.ndarray]:
 def best_path(graph: TextGraph, length: int, reranker: Reranker | None) -> Result:
     k, count = min(length, graph.longest), CANDIDATES if reranker else 1
     listed = best_selections(k=k, count=count, time_limit=TIME_LIMIT, **graph.weights)
-    if not reranker or not (judged := reranker.narrowed(count, 2).judge(graph.units, iter(listed))):
+    if not reranker:
         return listed[0]
-    text = reranker.model.text_of(graph.units)
-    used = sorted({unit for result in judged.results for unit in result.order})
+    reader, text = reranker.model, reranker.model.text_of(graph.units)
+    rivals = list(reranker.narrowed(count, MARGIN).affordable(iter(listed), text))
+    texts = [text.in_order(result.order) for result in rivals]
+    if len(rivals) < 2 or max(map(len, texts)) > reader.longest:
+        return listed[0]
+    used = sorted({unit for result in rivals for unit in result.order})
     alone = np.zeros(len(graph.units))
-    alone[used] = reranker.model.log_likelihoods([text.in_order([unit]) for unit in used])
+    alone[used] = reader.log_likelihoods([text.in_order([unit]) for unit in used])
     # What the sentences gain from each other: likelihood alone would choose the shortest.
-    gains = judged.likelihoods - [alone[result.order].sum() for result in judged.results]
-    rank = int(np.argmax(judged.scores + LANGUAGE * gains))
-    chosen = listed[rank]
+    gains = reader.log_likelihoods(texts) - [alone[result.order].sum() for result in rivals]
+    rank = int(np.argmax([result.score for result in rivals] + LANGUAGE * gains))
+    chosen = rivals[rank]
     return Result(chosen.order, chosen.score, optimal=False) if rank else chosen

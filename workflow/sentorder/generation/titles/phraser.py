@@ -11,9 +11,8 @@ from sentorder.decoding.best_selections import best_selections
 from sentorder.decoding.result import Result
 from sentorder.generation.graphs import TextGraph
 from sentorder.generation.titles.phrasing import BROKEN, FEATURES, Phrasing, phrasing_of
-from sentorder.generation.titles.prose import prose_of
+from sentorder.generation.titles.prose import readable
 from sentorder.generation.titles.selection import Selector
-from sentorder.generation.words import content_words
 from sentorder.scoring.language.model import LanguageModel
 from sentorder.storage import Format
 
@@ -46,7 +45,7 @@ class Phraser:
         return range(max(1, self.default_length - slack), self.default_length + slack + 1)
 
     def phrasing(self, text: str) -> Phrasing:
-        return phrasing_of(prose if content_words(prose := prose_of(text)) else text, self.selector)
+        return phrasing_of(readable(text), self.selector)
 
     def graph(self, phrasing: Phrasing) -> TextGraph:
         return phrasing.graph(np.array([self.weights[name] for name in FEATURES]))

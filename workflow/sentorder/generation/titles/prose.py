@@ -2,9 +2,11 @@
 
 import re
 
+from sentorder.generation.words import content_words
+
 GAP = " … "
 NOT_PROSE = re.compile(
-    r"""\\begin\{(\w+\*?)\}.{0,2000}?\\end\{\1\}
+    r"""\\begin\{(?!abstract|document|quot|itemize|enumerate)(\w+\*?)\}.{0,2000}?\\end\{\1\}
     | \$\$[^$]{1,2000}\$\$ | \$(?=\S)[^$\n]{1,200}(?<=\S)\$(?!\d)  # and not two prices
     | \\\(.{0,200}?\\\) | \\\[.{0,2000}?\\\] | `+[^`\n]{1,200}`+
     | \b[\w.]{1,40}\([^()\n]{0,60}\)  # a call, or O(n log n)
@@ -16,3 +18,8 @@ NOT_PROSE = re.compile(
 
 def prose_of(text: str) -> str:
     return NOT_PROSE.sub(GAP, text)
+
+
+def readable(text: str) -> str:
+    """A text of nothing but maths must still get a title."""
+    return prose if content_words(prose := prose_of(text)) else text

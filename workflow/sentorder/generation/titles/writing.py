@@ -14,7 +14,7 @@ from sentorder.generation.ready import ARTICLES, SECTIONS
 from sentorder.generation.titles.body import Body
 from sentorder.generation.titles.model import MODEL_FILE, TitleModel
 from sentorder.generation.titles.phraser import PHRASES_FILE, Phraser
-from sentorder.generation.titles.prose import prose_of
+from sentorder.generation.titles.prose import prose_of, readable
 from sentorder.generation.words import content_words
 from sentorder.reranking.settings import LANGUAGE_MODEL
 from sentorder.scoring.hub import fetch_all
@@ -37,7 +37,7 @@ def texts_of(text: str, is_markdown: bool, by_section: bool) -> list[tuple[str, 
 
 
 def write_title(text: str, model: TitleModel, length: int | None) -> tuple[str, Result]:
-    graph = model.scores(Body(prose_of(text)), VERTICES).graph(model.mix)
+    graph = model.scores(Body(readable(text)), VERTICES).graph(model.mix)
     k = min(length or model.default_length, graph.longest)
     result = select(k=k, time_limit=TIME_LIMIT, **graph.weights)
     title = graph.text(result.order)
