@@ -190,24 +190,6 @@ experiments:
       yelp: {<<: *reviews, corpus: fewsum_yelp, published_as: Yelp}
     rerank: {}
 
-  tuned:
-    note: The ready model, trained further on the paper's kinds of text, and reranked.
-    datasets:
-      nips: {corpus: nips, published_as: NIPS, start_from: general, train: {set: {epochs: 2}}}
-      nips402: {corpus: nips402, model_of: nips, published_as: NIPS}
-      sind: {corpus: sind_small, published_as: SIND, start_from: general, max_documents: {test: 1000}}
-    train:
-      set:
-        encoder: sentence-transformers/all-MiniLM-L6-v2
-        epochs: 1
-        learning_rate: 1.0e-4
-        warmup_share: 0.05
-        dropout: 0.0
-        token_dropout: 0.1
-        evaluations: 4
-        select_by: loss
-    rerank: {max_dev_documents: 200}
-
   paper:
     note: The papers' encoder and settings, on the public preparations of their data.
     gpus: 1

@@ -6,7 +6,9 @@ import pytest
 from sentorder.decoding.result import Result
 from sentorder.generation.graphs import TextGraph
 from sentorder.generation.ready import ARTICLES, REVIEWS, SECTIONS
+from sentorder.generation.summaries.centrality import Sentences
 from sentorder.generation.summaries.composing import best_path
+from sentorder.generation.summaries.consensus import agreement, good_set
 from sentorder.generation.summaries.model import SummaryModel
 from sentorder.generation.summaries.writing import write_summary
 from sentorder.generation.titles.phraser import Candidate, Phraser, candidates
@@ -124,6 +126,14 @@ def test_a_summary_opens_as_the_scorer_says_and_leaves_no_pronoun_dangling():
         assert leaning not in summary or summary[summary.index(leaning) - 1] == documents[0][1]
     documents[0][2] = leaning.replace("They", "Pilots")
     assert documents[0][2] in write_summary(documents, model, Opens("storm"), 2).sentences
+
+
+def test_agreement_rewards_a_second_subject_over_the_first_again():
+    documents = [[f"Great pizza {a}.", f"Slow service {b}."] for a, b in ("ab", "cd", "ef")]
+    worth = agreement(Sentences(documents), 2)
+    assert worth([0, 3]) == pytest.approx(2 * 4 / 12) and worth([0, 2]) == pytest.approx(2 * 2 / 12)
+    assert {unit % 2 for unit in good_set(worth, np.arange(6), 2)} == {0, 1}
+    assert len(good_set(worth, np.zeros(6, int), 2)) == 1
 
 
 def test_the_language_model_chooses_among_the_best_summaries():

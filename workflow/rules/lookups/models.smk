@@ -19,7 +19,8 @@ PHRASER += ("reranking/settings.py", "corpora/records.py", "corpora/documents.py
 PHRASER += ("corpora/text.py", "corpora/sentences.py", "corpora/labels.py")
 WRITER = (*MENDER, *PHRASER, "generation/summaries/*.py", "evaluation/writing.py")
 WRITER += ("evaluation/paths.py",)
-COMPOSING = ("writing", "composing", "phras*", "prose")  # which the slides' method does not run
+# The slides' method runs none of these.
+COMPOSING = ("writing", "composing", "consensus", "phras*", "prose")
 READ_BY_RERANKER = {"shuffles", "time_limit", "seed"}
 encoder_input = cache(encoder_input)
 

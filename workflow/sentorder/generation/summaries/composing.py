@@ -12,12 +12,14 @@ from sentorder.decoding.best_selections import best_selections
 from sentorder.decoding.result import Result
 from sentorder.generation.graphs import TextGraph
 from sentorder.generation.summaries.centrality import Sentences
+from sentorder.generation.summaries.consensus import agreement, good_set
 from sentorder.generation.summaries.model import SummaryModel, transitions
 from sentorder.reranking.reranker import Reranker
 
 # These weights are beside a selection score in standard deviations. ROUGE cannot fit them, since it
 # does not see whether a text hangs together.
 OPENING, STEP, LEANING, LANGUAGE = 0.6, 0.3, 1.5, 0.05
+AGREEMENT, FAVOUR = 50.0, 1.5  # chosen by ROUGE, on FewSum's train and dev splits
 CANDIDATES, MARGIN, TIME_LIMIT = 12, 2.0, 10.0
 LEANS = re.compile(
     r"""\W*(?:he|she|they|his|her|their|it|its|but|and|so|also|then|however|yet|still|plus|meanwhile
@@ -45,8 +47,18 @@ def graph_of(documents: Sequence[Sequence[str]], model: SummaryModel, scorer: An
     # A sentence that leans on the one before it may follow that one freely.
     steps -= leans[top] * (top[:, None] + 1 != top)
     classes = sentences.classes(model.duplicate_similarity)[top]
+    agreed = agreement(sentences, model.length)
+
+    def together(chosen: list[int]) -> float:
+        taken = top[chosen].tolist()
+        dangling = sum(3 * leans[i] for i in taken if i - 1 not in taken)
+        return AGREEMENT * agreed(taken) + worth[taken].sum() + first[chosen].max() - dangling
+
+    favoured = np.isin(range(len(top)), good_set(together, classes, model.length))
     ends = first - 2 * leans[top], np.zeros(len(top))
-    return TextGraph(units, classes, worth[top], steps, *ends, np.full(steps.shape, ""))
+    return TextGraph(
+        units, classes, worth[top] + FAVOUR * favoured, steps, *ends, np.full(steps.shape, "")
+    )
 
 
 def flow(units: list[str], scorer: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -18,7 +18,7 @@ UNTRAINED = SummaryModel(
     max_vertices=16,
     duplicate_similarity=0.4,
 )
-CANDIDATES_A_SENTENCE = 4
+CANDIDATES_A_SENTENCE = 6
 
 
 class Summary(NamedTuple):
@@ -35,9 +35,8 @@ def write_summary(
     reranker: Reranker | None = None,
 ) -> Summary:
     length = length or model.length
-    model = replace(
-        model, max_vertices=max(model.max_vertices or 0, CANDIDATES_A_SENTENCE * length)
-    )
+    vertices = max(model.max_vertices or 0, CANDIDATES_A_SENTENCE * length)
+    model = replace(model, length=length, max_vertices=vertices)
     graph = graph_of(documents, model, scorer)
     result = best_path(graph, length, reranker)
     chosen = [graph.units[unit] for unit in result.order]
