@@ -51,7 +51,7 @@ def graph_of(documents: Sequence[Sequence[str]], model: SummaryModel, scorer: An
 
     def together(chosen: list[int]) -> float:
         taken = top[chosen].tolist()
-        dangling = sum(3 * leans[i] for i in taken if i - 1 not in taken)
+        dangling = sum(1e3 * leans[i] for i in taken if i - 1 not in taken)
         return AGREEMENT * agreed(taken) + worth[taken].sum() + first[chosen].max() - dangling
 
     favoured = np.isin(range(len(top)), good_set(together, classes, model.length))
