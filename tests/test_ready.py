@@ -26,6 +26,11 @@ def test_it_is_small_pinned_and_described():
     assert CARD["limits"] and CARD["figures"] and "nsf" not in CARD["sources"]
 
 
+def remarks(output):
+    """The last digit of a probability depends on the processor, and so may the order of two."""
+    return set(re.sub(r"\d+%|(?<=: )or ", "", output).splitlines())
+
+
 def test_the_readme_shows_its_real_output(sentorder):
     try:
         fetch_all(SOURCES)
@@ -38,8 +43,10 @@ def test_the_readme_shows_its_real_output(sentorder):
         program, *arguments = command.split()
         if program == "cat":
             Path(*arguments).write_text(output)
-        else:  # the last digit of a probability depends on the processor
-            assert re.sub(r"\d+%", "", sentorder(*arguments)) == re.sub(r"\d+%", "", output)
+        elif "%" in output:
+            assert remarks(sentorder(*arguments)) == remarks(output)
+        else:
+            assert sentorder(*arguments) == output
     lines = Path("shuffled.txt").read_text().splitlines()
     found = json.loads(sentorder("order", "shuffled.txt", "--json"))["sentences"]
     assert Orderer.load().order(lines[::-1]).sentences == found != lines
