@@ -25,7 +25,8 @@ ROUNDS, RERANKED_A_ROUND, STARTS = 2, 6, 5
 def run(data: Path, out: Path) -> Iterator[Table]:
     dev = read_documents(data.with_name("general") / "corpora/splits/mix/dev.parquet")
     documents = [list(document.sentences) for document in dev]
-    short = [document for document in documents if len(document) == 5][: ROUNDS * RERANKED_A_ROUND]
+    prose = (list(d.sentences) for d in dev if not d.id.startswith("paragraphs"))
+    short = [document for document in prose if len(document) == 5][: ROUNDS * RERANKED_A_ROUND]
     rows, notes = [], []
     for row, note in (starting(short[0]), scoring(documents), reranking(short)):
         rows.append(row | {"times_as_fast": row["peer_seconds"] / row["seconds"]})
