@@ -190,6 +190,12 @@ experiments:
       yelp: {<<: *reviews, corpus: fewsum_yelp, published_as: Yelp}
     rerank: {}
 
+  sind_ready:
+    note: The ready model on a sample of the paper's test stories. Nothing is trained.
+    datasets:
+      sind: {corpus: sind_small, model_of: general, published_as: SIND, max_documents: {test: 1000}}
+    rerank: {}
+
   paper:
     note: The papers' encoder and settings, on the public preparations of their data.
     gpus: 1
