@@ -90,4 +90,5 @@ def interval(measured: dict[str, Any], metric: str) -> str:
 def record(run: OrderingRun, system: System) -> dict[str, Any]:
     ends = (f"{metric}_{end}" for metric in BOUNDED for end in ("low", "high"))
     columns = ("dataset", *System._fields, "documents", *HEADLINE, *ends)
-    return {column: run.measured(system)[column] for column in columns}
+    measured = run.measured(system)
+    return {column: measured[column] for column in columns}

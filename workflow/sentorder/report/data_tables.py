@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from sentorder.corpora.documents import SPLITS
 from sentorder.report.layout import Cell, Layout
 from sentorder.report.ordering_run import OrderingRun
 from sentorder.report.published import CYCLIC_PERCENT, SIZES
 from sentorder.report.table import Table, frame
 
-SPLITS = ("train", "dev", "test")
 DROPPED_NOTE = (
     "marked counts documents with marks of position, which drops none. leaked counts those removed "
     "from train because dev or test has them, or from dev because test has them."

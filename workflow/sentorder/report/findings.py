@@ -13,9 +13,8 @@ from sentorder.report.selection_tables import BASELINES, comparisons
 
 
 def ordering_findings(run: OrderingRun) -> Iterator[str]:
-    rows = run.summary.query("subset == 'all'").set_index(list(System._fields))
     ours = run.best_of("set" if "set" in run.models else run.lead)
-    row = rows.loc[ours]
+    row = run.measured(ours)
     yield (
         f"{name_of(ours)} reaches tau {row['tau']:.3f} (95% interval "
         f"{row['tau_low']:.3f} to {row['tau_high']:.3f}; chance is 0), and gets {row['pmr']:.1f}% "
@@ -26,12 +25,14 @@ def ordering_findings(run: OrderingRun) -> Iterator[str]:
     rivals |= {System(ours.scorer, d): "{}" for _, d in run.numbering if d not in PAIRWISE}
     for rival, words in rivals.items():
         if rival != ours and rival in run.outcomes.fractions:
-            test = next(t for t in run.outcomes.compare(ours, rival) if t["metric"] == "tau")
-            tau = rows.loc[rival]["tau"]
+            test = run.test(ours, rival, "all")["tau"]
+            tau = run.measured(rival)["tau"]
             yield f"{words.format(name_of(rival))} reaches {tau:.3f}: {verdict(test)}."
     for (scorer, decoder), effect in run.numbering.items():
         if scorer == run.lead and (decoder == "toposort" or effect["leaks"]):
-            correct, shuffled, reverse = (rows.loc[scorer, decoder, i]["tau"] for i in INDEXINGS)
+            correct, shuffled, reverse = (
+                run.measured(System(scorer, decoder, i))["tau"] for i in INDEXINGS
+            )
             yield (
                 f"{decoder} of the {scorer} scores gives tau {correct:.3f} if sentences are "
                 f"numbered in the right order, {shuffled:.3f} if shuffled and "

@@ -1,6 +1,7 @@
 """What a reader calls the things that the code names."""
 
 from sentorder.decoding.decoders import RERANKED
+from sentorder.evaluation.metrics import WINDOWS
 
 DECODERS = {
     "toposort": "Topological sort",
@@ -17,7 +18,7 @@ DECODERS = {
 }
 SCORERS = {"pair": "Pair scorer", "set": "Set scorer"}
 METRICS = {"pmr": "PMR", "acc": "ACC", "tau": "TAU", "rouge_s": "R-S", "lcs": "LCS"}
-METRICS |= {"first": "First", "last": "Last"} | {f"window_{w}": f"W={w}" for w in (1, 2, 3)}
+METRICS |= {"first": "First", "last": "Last"} | {f"window_{w}": f"W={w}" for w in WINDOWS}
 
 
 def decoder_name(decoder: str) -> str:

@@ -30,15 +30,14 @@ def reranking_tables(runs: list[OrderingRun]) -> list[Table]:
 
 
 def rows_of(run: OrderingRun) -> Iterator[dict[str, Any]]:
-    summary = run.summary.query("subset == 'all'").set_index(list(System._fields))
     for scorer in run.scores:
         plain, reranked = run.best_of(scorer), System(scorer, RERANKED)
         if reranked not in run.outcomes.fractions:
             continue
-        gain = next(t for t in run.outcomes.compare(reranked, plain) if t["metric"] == "pmr")
+        gain = run.test(reranked, plain, "all")["pmr"]
         row = {"dataset": run.name, "scorer": scorer, "documents": len(run.texts)}
         for prefix, system in (("", plain), ("reranked_", reranked)):
-            row |= {prefix + metric: summary.loc[system][metric] for metric in ("pmr", "tau")}
+            row |= {prefix + metric: run.measured(system)[metric] for metric in ("pmr", "tau")}
             row[f"{prefix}overconfidence"] = overconfidence(run, system)
         yield row | {"gain": gain["difference"], "low": gain["low"], "high": gain["high"]}
 

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sentorder.generation.summaries.composing import TIME_LIMIT, best_path, graph_of
+from sentorder.generation.summaries.composing import TIME_LIMIT as TIME_LIMIT
+from sentorder.generation.summaries.composing import best_path, graph_of
 from sentorder.generation.summaries.model import SummaryModel
 from sentorder.reranking.reranker import Reranker
-
-__all__ = ["TIME_LIMIT"]
 
 # Centrality alone, with no fitted taste for length or voice.
 UNTRAINED = SummaryModel(

@@ -11,7 +11,7 @@ from sentorder.decoding.best_selections import best_selections
 from sentorder.decoding.result import Result
 from sentorder.generation.graphs import TextGraph
 from sentorder.generation.titles.phrasing import BROKEN, FEATURES, Phrasing, phrasing_of
-from sentorder.generation.titles.prose import readable
+from sentorder.generation.titles.prose import capitalised, readable
 from sentorder.generation.titles.selection import Selector
 from sentorder.scoring.language.model import LanguageModel
 from sentorder.storage import Format
@@ -79,8 +79,7 @@ def candidates(graph: TextGraph, lengths: Sequence[int]) -> list[Candidate]:
     count = CANDIDATES // len(lengths)
     for k in sorted({min(length, graph.longest) for length in lengths}):
         for result in best_selections(k=k, count=count, time_limit=TIME_LIMIT, **graph.weights):
-            text = graph.text(result.order)
-            text = text[0].upper() + text[1:] if text.split()[0].islower() else text
+            text = capitalised(graph.text(result.order))
             found.setdefault(text, Candidate(text, result))
     floor = max(candidate.result.score for candidate in found.values()) + BROKEN / 2
     return [candidate for candidate in found.values() if candidate.result.score > floor]

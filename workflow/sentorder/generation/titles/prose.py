@@ -20,6 +20,11 @@ def prose_of(text: str) -> str:
     return NOT_PROSE.sub(GAP, text)
 
 
+def capitalised(title: str) -> str:
+    """A first word with a capital inside it, such as iPhone, stays as it is."""
+    return title[0].upper() + title[1:] if title.split()[0].islower() else title
+
+
 def readable(text: str) -> str:
     """A text of nothing but maths must still get a title."""
     return prose if content_words(prose := prose_of(text)) else text

@@ -14,7 +14,7 @@ from sentorder.generation.ready import ARTICLES, SECTIONS
 from sentorder.generation.titles.body import Body
 from sentorder.generation.titles.model import MODEL_FILE, TitleModel
 from sentorder.generation.titles.phraser import PHRASES_FILE, Phraser
-from sentorder.generation.titles.prose import prose_of, readable
+from sentorder.generation.titles.prose import capitalised, prose_of, readable
 from sentorder.generation.words import content_words
 from sentorder.reranking.settings import LANGUAGE_MODEL
 from sentorder.scoring.hub import fetch_all
@@ -40,8 +40,7 @@ def write_title(text: str, model: TitleModel, length: int | None) -> tuple[str, 
     graph = model.scores(Body(readable(text)), VERTICES).graph(model.mix)
     k = min(length or model.default_length, graph.longest)
     result = select(k=k, time_limit=TIME_LIMIT, **graph.weights)
-    title = graph.text(result.order)
-    return title[0].upper() + title[1:] if title.split()[0].islower() else title, result
+    return capitalised(graph.text(result.order)), result
 
 
 def title_writer(
