@@ -109,6 +109,14 @@ def test_insert_gives_each_gap_its_chance_under_the_constraint_keep(weak, rerank
     assert reranked.insert(numbered, new).probabilities == result.probabilities
 
 
+def test_insert_judges_gaps_beyond_the_margin_of_orders(weak, reranked):
+    *others, new = [recipes(1, 4, sizes=[5])[0][i] for i in (0, 1, 3, 4, 2)]
+    narrow = replace(reranked, reranker=reranked.reranker.narrowed(2, 1e-6))
+    found = narrow.insert(others, new)
+    assert found.position == 2
+    assert max(found.probabilities) > max(weak.insert(others, new).probabilities) + 0.1
+
+
 def test_check_leaves_good_text_alone_and_names_a_moved_sentence(tiny_model, reranked):
     (gold,) = recipes(1, 4, sizes=[5])
     for model in (Orderer.load(tiny_model), reranked):

@@ -10,8 +10,9 @@ from scipy.special import softmax
 
 from oracles import order_score
 from samples import as_text, recipes
-from sentorder import Orderer, Result
-from sentorder.reranking.fitting import fit
+from sentorder import Orderer, Result, best_order
+from sentorder.reranking.fitting import example, fit
+from sentorder.reranking.fluency import Reading
 from sentorder.reranking.reranker import Reranker, Shortlist
 from sentorder.reranking.settings import Rerank, Reranking
 from sentorder.scoring.language.trie import Trie
@@ -66,13 +67,13 @@ def test_the_order_of_the_input_changes_nothing(model):
 
 
 def test_the_work_is_bounded_and_skipped_where_the_scorer_is_sure(model, tiny_model, monkeypatch):
-    sizes, judge = [], model.reranker.model.log_likelihoods
+    sizes, judge = [], model.reranker.model.log_probabilities
 
     def counted(texts):
         sizes.append(len(Trie.of(texts).tokens))
         return judge(texts)
 
-    monkeypatch.setattr(model.reranker.model, "log_likelihoods", counted)
+    monkeypatch.setattr(model.reranker.model, "log_probabilities", counted)
     long = [*recipes(1, 0, sizes=[12])[0], *recipes(1, 1, sizes=[5])[0]]
     result = under(model, k=50, margin=99, max_tokens=300).order(long)
     assert sorted(result.order) == list(range(17)) and result.confidence is None
@@ -93,6 +94,43 @@ def test_fitting_finds_the_weights_that_made_the_data():
     settings, tried = fit(examples, Reranking(ks=(2, 4, 6), margins=(9,)))
     assert settings.k == 4 and len(tried) == 3
     assert (settings.scorer_weight, settings.weight) == pytest.approx((0.6, 1.2), abs=0.12)
+
+
+def test_fluency_weighs_each_token_by_its_place_in_its_unit(model):
+    reranker = under(model, k=6, margin=99, decay=0.4, bonus=2).reranker
+    units, reader = recipes(1, 2, sizes=[3])[0], reranker.model
+    orders, text = list(map(list, permutations(range(3)))), reader.text_of(units)
+    expected = []
+    for first, *rest in orders:
+        start, *opening = text.opening[first]
+        tokens, before, total = [start], 0, 0
+        for unit in (opening, *(text.following[i] for i in rest), text.closing):
+            for place, token in enumerate(unit, 1):
+                (after,) = reader.log_likelihoods([tokens := [*tokens, token]])
+                total += (after - before + 2 * np.exp(after - before)) / place**0.4
+                before = after
+        expected.append(total)
+    shortlist = reranker.judge(units, (Result(order, 0, True) for order in orders))
+    assert shortlist.likelihoods == pytest.approx(expected, abs=1e-3)
+
+
+def test_fitting_finds_the_decay_that_made_the_data():
+    rng, places, examples = np.random.default_rng(0), np.tile(np.arange(1.0, 11), 4), []
+    results = [Result([rank], 0, True) for rank in range(4)]
+    for _ in range(600):
+        reading = Reading(-rng.exponential(2, 40), places, np.arange(0, 40, 10))
+        gold = rng.choice(4, p=softmax(reading.fluency(0.8, 2.5)))
+        examples.append((Shortlist(results, np.zeros(4), reading), [gold]))
+    settings, _ = fit(examples, Reranking(ks=(4,), margins=(9,)))
+    assert (settings.decay, settings.weight) == pytest.approx((0.8, 1), abs=0.15)
+
+
+def test_fitting_reads_only_the_lists_that_hold_the_right_order(model):
+    units, reranker = recipes(1, 2, sizes=[3])[0], under(model, k=3, margin=99).reranker
+    terms = model.scores(units)
+    listed = {tuple(r.order) for r in reranker.candidates(units, terms, best_order(**terms), None)}
+    golds = permutations(range(3))
+    assert {g for g in golds if example(reranker, units, terms, list(g))[0].reading} == listed
 
 
 def test_the_card_decides_and_flags_overrule_it(sentorder, weak_model, tiny_language_model):

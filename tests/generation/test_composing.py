@@ -34,8 +34,8 @@ class Fond(LanguageModel):
     def token_ids(self, pieces):
         return [list(map(ord, piece)) for piece in pieces]
 
-    def log_likelihoods(self, texts):
-        return np.array([1e3 * (self.liked in "".join(map(chr, text))) for text in texts])
+    def log_probabilities(self, texts):
+        return [np.array([1e3 * (self.liked in "".join(map(chr, text)))]) for text in texts]
 
 
 class Opens:

@@ -18,6 +18,7 @@ from sentorder.evaluation.predictions import SCHEMA
 from sentorder.evaluation.settings import Decoding
 from sentorder.progress import progress
 from sentorder.reranking import fitting
+from sentorder.reranking.fluency import Reading
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import Rerank, Reranking
 from sentorder.scoring.card import copy_model, read_card
@@ -25,8 +26,6 @@ from sentorder.scoring.language.loading import load_language_model
 from sentorder.scoring.loading import load_scorer
 from sentorder.scoring.scores import DocumentScores, read_scores
 from sentorder.scoring.stage import score_documents
-
-TIME_LIMIT = 10.0
 
 
 def fit_reranker(out: Path, model: Path, splits: Path, choices: Reranking) -> None:
@@ -42,9 +41,7 @@ def fit_reranker(out: Path, model: Path, splits: Path, choices: Reranking) -> No
         given = {name: scored.terms[name] for name in JOINT_TERMS if name in scored.terms}
         weight = float(scored.terms.get("precedence_weight", 1))
         terms = joint_terms(expit(scored.terms["precedence"].astype(float)), weight, **given)
-        best = best_order(**terms, time_limit=TIME_LIMIT)
-        gold = np.argsort(scored.positions).tolist()
-        return reranker.shortlist(units, terms, best, TIME_LIMIT), gold
+        return fitting.example(reranker, units, terms, np.argsort(scored.positions).tolist())
 
     examples = []
     with progress("Reranking", len(documents), "documents") as bar:
@@ -89,7 +86,7 @@ def reranked(
 ) -> Iterator[dict[str, Any]]:
     """Every numbering gets a search of its own. Only the same texts get the same judgement."""
     problem, facts, rng = problem_of(document, decoding)
-    judged: dict[tuple, np.ndarray] = {}
+    judged: dict[tuple, Reading] = {}
     sureness = None
     for indexing, shuffle, shown in numberings(document.positions, decoding.shuffles, rng):
         seen = problem.renumbered(shown)

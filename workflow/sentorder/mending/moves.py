@@ -17,6 +17,8 @@ from sentorder.reranking.reranker import Reranker, Shortlist, Terms
 MOVES_JUDGED, MOVES_SHOWN = 8, 3
 # A move that the scorer finds this much worse than leaving alone is not worth the language model.
 MARGIN = 3.0
+# Gaps are few, so they can afford more. On dev data, 2 loses the right gap in 3%, and 4 in 0.3%.
+GAP_MARGIN = 4.0
 UNLIKELY = 0.05
 
 
@@ -103,6 +105,8 @@ def gap_probabilities(units: Sequence[str], terms: Terms, reranker: Reranker | N
     results = scored((moved(new + 1, new, gap) for gap in range(new + 1)), terms)
     chances = softmax([result.score for result in results])
     ranked = sorted(results, key=lambda result: -result.score)
+    if reranker:
+        reranker = reranker.narrowed(len(ranked), max(reranker.settings.margin, GAP_MARGIN))
     if reranker and (shortlist := reranker.judge(units, iter(ranked))):
         gaps = [result.order.index(new) for result in shortlist.results]
         chances[gaps] = chances[gaps].sum() * softmax(shortlist.log_odds(reranker.settings))

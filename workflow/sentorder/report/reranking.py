@@ -58,5 +58,6 @@ def fitted_notes(run: OrderingRun) -> Iterator[str]:
             f"The {scorer} scorer of {run.model_of or run.name} is reranked by "
             f"{fitted['language_model'].partition('@')[0]}, among at most {fitted['k']} orders "
             f"within {fitted['margin']:g} of the best, with weights {fitted['scorer_weight']:.2f} "
-            f"and {fitted['weight']:.2f}, all fitted on dev."
+            f"and {fitted['weight']:.2f}, a decay of {fitted.get('decay', 0):.2f} and a bonus of "
+            f"{fitted.get('bonus', 0):.1f}, all fitted on dev."
         )

@@ -7,13 +7,17 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
 
-from sentorder.reranking.reranker import Shortlist
+from sentorder.decoding.best_order import best_order
+from sentorder.reranking.reranker import Reranker, Shortlist, Terms
 from sentorder.reranking.settings import Rerank, Reranking
 
 # A shorter list is taken if it gets no more than this many points fewer documents right.
 TOLERANCE = 0.5
+TIME_LIMIT = 10.0
+# The fit is pulled towards these, which matters only where there are a handful of documents.
+WEIGHTS = {"scorer_weight": 1.0, "weight": 0.5}
+USUAL = WEIGHTS | {"decay": 0.2, "bonus": 2.5}
 Example = tuple[Shortlist, list[int]]  # with the right order
 
 
@@ -26,13 +30,23 @@ def widest(choices: Reranking) -> Rerank:
     )
 
 
+def example(reranker: Reranker, units: Sequence[str], terms: Terms, gold: list[int]) -> Example:
+    """A list that lacks the right order is wrong under any weights, so it is not read."""
+    best = best_order(**terms, time_limit=TIME_LIMIT)
+    results = reranker.candidates(units, terms, best, TIME_LIMIT)
+    judged = any(r.order == gold for r in results) and reranker.judge(units, iter(results))
+    return judged or Shortlist(results, np.zeros(len(results))), gold
+
+
 def fit(examples: Sequence[Example], choices: Reranking) -> tuple[Rerank, list[dict[str, Any]]]:
     """Return the settings, and what each size of list did. The lists were made under `widest`."""
     tried, rows = [], []
+    shaped = with_weights(examples, widest(choices), USUAL)
+    examples = [(shortlist.reweighed(shaped), gold) for shortlist, gold in examples]
     for k, margin in product(choices.ks, choices.margins):
-        settings = widest(choices).model_copy(update={"k": k, "margin": margin})
+        settings = shaped.model_copy(update={"k": k, "margin": margin})
         cut = [(shortlist.cut(settings), gold) for shortlist, gold in examples]
-        tried.append(settings := with_weights(cut, settings))
+        tried.append(settings := with_weights(cut, settings, WEIGHTS))
         rows.append(
             {
                 "k": k,
@@ -46,20 +60,22 @@ def fit(examples: Sequence[Example], choices: Reranking) -> tuple[Rerank, list[d
     return tried[chosen], rows
 
 
-def with_weights(examples: Sequence[Example], settings: Rerank) -> Rerank:
-    """Maximise the likelihood of the right order, in the lists that hold it."""
+def with_weights(examples: Sequence[Example], settings: Rerank, usual: dict[str, float]) -> Rerank:
+    """Fit the settings in `usual`, by the likelihood of the right order in lists that hold it."""
     cases = [
-        (np.stack([shortlist.scores, shortlist.likelihoods], axis=1), rank)
+        (shortlist, rank)
         for shortlist, gold in examples
         for rank, result in enumerate(shortlist.results)
         if result.order == gold
     ]
-    usual = np.array([settings.scorer_weight, settings.weight])
+    start = np.array([*usual.values()])
 
-    def loss(weights: np.ndarray) -> float:
-        # The pull towards the defaults matters only where there are a handful of documents.
-        pull = ((weights - usual) ** 2).sum()
-        return pull - sum(log_softmax(features @ weights)[rank] for features, rank in cases)
+    def under(values: np.ndarray) -> Rerank:
+        return settings.model_copy(update=dict(zip(usual, values.tolist(), strict=True)))
 
-    scorer_weight, weight = minimize(loss, usual, bounds=[(0, 10)] * 2).x.tolist()
-    return settings.model_copy(update={"scorer_weight": scorer_weight, "weight": weight})
+    def loss(values: np.ndarray) -> float:
+        tried = under(values)
+        odds = ((each.reweighed(tried).log_odds(tried), rank) for each, rank in cases)
+        return ((values - start) ** 2).sum() + sum(np.logaddexp.reduce(o) - o[r] for o, r in odds)
+
+    return under(minimize(loss, start, bounds=[(0, 10)] * len(usual)).x)

@@ -1,7 +1,7 @@
 """The shortlist of one document's orders, and the choice among them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeVar
 
@@ -14,6 +14,7 @@ from sentorder.decoding.confidence import Confidence, confidence
 from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.result import Result
 from sentorder.decoding.stopping import each_in_threads
+from sentorder.reranking.fluency import Reading
 from sentorder.reranking.settings import Rerank
 from sentorder.scoring.language.model import LanguageModel, Text
 
@@ -25,7 +26,8 @@ Answer = TypeVar("Answer")
 @dataclass(frozen=True)
 class Shortlist:
     results: list[Result]  # the scorer's best first
-    likelihoods: np.ndarray  # the language model's, as logs; zero if it was not asked
+    likelihoods: np.ndarray  # their fluency; zero if the language model was not asked
+    reading: Reading | None = None  # what that was worked out from
 
     @property
     def scores(self) -> np.ndarray:
@@ -33,6 +35,11 @@ class Shortlist:
 
     def log_odds(self, settings: Rerank) -> np.ndarray:
         return settings.scorer_weight * self.scores + settings.weight * self.likelihoods
+
+    def reweighed(self, settings: Rerank) -> "Shortlist":
+        if not self.reading:
+            return self
+        return replace(self, likelihoods=self.reading.fluency(settings.decay, settings.bonus))
 
     def cut(self, settings: Rerank) -> "Shortlist":
         size = min(settings.k, int((self.scores >= self.scores[0] - settings.margin).sum()))
@@ -73,33 +80,43 @@ class Reranker:
         terms: Terms,
         best: Result,
         time_limit: float | None,
-        judged: dict[tuple, np.ndarray] | None = None,
+        judged: dict[tuple, Reading] | None = None,
     ) -> Shortlist:
         """`judged` remembers the language model's answers, for a caller that may ask again."""
+        results = self.candidates(units, terms, best, time_limit)
+        return self.judge(units, iter(results), judged) or Shortlist([best], np.zeros(1))
+
+    def candidates(
+        self, units: Sequence[str], terms: Terms, best: Result, time_limit: float | None
+    ) -> list[Result]:
+        if best.timed_out or not (text := self.readable(units)):
+            return [best]
         ranked = ranked_orders(as_terms(**terms), deadline_of(time_limit), best)
-        found = None if best.timed_out else self.judge(units, ranked, judged)
-        return found or Shortlist([best], np.zeros(1))
+        return list(self.affordable(ranked, text)) or [best]
+
+    def readable(self, units: Sequence[str]) -> Text | None:
+        if len(units) < 2:
+            return None
+        text = self.model.text_of(units)
+        longest = max(map(len, text.opening)) + sum(map(len, text.following))
+        return text if longest <= min(self.model.longest, self.settings.max_tokens) else None
 
     def judge(
         self,
         units: Sequence[str],
         ranked: Iterator[Result],
-        judged: dict[tuple, np.ndarray] | None = None,
+        judged: dict[tuple, Reading] | None = None,
     ) -> Shortlist | None:
         """Take orders for as long as the settings allow. With fewer than two there is no choice."""
-        if len(units) < 2:
-            return None
-        text = self.model.text_of(units)
-        longest = max(map(len, text.opening)) + sum(map(len, text.following))
-        if longest > min(self.model.longest, self.settings.max_tokens):
-            return None
-        if len(results := list(self.affordable(ranked, text))) < 2:
+        text = self.readable(units)
+        if not text or len(results := list(self.affordable(ranked, text))) < 2:
             return None
         judged = {} if judged is None else judged
         texts = tuple(tuple(text.in_order(result.order)) for result in results)
         if texts not in judged:
-            judged[texts] = self.model.log_likelihoods(list(map(list, texts)))
-        return Shortlist(results, judged[texts])
+            judged[texts] = Reading.of(self.model, text, [result.order for result in results])
+        fluency = judged[texts].fluency(self.settings.decay, self.settings.bonus)
+        return Shortlist(results, fluency, judged[texts])
 
     def narrowed(self, k: int, margin: float) -> "Reranker":
         return Reranker(self.model, self.settings.model_copy(update={"k": k, "margin": margin}))

@@ -68,7 +68,7 @@ class Int8Llama(LanguageModel):
     def token_ids(self, pieces: list[str]) -> list[list[int]]:
         return [self.splitter.encode(piece, add_special_tokens=False).ids for piece in pieces]
 
-    def log_likelihoods(self, texts: Sequence[list[int]]) -> np.ndarray:
+    def log_probabilities(self, texts: Sequence[list[int]]) -> list[np.ndarray]:
         trie = Trie.of(texts)
         each = np.empty(len(trie.at), np.float32)
         # The keys and values of the tokens that are still someone's ancestors.
@@ -92,7 +92,7 @@ class Int8Llama(LanguageModel):
             kept, here = seen, (rows.start <= trie.at) & (trie.at < rows.stop)
             asked = np.stack([trie.at[here] - rows.start, trie.targets[here]], axis=1)
             (each[here],) = self.output.run(None, {"hidden": hidden, "asked": asked})
-        return trie.totals(each)
+        return trie.by_text(each)
 
 
 class Network:

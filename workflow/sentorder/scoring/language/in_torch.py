@@ -58,7 +58,7 @@ class TorchLanguageModel(LanguageModel):
         expected, own = self._one_by_one(PROBE), self.model.config._attn_implementation
         try:
             self.model.set_attn_implementation("sentorder_tree")
-            if np.allclose(self._in_one_pass(PROBE), expected, rtol=1e-4):
+            if np.allclose(self._in_one_pass(PROBE), expected, rtol=1e-4, atol=1e-3):
                 return True
         except (TypeError, ValueError, RuntimeError, AttributeError):
             pass
@@ -69,11 +69,11 @@ class TorchLanguageModel(LanguageModel):
         options = {"add_special_tokens": False, "split_special_tokens": True}
         return tokenized(self.tokenizer, pieces, **options)["input_ids"]
 
-    def log_likelihoods(self, texts: Sequence[list[int]]) -> np.ndarray:
+    def log_probabilities(self, texts: Sequence[list[int]]) -> list[np.ndarray]:
         return self._in_one_pass(texts) if self.reads_tries else self._one_by_one(texts)
 
     @torch.inference_mode()
-    def _in_one_pass(self, texts: Sequence[list[int]]) -> np.ndarray:
+    def _in_one_pass(self, texts: Sequence[list[int]]) -> list[np.ndarray]:
         trie, tensor = Trie.of(texts), partial(torch.tensor, device=self.runtime.device)
         hidden = self.model.base_model(
             input_ids=tensor(trie.tokens)[None],
@@ -87,12 +87,12 @@ class TorchLanguageModel(LanguageModel):
         ):
             pieces.append(output(hidden[at]).log_softmax(1).gather(1, targets[:, None])[:, 0])
         each = torch.cat(pieces).cpu().numpy()
-        return trie.totals(each)
+        return trie.by_text(each)
 
     @torch.inference_mode()
-    def _one_by_one(self, texts: Sequence[list[int]]) -> np.ndarray:
-        totals = []
+    def _one_by_one(self, texts: Sequence[list[int]]) -> list[np.ndarray]:
+        each = []
         for tokens in (torch.tensor(text, device=self.runtime.device) for text in texts):
             logits = self.model(tokens[None, :-1]).logits[0]
-            totals.append(logits.log_softmax(1).gather(1, tokens[1:, None]).sum().item())
-        return np.array(totals)
+            each.append(logits.log_softmax(1).gather(1, tokens[1:, None])[:, 0])
+        return [found.cpu().numpy().astype(float) for found in each]

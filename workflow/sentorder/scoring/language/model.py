@@ -25,6 +25,11 @@ class Text:
         rest = (token for unit in order[1:] for token in self.following[unit])
         return [*self.opening[order[0]], *rest, *self.closing]
 
+    def places(self, order: Sequence[int]) -> np.ndarray:
+        """Where each token of `in_order` but the first stands in its unit, counted from 1."""
+        units = [self.opening[order[0]][1:], *(self.following[u] for u in order[1:]), self.closing]
+        return np.concatenate([np.arange(1.0, len(unit) + 1) for unit in units])
+
 
 class LanguageModel(ABC):
     config: dict[str, Any]
@@ -35,8 +40,11 @@ class LanguageModel(ABC):
         """Return no special token, whatever the text holds."""
 
     @abstractmethod
+    def log_probabilities(self, texts: Sequence[list[int]]) -> list[np.ndarray]:
+        """Return one for each token of a text after its first."""
+
     def log_likelihoods(self, texts: Sequence[list[int]]) -> np.ndarray:
-        """Return the log probability of each text's tokens after its first."""
+        return np.array([each.sum() for each in self.log_probabilities(texts)])
 
     @property
     def longest(self) -> int:

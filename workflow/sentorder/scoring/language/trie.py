@@ -15,7 +15,7 @@ class Trie:
     tokens: np.ndarray
     depths: np.ndarray
     ends: np.ndarray  # the tokens below token t are t + 1 up to ends[t]
-    # Each prediction is made at one token, of another. `uses[i]` are those that text i sums.
+    # Each prediction is made at one token, of another. `uses[i]` are those of text i.
     at: np.ndarray
     targets: np.ndarray
     uses: list[np.ndarray]
@@ -41,9 +41,9 @@ class Trie:
         at, targets = np.array(list(predictions)).T
         return cls(np.array(tokens), np.array(depths), ends[: len(tokens)], at, targets, uses)
 
-    def totals(self, log_probabilities: np.ndarray) -> np.ndarray:
-        """Add up a number for each prediction into one for each text."""
-        return np.array([log_probabilities[used].sum(dtype=float) for used in self.uses])
+    def by_text(self, log_probabilities: np.ndarray) -> list[np.ndarray]:
+        """Give each text its own of the predictions' numbers."""
+        return [log_probabilities[used].astype(float) for used in self.uses]
 
     def blocks(self) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
         """Yield runs of tokens, all that any of them may see, and which of that each may."""
