@@ -42,12 +42,16 @@ report:
 experiments:
   quick:
     note: >-
-      News leads and headlines are not the papers' data. To use theirs, add `--config experiment=cpu`, or
+      The set scorer starts from the ready model, so it has seen far more text. News leads and
+      headlines are not the papers' data. To use theirs, add `--config experiment=cpu`, or
       `--config experiment=paper` on a GPU.
     datasets:
       news:
         corpus: news
         max_documents: {dev: 200, test: 200}
+        # `set` goes on from the ready model. Remove these two lines to train it afresh.
+        start_from: general
+        train: {set: {max_documents: 400, learning_rate: 3.0e-5}}
       headlines:
         {task: titles, corpus: headlines, max_train: 1000, max_test: 60, max_vertices: 40, max_k: 6}
     train:
@@ -248,6 +252,32 @@ experiments:
         token_dropout: 0.1
         evaluations: 1
 
+  nips_best:
+    note: The best orderer of NIPS abstracts that we have trained. It first learns from arXiv's.
+    datasets:
+      abstracts:
+        mix: {documents: {arxiv: 2000}, dev_documents: 30}
+        train: {set: {epochs: 1, token_dropout: 0.0, evaluations: 1}}
+      nips: {corpus: nips, start_from: abstracts, published_as: NIPS}
+      nips402: {corpus: nips402, model_of: nips, published_as: NIPS}
+      invented: {corpus: invented_abstracts, model_of: nips}
+    held_out:
+      arxiv: {corpus: arxiv, dev_share: 0.02, test_share: 0.03}
+    train:
+      set:
+        encoder: google-bert/bert-base-uncased
+        train_word_vectors: false
+        max_dev_documents: 250
+        epochs: 2
+        max_steps: 500
+        learning_rate: 6.0e-5
+        warmup_share: 0.05
+        dropout: 0.0
+        token_dropout: 0.1
+        evaluations: 1
+        checkpoint_steps: 100
+    rerank: {}
+
   nsf_marks:
     note: How much NSF's headings and closing marks give away.
     datasets:
@@ -300,6 +330,13 @@ corpora:
         name: ../reference/btsort_nips_logits.tsv
         url: https://raw.githubusercontent.com/Vaishakh-K/11711-Reproduce-Results-Topological-Sort-For-Sentence-Ordering/944cb104a088c225550b79fe58173d59d7c75e0a/results/nips_data/test_results.tsv
         sha256: a56d2088018a6389b1af11ed2c46ebb667869ca3fd273acaeda25227a12bba2d
+
+  invented_abstracts:
+    label: Invented
+    format: eos
+    note: Abstracts of no real paper, model-written for this project, which no reranker can have met.
+    files:
+      test: {local: invented_abstracts.txt}
 
   sind:
     label: SIND

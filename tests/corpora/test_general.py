@@ -124,6 +124,8 @@ def test_general_holds_out_what_any_other_experiment_on_the_mirror_tests():
     same_texts = {"sind_test": "sind_small", "nsf_tenth_marked": "nsf_tenth"}
     for name in settings.experiments.keys() - {"paper"}:
         for dataset in settings.experiments[name].datasets.values():
+            if dataset.corpus in (None, "invented_abstracts"):  # a mix, and text of no other source
+                continue
             held = ours[same_texts.get(dataset.corpus, dataset.corpus)]
             for key in {"seed", "dev_share", "test_share", "max_test"} & dict(dataset).keys():
                 assert getattr(held, key) == getattr(dataset, key), (name, dataset.corpus)

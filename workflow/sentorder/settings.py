@@ -179,12 +179,16 @@ class Experiment(Section):
                     "orders that has neither `start_from` nor `model_of`"
                 )
             if self.training(name, "set").encoder != encoder:
-                raise ValueError(f"'{name}' starts from '{source}'. Give both the same `encoder`")
+                raise ValueError(
+                    f"'{name}' starts from '{source}'. Give both the same `encoder`, {encoder}, "
+                    "or remove `start_from`"
+                )
         return self
 
     @model_validator(mode="after")
     def mixes_have_sources(self) -> Self:
-        sources = [name for name, dataset in self.ordering.items() if dataset.corpus]
+        known = self.datasets | self.held_out
+        sources = [name for name, d in known.items() if d.task == "ordering" and d.corpus]
         for mix in (dataset.mix for dataset in self.ordering.values() if dataset.mix):
             for name in mix.documents:
                 require_known(name, sources, "dataset under `mix.documents`")

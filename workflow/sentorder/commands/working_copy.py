@@ -18,6 +18,7 @@ PACKAGE = Path(__file__).parents[1]
 WORKFLOW_FILES = (
     *("Snakefile", "params.yaml", "dvc.yaml", ".dvc/config", ".dvc/.gitignore", ".dvcignore"),
     *(".gitignore", "corpora/README.md", "docs", "profiles", "workflow/rules", "workflow/scripts"),
+    "corpora/invented_abstracts.txt",
 )
 SETS_CORES = re.compile(r"--(cores|jobs|profile|workflow-profile)(=.*)?|-[cj](\d*|all)")
 
