@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 import torch
+from safetensors.numpy import save_file
 
 from samples import as_text, recipes, save_tiny_encoder, write_splits
 from sentorder import Orderer
@@ -23,10 +24,22 @@ from sentorder.settings import SetTraining
 DOCUMENTS = [*recipes(6, 5), ["bake"], ["mix", "mix", "[SEP] we " * 80], []]
 
 
+def save_as_on_the_hub(encoder, kind):
+    """As bert-base-uncased is: a prefix, and gamma and beta. As roberta-base is: no pooler."""
+    weights = {}
+    for name, array in read_weights(encoder / "model.safetensors").items():
+        if kind == "bert" and "LayerNorm" in name:
+            name = name.replace(".weight", ".gamma").replace(".bias", ".beta")
+        if kind == "bert" or "pooler" not in name:
+            weights[f"{kind}.{name}"] = array
+    save_file(weights, encoder / "model.safetensors", {"format": "pt"})
+
+
 @pytest.fixture(scope="module", params=["bert", "roberta"])
 def model(request, tmp_path_factory):
     folder, sizes = tmp_path_factory.mktemp("wide"), {"hidden_size": 256, "num_hidden_layers": 2}
     encoder = save_tiny_encoder(folder / "base", request.param, initializer_range=0.05, **sizes)
+    save_as_on_the_hub(encoder, request.param)
     settings = SetTraining(
         encoder=str(encoder), learning_rate=3e-4, evaluations=1, train_word_vectors=False
     )

@@ -36,8 +36,21 @@ def read_weights(path: Path) -> dict[str, np.ndarray]:
         raise unreadable(path, error) from error
 
 
+def read_encoder(folder: Path) -> dict[str, np.ndarray]:
+    """Name the weights as the network does. A file may have a prefix, and BERT's first names."""
+    weights = read_weights(folder / ENCODER_FILE)
+    prefix = next(
+        (name.partition("embeddings.")[0] for name in weights if "embeddings." in name), ""
+    )
+    return {
+        name.removeprefix(prefix).replace(".gamma", ".weight").replace(".beta", ".bias"): array
+        for name, array in weights.items()
+        if name.startswith(prefix)
+    }
+
+
 def encoder_weights(folder: Path) -> dict[str, np.ndarray]:
-    weights = read_weights((base := base_of(folder)) / ENCODER_FILE)
+    weights = read_encoder(base := base_of(folder))
     if base != folder:
         with safe_open(folder / DIFFERENCE_FILE, "np") as file:
             DIFFERENCE.check(json.loads(file.metadata()["stamp"]), folder / DIFFERENCE_FILE)
@@ -50,9 +63,10 @@ def encoder_weights(folder: Path) -> dict[str, np.ndarray]:
 def write_difference(out: Path, model: Path, facts: dict[str, Any]) -> None:
     """Store a set model whose encoder has a pinned revision. `facts` are added to its card."""
     card = verified_card(model)
-    base, changes = read_weights(fetched(card["encoder"]) / ENCODER_FILE), {}
+    base, changes = read_encoder(fetched(card["encoder"])), {}
     for name, trained in encoder_weights(model).items():
-        if (change := trained - base[name]).any():
+        # A checkpoint may lack the pooler, which the scorer does not use.
+        if not name.startswith("pooler.") and (change := trained - base[name]).any():
             scales = np.abs(change).max(axis=-1, keepdims=True) / 127
             changes[name] = np.rint(change / np.where(scales, scales, 1)).astype(np.int8)
             changes[name + SCALES] = scales
