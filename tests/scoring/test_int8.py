@@ -15,6 +15,7 @@ from sentorder import Orderer
 from sentorder.errors import InputError
 from sentorder.scoring import set_training
 from sentorder.scoring.difference import encoder_weights, read_weights, write_difference
+from sentorder.scoring.int8 import set_graph
 from sentorder.scoring.int8.files import config_of
 from sentorder.scoring.int8.set_graph import SetGraph
 from sentorder.scoring.int8.set_scorer import Int8SetScorer
@@ -68,6 +69,23 @@ def test_rounded_it_is_close_and_reads_the_same_tokens(model):
     assert rounded.truncated(DOCUMENTS[-2]) == [2]
     assert 0 < abs(flat(rounded) - flat(exact)).mean() < 0.02 * abs(flat(exact)).mean()
     assert isinstance(rounded.network, torch.nn.Module)
+
+
+def test_a_wide_encoder_survives_one_feature_far_above_the_rest(model, monkeypatch):
+    config, weights = config_of(model), encoder_weights(model)
+    head = read_weights(model / "head.safetensors")
+    for at in ("encoder.layer.0.attention", "encoder.layer.1.attention"):
+        weights[f"{at}.self.value.bias"][0] += 50
+        weights[f"{at}.output.dense.weight"][:, 0] = 0
+    documents = SetScorer.load(model, "fp32").tokenize(DOCUMENTS[:6])
+
+    def precedence(**options):
+        graph = SetGraph(config, weights, head, **options)
+        return np.concatenate([graph(document)[0] for document in documents], None)
+
+    exact, plain = precedence(is_rounded=False), precedence()
+    monkeypatch.setattr(set_graph, "WIDEST_EVEN", 0)
+    assert abs(precedence() - exact).mean() < abs(plain - exact).mean() / 3
 
 
 def test_a_scorer_that_is_trained_further_gives_up_its_rounded_copy(model):

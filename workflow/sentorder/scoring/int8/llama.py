@@ -1,7 +1,7 @@
 """A language model of Llama's design, such as SmolLM2, reading a trie a block at a time.
 
-A few of its features are hundreds of times the rest, and would take up all of an 8-bit scale. So
-the weights are rotated, which spreads each feature over a block and leaves the model the same.
+Its hidden state stays rotated throughout, so only rows that no norm has evened out are rotated as
+it runs.
 """
 
 from collections.abc import Sequence
@@ -15,15 +15,11 @@ from sentorder.scoring.devices import cpu_threads
 from sentorder.scoring.difference import ENCODER_FILE
 from sentorder.scoring.int8.files import config_of, is_worth_rounding, tokenizer_of
 from sentorder.scoring.int8.graph import Graph, Value
+from sentorder.scoring.int8.rotation import BLOCK, ROTATION, evened_product, rotated
 from sentorder.scoring.language.model import LanguageModel
 from sentorder.scoring.language.trie import Trie
 from sentorder.storage import unreadable
 
-BLOCK = 64
-# Hadamard's matrix, whose sign is the parity of the bits that row and column share.
-ROTATION = np.array(
-    [[(-1) ** (i & j).bit_count() / BLOCK**0.5 for j in range(BLOCK)] for i in range(BLOCK)], "f"
-)
 LARGEST_FILE = 3.5e9  # in 16 bits. ONNX cannot hold 2 GB
 WORDS = "model.embed_tokens.weight"
 
@@ -45,10 +41,6 @@ def suits(folder: Path) -> bool:
 
 def rope_of(config: dict[str, Any]) -> dict[str, Any]:
     return config.get("rope_parameters") or config
-
-
-def rotated(rows: np.ndarray) -> np.ndarray:
-    return (rows.reshape(-1, BLOCK) @ ROTATION).reshape(rows.shape)
 
 
 class Int8Llama(LanguageModel):
@@ -147,7 +139,7 @@ class Network:
             scores = graph.Clip(scores - graph.ReduceMax(scores, [1]), -40.0)
             heard.append(graph.Softmax(scores) @ graph.Gather(values, group))
         weight = rotated(self.weight(f"{at}.self_attn.o_proj").T).T
-        return self.writing(graph.Concat(*heard, axis=1), weight)
+        return evened_product(graph.Concat(*heard, axis=1), weight)
 
     def placed(self, heads: Value) -> Value:
         """Rotary position embedding."""
@@ -165,14 +157,7 @@ class Network:
         norm = f"{at}.post_attention_layernorm"
         gate, up = (self.reading(rows, f"{at}.mlp.{part}_proj", norm) for part in ("gate", "up"))
         weight = rotated(self.weight(f"{at}.mlp.down_proj").T).T
-        return self.writing(gate * rows.graph.Sigmoid(gate) * up, weight)
-
-    def writing(self, rows: Value, weight: np.ndarray) -> Value:
-        """No norm has evened these rows out, so they are rotated now, and scaled one by one."""
-        graph = rows.graph
-        rows = (rows.reshape(-1, BLOCK) @ ROTATION).reshape(-1, weight.shape[1])
-        scales = graph.Max(graph.ReduceMax(rows, [1]), graph.Neg(graph.ReduceMin(rows, [1])), 1e-20)
-        return graph.int8_product(rows / scales, rotated(weight), None) * scales
+        return evened_product(gate * rows.graph.Sigmoid(gate) * up, weight)
 
     def output(self) -> Any:
         graph = Graph()

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from sentorder.scoring.int8.graph import Graph, Value
+from sentorder.scoring.int8.rotation import BLOCK, evened_product
 from sentorder.scoring.set_design import (
     ACROSS_SENTENCES,
     ECHO_FEATURES,
@@ -17,6 +18,7 @@ from sentorder.scoring.set_design import (
 )
 
 Weights = dict[str, np.ndarray]
+WIDEST_EVEN = 384  # MiniLM's features are of like size, and BERT-base's are not
 FLOAT = 1  # ONNX's number for the type
 
 
@@ -106,9 +108,12 @@ class Encoder(Layers):
         return graph.Concat(*heard, axis=1)
 
     def product(self, rows: Value, name: str) -> Value:
-        if self.is_rounded:
-            return self.graph.int8_product(rows, *self.of(name))
-        return self.linear(rows, name)
+        if not self.is_rounded:
+            return self.linear(rows, name)
+        weight, bias = self.of(name)
+        if self.config["hidden_size"] > WIDEST_EVEN and not weight.shape[1] % BLOCK:
+            return evened_product(rows, weight) + bias
+        return self.graph.int8_product(rows, weight, bias)
 
     def output(self, update: Value, hidden: Value, name: str) -> Value:
         total = self.product(update, f"{name}.dense") + hidden
