@@ -42,16 +42,12 @@ report:
 experiments:
   quick:
     note: >-
-      The set scorer starts from the ready model, so it has seen far more text. News leads and
-      headlines are not the papers' data. To use theirs, add `--config experiment=cpu`, or
+      News leads and headlines are not the papers' data. To use theirs, add `--config experiment=cpu`, or
       `--config experiment=paper` on a GPU.
     datasets:
       news:
         corpus: news
         max_documents: {dev: 200, test: 200}
-        # `set` goes on from the ready model. Remove these two lines to train it afresh.
-        start_from: general
-        train: {set: {max_documents: 400, learning_rate: 3.0e-5}}
       headlines:
         {task: titles, corpus: headlines, max_train: 1000, max_test: 60, max_vertices: 40, max_k: 6}
     train:
