@@ -118,7 +118,7 @@ experiments:
       amazon: {task: summaries, corpus: fewsum_amazon, published_as: Amazon, max_vertices: 16}
       yelp: {task: summaries, corpus: fewsum_yelp, published_as: Yelp, max_vertices: 16}
     train:
-      pair:
+      pair: &cpu_pair
         <<: *small_pair
         max_pairs: 40000
         max_dev_pairs: 1500
@@ -129,6 +129,14 @@ experiments:
         max_dev_documents: 400
         epochs: 3
         evaluations: 3
+
+  cpu_acl:
+    note: As `cpu`, on a sample of ACL abstracts. It stands apart because it needs a mirror.
+    datasets:
+      acl: {corpus: acl_sample}
+    train:
+      pair: {<<: *cpu_pair, epochs: 2}
+      set: {<<: *cpu_set, evaluations: 6}
 
   general:
     note: How the ready model is made, and how good it is on each kind of text.
@@ -272,7 +280,10 @@ experiments:
         token_dropout: 0.1
         evaluations: 1
         checkpoint_steps: 100
-    rerank: {}
+    rerank:
+      language_model: HuggingFaceTB/SmolLM2-360M@f8027fd0eaeea54caa13c31d31b9fdc459c38b49
+      ks: [4, 8, 16]
+      margins: [2.0, 3.0]
 
   nsf_marks:
     note: How much NSF's headings and closing marks give away.
