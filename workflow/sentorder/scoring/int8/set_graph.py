@@ -18,7 +18,7 @@ from sentorder.scoring.set_design import (
 )
 
 Weights = dict[str, np.ndarray]
-WIDEST_EVEN = 384  # MiniLM's features are of like size, and BERT-base's are not
+WIDEST_EVEN = 384  # MiniLM loses no tau to plain rounding, but BERT-base needs rotating
 FLOAT = 1  # ONNX's number for the type
 
 
