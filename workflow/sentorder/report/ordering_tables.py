@@ -17,6 +17,12 @@ from sentorder.report.table import Table
 
 FORMATS = {"tau": ".3f", "tau_low": ".3f", "tau_high": ".3f"}
 IDENTITY = ["dataset", "scorer", "decoder", "indexing", "documents"]
+# For programs that show the CSV files of Tables 2 to 6.
+PAPER_NOTE = (
+    "Columns named paper are Keswani and Jhamtani's (INLG 2021), from bert-base-uncased on their "
+    "own preparation of each corpus. Their worst-case B-TSort is toposort under the reverse "
+    "indexing; a user would get the shuffled one, which is a mean over several shuffles."
+)
 NUMBERING_NOTE = (
     "Each decoder is given each numbering as it is. changed counts the documents whose order "
     "varies with it: at a time limit, among ties (orders of the same score), or else by "

@@ -8,6 +8,12 @@ from torch import nn
 from torch.nn.functional import gelu, normalize, pad
 
 from sentorder.scoring.set_design import ECHO_FEATURES, LINK_HEADS, LINK_WIDTH, MASKED, RELATED
+from sentorder.scoring.set_former import (
+    or_any_axes,
+    or_one_document,
+    or_pairs_alone,
+    or_sentence_numbers,
+)
 
 WIDTH = 256
 
@@ -30,6 +36,7 @@ class Matches(nn.Module):
         )
         self.mix = nn.Linear(2 * (2 * ECHO_FEATURES + LINK_HEADS), WIDTH)
 
+    @or_one_document
     def forward(
         self, hidden: torch.Tensor, words: torch.Tensor, tokens: torch.Tensor, members: torch.Tensor
     ) -> torch.Tensor:
@@ -40,6 +47,7 @@ class Matches(nn.Module):
         ]
         return self.mix(torch.cat([*found, *(each.transpose(1, 2) for each in found)], dim=-1))
 
+    @or_one_document
     def same_tokens(
         self, hidden: torch.Tensor, tokens: torch.Tensor, members: torch.Tensor
     ) -> torch.Tensor:
@@ -52,6 +60,7 @@ class Matches(nn.Module):
         others = (counts.clamp(max=1).sum(2, keepdim=True) - 1).clamp(min=1)
         return sum_in_each((weights / others)[:, :, None] * gates, members).asinh()
 
+    @or_one_document
     def related_tokens(
         self, hidden: torch.Tensor, words: torch.Tensor, tokens: torch.Tensor, members: torch.Tensor
     ) -> torch.Tensor:
@@ -62,6 +71,7 @@ class Matches(nn.Module):
         shares = closest / closest.sum(2, keepdim=True).clamp(min=1)
         return sum_in_each(shares[..., None] * self.relative(hidden)[:, :, None], members).asinh()
 
+    @or_one_document
     def learned_links(self, hidden: torch.Tensor, members: torch.Tensor) -> torch.Tensor:
         queries, keys = self.link(hidden).unflatten(2, (2, LINK_HEADS, LINK_WIDTH)).unbind(2)
         scores = (queries / LINK_WIDTH**0.5).transpose(1, 2) @ keys.permute(0, 2, 3, 1)
@@ -87,6 +97,7 @@ def sum_in_each(values: torch.Tensor, members: torch.Tensor) -> torch.Tensor:
     return sums.view(documents, slots, *values.shape[2:])[:, :-1]
 
 
+@or_any_axes
 def best_in_each(scores: torch.Tensor, members: torch.Tensor) -> torch.Tensor:
     """Turn the last axis from tokens to sentences, by the maximum over each one's run."""
     best = scores.new_zeros(*scores.shape[:2], members.shape[1] + 1)
@@ -106,6 +117,7 @@ class Head(nn.Module):
         self.pair = nn.Linear(WIDTH, 2)
         self.single = nn.Linear(3 * WIDTH, 3)
 
+    @or_sentence_numbers
     def forward(
         self,
         hidden: torch.Tensor,
@@ -129,6 +141,7 @@ class Head(nn.Module):
         loops = torch.eye(steps.shape[1], device=steps.device) > 0
         return precedence - precedence.mT, steps.masked_fill(loops, MASKED)
 
+    @or_pairs_alone
     def with_rivals(self, pairs: torch.Tensor, members: torch.Tensor) -> torch.Tensor:
         """A second layer, in which a pair hears of the other pairs of its two sentences."""
         real = members.amax(2)

@@ -12,6 +12,7 @@ from torch import nn
 from sentorder.errors import InputError
 from sentorder.scoring.frozen import BERT_TYPES, FrozenLayers
 from sentorder.scoring.set_design import ACROSS_SENTENCES, MASKED
+from sentorder.scoring.set_former import or_embeddings
 from sentorder.scoring.set_head import Head
 
 # Each of these takes position ids and an additive mask, and has no other sense of place.
@@ -74,6 +75,7 @@ class SetNetwork(nn.Module):
             bias = bias + (1 - apart) * by_distance(self.encoder.encoder, sentences).to(dtype)
         return bias
 
+    @or_embeddings
     def encode(
         self, tokens: torch.Tensor, positions: torch.Tensor, bias: torch.Tensor
     ) -> torch.Tensor:
