@@ -64,7 +64,7 @@ def test_the_page_stands_alone_and_keeps_text_as_text(project):
     tau = json.loads(project.read("results/tiny/metrics.json"))["ordering"]["bread"]["set"][
         "joint"
     ]["tau"]
-    assert f"reaches tau {tau:.3f}" in page.partition('<h2 id="tables">')[0]
+    assert f"Set scorer (Joint) reaches tau {tau:.3f}" in page.partition('<h2 id="tables">')[0]
     for table in Path("results/tiny").rglob("*.tex"):
         assert r"\input" not in table.read_text()
 

@@ -7,9 +7,12 @@ from sentorder.decoding.decoders import PAIRWISE
 from sentorder.evaluation.predictions import GIVEN, INDEXINGS
 from sentorder.evaluation.significance import SIGNIFICANCE
 from sentorder.evaluation.summary import System
+from sentorder.report.names import decoder_name, scorer_name
 from sentorder.report.ordering_run import OrderingRun
 from sentorder.report.selection_run import SelectionRun
 from sentorder.report.selection_tables import BASELINES, comparisons
+
+BASELINE_NAMES = {"tf_idf": "top TF-IDF words", "lead": "lead sentences"}
 
 
 def ordering_findings(run: OrderingRun) -> Iterator[str]:
@@ -34,14 +37,15 @@ def ordering_findings(run: OrderingRun) -> Iterator[str]:
                 run.measured(System(scorer, decoder, i))["tau"] for i in INDEXINGS
             )
             yield (
-                f"{decoder} of the {scorer} scores gives tau {correct:.3f} if sentences are "
+                f"{name_of(System(scorer, decoder))} gives tau {correct:.3f} if sentences are "
                 f"numbered in the right order, {shuffled:.3f} if shuffled and "
                 f"{reverse:.3f} if reversed."
             )
 
 
 def name_of(system: System) -> str:
-    return system.scorer if system.decoder == GIVEN else f"{system.scorer} with {system.decoder}"
+    scorer = scorer_name(system.scorer)
+    return scorer if system.decoder == GIVEN else f"{scorer} ({decoder_name(system.decoder)})"
 
 
 def selection_findings(run: SelectionRun) -> Iterator[str]:
@@ -49,12 +53,12 @@ def selection_findings(run: SelectionRun) -> Iterator[str]:
     test = next(t for t in comparisons(run) if (t["baseline"], t["metric"]) == (name, "rouge_l"))
     yield (
         f"The {len(exact):,} {run.task} reach ROUGE-L {exact['rouge_l'].mean():.3f}, and the "
-        f"{name} baseline {run.of(name)['rouge_l'].mean():.3f}: {verdict(test)}."
+        f"{BASELINE_NAMES[name]} {run.of(name)['rouge_l'].mean():.3f}: {verdict(test)}."
     )
     milliseconds = {d: 1000 * run.of(d)["seconds"].median() for d in ("exact", "ilp")}
     yield (
-        f"exact proves {exact['optimal'].mean():.0%} of the graphs, in a median of "
-        f"{milliseconds['exact']:.2f} ms, where the ILP takes {milliseconds['ilp']:,.0f} ms. "
+        f"{decoder_name('exact')} proves {exact['optimal'].mean():.0%} of the graphs, in a median "
+        f"of {milliseconds['exact']:.2f} ms, where the ILP takes {milliseconds['ilp']:,.0f} ms. "
         f"Color-coding finds {run.of('color_coding')['found'].mean():.0%} of the optima."
     )
 
