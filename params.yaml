@@ -113,7 +113,12 @@ experiments:
       nips402: {corpus: nips402, model_of: nips, published_as: NIPS}
       sind: {corpus: sind_small, published_as: SIND, max_steps: {set: 900}}
       nsf:
-        {corpus: nsf_tenth, published_as: NSF, max_documents: {test: 600}, max_steps: {set: 450}}
+        corpus: nsf_tenth
+        published_as: NSF
+        max_documents: {test: 600}
+        max_steps: {set: 450}
+        # At the other datasets' rate, the classifier stays at chance for most of its training.
+        train: {pair: {learning_rate: 5.0e-5, warmup_share: 0.1}}
       cp_algorithms: {task: titles, corpus: cp_algorithms, max_vertices: 100}
       amazon: {task: summaries, corpus: fewsum_amazon, published_as: Amazon, max_vertices: 16}
       yelp: {task: summaries, corpus: fewsum_yelp, published_as: Yelp, max_vertices: 16}
@@ -128,7 +133,7 @@ experiments:
         max_documents: null
         max_dev_documents: 400
         epochs: 3
-        evaluations: 3
+        evaluations: 8
 
   cpu_acl:
     note: As `cpu`, on a sample of ACL abstracts. It stands apart because it needs a mirror.
@@ -243,18 +248,25 @@ experiments:
         checkpoint_steps: 2000
 
   nips_bert:
-    note: The set scorer on BERT-base, as far as a CPU can train it.
+    note: The paper's own model, BERT-base on sentence pairs, for one epoch over one direction of each.
     datasets:
       nips: {corpus: nips, published_as: NIPS}
       nips402: {corpus: nips402, model_of: nips, published_as: NIPS}
     train:
-      set:
-        <<: *cpu_set
+      pair:
         encoder: google-bert/bert-base-uncased
-        max_steps: 750
-        learning_rate: 6.0e-5
-        token_dropout: 0.1
-        evaluations: 1
+        directions: one
+        max_tokens: 105
+        max_dev_pairs: 1500
+        epochs: 1
+        batch_size: 32
+        learning_rate: 5.0e-5
+        warmup_share: 0.05
+        weight_decay: 0.0
+        dropout: 0.0
+        evaluations: 6
+        select_by: loss
+        checkpoint_steps: 100
 
   nips_best:
     note: The best orderer of NIPS abstracts that we have trained. It first learns from arXiv's.
