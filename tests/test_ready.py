@@ -27,7 +27,7 @@ def test_it_is_small_pinned_and_described():
 
 
 def remarks(output):
-    """The last digit of a probability depends on the processor, and so may the order of two."""
+    """Probabilities depend on the processor, so an example needs a wide gap after its last move."""
     return set(re.sub(r"\d+%|(?<=: )or ", "", output).splitlines())
 
 
