@@ -31,12 +31,15 @@ def save(figure: Figure, title: str, path: Path) -> None:
         for handle, label in zip(*panel.get_legend_handles_labels(), strict=True)
     }
     figure.suptitle(title, fontsize=12)
-    columns = 3 if figure.get_figwidth() < 8 else 5
-    legend = figure.legend(
-        entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
-    )
-    for text in legend.get_texts():
-        text.set_parse_math(False)
+    for columns in range(3 if figure.get_figwidth() < 8 else 5, 0, -1):
+        legend = figure.legend(
+            entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
+        )
+        for text in legend.get_texts():
+            text.set_parse_math(False)
+        if columns == 1 or legend.get_window_extent().width <= figure.bbox.width:
+            break
+        legend.remove()
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path.with_suffix(".png"), dpi=130)
     figure.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None})

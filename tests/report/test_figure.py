@@ -1,0 +1,18 @@
+import pytest
+from matplotlib.figure import Figure
+
+from sentorder.report.figure import save
+
+
+@pytest.mark.parametrize("inches", [6, 11])
+def test_a_legend_of_long_names_is_not_cut_off(inches, tmp_path):
+    figure = Figure(figsize=(inches, 4), layout="constrained")
+    panel = figure.subplots()
+    for line in range(6):
+        panel.plot([0, line], label=f"Pair scorer: Topological sort {line}")
+    save(figure, "Title", tmp_path / "figure")
+    figure.draw_without_rendering()
+    (legend,) = figure.legends
+    extent = legend.get_window_extent()
+    assert len(legend.get_texts()) == 6
+    assert 0 <= extent.x0 < extent.x1 <= figure.bbox.width
