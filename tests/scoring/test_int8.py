@@ -15,6 +15,7 @@ from sentorder import Orderer
 from sentorder.errors import InputError
 from sentorder.scoring import set_training
 from sentorder.scoring.difference import encoder_weights, read_weights, write_difference
+from sentorder.scoring.int8 import graph as onnx_graph
 from sentorder.scoring.int8 import set_graph
 from sentorder.scoring.int8.files import config_of
 from sentorder.scoring.int8.set_graph import SetGraph
@@ -69,6 +70,20 @@ def test_rounded_it_is_close_and_reads_the_same_tokens(model):
     assert rounded.truncated(DOCUMENTS[-2]) == [2]
     assert 0 < abs(flat(rounded) - flat(exact)).mean() < 0.02 * abs(flat(exact)).mean()
     assert isinstance(rounded.network, torch.nn.Module)
+
+
+@pytest.mark.parametrize("lacks_vnni", [False, True])
+def test_a_product_keeps_all_8_bits_on_any_processor(lacks_vnni, monkeypatch):
+    if lacks_vnni:
+        monkeypatch.setattr(onnx_graph, "largest_weight", lambda: 64)
+    rng = np.random.default_rng(0)
+    # Whole numbers that fill both scales are not rounded, and the first of each would overflow.
+    rows, weight = rng.integers(0, 256, (20, 96)), rng.integers(-127, 128, (40, 96))
+    rows[0], weight[0], weight[:, 0] = 255, 127, 127
+    graph = onnx_graph.Graph()
+    product = graph.int8_product(graph.input("rows", np.float32, 2), weight.astype("f"), None)
+    (found,) = graph.compile(product).run(None, {"rows": rows.astype("f")})
+    assert (found == rows @ weight.T).all()
 
 
 def test_a_wide_encoder_survives_one_feature_far_above_the_rest(model, monkeypatch):

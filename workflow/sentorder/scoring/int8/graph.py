@@ -11,6 +11,7 @@ from onnx import helper, numpy_helper
 
 VENDOR, OPSET, IR_VERSION = "com.microsoft", 20, 10
 SETTING_UP = threading.Lock()
+UNSIGNED_ZERO = np.uint8(128)
 
 
 @dataclass(frozen=True)
@@ -82,10 +83,14 @@ class Graph:
     def int8_product(self, rows: Value, weight: np.ndarray, bias: np.ndarray | None) -> Value:
         """Return `rows @ weight.T + bias`. All of `rows` is rounded on one scale."""
         largest = np.maximum(weight.max(axis=1), -weight.min(axis=1))
-        scales = np.maximum(largest / largest_weight(), np.finfo(np.float32).tiny)
+        scales = np.maximum(largest / 127, np.finfo(np.float32).tiny)
         rounded = weight / scales[:, None]
         rounded = np.rint(rounded, out=rounded).astype(np.int8)
-        return self.DynamicQuantizeMatMul(rows, rounded.T, scales, None, bias)
+        if largest_weight() == 127:
+            return self.DynamicQuantizeMatMul(rows, rounded.T, scales, None, bias)
+        # The kernel for unsigned weights is slower, but gives the same sums and cannot overflow.
+        unsigned = rounded.view(np.uint8) ^ UNSIGNED_ZERO
+        return self.DynamicQuantizeMatMul(rows, unsigned.T, scales, UNSIGNED_ZERO, bias)
 
     def compile(self, *outputs: Value) -> onnxruntime.InferenceSession:
         """A session has one thread, since documents share cores better than operations do."""
@@ -117,7 +122,7 @@ def set_up() -> None:
 
 @cache
 def largest_weight() -> int:
-    """On x86 processors that lack VNNI, a sum of two products overflows above 7 bits a weight."""
+    """On x86 without VNNI, a sum of two products overflows above 7 bits a signed weight."""
     graph, ones = Graph(), np.ones((16, 64), np.float32)
     rows = graph.input("rows", np.float32, 2)
     total = graph.DynamicQuantizeMatMul(rows, np.full((64, 16), 127, np.int8), 1 / 127)
