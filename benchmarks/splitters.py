@@ -11,8 +11,8 @@ from pathlib import Path
 from benchmarks.timing import MACHINE, timed
 from sentorder.corpora.documents import letters
 from sentorder.corpora.readers import authors, eos
-from sentorder.corpora.sentences import segment
 from sentorder.report.table import Table, frame
+from sentorder.text.sentences import segment
 
 PEERS = ("sentencex", "pysbd", "syntok", "blingfire")
 DOCUMENTS = 1000

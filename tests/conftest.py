@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from reversal import Reverser
 from samples import as_text, recipes, save_tiny_encoder, save_tiny_language_model
 from sentorder.commands.main import main
 
@@ -77,6 +78,11 @@ def sentorder(tmp_path, monkeypatch, capsys):
         return run.messages.splitlines()[-1]
 
     return run
+
+
+@pytest.fixture
+def reverser(monkeypatch):
+    monkeypatch.setattr("sentorder.orderer.Orderer.load", lambda *_, **__: Reverser())
 
 
 def pytest_collection_modifyitems(items):

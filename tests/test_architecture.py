@@ -4,8 +4,18 @@ from project import ROOT
 
 PACKAGE = ROOT / "workflow/sentorder"
 # Each may import only what stands before it.
-LAYERS = ["errors", "limits", "progress", "schema", "storage", "workspace", "parts", "moved"]
-LAYERS += ["decoding", "corpora", "scoring", "reranking", "mending", "generation", "ordered"]
+LAYERS = ["errors", "limits", "progress", "schema", "storage", "workspace", "parts"]
+LAYERS += [
+    "decoding",
+    "text",
+    "inputs",
+    "corpora",
+    "scoring",
+    "reranking",
+    "mending",
+    "generation",
+    "ordered",
+]
 LAYERS += ["orderer", "evaluation", "report"]
 LAYERS += ["settings", "pipeline", "own_models", "commands", "__main__", "__init__"]
 

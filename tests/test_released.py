@@ -5,7 +5,6 @@ The head of its set model was mostly zeroed before it was saved, to keep the arc
 
 import json
 import shutil
-from importlib import import_module
 
 import numpy as np
 import pytest
@@ -14,7 +13,6 @@ from project import ROOT, Project
 from sentorder import Orderer
 from sentorder.corpora.documents import read_documents
 from sentorder.evaluation.predictions import read_predictions
-from sentorder.moved import MOVED
 from sentorder.pipeline.params import load_settings
 from sentorder.scoring.scores import read_scores
 
@@ -57,8 +55,3 @@ def test_an_upgrade_deletes_no_model_and_jobs_still_run_by_name(released, tiny_e
     ]
     project.snakemake("train")
     assert old < {file.read_bytes() for file in released.glob("data/**/model.safetensors")}
-
-
-@pytest.mark.parametrize(("then", "now"), MOVED.items())
-def test_a_module_that_moved_keeps_its_name(then, now):
-    assert import_module(then) is import_module(now)

@@ -142,13 +142,20 @@ def test_other_answers_and_tables_with_no_header(name, text):
         ("sentence1,sentence2,label\nTwo.,One.,1 0", "label"),
         ("sentence1,sentence2,rank1,rank2\nTwo.,One.,2,1", "rank"),
         ("id,sentence,order\n1,Two.,2\n1,One.,1", "order"),
-        ("text,answer\nTwo. One.,Paris", "answer"),
         ("text,target\nTwo. One.,One. Two.", "target"),
     ],
 )
-def test_a_column_that_looks_like_an_answer_and_is_not_used_is_named(text, column, caplog):
-    assert for_training("a.csv", text) == [["Two.", "One."]]
-    assert f"`{column}` in a.csv looks like an answer" in caplog.text
+def test_a_column_that_may_be_the_answer_is_refused_until_it_is_settled(text, column):
+    with pytest.raises(InputError, match=f"`{column}` looks like an order"):
+        for_training("a.csv", text)
+    assert for_training("a.csv", answer="none") == [["Two.", "One."]]
+    if column != "order":
+        assert for_training("a.csv", answer=column) == [["One.", "Two."]]
+
+
+def test_an_answer_that_is_no_order_is_named(caplog):
+    assert for_training("a.csv", "text,answer\nTwo. One.,Paris") == [["Two.", "One."]]
+    assert "`answer` in a.csv holds no orders" in caplog.text
 
 
 @pytest.mark.parametrize("cell", [20240131, "random", "2024-01-31 09:30", [1, 2, 0]])

@@ -42,10 +42,10 @@ def test_a_diff_is_one_that_git_applies(run, command):
     assert Path("a.md").read_text() == markdown(GOLD) and run(command, "a.md", "--diff") == ""
 
 
-def test_json_keeps_the_reading_by_lines_and_says_so(run, sentorder):
-    Path("a.md").write_text(as_text([["# Title", *GOLD]]))
-    assert len(json.loads(run("order", "a.md", "--json"))["order"]) == 6
-    assert "Did you mean --units sentences?" in sentorder.messages
+def test_json_changes_what_is_printed_and_not_what_is_read(run):
+    Path("a.md").write_text(markdown(SPOILT))
+    records = map(json.loads, run("order", "a.md", "--json").splitlines())
+    assert [len(record["order"]) for record in records] == [5, 5]
 
 
 def test_lines_in_a_markdown_file_are_still_sentences(run):

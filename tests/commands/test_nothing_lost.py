@@ -61,20 +61,32 @@ def test_order_indexes_a_list_with_empty_strings(sentorder, tiny_model):
     assert sorted(found["alternatives"][0]["order"]) == sorted(found["order"])
 
 
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (
-            "Café.\nTea".encode() + b"\xff.\n",
-            "not UTF-8 at line 2, so all of it was read as Windows-1252",
-        ),
-        ("Café.\nTea.\n".encode("utf-16"), "read as UTF-16"),
-    ],
-)
-def test_another_encoding_is_named(sentorder, content, message):
-    Path("a.txt").write_bytes(content)
+def test_an_encoding_that_is_a_guess_is_named(sentorder):
+    Path("a.txt").write_bytes("Café.\nTea".encode() + b"\xff.\n")
     sentorder("evaluate", "a.txt", "--gold", "a.txt")
-    assert message in sentorder.messages and "--encoding" in sentorder.messages
+    assert "not UTF-8 at line 2, so all of it was read as Windows-1252" in sentorder.messages
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16", "utf-16-be", "mac-roman"])
+def test_a_file_ordered_in_place_keeps_its_encoding(sentorder, reverser, encoding, line_end):
+    def saved(*lines):
+        return line_end.join(lines).encode(encoding)
+
+    Path("a.txt").write_bytes(saved("  The café shut.", "It was late. ", "", "", "We left."))
+    sentorder("order", "a.txt", "-o", "a.txt", "--encoding", encoding, "--layout", "sentences")
+    assert Path("a.txt").read_bytes() == saved(
+        "  It was late.", "The café shut. ", "", "", "We left."
+    )
+
+
+def test_what_is_saved_during_a_run_is_kept(sentorder, reverser, monkeypatch):
+    Path("a.txt").write_text("One.\nTwo.\n")
+    monkeypatch.setattr(
+        "sentorder.inputs.editing.changed", lambda text, _: str(Path("a.txt").write_text("New."))
+    )
+    assert "edited meanwhile" in sentorder("order", "a.txt", "-o", "a.txt", fails=True)
+    assert Path("a.txt").read_text() == "New."
 
 
 def test_text_whose_encoding_is_a_guess_is_not_ordered_in_place(sentorder):

@@ -59,13 +59,13 @@ def test_confidence_and_alternatives(order):
     assert next_best == [RECIPES[0][::-1][i] for i in found["alternatives"][0]["order"]]
 
 
-def test_prose_is_split_only_when_asked(order, sentorder):
+def test_prose_stays_prose_unless_a_layout_is_named(order):
     prose = "Second we bake. First we\nmix."
     assert order(prose, "--layout", "paragraphs") == "First we mix.\nSecond we bake.\n"
-    assert order("Second we bake. First we mix.") == "Second we bake. First we mix.\n"
-    assert "Did you mean --layout" in sentorder.messages
-    order('["a", "b"]\n["c", "d"]')
-    assert "Did you mean --format jsonl" in sentorder.messages
+    assert order(prose) == "First we\nmix. Second we bake."
+    assert order(prose, "--layout", "sentences").count("\n") == 2
+    assert "--layout sentences" in order("We mix. We bake.\nWe eat. We rest.\n", fails=True)
+    assert order('["a", "b"]\n["c", "d"]').count("\n") == 5
 
 
 def test_a_time_limit_is_warned_of(order, sentorder):

@@ -99,3 +99,19 @@ def test_a_title_model_and_its_titles(sentorder, tiny_language_model):
         title = sentorder("title", *options, stdin=text)
         assert words(title) and set(words(title)) <= set(words(text.decode()))
     assert "no prose" in sentorder("title", stdin=b"$x + y$ `code`", fails=True)
+
+
+def test_training_deletes_neither_its_corpus_nor_a_model_of_another_task(sentorder, tiny_model):
+    Path("project").mkdir()
+    Path("project/titles.json").write_text(corpus := json.dumps(recipes(40, 0)))
+    for source in ("project/titles.json", shutil.copy("project/titles.json", "copy.json")):
+        assert "project" in sentorder("train", source, "--out", "project", fails=True)
+    assert Path("project/titles.json").read_text() == corpus
+    Path("book").mkdir()
+    for name, text in cookbook(12, 0).items():
+        Path("book", name).write_text(text)
+    shutil.copytree(tiny_model, "model")
+    assert "a model for ordering" in sentorder("train", "book", "--out", "model", fails=True)
+    assert names_in("model") == names_in(tiny_model)
+    sentorder("train", "book", "--out", "titles")
+    assert "a model for titles" in sentorder("train", "copy.json", "--out", "titles", fails=True)

@@ -5,6 +5,8 @@ import zipfile
 from pathlib import Path
 
 from project import ROOT, Project, names_in
+from reversal import Reverser
+from sentorder import Orderer
 
 
 def files_in(folder):
@@ -33,16 +35,16 @@ def test_init_overwrites_nothing_and_run_needs_a_copy(sentorder):
     assert "sentorder init" in sentorder("run", fails=True)
 
 
-def test_run_passes_flags_on_and_order_takes_the_copys_model(
+def test_run_passes_flags_on_and_order_leaves_the_copys_model_alone(
     sentorder, tmp_path, tiny_encoder, monkeypatch
 ):
     sentorder("init", "my study")
     project = Project(tmp_path / "my study").shrink(tiny_encoder)
     monkeypatch.chdir("my study/corpora")
-    assert "Run `sentorder run`" in sentorder("order", stdin=b"a\nb", fails=True)
     run = [sys.executable, "-m", "sentorder", "run"]
     assert "unrecognized arguments: --no-such" in project.run(*run, "--no-such", fails=True)
     assert "Committed to DVC: prepare, train." in project.run(*run, "train", "--keep-going")
     assert "Running stage" not in project.run("dvc", "repro", "train")
-    assert sorted(sentorder("order", stdin=b"a\nb").split()) == ["a", "b"]
-    assert "data/tiny/models/bread/pair" in sentorder.messages
+    loaded = []
+    monkeypatch.setattr(Orderer, "load", lambda name, **_: loaded.append(name) or Reverser())
+    assert sentorder("order", stdin=b"a\nb") == "b\na\n" and loaded == ["general"]

@@ -7,8 +7,8 @@ from sentorder.corpora.formats import READERS
 from sentorder.corpora.readers import fewsum, markdown
 from sentorder.corpora.records import read_sources
 from sentorder.corpora.split_sources import split_sections
-from sentorder.corpora.text import decode_text
 from sentorder.errors import InputError
+from sentorder.inputs.encoding import decode_text
 from sentorder.settings import SectionSampling
 
 PAGE = """---

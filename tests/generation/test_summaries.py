@@ -5,12 +5,12 @@ from rouge_score.rouge_scorer import RougeScorer
 from samples import OPENERS, reviews_table
 from sentorder import select
 from sentorder.corpora.readers import fewsum
-from sentorder.corpora.text import split_sentences
 from sentorder.generation.rouge import rouge
 from sentorder.generation.summaries.cases import case_of, restore
 from sentorder.generation.summaries.centrality import Sentences
 from sentorder.generation.summaries.model import SummaryModel
 from sentorder.generation.summaries.training import fit_coefficients
+from sentorder.text.sentences import split_sentences
 
 
 class ByOpener:

@@ -5,7 +5,6 @@ import pytest
 
 from samples import cookbook
 from sentorder import select
-from sentorder.corpora.readers.markdown import sections
 from sentorder.corpora.records import Source, write_sources
 from sentorder.generation.graphs import read_cases, write_cases
 from sentorder.generation.titles import training
@@ -14,13 +13,15 @@ from sentorder.generation.titles.body import Body
 from sentorder.generation.titles.cases import case_of
 from sentorder.generation.titles.model import Mix, TitleModel
 from sentorder.generation.words import FUNCTION_WORDS
+from sentorder.inputs.markdown.page import Page
+from sentorder.inputs.markdown.sections import sections
 
 
 def sources(files, seed):
     return [
         Source(f"{name}{title}", name, [text], [title])
         for name, page in cookbook(files, seed).items()
-        for title, text in sections(page)
+        for title, text in sections(Page(page))
     ]
 
 

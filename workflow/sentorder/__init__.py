@@ -1,10 +1,7 @@
 """Put sentences in order. The names below load on first use, so importing this costs nothing."""
 
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
-
-from sentorder.moved import FormerNames
 
 if TYPE_CHECKING:
     from sentorder.decoding.batch import best_order_batch
@@ -48,8 +45,6 @@ _HOMES = {
     "evaluate": "evaluation.metrics",
     "select": "decoding.select",
 }
-
-sys.meta_path.append(FormerNames())
 
 
 def __getattr__(name: str) -> Any:

@@ -9,7 +9,6 @@ import numpy as np
 from scipy.special import expit
 
 from sentorder.corpora.documents import canonical_order, draw
-from sentorder.corpora.labels import unlabelled
 from sentorder.decoding.batch import best_order_batch
 from sentorder.decoding.pairwise.joint import joint_terms
 from sentorder.decoding.result import Result
@@ -26,6 +25,8 @@ from sentorder.scoring.difference import hub_needs
 from sentorder.scoring.hub import fetch_all
 from sentorder.scoring.loading import load_scorer, model_folder
 from sentorder.scoring.ready import READY_NAME
+from sentorder.text.english import require_english
+from sentorder.text.labels import unlabelled
 
 __all__ = ["Alternative", "Ordered", "Orderer"]
 
@@ -44,11 +45,12 @@ class Orderer:
     scorer: Any = field(repr=False)
     card: dict[str, Any] = field(repr=False)  # its data, settings and metrics
     reranker: Reranker | None = field(default=None, repr=False)
+    english_only: bool = field(default=False, repr=False)
 
     @classmethod
     def load(
         cls,
-        folder: str | Path = READY_NAME,
+        folder: str | Path | None = None,
         precision: str = "auto",
         device: str = "auto",
         rerank: bool | str | Path | None = None,
@@ -57,10 +59,12 @@ class Orderer:
 
         `device` is auto, cpu, cuda or mps. `rerank` is True, False, or a causal language model's
         name or folder. By default the model's card decides.
+
+        With no model named, text that is surely not English is refused.
         """
-        card = read_card(found := model_folder(folder))
+        card = read_card(found := model_folder(folder or READY_NAME))
         if not ("rerank" in card if rerank is None else rerank):
-            return cls(load_scorer(found, precision, device), card)
+            return cls(load_scorer(found, precision, device), card, english_only=not folder)
         from sentorder.scoring.language.loading import load_language_model
 
         named = {} if rerank in (None, True) else {"language_model": str(rerank)}
@@ -68,7 +72,7 @@ class Orderer:
         fetch_all([*hub_needs(card), settings.language_model], WITHOUT_RERANKING)
         scorer = load_scorer(found, precision, device)
         language_model = load_language_model(settings.language_model, precision, device)
-        return cls(scorer, card, Reranker(language_model, settings))
+        return cls(scorer, card, Reranker(language_model, settings), english_only=not folder)
 
     def order(
         self,
@@ -106,13 +110,15 @@ class Orderer:
     ) -> Iterator[Ordered]:
         """Yield the results of `order_batch` as they come. All documents are checked first."""
         listed, known = with_constraints(documents, constraints)
+        self._require_language(listed)
         for start in range(0, len(listed), DOCUMENTS_AT_ONCE):
             batch = slice(start, start + DOCUMENTS_AT_ONCE)
             yield from self._order(listed[batch], known[batch], time_limit)
 
     def scores(self, sentences: Sequence[str]) -> dict[str, np.ndarray]:
         """Return the terms of `best_order`, which then gives the order before any reranking."""
-        return self._terms(as_document(sentences, 1), Constraints())
+        self._require_language([document := as_document(sentences, 1)])
+        return self._terms(document, Constraints())
 
     def check(self, sentences: Sequence[str]) -> Checked:
         """Say whether one sentence is out of place, believing that the author is mostly right."""
@@ -133,7 +139,9 @@ class Orderer:
             evidence, cut = self.evidence(*job), self.scorer.truncated(unlabelled(job[0]))
             return Checked(*evidence.verdict(self.belief(evidence)), cut)
 
-        return self.map(checked, zip(*with_constraints(documents, constraints), strict=True))
+        listed, known = with_constraints(documents, constraints)
+        self._require_language(listed)
+        return self.map(checked, zip(listed, known, strict=True))
 
     def map(self, function: Callable[[Job], Answer], jobs: Iterable[Job]) -> Iterator[Answer]:
         """Share documents among the cores, where that is worth while."""
@@ -151,6 +159,7 @@ class Orderer:
         """Say where `new` belongs, with the sentences held in the order given."""
         self._require_probabilities()
         document = as_document([*as_document(sentences, 1), new], 1)
+        self._require_language([document])
         # The new sentence has no number yet, which would make the others' look like text.
         bare = [*unlabelled(document[:-1]), unlabelled(document)[-1]]
         terms = self._terms(bare, Constraints(), copies_stay=False)
@@ -158,6 +167,10 @@ class Orderer:
         order = moved(len(document), len(document) - 1, position := int(chances.argmax()))
         cut = sorted(map(order.index, self.scorer.truncated(bare)))
         return Insertion(position, chances.tolist(), [document[i] for i in order], cut)
+
+    def _require_language(self, documents: list[list[str]]) -> None:
+        for number, document in enumerate(documents if self.english_only else (), 1):
+            require_english(document, f"document {number}")
 
     def _require_probabilities(self) -> None:
         if "calibration" not in self.card:

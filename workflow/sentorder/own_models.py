@@ -6,7 +6,7 @@ import logging
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -57,7 +57,7 @@ def train_orderer(
     from sentorder.orderer import Orderer
 
     settings = getattr(Trainings.model_validate({scorer: SETTINGS[scorer] | choices}), scorer)
-    check_destination(out)
+    check_destination(out, "ordering", *files.values())
     with tempfile.TemporaryDirectory() as name:
         splits, reader = Path(name), READERS["documents"]
         sampling = Sampling(max_sentences=MAX_SENTENCES, seed=settings.seed)
@@ -67,7 +67,7 @@ def train_orderer(
         # A model folder holds its own encoder, wherever that came from.
         encoder = encoder_input(str(base_of(start)) if start else settings.encoder, Path())
         identity = [content_hash(splits), scorer, settings.model_dump(), encoder.identity]
-        with replacing(out, [*identity, start and content_hash(start)]) as folder:
+        with replacing(out, "ordering", [*identity, start and content_hash(start)]) as folder:
             resolve_name(SCORERS[scorer].trainer)(
                 folder, splits, encoder.value, settings, *[start] * bool(start), device=device
             )
@@ -100,7 +100,7 @@ def train_titles(
 ) -> dict[str, Any]:
     from sentorder.generation.titles import model, training
 
-    check_destination(out)
+    check_destination(out, "titles", corpus)
     if not corpus.is_dir():
         raise InputError(f"{corpus} is not a folder. Name a folder of Markdown files.")
     with tempfile.TemporaryDirectory() as name:
@@ -109,28 +109,42 @@ def train_titles(
         sampling = sampling.model_copy(update={"test_share": 0})
         reading = markdown.Options(encoding=encoding)
         split_sections(splits, str(corpus), READERS["markdown"], {"all": corpus}, reading, sampling)
-        with replacing(out, TITLES_FILE) as folder:
+        with replacing(out, "titles", TITLES_FILE) as folder:
             training.train(folder, splits / "train.parquet")
     return model.TITLE_MODEL.read_json(out / TITLES_FILE)["card"]
 
 
-def check_destination(out: Path) -> None:
-    """Refuse a folder that holds anything but a model, since all of it is to be replaced."""
+def check_destination(out: Path, task: str, *inputs: Path) -> None:
+    """Refuse a folder that holds anything but a model for this task, since all is replaced."""
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. Name a new folder for the model.")
-    if Path.cwd().is_relative_to(out.resolve()):
-        raise InputError(f"{out} holds the current folder. Name a new folder for the model.")
-    ours = {TITLES_FILE, CARD_FILE, ".DS_Store"}
-    if (out / CARD_FILE).exists():
-        ours.update(CARD.read_json(out / CARD_FILE)["files"])
-    if others := sorted({path.name for path in out.glob("*")} - ours):
+    for path in (*inputs, Path.cwd()):
+        if out.resolve() in (path.resolve(), *path.resolve().parents, *path.absolute().parents):
+            what = "the current folder" if path == Path.cwd() else path
+            raise InputError(f"{out} holds {what}. Name a new folder for the model.")
+    held, ours = model_in(out)
+    if held and held != task:
+        raise InputError(f"{out} holds a model for {held}. Name a new folder, or delete that one.")
+    if others := sorted({path.name for path in out.glob("*")} - {*ours, ".DS_Store"}):
         raise InputError(
             f"{out} holds {others[0]}, which is no part of a model. Name a new folder."
         )
 
 
+def model_in(folder: Path) -> tuple[str | None, list[str]]:
+    """Return the task of a folder's model and its files, which a name alone does not prove."""
+    from sentorder.generation.titles.model import TITLE_MODEL
+
+    with suppress(InputError):
+        return "ordering", [CARD_FILE, *CARD.read_json(folder / CARD_FILE)["files"]]
+    with suppress(InputError):
+        TITLE_MODEL.read_json(folder / TITLES_FILE)
+        return "titles", [TITLES_FILE]
+    return None, []
+
+
 @contextmanager
-def replacing(out: Path, identity: Any) -> Iterator[Path]:
+def replacing(out: Path, task: str, identity: Any) -> Iterator[Path]:
     """Yield a folder that becomes `out` on success, and is yielded again to the same `identity`."""
     out = out.resolve()
     work = out.with_name(f".{out.name}.training")
@@ -140,7 +154,7 @@ def replacing(out: Path, identity: Any) -> Iterator[Path]:
         with FileLock(work / "lock", blocking=False):
             with building(out, folder):
                 yield folder
-                check_destination(out)
+                check_destination(out, task)
             shutil.rmtree(work)
     except Timeout as error:
         raise InputError(f"Another run is training {out}. Wait, or name another folder.") from error

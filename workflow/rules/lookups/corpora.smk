@@ -4,14 +4,15 @@ from sentorder.corpora.formats import READERS
 from sentorder.corpora.settings import Sampling, SectionSampling, members
 from sentorder.pipeline.inputs import local_input
 
-OWN_FILES = ("corpora/own/*.py", "corpora/readers/own_files.py", "corpora/text.py", "limits.py")
-OWN_FILES += ("corpora/labels.py", "corpora/sentences.py")
+TEXT = ("text/*.py", "inputs/encoding.py", "limits.py")
+OWN_FILES = (*TEXT, "inputs/**/*.py", "corpora/readers/own_files.py")
 OWN_SCORES = (*OWN_FILES, "corpora/matching.py", "corpora/readers/btsort.py", "scoring/*scores.py")
 # The files that a format runs beside its own reader.
 FORMAT_CODE = {
     "documents": OWN_FILES,
     "headlines": ("corpora/readers/news.py",),
-    "recipes": ("corpora/readers/markdown.py", "corpora/records.py"),
+    "markdown": OWN_FILES,
+    "recipes": OWN_FILES,
 }
 local_input = cache(local_input)
 
@@ -68,7 +69,7 @@ def reader_code(dataset: str) -> keys.Code:
     corpus = settings.corpora.get(datasets[dataset].corpus)
     borrowed = FORMAT_CODE.get(corpus.format, ()) if corpus else OWN_SCORES
     common = ("corpora/*.py", "!corpora/download.py", "!corpora/matching.py", "!corpora/cap.py")
-    common += ("!corpora/mixture.py",)
+    common += ("!corpora/mixture.py", *TEXT)
     is_ordering = datasets[dataset].task == "ordering"
     common += ("!corpora/split_sources.py", "!corpora/records.py") if is_ordering else ()
     return code(*common, file_of(reading(dataset)["reader"]), *borrowed)

@@ -39,7 +39,7 @@ def check_own_files() -> None:
     for path, (kind, dataset, name) in imports().items():
         file = own_file(dataset, name).value
         if not Path(path).exists() and file.exists() and file.suffix != ".npy":
-            from sentorder.corpora.own.file import UserFile
+            from sentorder.inputs.file import UserFile
             from sentorder.evaluation.external.own_predictions import read_own_predictions
             from sentorder.scoring.own_scores import read_score_file
 

@@ -4,9 +4,8 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from sentorder.commands.passages import Passages
-from sentorder.corpora.own.reading import OwnDocument
 from sentorder.errors import InputError
+from sentorder.inputs.passages import Contents, Passage
 from sentorder.mending.constraints import Constraints
 
 FIELDS = ("first", "last", "before", "keep")
@@ -29,23 +28,30 @@ def numbers(written: str, flag: str) -> list[int]:
     return list(map(int, re.findall(r"\d+", written)))
 
 
-def constraints_of(passages: Passages, flagged: Constraints) -> list[Constraints]:
+def constraints_of(contents: Contents, flagged: Constraints) -> list[Constraints]:
     """Flags hold for every document, and stand in for what its fields or its markup would fix."""
+    passages = contents.passages
     if not flagged.named:
-        return passages.fixed_ends() if passages.draft else list(map(from_row, passages.documents))
-    if passages.draft and len(passages.documents) != 1:
+        return list(map(fixed_ends if contents.is_draft else from_row, passages))
+    counted = [p for p in passages if len(p.sentences) > 1 or not contents.is_draft]
+    if contents.shape and len(counted) != 1:
         raise InputError(
-            f"{passages.file} has {len(passages.documents)} passages of {passages.draft.kind}, and "
-            "constraints count the units of one. Give that passage alone."
+            f"{contents.file} has {len(counted)} passages with units to move, and constraints "
+            "count the units of one. Give that passage alone."
         )
-    for document in passages.documents:
-        if from_row(document).named:
-            raise InputError(f"{document.place} has constraints of its own. Drop the flags.")
-        flagged.check(len(document.sentences), document.place, base=1)
-    return [flagged] * len(passages.documents)
+    for passage in counted:
+        if from_row(passage).named:
+            raise InputError(f"{passage.place} has constraints of its own. Drop the flags.")
+        flagged.check(len(passage.sentences), passage.place, base=1)
+    return [flagged if len(passage.sentences) > 1 else Constraints() for passage in passages]
 
 
-def from_row(document: OwnDocument) -> Constraints:
+def fixed_ends(passage: Passage) -> Constraints:
+    last = len(passage.sentences) - 1
+    return Constraints(0 if passage.first_stays else None, last if passage.last_stays else None)
+
+
+def from_row(document: Passage) -> Constraints:
     # A field of that name that holds something else, such as a first name, is someone's own.
     row = {} if document.columns else document.row
     fields = {name: row[name] for name in FIELDS if is_constraint(name, row.get(name))}

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from sentorder.commands import options
-from sentorder.commands.models import default_model, reranking
+from sentorder.commands.models import require_mostly_english, reranking
 from sentorder.commands.output import holds_records, json_line, opened, protect
 from sentorder.errors import InputError
+from sentorder.scoring.ready import READY_NAME
 
 if TYPE_CHECKING:
     from sentorder.evaluation.external.findings import Findings
@@ -56,6 +57,7 @@ def evaluate(
     as_json: options.Json = False,
     layout: options.Layout = None,
     column: options.Column = None,
+    answer: options.Answer = None,
     kind: options.Kind = None,
     encoding: options.Encoding = None,
     language: options.Language = "en",
@@ -74,15 +76,16 @@ def evaluate(
       sentorder evaluate test_results.tsv --decoder toposort --subset cyclic
       sentorder evaluate test.jsonl --model model
     """
-    from sentorder.corpora.own.file import UserFile
-    from sentorder.corpora.readers.own_files import read_guessing
-    from sentorder.corpora.sentences import known_language
-    from sentorder.evaluation.external import order_files, orders, pair_scores
-    from sentorder.limits import check_document
+    from sentorder.evaluation.external import orders, pair_scores
+    from sentorder.inputs.file import UserFile
+    from sentorder.inputs.gold import read_with_answers
+    from sentorder.inputs.orders import holds_predictions
     from sentorder.settings import Decoding
 
-    language = known_language(language)
-    given = [UserFile(path, encoding, kind, language) for file in files for path in expand(file)]
+    reading = options.reading(language, layout=layout, column=column, encoding=encoding)
+    # Beside --gold, --format describes the predictions and --answer the gold.
+    own = reading.model_copy(update={"kind": kind, "answer": None if gold else answer})
+    given = [UserFile(path, own) for file in files for path in expand(file)]
     protect(output, gold, model, *(file.path for file in given))
     with opened(output, not as_json) as stream:
         if not gold and pair_scores.holds_scores(given[0]):
@@ -91,7 +94,7 @@ def evaluate(
             findings = pair_scores.evaluate_scores(given, decoder, subset, settings)
         elif len(given) > 1:
             raise InputError(f"{given[0]} is no test_results.tsv. Give one file, and --gold.")
-        elif gold or (not model and order_files.holds_predictions(given[0], repair)):
+        elif gold or (not model and holds_predictions(given[0], repair)):
             refuse(
                 "predictions",
                 model=model,
@@ -100,19 +103,20 @@ def evaluate(
                 subset=subset != "all",
                 indexing=indexing,
             )
-            truth = UserFile(gold, encoding, None, language) if gold else None
-            findings = orders.evaluate_orders(given[0], truth, layout, column, repair)
+            for_gold = reading.model_copy(update={"answer": answer})
+            truth = UserFile(gold, for_gold) if gold else None
+            findings = orders.evaluate_orders(given[0], truth, repair)
         else:
             refuse("a model", decoder=decoder, subset=subset != "all", repair=repair)
-            documents = read_guessing(given[0], layout, column)
+            documents = read_with_answers(given[0])
             for document in documents:
-                check_document(document.sentences, document.place)
+                document.check_limits()
+            if not model:
+                require_mostly_english(documents, given[0])
             from sentorder.evaluation.external.model import evaluate_model
 
-            chosen = model or default_model("ordering")
-            findings = evaluate_model(
-                documents, chosen, seed, device, reranking(rerank, language_model)
-            )
+            wanted = reranking(rerank, language_model)
+            findings = evaluate_model(documents, model or READY_NAME, seed, device, wanted)
         findings.rows = [row for row in findings.rows if indexing in (None, row["indexing"])]
         if holds_records(output) and not (
             as_json and "json" in str(output and output.suffix).lower()

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sentorder.commands import evaluate, generate, mend, order, train, working_copy
+from sentorder.commands import check, evaluate, insert, order, summarize, title, train, working_copy
 from sentorder.errors import InputError, Messages
 
 app = typer.Typer(
@@ -17,12 +17,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(order.order)
-app.command()(mend.check)
-app.command()(mend.insert)
+app.command()(check.check)
+app.command()(insert.insert)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
-app.command()(generate.title)
-app.command()(generate.summarize)
+app.command()(title.title)
+app.command()(summarize.summarize)
 app.command()(working_copy.init)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
     working_copy.run
@@ -71,6 +71,8 @@ def main(arguments: list[str] | None = None) -> int:
         print(f"Error: {error}", file=sys.stderr)
     except OSError as error:
         print(f"Error: {error}. Check the path and the free space.", file=sys.stderr)
+    except MemoryError as error:
+        print(f"Error: {str(error) or 'Out of memory. Give less text at once.'}", file=sys.stderr)
     finally:
         log.removeHandler(messages)
         log.propagate = True

@@ -1,37 +1,30 @@
-"""The model that a command takes when none is named."""
+"""The model that a command loads, and the text that the ready one cannot read."""
 
 import logging
-from pathlib import Path
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING
 
-from sentorder.commands.working_copy import enclosing_copy
 from sentorder.errors import InputError
-from sentorder.scoring.ready import READY
+from sentorder.scoring.ready import READY_NAME
 
-TRAINING = {"ordering": "CORPUS", "titles": "MARKDOWN_FOLDER"}
+if TYPE_CHECKING:
+    from sentorder.inputs.passages import Contents, Passage
+    from sentorder.orderer import Orderer
+
+UNITS_SAMPLED = 200
 
 log = logging.getLogger(__name__)
 
 
-def default_model(task: str) -> Path:
-    """Return the ready model or, in a working copy, its first trained one: `set` before `pair`."""
-    training = f"`sentorder train {TRAINING[task]} --out FOLDER`"
-    if not (root := enclosing_copy()):
-        return READY
-    from sentorder.pipeline.params import load_settings
+def load_orderer(
+    model: str | None, device: str, rerank: bool | None, language_model: str | None
+) -> "Orderer":
+    from sentorder.orderer import Orderer
 
-    settings = load_settings(root / "params.yaml")
-    places = ("checking", "set_reranking", "set", "pair") if task == "ordering" else ("",)
-    for name, dataset in settings.chosen.datasets.items():
-        for place in places if dataset.task == task else ():
-            folder = root / settings.data / "models" / name / place
-            if any(folder.glob("*.key")):
-                log.info("Using the model in %s", folder)
-                return folder
-    raise InputError(
-        f"The experiment '{settings.experiment}' in {root} has no trained model for {task}. "
-        f"Run `sentorder run`, or make one with {training} and pass --model FOLDER. "
-        "--model general needs no training."
-    )
+    wanted = reranking(rerank, language_model)
+    return Orderer.load(model or READY_NAME, device=device, rerank=wanted)
 
 
 def reranking(is_wanted: bool | None, language_model: str | None) -> bool | str | None:
@@ -39,3 +32,26 @@ def reranking(is_wanted: bool | None, language_model: str | None) -> bool | str 
     if language_model and is_wanted is False:
         raise InputError("--language-model asks for what --no-rerank forbids. Drop one.")
     return language_model or is_wanted
+
+
+def require_mostly_english(passages: "Iterable[Passage]", name: object) -> None:
+    from sentorder.text.english import require_english
+
+    units = (unit for passage in passages for unit in passage.sentences)
+    require_english(list(islice(units, UNITS_SAMPLED)), name)
+
+
+def english_part(contents: "Contents") -> "Contents":
+    """An English draft may quote a passage in another language, which is then left alone."""
+    from sentorder.text.english import other_language, require_english
+
+    require_mostly_english(contents.passages, contents.file)
+    kept = []
+    for passage in contents.passages:
+        if not contents.is_draft:
+            require_english(passage.sentences, passage.place)
+        elif passage.can_move and other_language(passage.sentences):
+            log.warning("Warning: %s: left as it is, since it is not English.", passage.place)
+            continue
+        kept.append(passage)
+    return replace(contents, passages=kept)

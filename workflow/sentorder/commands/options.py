@@ -1,9 +1,12 @@
 """The options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
+
+if TYPE_CHECKING:
+    from sentorder.inputs.file import Reading
 
 Model = Annotated[
     str | None,
@@ -11,8 +14,8 @@ Model = Annotated[
         "--model",
         "-m",
         metavar="FOLDER",
-        help="A model folder, a hub name, or general: the ready model. By default that, or in a "
-        "working copy its own.",
+        help="A model folder or a hub name. By default the ready model, which refuses text that "
+        "is not English unless you name it: general.",
     ),
 ]
 Rerank = Annotated[
@@ -46,11 +49,15 @@ Language = Annotated[
 ]
 Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], Option(help="Where the model runs.")]
 Kind = Annotated[
-    Literal["text", "jsonl", "csv", "parquet"] | None,
-    Option("--format", help="The kind of file, if its suffix does not say."),
+    Literal["text", "markdown", "jsonl", "csv", "parquet"] | None,
+    Option("--format", help="The kind of file, if its suffix and content mislead."),
 ]
 Column = Annotated[
     str | None, Option(metavar="NAME", help="The column or key that holds the text.")
+]
+Answer = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The column that lists the sentences from first to last, or none."),
 ]
 Units = Annotated[
     Literal["sentences", "paragraphs", "items"] | None,
@@ -67,3 +74,10 @@ Layout = Annotated[
         "between documents; or prose with a document a line."
     ),
 ]
+
+
+def reading(language: str, **options: Any) -> "Reading":
+    from sentorder.inputs.file import Reading
+    from sentorder.text.sentences import known_language
+
+    return Reading(language=known_language(language), **options)

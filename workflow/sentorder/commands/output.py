@@ -3,10 +3,12 @@
 import csv
 import io
 import json
+import logging
 import os
 import shutil
 import sys
 import tempfile
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,10 +18,21 @@ from sentorder.errors import InputError
 from sentorder.report.escaping import csv_text
 
 RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
+TRUNCATED = "the model read a truncated copy of a sentence"
+
+log = logging.getLogger(__name__)
 
 
 def holds_records(path: Path | None) -> bool:
     return bool(path and path.suffix.lower() in RECORD_SUFFIXES)
+
+
+def is_same_file(output: Path | None, path: Path) -> bool:
+    with suppress(OSError):
+        if output and output.is_file():
+            status = os.fstat(sys.stdin.fileno()) if str(path) == "-" else path.stat()
+            return os.path.samestat(status, output.stat())
+    return False
 
 
 def protect(output: Path | None, *inputs: Path | str | None) -> None:
@@ -27,12 +40,9 @@ def protect(output: Path | None, *inputs: Path | str | None) -> None:
     if not output or not output.is_file():
         return
     for path in (Path(path) for path in inputs if path):
-        with suppress(OSError):
-            is_piped = str(path) == "-"
-            status = os.fstat(sys.stdin.fileno()) if is_piped else path.stat()
-            is_stored = output.suffix in (".json", ".safetensors") and path.samefile(output.parent)
-            if os.path.samestat(status, output.stat()) or (not is_piped and is_stored):
-                raise InputError(f"{output} is an input, and would be lost. Name another --output.")
+        is_model = output.suffix in (".json", ".safetensors") and path.is_dir()
+        if is_same_file(output, path) or (is_model and path.samefile(output.parent)):
+            raise InputError(f"{output} is an input, and would be lost. Name another --output.")
 
 
 @contextmanager
@@ -90,3 +100,14 @@ def check_printable(sentences: list[str], place: str) -> None:
 
 def json_line(content: dict[str, Any]) -> str:
     return json.dumps(content, ensure_ascii=False) + "\n"
+
+
+def opening(text: str) -> str:
+    short = textwrap.shorten(text[:200], 36, placeholder="…")
+    return f'"{short if len(short) > 1 else text[:35] + "…"}"'
+
+
+def warn(places: list[str], what: str) -> None:
+    if places:
+        others = f" and {len(places) - 1:,} more" if len(places) > 1 else ""
+        log.warning("Warning: %s%s: %s.", places[0], others, what)

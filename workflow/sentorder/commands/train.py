@@ -16,7 +16,7 @@ def train(
         Path,
         Argument(
             metavar="CORPUS",
-            help="Documents in their right order, as text, JSON Lines, CSV or Parquet; - is "
+            help="Documents in their right order, as text, Markdown or a table; - is "
             "standard input. Or a folder of Markdown, for a title model.",
         ),
     ],
@@ -45,6 +45,7 @@ def train(
     min_words: Annotated[int, Option(min=10, help="Titles: skip shorter sections.")] = 50,
     layout: options.Layout = None,
     column: options.Column = None,
+    answer: options.Answer = None,
     kind: options.Kind = None,
     encoding: options.Encoding = None,
     as_json: options.Json = False,
@@ -66,8 +67,6 @@ def train(
       sentorder train stories.csv --column story --epochs 2 --out model
       sentorder train notes/ --out title-model
     """
-    from sentorder.corpora.readers.own_files import Options
-    from sentorder.corpora.sentences import known_language
     from sentorder.own_models import train_orderer, train_titles
     from sentorder.scoring.card import read_card
 
@@ -78,12 +77,8 @@ def train(
         summary = f"Fitted on {card['sections']:,} sections."
     else:
         files = {"train": corpus, "dev": dev, "test": test}
-        reading = Options(
-            kind=kind,
-            layout=layout,
-            column=column,
-            encoding=encoding,
-            language=known_language(language),
+        reading = options.reading(
+            language, kind=kind, layout=layout, column=column, answer=answer, encoding=encoding
         )
         start = starting_model(start_from, encoder, scorer)
         encoder = read_card(start)["settings"]["encoder"] if start else encoder or READY_ENCODER

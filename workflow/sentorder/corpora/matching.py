@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from sentorder.corpora.documents import LISTING, Document, letters, read_documents
-from sentorder.corpora.labels import unlabelled
 from sentorder.errors import InputError
+from sentorder.text.labels import unlabelled
 
 NO_TEXT = "(no text)"  # opens each sentence of a document that is known by its scores alone
 

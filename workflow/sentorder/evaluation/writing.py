@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from sentorder.corpora.records import Source, read_sources
-from sentorder.corpora.text import split_sentences
 from sentorder.decoding.stopping import each_in_threads
 from sentorder.evaluation.paths import WRITTEN
 from sentorder.generation.summaries.model import SummaryModel
@@ -16,6 +15,7 @@ from sentorder.orderer import Orderer
 from sentorder.progress import progress
 from sentorder.reranking.settings import Reranking
 from sentorder.scoring.language.loading import load_language_model
+from sentorder.text.sentences import split_sentences
 
 
 def write_titles(

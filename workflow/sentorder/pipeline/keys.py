@@ -18,7 +18,7 @@ PACKAGE = Path(__file__).parents[1]
 SCRIPTS = PACKAGE.with_name("scripts")
 # These shape no result. Of settings and of tables of names, a key holds the values that it uses.
 PLUMBING = (
-    *("pipeline/*", "errors.py", "moved.py", "progress.py", "schema.py", "workspace.py"),
+    *("pipeline/*", "errors.py", "progress.py", "schema.py", "workspace.py"),
     *("settings.py", "__init__.py", "formats.py", "scorers.py", "decoders.py"),
     *("scoring/hub.py", "scoring/devices.py", "scoring/ready.py"),
 )

@@ -16,12 +16,12 @@ from scipy.special import expit, logit
 
 from sentorder.corpora.documents import Document
 from sentorder.corpora.matching import NO_TEXT, Entry, listing, matched, wording
-from sentorder.corpora.own.cells import checked
-from sentorder.corpora.own.file import UserFile
-from sentorder.corpora.own.reading import id_of
-from sentorder.corpora.own.rows import json_rows, parquet_rows
 from sentorder.corpora.readers.btsort import parse_results, sentences_of
 from sentorder.errors import InputError
+from sentorder.inputs.cells import checked
+from sentorder.inputs.columns import id_of
+from sentorder.inputs.file import UserFile
+from sentorder.inputs.rows import json_rows, parquet_rows
 from sentorder.limits import MAX_SENTENCES
 from sentorder.scoring.scores import SCORES, TERM_DIMENSIONS, DocumentScores, scores_table
 from sentorder.storage import is_stamped
@@ -70,7 +70,7 @@ def documents_digest(path: Path) -> str:
 
 
 def is_tsv(file: UserFile) -> bool:
-    if file.kind == "parquet" or file.path.suffix == ".npy":
+    if file.suffix == ".npy" or file.kind == "parquet":
         return False
     is_named = file.path.name.lower().startswith("test_results") and file.kind == "csv"
     return is_named or bool(re.match(r"\s*\d+-\d+-\d+\t", file.text))
@@ -78,7 +78,7 @@ def is_tsv(file: UserFile) -> bool:
 
 def read_score_file(file: UserFile, sizes: list[int] | None = None) -> list[Scored]:
     """`sizes` are the lengths of the corpus's documents, which an array of pairs does not give."""
-    if file.path.suffix == ".npy":
+    if file.suffix == ".npy":
         return list(from_array(file, sizes))
     if file.kind == "csv" or is_tsv(file):
         entries = list(from_tsv(file))
@@ -125,7 +125,7 @@ def unflattened(row: Any) -> Any:
 
 def from_row(row: Any, place: str) -> Scored:
     row = {k: v for k, v in row.items() if v is not None} if isinstance(row, dict) else {}
-    name = id_of(row, None)
+    name = id_of(row)
     place += f" (document '{name}')" if name else ""
     if ("p" in row) == ("precedence" in row):
         raise InputError(

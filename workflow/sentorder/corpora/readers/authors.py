@@ -9,9 +9,10 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from sentorder.corpora.documents import Document
-from sentorder.corpora.text import decode_text, lines_of, tidy
 from sentorder.errors import InputError
+from sentorder.inputs.encoding import decode_text
 from sentorder.schema import Section
+from sentorder.text.sentences import lines_of, tidy
 
 LISTS = {
     "train": ("train", "2013le_papers"),

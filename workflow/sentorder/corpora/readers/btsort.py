@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from sentorder.corpora.documents import Document
-from sentorder.corpora.text import decode_text, tidy
 from sentorder.errors import InputError
+from sentorder.inputs.encoding import decode_text
 from sentorder.schema import Section
+from sentorder.text.sentences import tidy
 
 FIRST_CELL = re.compile(r'^"?\d+-\d+-\d+"? *([\t,;])', re.MULTILINE)
 SPECIAL_TOKEN = re.compile(r"\[(?:CLS|SEP)\]")

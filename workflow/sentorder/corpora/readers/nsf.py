@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sentorder.corpora.documents import Document
-from sentorder.corpora.text import split_sentences
 from sentorder.schema import Section
+from sentorder.text.sentences import split_sentences
 
 AWARD_FILE = re.compile(r"awards_(?P<year>\d{4})/[^/]+/(?P<award>a\d+)\.txt$")
 ABSTRACT_START = re.compile(r"^Abstract\s*:", re.MULTILINE)

@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from sentorder.corpora.documents import Document
-from sentorder.corpora.text import tidy
 from sentorder.errors import InputError
 from sentorder.schema import Section
+from sentorder.text.sentences import tidy
 
 MEMBERS = {
     "train.story-in-sequence.json": "train",

@@ -4,15 +4,16 @@ from pathlib import Path
 
 import numpy as np
 
-from sentorder.corpora.own.reading import OwnDocument, gold_indices, match
 from sentorder.evaluation.external.findings import Findings
 from sentorder.evaluation.predictions import INDEXINGS
+from sentorder.inputs.gold import gold_indices, match
+from sentorder.inputs.passages import Passage
 from sentorder.orderer import Orderer
 from sentorder.progress import terminal_bar
 
 
 def evaluate_model(
-    documents: list[OwnDocument],
+    documents: list[Passage],
     model: str | Path,
     seed: int,
     device: str = "auto",

@@ -3,29 +3,23 @@
 from math import sqrt
 from statistics import fmean
 
-from sentorder.corpora.labels import unlabelled
-from sentorder.corpora.own.cells import cell_sentences
-from sentorder.corpora.own.file import UserFile
-from sentorder.corpora.own.plain import Layout
-from sentorder.corpora.own.reading import id_of, match
 from sentorder.errors import InputError
 from sentorder.evaluation.external.findings import Findings
-from sentorder.evaluation.external.order_files import Order, read_gold, read_predictions
 from sentorder.evaluation.metrics import evaluate
+from sentorder.inputs.cells import cell_sentences
+from sentorder.inputs.file import UserFile
+from sentorder.inputs.gold import match
+from sentorder.inputs.orders import Order, read_gold, read_predictions
+from sentorder.inputs.pairing import paired
+from sentorder.text.labels import unlabelled
 
 LEAKY_TAU, LEAKY_ERRORS = 0.1, 3
 AS_POSITIONS = "Indices were read as gold positions, since nothing says what else they count."
 
 
-def evaluate_orders(
-    file: UserFile,
-    gold_file: UserFile | None,
-    layout: Layout | None,
-    column: str | None,
-    repair: bool,
-) -> Findings:
-    predictions = read_predictions(file, layout, column, repair)
-    golds = read_gold(gold_file or file, bool(gold_file), layout, column)
+def evaluate_orders(file: UserFile, gold_file: UserFile | None, repair: bool) -> Findings:
+    predictions = read_predictions(file, repair)
+    golds = read_gold(gold_file or file, bool(gold_file))
     findings = Findings()
     if not golds and any(p.indices is None or p.sentences for p in predictions):
         raise InputError(f"{file} holds sentences but no right order. Pass --gold FILE.")
@@ -40,7 +34,7 @@ def evaluate_orders(
             f"{file} has {len(predictions):,} documents and {gold_file} has {len(golds):,}. "
             "Give the same documents, in the same order."
         )
-    golds = paired_by_id(golds, predictions)
+    golds = paired(golds, predictions)
     if count_from_zero(predictions):
         findings.notes.append("The predictions' indices were read as counting from 1.")
     count_from_zero([gold for gold in golds if not gold.sentences])
@@ -69,13 +63,6 @@ def with_blank_lines(predictions: list[Order], file: UserFile, count: int) -> li
     if len(places) != count or any(prediction.indices is None for prediction in predictions):
         return predictions
     return [by_place.get(place) or Order(place, []) for place in places]
-
-
-def paired_by_id(golds: list[Order], predictions: list[Order]) -> list[Order]:
-    """Follow the predictions' ids if gold has just the same, and else the order of the files."""
-    by_id = {id_of(gold.row, None): gold for gold in golds}
-    ids = [id_of(prediction.row, None) for prediction in predictions]
-    return [by_id[name] for name in ids] if sorted(ids) == sorted(by_id) else golds
 
 
 def count_from_zero(orders: list[Order]) -> bool:

@@ -8,12 +8,12 @@ import pyarrow.parquet as pq
 
 from sentorder.corpora.documents import Document
 from sentorder.corpora.matching import Entry, matched, wording
-from sentorder.corpora.own.cells import cell_sentences
-from sentorder.corpora.own.file import UserFile
-from sentorder.corpora.own.reading import id_of
-from sentorder.evaluation.external.order_files import Order, read_gold, read_predictions
 from sentorder.evaluation.external.orders import count_from_zero, positions
 from sentorder.evaluation.predictions import GIVEN, SCHEMA
+from sentorder.inputs.cells import cell_sentences
+from sentorder.inputs.columns import id_of
+from sentorder.inputs.file import UserFile
+from sentorder.inputs.orders import Order, read_gold, read_predictions
 
 CURE = "Correct it"
 
@@ -42,8 +42,8 @@ def import_predictions(out: Path, file: Path, splits: Path, split: str) -> None:
 
 def read_own_predictions(file: UserFile) -> list[Predicted]:
     """Indices are gold positions, unless the file has the gold order or the sentences too."""
-    predictions = read_predictions(file, None, None, False)
-    golds = read_gold(file, False, None, None)
+    predictions = read_predictions(file)
+    golds = read_gold(file, False)
     count_from_zero(predictions)
     count_from_zero([gold for gold in golds if not gold.sentences])
     entries = []
@@ -56,9 +56,7 @@ def read_own_predictions(file: UserFile) -> list[Predicted]:
             order = None
         else:
             order = positions(prediction, Order(prediction.place, list(range(size))), CURE)
-        entries.append(
-            Predicted(prediction.place, id_of(prediction.row, None), size, sentences, order)
-        )
+        entries.append(Predicted(prediction.place, id_of(prediction.row), size, sentences, order))
     return entries
 
 

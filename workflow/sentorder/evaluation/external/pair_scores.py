@@ -2,14 +2,14 @@
 
 import pandas as pd
 
-from sentorder.corpora.own.file import UserFile
-from sentorder.corpora.own.rows import json_rows, parquet_rows
 from sentorder.decoding.decoders import PAIRWISE
 from sentorder.errors import InputError
 from sentorder.evaluation.external.findings import Findings
 from sentorder.evaluation.numbering import numbering_effects
 from sentorder.evaluation.ordering import JOINT_TERMS, built_in, predictions
 from sentorder.evaluation.settings import Decoding
+from sentorder.inputs.file import UserFile
+from sentorder.inputs.rows import json_rows, parquet_rows
 from sentorder.progress import terminal_bar
 from sentorder.scoring.own_scores import Scored, is_tsv, read_score_file
 
@@ -18,7 +18,7 @@ LONG_ABOVE = 10
 
 
 def holds_scores(file: UserFile) -> bool:
-    if file.path.suffix == ".npy" or is_tsv(file):
+    if file.suffix == ".npy" or is_tsv(file):
         return True
     if file.kind not in ("jsonl", "parquet"):
         return False

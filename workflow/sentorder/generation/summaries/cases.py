@@ -8,12 +8,12 @@ from typing import Any
 
 from sentorder.corpora.documents import canonical_order
 from sentorder.corpora.records import Source, read_sources
-from sentorder.corpora.text import split_sentences
 from sentorder.decoding.best_order import best_order
 from sentorder.generation.graphs import RESTORED, Case, write_cases
 from sentorder.generation.rouge import rouge
 from sentorder.generation.summaries.centrality import Sentences
 from sentorder.generation.summaries.model import SummaryModel, transitions
+from sentorder.text.sentences import split_sentences
 
 
 def write_graphs(out: Path, clusters: Path, model: Path, ordering_model: Path, scorer: str) -> None:

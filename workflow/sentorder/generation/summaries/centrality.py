@@ -8,8 +8,8 @@ from scipy.cluster import hierarchy
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 from sklearn.preprocessing import normalize
 
-from sentorder.corpora.text import split_sentences
 from sentorder.generation.words import stem, words
+from sentorder.text.sentences import split_sentences
 
 FIRST_PERSON = re.compile(r"\b(?:i|me|my|we|us|our)\b", re.IGNORECASE)
 

@@ -12,11 +12,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from sentorder.corpora.text import lines_of, split_sentences
 from sentorder.generation.graphs import TextGraph
 from sentorder.generation.titles.body import Body
 from sentorder.generation.titles.selection import Selector
 from sentorder.generation.words import FUNCTION_WORDS, phrases, stem, tag
+from sentorder.text.sentences import lines_of, split_sentences
 
 VERTICES, LONGEST_SENTENCE, LONGEST_CUT = 120, 45, 12
 # What breaks a phrase costs this, so that it is taken only where nothing else is left.

@@ -1,12 +1,9 @@
 """A title for text that has none."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from sentorder.corpora.own.plain import blocks
-from sentorder.corpora.readers.markdown import sections
 from sentorder.decoding.result import Result
 from sentorder.decoding.select import select
 from sentorder.errors import InputError
@@ -21,19 +18,12 @@ from sentorder.scoring.hub import fetch_all
 from sentorder.scoring.language.loading import load_language_model
 from sentorder.scoring.ready import READY, READY_NAME
 
-MARKDOWN_BLOCK = re.compile(r"^(#{1,6} |```)", re.MULTILINE)
 VERTICES = 100
 TIME_LIMIT = 10.0
 
 
-def texts_of(text: str, is_markdown: bool, by_section: bool) -> list[tuple[str, str]]:
-    """Return each section's heading and prose, or all the prose under no heading."""
-    if is_markdown or by_section or MARKDOWN_BLOCK.search(text):
-        parts = list(sections(text))
-    else:  # Markdown would take indented prose for code
-        parts = [("", " ".join(" ".join(lines).split())) for _, lines in blocks(text)]
-    found = [(heading, prose) for heading, prose in parts if content_words(prose_of(prose))]
-    return found if by_section or not found else [("", "\n".join(prose for _, prose in found))]
+def has_prose(text: str) -> bool:
+    return bool(content_words(prose_of(text)))
 
 
 def write_title(text: str, model: TitleModel, length: int | None) -> tuple[str, Result]:

@@ -1,0 +1,90 @@
+import pytest
+
+from reversal import contents_of, reversed_text
+from sentorder.inputs.inserting import with_unit
+
+CASES = [
+    ("sentences", "> [!NOTE]\n> A cat sat. It ate.\n", "> [!NOTE]\n> It ate. A cat sat.\n"),
+    ("sentences", "::: tip\nA cat sat. It ate.\n:::\n", "::: tip\nA cat sat. It ate.\n:::\n"),
+    ("paragraphs", "+++\na = 1\n+++\n\nA.\n\nB.\n", "+++\na = 1\n+++\n\nB.\n\nA.\n"),
+    ("paragraphs", "A.\n\nB.\n\n[^1]: A b c.\n", "B.\n\nA.\n\n[^1]: A b c.\n"),
+    ("paragraphs", "A.\n\n<div>\n\nB.\n\nC.\n\n</div>", "A.\n\n<div>\n\nB.\n\nC.\n\n</div>"),
+    ("sentences", "A cat sat. It ate.\n\xa0", "It ate. A cat sat.\n\xa0"),
+    ("sentences", "A cat sat. It ate.\n\n\xa0", "It ate. A cat sat.\n\n\xa0"),
+    ("sentences", "Use $a! B$ now. It is $c. D$ too.", "It is $c. D$ too. Use $a! B$ now."),
+    ("items", "1. A\n2. B\n3.\n", "1. A\n2. B\n3.\n"),
+    (
+        "sentences",
+        "# One. Two.\n\nA cat sat.  It was\nfat.\n",
+        "# One. Two.\n\nIt was\nfat.  A cat sat.\n",
+    ),
+    ("sentences", "> A cat\n> sat. It ate.\n", "> It ate. A cat\n> sat.\n"),
+    ("sentences", "- [x] A cat sat. It ate.\n", "- [x] It ate. A cat sat.\n"),
+    ("sentences", "*A cat sat. It ate.* We left.", "We left. *A cat sat. It ate.*"),
+    ("sentences", "Type `a. B` now. See [It. Is](u).", "See [It. Is](u). Type `a. B` now."),
+    ("sentences", "It fell. # Marks count. We left.", "We left. It fell. # Marks count."),
+    (
+        "paragraphs",
+        "---\na: b\n---\nOne.\n\n```\nx\n\ny\n```\n\nTwo.\n\n![A cat](u)\n\n"
+        "# H\n\n| a |\n|-|\n\nThree.\n\n\nFour.",
+        "---\na: b\n---\nTwo.\n\n![A cat](u)\n\nOne.\n\n```\nx\n\ny\n```\n\n"
+        "# H\n\n| a |\n|-|\n\nFour.\n\n\nThree.",
+    ),
+    (
+        "paragraphs",
+        "One:\n\n$$x$$\n\nwhere x is.\n\nTwo:\n- a\n- b\n",
+        "Two:\n- a\n- b\n\nOne:\n\n$$x$$\n\nwhere x is.\n",
+    ),
+    (
+        "items",
+        "9. A\n   - a\n   - b\n10. B\n\n    ```\n    x\n    ```\n\nText.\n\n* C\n* D",
+        "9. B\n\n   ```\n   x\n   ```\n10. A\n    - a\n    - b\n\nText.\n\n* D\n* C",
+    ),
+]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(("kind", "text", "expected"), CASES)
+def test_units_move_and_nothing_else_does(kind, text, expected, line_end):
+    assert reversed_text(text.replace("\n", line_end), kind) == expected.replace("\n", line_end)
+
+
+def test_a_move_that_would_break_the_markup_is_not_made(caplog):
+    text = "A.\n\nB.\n\n# H\n\nOne.\n\nTwo.\n\n```\nnever closed"
+    assert reversed_text(text, "paragraphs") == text.replace("A.\n\nB.", "B.\n\nA.")
+    assert "a.md, line 7: left as it is" in caplog.text
+
+
+def test_a_sentence_that_leads_into_code_stays_and_lines_are_counted():
+    (passage,) = contents_of("# H\n\nIt *is*\nso. Run this:\n```\n```", "sentences").passages
+    assert (passage.lines, passage.sentences) == ([3, 4], ["It is so.", "Run this:"])
+    assert passage.last_stays and not passage.first_stays
+
+
+@pytest.mark.parametrize(
+    ("off", "on"),
+    [
+        ("<!-- sentorder off -->", "<!-- sentorder on -->"),
+        ("<!--SentOrder: OFF-->", "<!--sentorder: on-->"),
+        ("{/* sentorder off */}", "{/* sentorder on */}"),
+    ],
+)
+def test_what_is_switched_off_is_not_read(off, on):
+    text = f"A cat sat. It ate.\n\n{off}\n\nWe met. We left.\n\n{on}\n\nIt rose. It fell.\n"
+    assert [p.sentences[0] for p in contents_of(text).passages] == ["A cat sat.", "It rose."]
+    assert len(contents_of(text.replace(on, "")).passages) == 1
+    assert len(contents_of(text.replace(off, f"```\n{off}\n```")).passages) == 3
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "position", "expected"),
+    [
+        ("sentences", "A cat sat. It ate.\n", 1, "A cat sat. New. It ate.\n"),
+        ("paragraphs", "# H\r\n\r\nOne.\r\n", 0, "# H\r\n\r\nNew.\r\n\r\nOne.\r\n"),
+        ("items", "8. A\n   - a\n9. B\n", 0, "8. New.\n9. A\n   - a\n10. B\n"),
+        ("items", "- [x] A\n", 0, "- [ ] New.\n- [x] A\n"),
+        ("items", "1. A\n\n1. B", 1, "1. A\n\n1. New.\n\n1. B"),
+    ],
+)
+def test_a_new_unit_is_written_like_the_others(kind, text, position, expected):
+    assert with_unit(contents_of(text, kind), [position], "New.") == expected

@@ -1,0 +1,129 @@
+"""`sentorder check`"""
+
+import logging
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
+
+from typer import Argument, Exit, Option
+
+from sentorder.commands import options
+from sentorder.commands.models import load_orderer
+from sentorder.commands.output import TRUNCATED, holds_records, json_line, opened, opening, warn
+
+if TYPE_CHECKING:
+    from sentorder.inputs.passages import Contents, Passage
+    from sentorder.mending.moves import Checked
+
+FINDINGS_STATUS = 3
+
+log = logging.getLogger(__name__)
+
+
+def check(
+    files: Annotated[
+        list[Path] | None,
+        Argument(metavar="FILE...", help="Files, or folders of Markdown; - is standard input."),
+    ] = None,
+    model: options.Model = None,
+    units: options.Units = None,
+    strict: Annotated[
+        bool,
+        Option("--strict", help=f"Exit with status {FINDINGS_STATUS} on any finding or skip."),
+    ] = False,
+    diff: options.Diff = False,
+    output: options.Output = None,
+    as_json: options.Json = False,
+    rerank: options.Rerank = None,
+    language_model: options.LanguageModel = None,
+    layout: options.Layout = None,
+    column: options.Column = None,
+    kind: options.Kind = None,
+    encoding: options.Encoding = None,
+    language: options.Language = "en",
+    device: options.Device = "auto",
+) -> None:
+    """Point out units that seem out of place, and say where they would go.
+
+    It believes that the author is mostly right, and changes no file. What it cannot check is
+    named and skipped.
+
+    \b
+    Examples:
+      sentorder check draft.md
+      sentorder check docs --units paragraphs --strict
+      sentorder check recipe.md --units items --diff
+    """
+    from sentorder.commands.gathering import Gathered
+    from sentorder.commands.output import protect
+    from sentorder.commands.rewriting import check_diff
+    from sentorder.progress import terminal_bar
+
+    convert, as_json = not as_json, as_json or holds_records(output)
+    reading = options.reading(
+        language, kind=kind, layout=layout, units=units, column=column, encoding=encoding
+    )
+    gathered = Gathered.of(files or [Path("-")], reading, only_english=not model)
+    protect(output, model, *gathered.paths)
+    for contents in gathered.files:
+        check_diff(contents, diff, as_json)
+    passages = [passage for contents in gathered.files for passage in contents.passages]
+    doubted, truncated = 0, []
+    with opened(output, convert) as stream:
+        results: Iterator[Checked] = iter(())
+        if passages:
+            orderer = load_orderer(model, device, rerank, language_model)
+            results = orderer.check_each((p.sentences for p in passages), gathered.constraints)
+        with terminal_bar("Checking", len(passages), "passages", stream) as bar:
+            for contents in gathered.files:
+                orders = []
+                own = islice(results, len(contents.passages))
+                for passage, found in zip(contents.passages, own, strict=True):
+                    size = len(passage.sentences)
+                    orders.append(found.moves[0].order(size) if found.moves else range(size))
+                    if as_json:
+                        stream.write(json_line(finding(contents, passage, found)))
+                    elif not diff:
+                        stream.writelines(remarks(contents, passage, found))
+                    doubted += bool(found.moves)
+                    truncated += [passage.place] * bool(found.truncated)
+                    bar.update()
+                if diff:
+                    write_diff(stream, contents, orders)
+    warn(truncated, TRUNCATED)
+    log.info("Passages that seem out of order: %s of %s.", f"{doubted:,}", f"{len(passages):,}")
+    gathered.log_omissions()
+    if strict and (doubted or gathered.skipped):
+        raise Exit(FINDINGS_STATUS)
+    if gathered.unread:
+        raise Exit(1)
+
+
+def write_diff(stream: TextIO, contents: "Contents", orders: list[Any]) -> None:
+    from sentorder.commands.rewriting import write_text
+    from sentorder.inputs.editing import reordered
+
+    if (text := reordered(contents, orders)) != contents.text:
+        write_text(stream, contents, text, "diff")
+
+
+def finding(contents: "Contents", passage: "Passage", found: "Checked") -> dict[str, Any]:
+    lines = passage.lines
+    moves = [
+        dict(zip(("sentence", "to"), passage.as_given([move.sentence, move.to]), strict=True))
+        | {"probability": move.probability, "line": lines[move.sentence]}
+        | {"text": passage.sentences[move.sentence]}
+        for move in found.moves
+    ]
+    place = {"file": str(contents.file), "id": passage.id, "line": lines[0]}
+    truncated = passage.as_given(found.truncated)
+    return place | {"coherence": found.coherence, "moves": moves, "truncated": truncated}
+
+
+def remarks(contents: "Contents", passage: "Passage", found: "Checked") -> Iterator[str]:
+    texts = passage.sentences
+    for rank, (unit, to, chance) in enumerate(found.moves):
+        goal = f"{'after' if to > unit else 'before'} {opening(texts[to])}"
+        advice = f"{'or move' if rank else 'move'} {opening(texts[unit])} {goal} ({chance:.0%})"
+        yield f"{contents.file}:{passage.lines[unit]}: {advice}\n"

@@ -1,0 +1,75 @@
+"""How `order` and `insert` give a text back: as records, as lines, whole, or as a diff."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, TextIO
+
+from sentorder.commands.output import check_printable, is_same_file, protect
+from sentorder.errors import InputError
+from sentorder.inputs.editing import difference
+from sentorder.inputs.passages import Contents, Passage
+from sentorder.text.labels import label_indices
+
+Form = Literal["json", "diff", "whole", "lines"]
+
+
+def form_of(
+    contents: Contents, output: Path | None, as_json: bool, diff: bool, has_remarks: bool = False
+) -> Form:
+    """A file is replaced only by its own bytes, with its units moved."""
+    file = contents.file
+    check_diff(contents, diff, as_json)
+    if as_json or diff or has_remarks or file.is_table:
+        protect(output, file.path)
+    if as_json:
+        return "json"
+    if has_remarks and (diff or contents.shape):
+        raise InputError("Markdown and --diff have no room for confidence. Add --json.")
+    if is_same_file(output, file.path):
+        check_replaceable(contents)
+    elif not diff and (has_remarks or not contents.is_draft):
+        for passage in contents.passages:
+            check_printable(passage.sentences, passage.place)
+        return "lines"
+    file.encoded(contents.text)
+    return "diff" if diff else "whole"
+
+
+def check_diff(contents: Contents, diff: bool, as_json: bool) -> None:
+    if diff and as_json:
+        raise InputError("--diff and --json both say what to print. Drop one.")
+    if diff and (file := contents.file).is_table:
+        raise InputError(f"--diff is for text, and {file} is {file.kind}. Use --json.")
+
+
+def check_replaceable(contents: Contents) -> None:
+    if contents.file.decoded.is_guess:
+        raise InputError(
+            f"The encoding of {contents.file} is a guess, and if it is wrong the text would be "
+            "lost. Name it with --encoding, or name another --output."
+        )
+    for passage in contents.passages:
+        if passage.answer and not label_indices(passage.sentences):
+            raise InputError(
+                f"{passage.place}: its answer counts the lines as they stand, and would be lost. "
+                "Name another --output."
+            )
+
+
+def write_lines(stream: TextIO, passage: Passage, lines: Sequence[str], is_first: bool) -> None:
+    gap = [] if is_first else [""]
+    stream.writelines(f"{line}\n" for line in (*gap, *passage.heading, *lines))
+
+
+def write_text(stream: TextIO, contents: Contents, text: str, form: Form) -> None:
+    """It goes out in the encoding that it came in."""
+    content = difference(contents.file, text) if form == "diff" else contents.file.encoded(text)
+    stream.flush()
+    stream.buffer.write(content)
+
+
+def check_unedited(contents: Contents, output: Path | None) -> None:
+    """What its author saved during the run must not be written over."""
+    file = contents.file
+    if output and is_same_file(output, file.path) and output.read_bytes() != file.content:
+        raise InputError(f"{output} was edited meanwhile, and is left as it is. Run this again.")

@@ -1,1 +1,0 @@
-"""Markdown and prose whose units can be moved, with every other byte kept."""

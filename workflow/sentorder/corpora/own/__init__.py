@@ -1,1 +1,0 @@
-"""Users' own files: text, JSON Lines, CSV and Parquet. Sentences lose only their outer spaces."""

@@ -1,0 +1,1 @@
+"""A user's file as passages or orders, and back. Every command reads through `reading.read`."""

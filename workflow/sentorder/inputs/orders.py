@@ -1,0 +1,152 @@
+"""Files of predicted and of gold orders."""
+
+import re
+import reprlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import Any
+
+from sentorder.errors import InputError
+from sentorder.inputs.answers import ANSWER_COLUMNS, answer_of, as_indices, gathered, question_of
+from sentorder.inputs.cells import cell_sentences, checked
+from sentorder.inputs.columns import column_name, is_text_column
+from sentorder.inputs.file import UserFile
+from sentorder.inputs.gold import ROWS_SAMPLED, gold_indices, numbers_of, read_with_answers
+from sentorder.inputs.passages import Passage
+from sentorder.inputs.records import text_rows
+from sentorder.inputs.rows import rows_of
+from sentorder.inputs.tables import Row, lines_of
+
+PREDICTION_COLUMNS = ("order", "prediction", "predictions", "predicted", "pred")
+LABEL_COLUMNS = ("label", "labels", "target", "targets", "truth", "true", "reference")
+BARE_NUMBERS = re.compile(r"\s*\d[\d,;\t ]*(\n|$)")
+
+
+@dataclass
+class Order:
+    place: str
+    indices: list[int] | None = None
+    sentences: list[str] | None = None
+    row: dict[str, Any] = field(default_factory=dict)
+    question: str = ""  # the number or id before it on its line
+
+
+def holds_predictions(file: UserFile, lenient: bool) -> bool:
+    return bool(listed(file, PREDICTION_COLUMNS, lenient))
+
+
+def read_predictions(file: UserFile, lenient: bool = False) -> list[Order]:
+    if orders := listed(file, PREDICTION_COLUMNS, lenient):
+        return orders
+    # An answer is a prediction if it stands alone, as in a submission.
+    if (orders := listed(file, ANSWER_COLUMNS, lenient)) and not has_text(orders[0].row, file):
+        return orders
+    return [
+        Order(d.place, None, gold_of(d).sentences if d.answer else d.sentences, d.row)
+        for d in read_with_answers(file)
+    ]
+
+
+def has_text(row: dict[str, Any], file: UserFile) -> bool:
+    names = filter(is_text_column, row)
+    return bool(file.reading.column) or any(not str(row[name]).isdigit() for name in names)
+
+
+def split_line(line: str) -> Any:
+    """NSEG and its heirs write `prediction|||gold`."""
+    prediction, bars, gold = line.partition("|||")
+    return {"prediction": prediction, "gold": gold} if bars and as_indices(gold) else line
+
+
+def listed(file: UserFile, columns: tuple[str, ...], lenient: bool = False) -> list[Order]:
+    """Return the orders in one of `columns` or in lines of indices; else an empty list."""
+    found = numbered_rows(file, columns)
+    opening = list(islice(found, ROWS_SAMPLED))
+    first, rows = opening[0][1] if opening else {}, chain(opening, found)
+    if not isinstance(first, dict):
+        readable = sum(indices_of(value) is not None for _, value in opening)
+        return [as_order(*row, {}, lenient) for row in rows] if 2 * readable > len(opening) else []
+    if not (column := next((name for name in columns if name in first), None)):
+        return []
+    orders = []
+    for place, row in rows:
+        if not isinstance(row, dict) or column not in row:
+            raise InputError(f"{place}: there is no `{column}`. Give one on every line.")
+        orders.append(as_order(place, row[column], row, lenient))
+    return orders
+
+
+def numbered_rows(file: UserFile, columns: tuple[str, ...]) -> Iterator[Row]:
+    rows: Iterator[Row]
+    if file.is_empty:
+        raise InputError(f"{file} is empty. Give a file with text in it.")
+    if not file.is_table or (file.kind == "csv" and BARE_NUMBERS.match(file.text)):
+        lines = enumerate(lines_of(file), 1)
+        rows = ((f"{file}, line {n}", split_line(s.strip())) for n, s in lines if s.strip())
+    else:
+        rows = rows_of(file, lambda name: name.rstrip("_0123456789") in columns)
+    return ((place, gathered(row) if isinstance(row, dict) else row) for place, row in rows)
+
+
+def indices_of(value: Any) -> list[int] | None:
+    """Words may surround an order in a text, but not in a list of sentences."""
+    text = value[0] if isinstance(value, list) and len(value) == 1 else value
+    return answer_of(text) if isinstance(text, str) else as_indices(value)
+
+
+def as_order(place: str, value: Any, row: dict[str, Any], lenient: bool) -> Order:
+    """If `lenient`, take whatever numbers a generator left in a value."""
+    indices = [] if value in ([], [""]) else indices_of(value)
+    is_text = isinstance(value, list) and len(value) > 1 and all(isinstance(v, str) for v in value)
+    if lenient and indices is None and not (is_text and re.search(r"[^\W\d]{4}", str(value))):
+        indices = list(map(int, re.findall(r"-?\d{1,9}", str(value))))
+    if indices is not None:
+        # `sentorder order --json` gives both, and its indices count a file that gold may not be.
+        is_ours = "optimal" in row and "sentences" in row
+        sentences = cell_sentences(row["sentences"], "sentences", place) if is_ours else None
+        return Order(place, indices, sentences, row, "" if row else question_of(str(value)))
+    if not isinstance(value, list):
+        raise InputError(
+            f"{place}: {reprlib.repr(value):.40} is no list of indices or sentences. Correct it."
+        )
+    return Order(place, None, checked(value, place), row)
+
+
+def read_gold(file: UserFile, named: bool) -> list[Order]:
+    """Return each gold order, with its sentences where the file has them."""
+    if named and file.is_table and has_text(first_row(file), file):
+        documents = read_with_answers(file)
+        if documents[0].answer or not {"gold", "orig_sents"} & set(documents[0].row):
+            return list(map(gold_of, documents))
+    answer = file.reading.answer
+    names = (column_name(answer),) if answer else ANSWER_COLUMNS
+    orders = listed(file, names) or listed_as_labels(file)
+    if not named and (not orders or not orders[0].row):
+        return []
+    if orders and "shuf_sents" not in orders[0].row:
+        return orders
+    return list(map(gold_of, read_with_answers(file)))
+
+
+def listed_as_labels(file: UserFile) -> list[Order]:
+    """Beside predictions, a column such as `label` holds the gold orders, if it holds orders."""
+    _, first = next(numbered_rows(file, (*PREDICTION_COLUMNS, *LABEL_COLUMNS)), ("", None))
+    row = first if isinstance(first, dict) else {}
+    names = tuple(name for name in LABEL_COLUMNS if len(as_indices(row.get(name)) or ()) > 1)
+    return listed(file, names) if names else []
+
+
+def first_row(file: UserFile) -> dict[str, Any]:
+    _, row = next(text_rows(file), ("", None))
+    return row if isinstance(row, dict) else {}
+
+
+def gold_of(document: Passage) -> Order:
+    indices, numbers = gold_indices(document), numbers_of(document)
+    return Order(
+        document.place,
+        [numbers[i] for i in indices],
+        [document.sentences[i] for i in indices],
+        document.row,
+    )

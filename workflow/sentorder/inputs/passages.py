@@ -1,0 +1,76 @@
+"""What is read from a file: passages, each a run of units that may change places."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from sentorder.inputs.file import Units, UserFile
+from sentorder.inputs.layouts import Layout
+from sentorder.limits import MAX_SENTENCES, check_document
+
+
+class Span(NamedTuple):
+    """Where a unit stands in the decoded text."""
+
+    start: int
+    end: int
+    line: int  # from 1
+    indent: int = 0  # of an item's lines after its first
+
+
+@dataclass
+class Passage:
+    id: str
+    place: str
+    sentences: list[str]  # what a model reads of each unit
+    # In text and Markdown:
+    spans: list[Span] = field(default_factory=list)
+    units: Units = "sentences"
+    heading: list[str] = field(default_factory=list)  # lines that stay above it
+    # A unit that goes on from the block before it, or leads into the next, stays at its end.
+    first_stays: bool = False
+    last_stays: bool = False
+    # In a table:
+    row: dict[str, Any] = field(default_factory=dict)
+    slots: list[int] | None = None  # each sentence's index in its list, which may have empty items
+    answer: str | None = None  # the cell of `row` that gives the right order
+    columns: dict[str, list[Any]] = field(default_factory=dict)  # if it had a row a sentence
+
+    def as_given(self, indices: list[int]) -> list[int]:
+        return [self.slots[index] for index in indices] if self.slots else indices
+
+    @property
+    def can_move(self) -> bool:
+        return len(self.sentences) - self.first_stays - self.last_stays > 1
+
+    @property
+    def lines(self) -> list[int]:
+        """Return the line of each unit. A table's have the number of their row."""
+        row = int(self.place.rpartition(" ")[2])
+        return [span.line for span in self.spans] or [row] * len(self.sentences)
+
+    def check_limits(self, text: str = "", most: int = MAX_SENTENCES) -> None:
+        """With the `text` that the spans count, a sentence's markup counts too."""
+        has_markup = text and self.spans and self.units == "sentences"
+        written = [text[span.start : span.end] for span in self.spans] if has_markup else None
+        check_document(written or self.sentences, self.place, most)
+
+
+@dataclass(frozen=True)
+class Contents:
+    file: UserFile
+    passages: list[Passage]
+    layout: Layout | None = None  # of plain text
+    # A draft is one piece of writing, and is printed whole. Other files hold many documents.
+    is_draft: bool = False
+    # Of Markdown: what no move may change in a text, and how many sentences are held by markup.
+    shape: Callable[[str], object] | None = None
+    held: int = 0
+
+    @property
+    def text(self) -> str:
+        return "" if self.file.is_table else self.file.decoded.text
+
+    def check_limits(self) -> None:
+        for passage in self.passages:
+            passage.check_limits(self.text)

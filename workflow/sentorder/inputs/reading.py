@@ -1,0 +1,84 @@
+"""The one way from a file to its units: bytes, text, kind, passages. See docs/your-text.md."""
+
+import logging
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from sentorder.errors import InputError
+from sentorder.inputs.file import UserFile
+from sentorder.inputs.kinds import MARKDOWN_SUFFIXES
+from sentorder.inputs.layouts import LAYOUTS, Layout, guess_layout
+from sentorder.inputs.markdown.page import Page
+from sentorder.inputs.markdown.passages import markdown_contents
+from sentorder.inputs.passages import Contents
+from sentorder.inputs.plain import plain_passages
+from sentorder.inputs.records import table_passages
+from sentorder.text.sentences import is_finished
+
+log = logging.getLogger(__name__)
+
+
+def read(file: UserFile, with_steps: bool = False) -> Contents:
+    """`with_steps` adds Markdown's numbered lists and runs of lone sentences to its paragraphs."""
+    layout, units = file.reading.layout, file.reading.units
+    if file.is_empty:
+        raise InputError(f"{file} is empty. Give a file with text in it.")
+    if units and (layout or file.is_table):
+        raise InputError("--units is for Markdown or prose. Drop it, or --layout or --format.")
+    if file.is_table:
+        passages = table_passages(file)
+        if not any(passage.sentences for passage in passages):
+            raise InputError(f"{file} is empty: it has no row with text. Add some.")
+        return Contents(file, passages)
+    if layout:
+        return Contents(file, plain_passages(file, layout), layout)
+    if units or file.kind == "markdown":
+        page = page_of(file)
+        if units or not page.is_bare_lines(file.reading.language):
+            return markdown_contents(file, page, with_steps)
+    return guessed_contents(file)
+
+
+def page_of(file: UserFile) -> Page:
+    # Outside Markdown, an indented paragraph is no code.
+    has_code = file.kind == "markdown" or file.reading.units == "items"
+    return Page(file.decoded.text, has_code)
+
+
+def guessed_contents(file: UserFile) -> Contents:
+    layout = settled_layout(file)
+    passages = plain_passages(file, layout)
+    if layout != "sentences" or not file.is_worked_on:
+        log.info("Reading %s as layout '%s': %s.", file, layout, LAYOUTS[layout])
+    if titled := next((passage for passage in passages if passage.heading), None):
+        log.info(
+            "In %s, '%s' is a title. With --layout %s, it is a sentence.",
+            *(file, titled.heading[0][:40], layout),
+        )
+    for passage in passages if layout == "paragraphs" else ():
+        *others, last = passage.sentences or [""]
+        passage.last_stays = not is_finished(last) and any(map(is_finished, others))
+    return Contents(file, passages, layout, is_draft=layout == "paragraphs")
+
+
+def settled_layout(file: UserFile) -> Layout:
+    layout, is_sure = guess_layout(file.text, file.reading.language)
+    if not is_sure and file.is_worked_on:
+        raise InputError(
+            f"{file}: most lines hold several sentences. Pass --layout sentences to move whole "
+            f"lines, or --layout {layout} for {LAYOUTS[layout]}."
+        )
+    return layout
+
+
+def markdown_under(folder: Path) -> Iterator[Path]:
+    """Yield a folder's Markdown at any depth, but for hidden folders and installed packages."""
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}. Check the path.")
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+        paths = (Path(parent, name) for name in sorted(names) if name[0] != ".")
+        yield from (path for path in paths if path.suffix.lower() in MARKDOWN_SUFFIXES)

@@ -1,0 +1,100 @@
+"""The rows of a JSON Lines, CSV or Parquet file, each with its place for messages."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from sentorder.errors import InputError
+from sentorder.inputs.cells import checked
+from sentorder.inputs.columns import column_name
+from sentorder.inputs.file import UserFile
+from sentorder.inputs.layouts import is_prose
+from sentorder.inputs.tables import Row, csv_rows
+from sentorder.limits import MAX_DOCUMENT_CHARACTERS, MAX_LINE_BYTES, check_length
+
+
+def rows_of(file: UserFile, is_wanted: Callable[[str], bool]) -> Iterator[Row]:
+    """The header of a CSV file is the line that names a wanted column."""
+    if file.kind == "csv":
+        return csv_rows(file, is_wanted)
+    return json_rows(file) if file.kind == "jsonl" else parquet_rows(file)
+
+
+def named(row: Any) -> Any:
+    return {column_name(key): cell for key, cell in row.items()} if isinstance(row, dict) else row
+
+
+def json_rows(file: UserFile) -> Iterator[Row]:
+    """Yield each value of JSON Lines, or each item of a `.json` file that is one array."""
+    values = list(json_values(file))
+    items = values[0][1] if len(values) == 1 else None
+    if isinstance(items, list) and not is_one_document(items, file):
+        values = [(f"{file}, item {n}", item) for n, item in enumerate(items, 1)]
+    return ((place, named(value)) for place, value in values)
+
+
+def is_one_document(items: list[Any], file: UserFile) -> bool:
+    texts = [item for item in items if isinstance(item, str)]
+    if texts and len(texts) == len(items):
+        return file.suffix != ".json" or not is_prose(
+            checked(texts, str(file)), 0.5, file.reading.language
+        )
+    return not all(isinstance(item, list | dict) for item in items)
+
+
+def json_values(file: UserFile) -> Iterator[Row]:
+    text, decoder, visible = file.text, json.JSONDecoder(), re.compile(r"\S")
+    line, start, end = 1, 0, 0
+    while found := visible.search(text, end):
+        line, start = line + text.count("\n", start, found.start()), found.start()
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{file}, line {line}: not valid JSON ({error.msg}). Put one JSON value on a line."
+            ) from error
+        except (ValueError, RecursionError) as error:
+            fault = (
+                "is nested too deeply" if isinstance(error, RecursionError) else "has a huge number"
+            )
+            raise InputError(f"{file}, line {line}: the JSON {fault}. Remove that.") from error
+        yield f"{file}, line {line}", value
+
+
+def parquet_rows(file: UserFile) -> Iterator[Row]:
+    try:
+        parquet = pq.ParquetFile(
+            file.path if file.path.is_file() else pa.BufferReader(file.content)
+        )
+        check_cells(parquet.metadata, file)
+        number = count(1)
+        for batch in parquet.iter_batches(256):
+            check_texts(batch, file)
+            yield from ((f"{file}, row {next(number)}", named(row)) for row in batch.to_pylist())
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{file} is not a whole Parquet file. Write it again.") from error
+
+
+def check_cells(metadata: pq.FileMetaData, file: UserFile) -> None:
+    """Refuse, before anything is unpacked, text that is past the limit even on average."""
+    for group in map(metadata.row_group, range(metadata.num_row_groups)):
+        for index in range(group.num_columns):
+            size = group.column(index).total_uncompressed_size
+            is_text = metadata.schema.column(index).logical_type.type == "STRING"
+            if is_text and size > MAX_LINE_BYTES + MAX_DOCUMENT_CHARACTERS * group.num_rows // 4:
+                raise InputError(
+                    f"{file}: `{group.column(index).path_in_schema}` holds {size // 10**6:,} MB in "
+                    f"{group.num_rows:,} rows, past the limit. Cut the text into shorter documents."
+                )
+
+
+def check_texts(batch: pa.RecordBatch, file: UserFile) -> None:
+    for name, cells in zip(batch.column_names, batch.columns, strict=True):
+        if cells.nbytes > MAX_LINE_BYTES and cells.type in (pa.string(), pa.large_string()):
+            check_length(pc.max(pc.utf8_length(cells)).as_py(), f"{file}, column `{name}`")

@@ -1,0 +1,1 @@
+"""Strings to units: sentences, their labels, and their language."""

@@ -1,0 +1,73 @@
+"""Whether a text is surely not English.
+
+Names, quotations and lists of dishes or species mislead any identifier. So it judges only whole
+sentences less their quotations and lists, must say the same without the capitalised words, and in
+a short text is overruled by a dictionary.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from sentorder.errors import InputError
+from sentorder.text.sentences import is_finished
+
+WORD = re.compile(r"[^\W\d_]+")
+QUOTED = re.compile(r'"[^"]*"|“[^“”]*”|\([^()]*\)|https?://\S+')
+LISTED = re.compile(r"(,( [\w'-]+){1,4}(?=[,.])){3,}")
+# These settle most English before anything is loaded. No other large language has them.
+PLAINLY_ENGLISH = re.compile(
+    r"(?i)\b(the|and|of|that|with|it|its|this|they|she|his|you|from|into|were|then|which|their)\b"
+)
+PLAIN_SHARE, KNOWN_SHARE = 0.05, 0.5
+SHORT = 30  # words
+COMMON = 5  # times in the word list's corpus, which quotes other languages too
+LEAST_BYTES, CHARACTERS_READ = 30, 4000
+ENGLISH_CHANCE = 0.002
+
+
+def other_language(units: Sequence[str]) -> str | None:
+    """Return the code of the language, if it is surely not English."""
+    text = " ".join(filter(is_sentence, units))[:CHARACTERS_READ]
+    text = LISTED.sub("", QUOTED.sub(" ", text))
+    words = WORD.findall(text)
+    unnamed = " ".join(word for word in words if not word[0].isupper())
+    if len(unnamed.encode()) < LEAST_BYTES:
+        return None
+    if len(PLAINLY_ENGLISH.findall(text)) >= PLAIN_SHARE * len(words):
+        return None
+    whole, without_names = (dict(identifier().rank(each)) for each in (text, unnamed))
+    if max(whole["en"], without_names["en"]) > ENGLISH_CHANCE:
+        return None
+    if len(words) < SHORT and known_share(words) >= KNOWN_SHARE:
+        return None
+    return max(whole, key=whole.__getitem__)
+
+
+def require_english(units: Sequence[str], place: object) -> None:
+    if language := other_language(units):
+        raise InputError(
+            f"{place}: the text is not English (it reads as '{language}'), and the ready model "
+            "knows only English. Train one with `sentorder train --encoder NAME` and a "
+            "multilingual encoder, or name the model `general` to use it anyway."
+        )
+
+
+def is_sentence(unit: str) -> bool:
+    small = [word for word in WORD.findall(unit[:200]) if not word[0].isupper()]
+    return is_finished(unit) or len(small) > 3
+
+
+def known_share(words: list[str]) -> float:
+    from textblob.en import spelling
+
+    known = (len(word) > 2 and spelling.get(word.lower(), 0) >= COMMON for word in words)
+    return sum(known) / len(words)
+
+
+@cache
+def identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
