@@ -58,7 +58,8 @@ def assert_only_spans_moved(text, units):
     done = at = 0
     for passage, order in zip(contents.passages, orders, strict=True):
         spans = passage.spans
-        assert new.startswith(before := text[done : spans[0].start], at)
+        before = text[done : spans[0].start]
+        assert new.startswith(before, at)
         at, done = at + len(before), spans[-1].end
         if new.startswith(old := text[spans[0].start : done], at):
             at += len(old)

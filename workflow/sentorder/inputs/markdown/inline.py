@@ -49,7 +49,7 @@ def is_plain(inline: Token, start: int = 0) -> bool:
     tags = (TAG.match(t.content) for t in inline.children or () if t.type == "html_inline")
     if MODULE_LINE.match(source) or not all(tag and tag[2] in PHRASE_TAGS for tag in tags):
         return False
-    if any(map(is_foreign, source[start:].splitlines())):
+    if any(map(is_foreign, source[start:].rstrip().splitlines())):
         return False
     return not TEMPLATE.search(source) or not TEMPLATE.search(simplified(inline, "x")[0])
 
