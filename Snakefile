@@ -27,6 +27,8 @@ rule all:
 
 
 onstart:
+    with one_line_errors():
+        STOCK.settle()
     publishing.note_wanted(settings.experiment, list(RULE_OF))
 
 

@@ -33,6 +33,21 @@ def names_in(folder="."):
     return sorted(path.name for path in Path(folder).iterdir())
 
 
+def contents(folder):
+    """Return the bytes of every file, but for the workflow's notes on them."""
+    files = (file for file in folder.rglob("[!.]*") if file.is_file())
+    return {file: file.read_bytes() for file in files if "hashes" not in file.parts}
+
+
+def damage(file):
+    """Change the last byte, and keep the size and the time. Return the new contents."""
+    status, content = file.stat(), bytearray(file.read_bytes())
+    content[-1] ^= 1
+    file.write_bytes(content)
+    os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+    return bytes(content)
+
+
 class Project:
     def __init__(self, folder):
         self.folder = folder

@@ -9,12 +9,24 @@ import shutil
 import pandas as pd
 import pytest
 
-from project import AFTER_TRAINING, EVERYTHING, FROM_TRAINING, ROOT, Project, computed, jobs_run
+from project import (
+    AFTER_TRAINING,
+    EVERYTHING,
+    FROM_TRAINING,
+    ROOT,
+    Project,
+    computed,
+    contents,
+    damage,
+    jobs_run,
+)
 from samples import recipes
 
 DECODING = {"decode_orders", "join", "write_tables", "write_page"}
 TABLE = "results/tiny/tables/table3_all.tex"
 MODEL = "data/tiny/models/bread/pair"
+WEIGHTS = f"{MODEL}/model.safetensors"
+KEPT_WEIGHTS = "data/_store/models/bread/pair/*/model.safetensors"
 
 
 def assert_settled(project):
@@ -128,9 +140,11 @@ def test_a_model_retrained_in_one_run_is_scored_in_the_next(copied):
     # What a GPU's rounding would do: other weights from the same settings.
     copied.environment["PYTHONPATH"] = str(copied.folder)
     copied.append("sitecustomize.py", NOISY_TRAINING)
-    before = (copied.folder / MODEL / "model.safetensors").read_bytes()
+    before = (copied.folder / WEIGHTS).read_bytes()
+    copied.append(f"{MODEL}/README.md", "mine")
     assert computed(copied.snakemake("train", "--forcerun", "train_scorer")) == {"train_scorer"}
-    assert (copied.folder / MODEL / "model.safetensors").read_bytes() != before
+    assert (copied.folder / WEIGHTS).read_bytes() != before
+    assert copied.read(f"{MODEL}/README.md") == "mine"
     assert copied.rules_planned() == AFTER_TRAINING
     assert copied.rules_planned(TABLE) == AFTER_TRAINING - {"write_page"}
 
@@ -143,11 +157,45 @@ if "train_scorer" in " ".join(sys.orig_argv[1:2]):
 """
 
 
-@pytest.mark.parametrize("deleted", [MODEL, "data/_store/models/bread/pair/*/model.safetensors"])
-def test_a_deleted_model_is_trained_again(copied, deleted):
+@pytest.mark.parametrize("deleted", [MODEL, KEPT_WEIGHTS])
+def test_a_dry_run_plans_to_train_a_deleted_model_and_keeps_its_other_copy(copied, deleted):
     (path,) = copied.folder.glob(deleted)
-    shutil.rmtree(path) if path.is_dir() else path.unlink()
+    path.rename(aside := copied.folder / "aside")
+    before = contents(copied.folder / "data")
     assert copied.rules_planned() == FROM_TRAINING
+    assert contents(copied.folder / "data") == before
+    aside.rename(path)
+    assert not copied.planned()
+
+
+def test_looking_changes_nothing_and_what_has_no_whole_copy_is_made_as_planned(copied):
+    # No input of `split` can be newer than its result, so it is the hard case.
+    splits = list(copied.folder.glob("data/*/corpora/uncapped/**/dev.parquet"))
+    whole = splits[0].read_bytes()
+    for file in (*splits, *copied.folder.glob(KEPT_WEIGHTS)):
+        damage(file)
+    before = contents(copied.folder / "data")
+    for option in ("--list-rules", "--dag", "--summary"):
+        copied.snakemake(option)
+    planned = copied.planned("prepare")
+    assert contents(copied.folder / "data") == before
+    assert jobs_run(copied.snakemake("prepare")) == planned == {"split bread", "cap_test bread"}
+    assert [file.read_bytes() for file in splits] == [whole] * 2
+    assert next(copied.folder.glob(KEPT_WEIGHTS)).read_bytes() == before[copied.folder / WEIGHTS]
+
+
+@pytest.mark.parametrize("command", ["snakemake --cores all train", "dvc repro train"])
+def test_damage_of_the_same_size_is_mended_before_dvc_sees_it(copied, command):
+    copied.run("git", "init")
+    copied.append(f"{MODEL}/README.md", "mine")
+    weights, (kept,) = copied.folder / WEIGHTS, copied.folder.glob(KEPT_WEIGHTS)
+    whole, damaged = weights.read_bytes(), damage(weights)
+    shutil.rmtree(copied.folder / "data/_store/published")  # as if DVC had just brought the model
+    assert not computed(copied.run(*command.split()))
+    assert weights.read_bytes() == kept.read_bytes() == whole
+    versioned = contents(copied.folder / ".dvc/cache").values()
+    assert b"mine" in versioned and damaged not in versioned
+    assert copied.read(f"{MODEL}/README.md") == "mine"
 
 
 def test_a_truncated_result_is_never_published(copied):

@@ -1,6 +1,8 @@
 # The rules above write under keys. These copy the wanted results to the paths that users know.
 
 take_stock()
+for first in (rules.download, rules.split, rules.copy_ready):
+    first.rule.set_input(after=now_if_due)
 
 
 rule publish_stage:

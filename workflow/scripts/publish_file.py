@@ -5,7 +5,7 @@ from sentorder.pipeline.publishing import Publication, publish_file
 
 result, name = Path(snakemake.input.result), snakemake.wildcards.file
 if snakemake.wildcards.root == "results":
-    logged(snakemake, publish_file, result / name, Path(snakemake.output.file))
+    logged(snakemake, publish_file, result, name, Path(snakemake.output.file))
 else:
     publication = Publication(snakemake.params.experiment, name.partition("/")[0])
     logged(snakemake, publication.publish, [result], False)

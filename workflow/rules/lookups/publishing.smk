@@ -4,6 +4,7 @@ import atexit
 from itertools import takewhile
 
 from sentorder.pipeline import versioning
+from sentorder.pipeline.stock import Stock
 from sentorder.report.contents import report_files
 
 STAGES = {
@@ -11,6 +12,7 @@ STAGES = {
     for stage, folder in publishing.FOLDERS.items()
 }
 STAGE_OF = {folder: stage for stage, folder in publishing.FOLDERS.items()}
+STOCK = Stock()
 SOURCES = [Path("params.yaml"), Path(workflow.basedir, "workflow"), settings.local_folder]
 SOURCE_TIMES = versioning.times_of(*SOURCES)
 
@@ -35,10 +37,7 @@ def take_stock() -> None:
     with one_line_errors():
         name_every_result()
         if workflow.is_main_process:
-            for stage, publication in STAGES.items():
-                publication.take_in()
-                for path in results_of(stage):
-                    store.set_time(path)
+            STOCK.take(STAGES.values(), RULE_OF)
             check_own_files()
 
 
@@ -49,6 +48,12 @@ def unless(is_current: bool) -> list[Path]:
     (now := store.STORE / "now").mkdir(parents=True, exist_ok=True)
     now.touch()
     return [now]
+
+
+def now_if_due(wildcards) -> list[Path]:
+    """A time makes a result due only beside an input's, which some rules may lack."""
+    kept = (path for path in RULE_OF if path.name == wildcards.key and path.exists())
+    return unless(not any(map(STOCK.is_due, kept)))
 
 
 def is_published(stage: str) -> bool:
@@ -77,7 +82,7 @@ def published_up_to(last: str) -> list[Path]:
     asked = workflow.dag_settings
     if last in asked.forcerun or (asked.forcetargets and last in asked.targets):
         for path in results_of(last):
-            store.set_time(path, forced=True)
+            store.set_time(path, is_due=True)
     return [STAGES[stage].listing for stage in list(STAGES)[: list(STAGES).index(last) + 1]]
 
 
@@ -105,10 +110,9 @@ def source_of(wildcards) -> Path:
 
 
 def is_file_published(wildcards) -> bool:
-    source, target = source_of(wildcards), Path(wildcards.root, settings.experiment, wildcards.file)
-    if wildcards.root == "results":
-        return store.is_fresh(source) and publishing.is_same(source / wildcards.file, target)
-    return publishing.is_copy(settings.data / store.place_of(source), source)
+    target = Path(wildcards.root, settings.experiment, wildcards.file)
+    with one_line_errors():
+        return publishing.is_file_current(source_of(wildcards), target)
 
 
 def shipped_mix() -> str:

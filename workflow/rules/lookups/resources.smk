@@ -34,5 +34,5 @@ def all_cores() -> int:
 @cache
 def share_of_cores(rule: str) -> int:
     """Models train faster side by side than in turn, so the jobs that are due share the cores."""
-    due = sum(name == rule and not store.is_fresh(path) for path, name in RULE_OF.items())
+    due = sum(name == rule and STOCK.is_due(path) for path, name in RULE_OF.items())
     return all_cores() if is_on_cluster() or gpus() else max(1, all_cores() // max(1, due))

@@ -67,12 +67,15 @@ def build(job: Any, stage: Callable[[Path], None]) -> None:
     with FileLock(CHECKPOINTS / f"{out.name}.lock"):
         if store.is_fresh(out):  # another run made it while this one waited
             return
+        given = (value for name, value in job.input.items() if name != "after")
+        inputs = [Path(path) for value in given for path in keys.paths(value)]
+        for result in inputs:
+            store.check_whole(result)
         with building(out, CHECKPOINTS / out.name) as folder:
             stage(folder)
             check_code(job)
             remove(folder / "resume")
-            inputs = (value for name, value in job.input.items() if name != "after")
-            store.seal(folder, out.name, job.rule, (Path(p) for v in inputs for p in keys.paths(v)))
+            store.seal(folder, out.name, job.rule, inputs)
     log.info("Finished in %.0f s", time.perf_counter() - started)
 
 

@@ -5,8 +5,9 @@ saw. A difference between the two means that DVC brought other results.
 """
 
 import logging
-import re
+import os
 import shutil
+import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +15,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from sentorder.errors import InputError
-from sentorder.pipeline.store import STORE, digest, files_in, is_fresh, key_file, place_of
+from sentorder.pipeline import store
+from sentorder.pipeline.ownership import is_from_first_release, own_files
+from sentorder.pipeline.store import KEY_FILES, STORE, digest, listed_files, place_of
 from sentorder.report import contents
-from sentorder.scoring.scorers import SCORERS
 from sentorder.storage import Format
 from sentorder.workspace import building, remove
 
@@ -28,9 +30,9 @@ FOLDERS = {
     "report": "report",
 }
 RESULT_FOLDERS = ("curves", "examples", "figures", "tables")
-CURVE = re.compile(rf".+_({'|'.join(SCORERS)})\.csv")
 PUBLISHED = Format("published", 1)
 SEEN = STORE / "published"
+SET_ASIDE = STORE / "set_aside"
 
 Listing = dict[str, list]  # the key and the digest of the result at each place
 
@@ -54,25 +56,9 @@ class Publication:
     def seen(self) -> Path:
         return SEEN / self.experiment / f"{self.folder}.json"
 
-    def take_in(self) -> None:
-        """Bring the store into line with what DVC, or a user, did at the released paths."""
-        seen = read(self.seen)
-        before = dict(seen)
-        # To make a corpus again would retrain every model on it, so those are only restored.
-        obeys_deletion = self.folder != "corpora" and (STORE / self.folder).exists()
-        for place, (key, wanted) in read(self.listing).items():
-            public, kept = self.data / place, STORE / place / key
-            is_known = seen.get(place) == [key, wanted]
-            if is_known and obeys_deletion and is_deleted(key, public, kept):
-                remove(kept)
-                if is_deleted(key, public):
-                    del seen[place]  # so that `dvc checkout` can still bring it back
-            elif digest(public, key) == wanted:
-                if digest(kept, key) is None or (not is_known and digest(kept, key) != wanted):
-                    copy(public, kept)
-                seen[place] = [key, wanted]
-        if seen != before:
-            PUBLISHED.write_json(self.seen, {"results": seen})
+    def note_seen(self, results: Listing) -> None:
+        if (seen := read(self.seen)) | results != seen:
+            PUBLISHED.write_json(self.seen, {"results": seen | results})
 
     def has(self, result: Path) -> bool:
         return is_copy(self.data / place_of(result), result)
@@ -83,7 +69,7 @@ class Publication:
             all(map(self.has, results))
             and all((self.results / folder).is_dir() for folder in RESULT_FOLDERS if files)
             and read(self.listing) == listing_of(results)
-            and all(is_same(source, self.results / name) for name, source in files.items())
+            and all(is_same(result / name, self.results / name) for name, result in files.items())
         )
 
     @property
@@ -93,52 +79,80 @@ class Publication:
     def publish(self, results: list[Path], whole_stage: bool = True) -> None:
         self.seen.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self.seen.with_suffix(".lock")):
+            for result in results:
+                store.check_whole(result)
             wanted = listing_of(results)
             listed = wanted if whole_stage else read(self.listing) | wanted
             remove(self.listing)  # until all that it lists is there
-            known = read(self.seen)
-            for older in list((self.data / self.folder).rglob("*.key")):
-                place = older.parent.relative_to(self.data).as_posix()
-                # Any other folder is a user's copy. An earlier release's key lists no files.
-                is_ours = place in known or "files" not in key_file(older.parent, older.stem)
-                is_replaced = place in wanted and wanted[place][0] != older.stem
-                if is_replaced or (whole_stage and is_ours and place not in wanted):
-                    self.retire(place, older.stem)
+            known, earlier_files = read(self.seen), set()
+            for older in list((self.data / self.folder).rglob(KEY_FILES)):
+                public, key = older.parent, older.stem
+                place = public.relative_to(self.data).as_posix()
+                if not (place in wanted | known or is_from_first_release(public, key, place)):
+                    continue  # a user's copy
+                earlier_files.update(listed_files(public, key))
+                is_replaced = place in wanted and wanted[place][0] != key
+                if is_replaced or (whole_stage and place not in wanted):
+                    self.retire(place, key)
             for result in results:
                 if not self.has(result):
-                    copy(result, self.data / place_of(result))
+                    self.put(result)
             if whole_stage and self.folder == "report":
-                self.publish_results(report_files(results))
+                self.publish_results(report_files(results), earlier_files)
             PUBLISHED.write_json(self.listing, {"results": listed})
             seen = wanted if whole_stage else known | wanted
             PUBLISHED.write_json(self.seen, {"results": seen})
 
+    def put(self, result: Path) -> None:
+        """Copy a result file by file, since a user's files may lie among them."""
+        public, key = self.data / place_of(result), result.name
+        store.copy_result(result, checked := store.work_folder(public), key)
+        if (public / f"{key}.key").exists():
+            self.remove_files(public, own_files(public, result))
+        # The key goes first, so that whatever a kill leaves is known to be ours.
+        for name in (f"{key}.key", *listed_files(checked, key)):
+            target = public / name
+            if os.path.lexists(target) and not is_same(checked / name, target):
+                set_aside(target)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            remove(target)
+            shutil.move(checked / name, target)
+        remove(checked)
+
     def retire(self, place: str, key: str) -> None:
         """A model that the store lacks, such as an earlier release's, moves there."""
         public, kept = self.data / place, STORE / place / key
-        if self.folder == "models" and not kept.exists():
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(public, kept)
+        names = own_files(public, kept)
+        if self.folder == "models" and (
+            not kept.exists() or (not digest(kept, key) and digest(public, key))
+        ):
+            with building(kept, store.work_folder(kept)) as work:
+                store.copy_files(public, work, names)
             log.info("The model that was in %s is now in %s", public, kept)
-        remove(public)
-        for parent in public.parents[: len(Path(place).parts) - 2]:
-            with suppress(OSError):
-                parent.rmdir()
+        self.remove_files(public, names)
 
-    def publish_results(self, files: dict[str, Path]) -> None:
+    def remove_files(self, public: Path, names: list[str]) -> None:
+        """Remove the files, and the folders that this empties."""
+        for file in (public / name for name in names):
+            file.unlink()
+            for folder in file.relative_to(self.data / self.folder).parents[:-1]:
+                with suppress(OSError):
+                    (self.data / self.folder / folder).rmdir()
+
+    def publish_results(self, files: dict[str, Path], earlier_files: set[str]) -> None:
         for folder in RESULT_FOLDERS:
             (self.results / folder).mkdir(parents=True, exist_ok=True)  # dvc.yaml names them all
-        curves = (file for file in self.results.glob("curves/*.csv") if CURVE.fullmatch(file.name))
-        ours = {*contents.report_files(set(contents.TABLES)), *(f"curves/{c.name}" for c in curves)}
-        for name in ours - set(files):
+        # Curves are named after datasets, so only the last report can tell ours from a user's.
+        curves = {f"curves/{file.name}" for file in self.results.glob("curves/*")} & earlier_files
+        for name in {*contents.report_files(set(contents.TABLES)), *curves} - set(files):
             remove(self.results / name)
-        for name, source in files.items():
-            publish_file(source, self.results / name)
+        for name, result in files.items():
+            publish_file(result, name, self.results / name)
 
 
 def read(listing: Path) -> Listing:
     try:
-        return PUBLISHED.read_json(listing)["results"]
+        return PUBLISHED.read_json(listing).get("results", {})
     except InputError:
         return {}
 
@@ -148,41 +162,43 @@ def listing_of(results: list[Path]) -> Listing:
 
 
 def is_copy(public: Path, result: Path) -> bool:
-    return is_fresh(result) and digest(public, result.name) == digest(result, result.name)
+    key = f"{result.name}.key"
+    is_whole = is_same(result / key, public / key) and bool(digest(public, result.name))
+    return is_whole and store.is_fresh(result)
 
 
-def is_deleted(key: str, *folders: Path) -> bool:
-    return any(
-        not (folder / name).exists()
-        for folder in folders
-        for name in (f"{key}.key", *key_file(folder, key).get("files", ()))
-    )
+def is_file_current(result: Path, target: Path) -> bool:
+    """Snakemake deletes a file that it is asked to make, so a user's own is refused."""
+    root, experiment, *parts = target.parts
+    if root == "results":
+        return store.is_fresh(result) and is_same(result.joinpath(*parts), target)
+    public = Path(root, experiment, place_of(result))
+    kept = (result.with_name(file.stem) for file in public.glob(KEY_FILES))
+    ours = {*listed_files(result, result.name), *(n for k in kept for n in own_files(public, k))}
+    if target.exists() and target.relative_to(public).as_posix() not in ours:
+        raise InputError(f"{target} is your own file, which no rule makes. Ask for another.")
+    return is_copy(public, result)
 
 
-def copy(source: Path, target: Path) -> None:
-    work = STORE / "copying" / target.as_posix().replace("/", ".")
-    with building(target, work):
-        for name in files_in(source):
-            (work / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source / name, work / name)
+def set_aside(file: Path) -> None:
+    SET_ASIDE.mkdir(parents=True, exist_ok=True)
+    moved = shutil.move(file, tempfile.mkdtemp(prefix="", dir=SET_ASIDE))
+    log.warning("A result needs the name of your %s, which is now %s", file, moved)
 
 
 def report_files(results: list[Path]) -> dict[str, Path]:
-    """Return the source of each file under `results/<experiment>/`."""
-    return {
-        name: result / name
-        for result in results
-        for name in files_in(result)
-        if name != "section.json" and not name.endswith(".key")
-    }
+    """Return the result that each file under `results/<experiment>/` comes from."""
+    files = ((name, result) for result in results for name in listed_files(result, result.name))
+    return {name: result for name, result in files if name != "section.json"}
 
 
 def is_same(source: Path, target: Path) -> bool:
     return source.is_file() and target.is_file() and source.read_bytes() == target.read_bytes()
 
 
-def publish_file(source: Path, target: Path) -> None:
-    if not source.is_file():
+def publish_file(result: Path, name: str, target: Path) -> None:
+    store.check_whole(result)
+    if not (source := result / name).is_file():
         raise InputError(f"This experiment makes no {target}. Check the name.")
     if not is_same(source, target):
         remove(target)  # it may be a link into DVC's cache
@@ -202,8 +218,8 @@ def prune(wanted: list[Path]) -> None:
         for seen in SEEN.glob("*/*.json")
         for place, (key, _) in read(seen).items()
     }
-    old = {file.parent for file in STORE.rglob("*.key")} - kept
-    size = sum((result / name).stat().st_size for result in old for name in files_in(result))
+    old = {file.parent for file in STORE.rglob(KEY_FILES)} - kept
+    size = sum((path / name).stat().st_size for path in old for name in store.files_in(path))
     for result in old:
         remove(result)
     log.info("Deleted %d old results, which took %.0f MB", len(old), size / 1e6)

@@ -1,17 +1,20 @@
 """Where the rules write: `data/_store/<place>/<key>/`, with a key file that lists the contents."""
 
 import os
-from collections.abc import Iterable
+import shutil
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from sentorder.errors import InputError
-from sentorder.pipeline.inputs import content_hash
+from sentorder.pipeline.hashes import hash_of, remembered_hash
 from sentorder.storage import Format
-from sentorder.workspace import remove
+from sentorder.workspace import building
 
 STORE = Path("data/_store")  # no experiment can have this name
+HASHES = STORE / "hashes"
 KEY = Format("key", 1)
+KEY_FILES = f"{'[0-9a-f]' * 16}.key"  # a glob that a user's `talk.key` does not match
 TIMESTAMP = ".snakemake_timestamp"
 FRESH, STALE = 1e9, 9e8  # two times, long past
 
@@ -26,10 +29,11 @@ def files_in(folder: Path) -> list[str]:
 
 
 def seal(folder: Path, key: str, job: str, inputs: Iterable[Path]) -> None:
+    names = files_in(folder)
     content = {
         "job": job,
-        "digest": content_hash(folder),
-        "files": {name: (folder / name).stat().st_size for name in files_in(folder)},
+        "digest": hash_of(folder, names),
+        "files": {name: (folder / name).stat().st_size for name in names},
         "inputs": {path.as_posix(): digest(path, path.name) for path in inputs},
     }
     KEY.write_json(folder / f"{key}.key", content)
@@ -42,30 +46,69 @@ def key_file(folder: Path, key: str) -> dict[str, Any]:
         return {}
 
 
+def listed_files(folder: Path, key: str) -> list[str]:
+    return list(key_file(folder, key).get("files", ()))
+
+
 def digest(folder: Path, key: str) -> str | None:
-    """Return the hash of a result's contents, or None if a file is missing or of another size."""
+    """Return the hash of a result's contents, or None if they are not what its key file lists."""
     content = key_file(folder, key)
-    for name, size in content.get("files", {}).items():
-        if not (folder / name).is_file() or (folder / name).stat().st_size != size:
-            return None
-    return content.get("digest")
+    try:
+        sizes = content["files"]
+        is_whole = all((folder / name).stat().st_size == size for name, size in sizes.items())
+        is_whole = is_whole and remembered_hash(folder, list(sizes), HASHES) == content["digest"]
+    except (KeyError, OSError):
+        return None
+    return content["digest"] if is_whole else None
 
 
-def is_fresh(result: Path) -> bool:
-    """Say whether a result is whole, and was made from its inputs as they are now."""
-    made_from = key_file(result, result.name).get("inputs", {})
-    return bool(digest(result, result.name)) and all(
-        digest(Path(path), Path(path).name) in (then, None) for path, then in made_from.items()
+def check_whole(result: Path) -> None:
+    if not digest(result, result.name):
+        raise InputError(f"{result} is damaged. Run again, which restores it or makes it again.")
+
+
+def is_fresh(result: Path, stand_ins: Mapping[Path, Path] | None = None) -> bool:
+    """Say whether a result is whole, and was made from its inputs as they are now.
+
+    `stand_ins` names, for some results, a copy that is about to replace them.
+    """
+    copies = stand_ins or {}
+
+    def digest_of(path: Path) -> str | None:
+        return digest(copies.get(path, path), path.name)
+
+    made_from = key_file(copies.get(result, result), result.name).get("inputs", {})
+    return bool(digest_of(result)) and all(
+        digest_of(Path(path)) in (then, None) for path, then in made_from.items()
     )
 
 
-def set_time(result: Path, forced: bool = False) -> None:
-    """Make a result older than its inputs if it is stale, and else as old, or remove it if damaged.
+def set_time(result: Path, is_due: bool) -> None:
+    """Make a result older than its inputs if it is due, and else as old.
 
     Snakemake goes by time, which `dvc pull` and copying do not keep.
     """
-    if not digest(result, result.name):
-        return remove(result)
-    time = FRESH if is_fresh(result) and not forced else STALE
-    (result / TIMESTAMP).touch()
-    os.utime(result / TIMESTAMP, (time, time))
+    if result.is_dir():
+        (result / TIMESTAMP).touch()
+        os.utime(result / TIMESTAMP, (STALE, STALE) if is_due else (FRESH, FRESH))
+
+
+def work_folder(target: Path) -> Path:
+    return STORE / "copying" / target.as_posix().replace("/", ".")
+
+
+def copy_files(source: Path, target: Path, names: Iterable[str]) -> None:
+    for name in names:
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, target / name)
+
+
+def copy_result(source: Path, target: Path, key: str) -> None:
+    """Replace `target`, once the new copy has itself been read and found whole."""
+    with building(target, work_folder(target)) as work:
+        copy_files(source, work, [f"{key}.key", *listed_files(source, key)])
+        if not digest(work, key):
+            shutil.rmtree(HASHES, ignore_errors=True)  # a failing disk changes no file's times
+            raise InputError(
+                f"{source} is damaged. Run again, which restores it or makes it again."
+            )
