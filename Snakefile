@@ -7,6 +7,8 @@ from pathlib import Path
 # The code that runs must be the copy that the keys hash, whichever copy is installed.
 sys.path.insert(0, str(Path(workflow.basedir, "workflow")))
 os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")])))
+# No job reports its use, nor does DVC. The libraries read these as they are imported.
+os.environ.update(DVC_NO_ANALYTICS="1", HF_HUB_DISABLE_TELEMETRY="1", ORT_DISABLE_TELEMETRY="1")
 
 
 include: "workflow/rules/common.smk"

@@ -1,0 +1,47 @@
+"""What a run starts reports to nobody."""
+
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from project import Project
+
+# The check comes first, so that a failing test never starts onnxruntime's telemetry.
+IMPORTS = """
+import os
+assert os.getenv("ORT_DISABLE_TELEMETRY") == "1"
+import huggingface_hub.constants, onnxruntime
+assert huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY
+"""
+
+
+@pytest.fixture
+def listener():
+    """A local stand-in for DVC's analytics server."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.send_error(404)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_run_reports_nothing_and_leaves_no_id_in_an_empty_home(tmp_path, tiny_encoder, listener):
+    project = Project.tiny(tmp_path / "project", tiny_encoder)
+    project.run("git", "init")
+    (project.folder / ".dvc/config").write_text("")
+    project.append("workflow/scripts/split.py", IMPORTS)
+    (home := tmp_path / "home").mkdir()
+    project.environment = {
+        name: value
+        for name, value in project.environment.items()
+        if not any(word in name for word in ("TELEMETRY", "ANALYTICS", "DO_NOT_TRACK", "XDG_"))
+    } | {"HOME": str(home), "DVC_ANALYTICS_ENDPOINT": listener}
+    # DVC reports from a detached process, which may write its id late, but opens this log at once.
+    project.environment["DVC_DAEMON_LOGFILE"] = str(home / "daemon.log")
+    assert "Committed to DVC: prepare" in project.snakemake("prepare")
+    assert not [file for file in home.rglob("*") if file.is_file()]
