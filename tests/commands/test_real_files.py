@@ -225,3 +225,9 @@ def test_check_warns_of_truncation(check):
     Path("a.md").write_text(f"# Long\n\nWe {'mix ' * 200}salt. We bake it.\n")
     assert check("a.md")[1] == ["a.md"]
     assert "a.md, line 3: the model read a truncated copy" in check.messages
+
+
+def test_a_fence_is_no_row_and_a_sentence_with_a_tail_is_no_title(sentorder, reverser):
+    Path("a.csv").write_text("```csv\nid,text\n7,We met. We left.\n```\n")
+    Path("a.txt").write_text("We parted. (sic) x\nWe ate.\nWe left.\n")
+    assert [sizes(sentorder("order", name, "--json")) for name in ("a.csv", "a.txt")] == [[2], [3]]

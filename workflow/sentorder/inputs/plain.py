@@ -10,11 +10,12 @@ from sentorder.inputs.layouts import GOES_ON, Layout, Line, blocks
 from sentorder.inputs.passages import Passage, Span
 from sentorder.limits import check_length
 from sentorder.text.labels import is_label, labels_of
-from sentorder.text.prose import EOS, INNER_STOP, sentences_of
+from sentorder.text.prose import EOS, sentences_of
 from sentorder.text.sentences import LINE_END, is_finished
 
 MARKED_TITLE = re.compile(r"(?i)#{1,6} |title: ")
 UNDERLINE = re.compile(r"([=~*_-])\1{2,}")
+STOP = re.compile(r"\w{3}[.?!](?!\w)")
 TITLE_WORDS, TITLE_CHARACTERS = 12, 100
 EOS_OR_SPACE = re.compile(rf"(?i:{EOS.pattern})|[\s\ufeff]")
 
@@ -78,7 +79,7 @@ def looks_like_title(line: str) -> bool:
     is_short = len(line) <= TITLE_CHARACTERS and len(line.split()) <= TITLE_WORDS
     goes_on = line[-1] == "," or GOES_ON.search(line) or is_label(line)
     is_own_line = not (goes_on or line[0].islower() or is_answer_line(line))
-    return is_short and is_own_line and not is_finished(line) and not INNER_STOP.search(line)
+    return is_short and is_own_line and not is_finished(line) and not STOP.search(line)
 
 
 def stands_apart(block: list[str], following: list[str], layout: Layout) -> bool:

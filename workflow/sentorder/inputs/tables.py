@@ -19,6 +19,7 @@ from sentorder.text.sentences import is_finished
 Row = tuple[str, Any]
 LINES_ABOVE_HEADER, LONGEST_HEADER, LONGEST_NAME = 20, 100_000, 500
 QUOTING_CURE = "Put quotes around a cell that holds a separator, and double the quotes inside it."
+NO_ROW = re.compile(r"\s*(```\w*\s*)?")  # a table copied from a chat keeps its fence
 # The first serves a table of one column, where a comma is only a comma.
 SEPARATORS = ("\x1f", ",", ";", "\t", "|")
 
@@ -73,7 +74,7 @@ def cells_by_line(
     line = skipped + 1
     try:
         for cells in reader:
-            if "".join(cells).strip():
+            if not NO_ROW.fullmatch("".join(cells)):
                 yield f"{file}, line {line}", cells
             line = skipped + reader.line_num + 1
     except csv.Error as error:
