@@ -1,5 +1,6 @@
 """Put sentences in order. The names below load on first use, so importing this costs nothing."""
 
+import os
 import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -50,6 +51,9 @@ _HOMES = {
 }
 
 sys.meta_path.append(FormerNames())
+
+# Both libraries read these as they are imported, and the processes that we start inherit them.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 
 def __getattr__(name: str) -> Any:
