@@ -1,6 +1,8 @@
 """Stored files. Each carries its format's version, and is read only if this release knows it."""
 
 import json
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,12 +18,30 @@ PARQUET_KEY = b"sentorder"
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Make a failed write an OSError that names its file.
+
+    Python and pyarrow leave the name out. safetensors and tokenizers raise errors of their own.
+    """
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:
+            name = error.filename2 or error.filename or str(path)
+            raise OSError(error.errno, os.strerror(error.errno), name) from error
+        if found := re.search(r"\(os error (\d+)\)", str(error)):
+            raise OSError(int(found[1]), os.strerror(int(found[1])), str(path)) from error
+        raise
+
+
+@contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a path to write to, which becomes `path` only if the block finishes."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.partial")
     try:
-        yield partial
+        with writing(path):
+            yield partial
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sentorder.errors import InputError
-from sentorder.storage import Format
+from sentorder.storage import Format, writing
 
 CARD = Format("model", 1)
 CARD_FILE = "sentorder.json"
@@ -25,7 +25,8 @@ def copy_model(out: Path, model: Path, facts: dict[str, Any]) -> None:
     """`facts` are added to the copy's card."""
     card = read_card(model)
     for name in card["files"]:
-        shutil.copyfile(model / name, out / name)
+        with writing(out / name):
+            shutil.copyfile(model / name, out / name)
     write_card(out, card | facts)
 
 

@@ -1,7 +1,6 @@
 """A set model that is stored as its difference from a hub encoder, in 8 bits a weight."""
 
 import json
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,8 @@ from safetensors.numpy import load_file, save_file
 from sentorder.scoring.card import read_card, verified_card, write_card
 from sentorder.scoring.hub import fetched
 from sentorder.scoring.set_design import HEAD_FILE
-from sentorder.storage import Format, unreadable
+from sentorder.storage import Format, unreadable, writing
+from sentorder.workspace import building
 
 DIFFERENCE = Format("difference", 1)
 DIFFERENCE_FILE = "difference.safetensors"
@@ -70,9 +70,10 @@ def write_difference(out: Path, model: Path, facts: dict[str, Any]) -> None:
             scales = np.abs(change).max(axis=-1, keepdims=True) / 127
             changes[name] = np.rint(change / np.where(scales, scales, 1)).astype(np.int8)
             changes[name + SCALES] = scales
-    shutil.rmtree(out, ignore_errors=True)
-    out.mkdir(parents=True)
-    save_file(changes, out / DIFFERENCE_FILE, {"stamp": json.dumps(DIFFERENCE.stamp)})
     head = {name: a.astype(np.float16) for name, a in read_weights(model / HEAD_FILE).items()}
-    save_file(head, out / HEAD_FILE)
-    write_card(out, card | facts)
+    with building(out, out.with_name(f".{out.name}.partial")) as folder:
+        with writing(folder / DIFFERENCE_FILE):
+            save_file(changes, folder / DIFFERENCE_FILE, {"stamp": json.dumps(DIFFERENCE.stamp)})
+        with writing(folder / HEAD_FILE):
+            save_file(head, folder / HEAD_FILE)
+        write_card(folder, card | facts)

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from sentorder.errors import explaining_memory
 from sentorder.scoring.batching import token_batches
 from sentorder.scoring.card import verified_card
 from sentorder.scoring.frozen import FrozenLayers
@@ -67,6 +68,7 @@ class PairScorer:
             last.register_forward_hook(in_full_precision)
 
     @classmethod
+    @explaining_memory()
     def load(cls, folder: Path, precision: str = "auto", device: str = "auto") -> "PairScorer":
         card = verified_card(folder)
         runtime = Runtime.choose(precision, device)
@@ -79,6 +81,7 @@ class PairScorer:
             model.to(runtime.device), tokenizer, card["settings"]["max_tokens"], runtime, frozen
         )
 
+    @explaining_memory()
     def score(self, documents: Sequence[Sequence[str]]) -> list[dict[str, np.ndarray]]:
         """Return, for each document, `precedence[i, j]`: the log odds that i comes before j."""
         logits = self.predict(Pairs.within(documents))

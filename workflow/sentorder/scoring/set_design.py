@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sentorder.corpora.documents import canonical_order
+from sentorder.errors import explaining_memory
 from sentorder.scoring.calibration import Calibration
 
 HEAD_FILE = "head.safetensors"
@@ -35,6 +36,7 @@ class SetReader(ABC):
     @abstractmethod
     def predict(self, documents: Sequence[Tokens]) -> list[Logits]: ...
 
+    @explaining_memory()
     def score(self, documents: Sequence[Sequence[str]]) -> list[dict[str, np.ndarray]]:
         """Return each document's terms. Shuffling its sentences permutes them and moves no bit."""
         # Sums round differently in another order, so the network sees one order only.

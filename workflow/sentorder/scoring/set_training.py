@@ -12,7 +12,7 @@ from torch.nn.functional import cross_entropy, softplus
 from transformers import AutoModel, AutoTokenizer
 
 from sentorder.corpora.documents import read_documents
-from sentorder.errors import InputError
+from sentorder.errors import InputError, explaining_memory
 from sentorder.scoring.calibration import Calibration
 from sentorder.scoring.card import read_card, verified_card, write_card
 from sentorder.scoring.difference import base_of
@@ -92,6 +92,7 @@ def first_network(
     return network
 
 
+@explaining_memory()
 def train(
     out: Path,
     splits: Path,

@@ -13,7 +13,7 @@ from sentorder.parts import join, rows_of_part
 from sentorder.progress import progress
 from sentorder.scoring.scores import SCORES, DocumentScores, scores_table
 from sentorder.scoring.settings import Scoring
-from sentorder.storage import atomic
+from sentorder.storage import atomic, writing
 
 
 def score_split(
@@ -29,10 +29,12 @@ def score_split(
         for batch in batches:
             shards.append(out / "resume" / f"{len(shards)}.parquet")
             if not is_whole(shards[-1]):
+                scores = scores_table(score_documents(loaded, batch))
                 with atomic(shards[-1]) as partial:
-                    pq.write_table(scores_table(score_documents(loaded, batch)), partial)
+                    pq.write_table(scores, partial)
             bar.update(len(batch))
-    join(out, "scores.parquet", shards)
+    with writing(out / "scores.parquet"):
+        join(out, "scores.parquet", shards)
 
 
 def is_whole(shard: Path) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from safetensors import SafetensorError
 
-from sentorder.errors import InputError
+from sentorder.errors import InputError, explaining_memory
 from sentorder.progress import progress
 from sentorder.scoring.batching import training_batches
 from sentorder.scoring.checkpoint import TrainingState
@@ -47,8 +47,11 @@ def fit(
     state = TrainingState(model, make_optimizer(model, settings, rate_factors or {}))
     if checkpoint.exists():
         try:
-            state.restore(checkpoint)
+            with explaining_memory():
+                state.restore(checkpoint)
             log.info("Resuming from the checkpoint at step %d of %d", state.step, steps)
+        except MemoryError:  # the checkpoint is sound, and must not be written over
+            raise
         except (SafetensorError, ValueError):
             log.warning("Warning: %s is damaged, so training starts again.", checkpoint)
     with progress("Training", steps, "steps", done=state.step) as bar:

@@ -10,7 +10,7 @@ import torch
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface, AutoModelForCausalLM, AutoTokenizer
 
-from sentorder.errors import InputError
+from sentorder.errors import InputError, explaining_memory
 from sentorder.scoring.language.model import LanguageModel
 from sentorder.scoring.language.trie import Trie
 from sentorder.scoring.runtime import Runtime, load_pretrained, tokenized
@@ -69,6 +69,7 @@ class TorchLanguageModel(LanguageModel):
         options = {"add_special_tokens": False, "split_special_tokens": True}
         return tokenized(self.tokenizer, pieces, **options)["input_ids"]
 
+    @explaining_memory()
     def log_probabilities(self, texts: Sequence[list[int]]) -> list[np.ndarray]:
         return self._in_one_pass(texts) if self.reads_tries else self._one_by_one(texts)
 
