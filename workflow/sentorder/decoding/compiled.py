@@ -1,7 +1,6 @@
 """How kernels are compiled: once, to a cache on disk, and so that threads can run them."""
 
 import hashlib
-import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -30,4 +29,7 @@ def source_digest() -> str:
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Count within the process's affinity, and a container's quota."""
+    from joblib import cpu_count
+
+    return cpu_count()

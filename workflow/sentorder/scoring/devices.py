@@ -6,28 +6,29 @@ import sys
 import warnings
 from pathlib import Path
 
-from sentorder.errors import InputError
+from sentorder.errors import InputError, first_line
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
-CANDIDATES = {"auto": ("cuda", "mps", "cpu"), "gpu": ("cuda", "mps")}
+# Each document that is being read holds memory of its own, which must not grow with the cores.
+MOST_DOCUMENTS_AT_ONCE = 8
 
 
 def usable_device(asked: str) -> str:
-    """`auto` defers to SENTORDER_DEVICE, which the workflow sets, to `gpu` if it reserved one."""
+    """`auto` defers to SENTORDER_DEVICE, which the workflow sets, to `gpu` if it reserved one.
+
+    MPS has never been tried, so it must be asked for by name.
+    """
     asked = os.environ.get("SENTORDER_DEVICE") or asked if asked == "auto" else asked
     if asked not in (*DEVICES, "gpu"):
         raise InputError(f"Unknown device {asked!r}. Use one of: {', '.join(DEVICES)}.")
-    if asked == "auto" and not may_have_gpu():
-        return "cpu"
-    obstacles = []
-    for device in CANDIDATES.get(asked, (asked,)):
-        if not (why := obstacle(device)):
-            return device
-        obstacles.append(why)
-    raise InputError(
-        f"No GPU can be used: {obstacles[0]}. To run on the CPU, ask for the device `cpu`: "
-        "--device cpu, or --config device=cpu in the workflow."
-    )
+    if asked == "auto":
+        return "cuda" if may_have_gpu() and not obstacle("cuda") else "cpu"
+    if why := obstacle(device := "cuda" if asked == "gpu" else asked):
+        raise InputError(
+            f"No GPU can be used: {why}. To run on the CPU, ask for the device `cpu`: "
+            "--device cpu, or --config device=cpu in the workflow."
+        )
+    return device
 
 
 def may_have_gpu() -> bool:
@@ -35,19 +36,23 @@ def may_have_gpu() -> bool:
     drivers = (Path("/dev/nvidiactl"), Path("/dev/kfd"), Path("/dev/dxg"))
     return (
         "torch" in sys.modules
-        or sys.platform == "darwin"
         or bool(shutil.which("nvidia-smi"))
         or any(driver.exists() for driver in drivers)
     )
 
 
 def cpu_threads() -> int:
-    """Return what torch would use, so that a job keeps to the cores that it reserved."""
+    """Keep to the cores that a job reserved, and to a container's quota, which torch ignores."""
+    from joblib import cpu_count
+
     if torch := sys.modules.get("torch"):
-        return torch.get_num_threads()
+        return min(torch.get_num_threads(), cpu_count())
     asked = os.environ.get("OMP_NUM_THREADS", "")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return (int(asked) if asked.isdigit() else cores) or 1
+    return (min(int(asked), cpu_count()) if asked.isdigit() else cpu_count()) or 1
+
+
+def documents_at_once() -> int:
+    return min(cpu_threads(), MOST_DOCUMENTS_AT_ONCE)
 
 
 def obstacle(device: str) -> str | None:
@@ -63,8 +68,20 @@ def obstacle(device: str) -> str | None:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         if torch.cuda.is_available():
-            return None
+            return failure_on("cuda")
     if not torch.backends.cuda.is_built():
         return f"torch {torch.__version__} is built without CUDA"
     reason = str(caught[0].message) if caught else "CUDA finds no device"
     return " ".join(reason.partition(" (Triggered")[0].split()).rstrip(".")
+
+
+def failure_on(device: str) -> str | None:
+    """A card counts as available even if it is full, or this build has no kernels for it."""
+    import torch
+
+    try:
+        ones = torch.ones(2, 2, device=device)
+        (ones @ ones).sum().item()
+    except RuntimeError as error:
+        return f"torch {torch.__version__} fails on it ({first_line(error).partition('. ')[0]})"
+    return None
