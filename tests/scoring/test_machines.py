@@ -15,8 +15,10 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from loopback import serve
 from samples import recipes
 from sentorder import Orderer
+from sentorder.decoding.compiled import available_cores
 from sentorder.errors import InputError
 from sentorder.scoring import hub
+from sentorder.scoring.devices import cpu_threads, usable_device
 from sentorder.scoring.pair import PairScorer
 from sentorder.scoring.runtime import Runtime
 from sentorder.scoring.set_head import summed
@@ -48,7 +50,7 @@ def test_a_cached_model_asks_the_hub_nothing(tiny_model, tmp_path):
         output = subprocess.check_output(
             [sys.executable, "-c", OFFLINE], env=environment, text=True
         )
-    assert output.startswith("[1, 0]\nCannot load the model 'owner/absent'")
+    assert output.startswith("[1, 0]\nCannot get 'owner/absent'")
     assert server.requests and not any("owner/model" in request for request in server.requests)
 
 
@@ -100,8 +102,42 @@ def test_a_gpu_that_was_asked_for_and_cannot_be_used_says_why(
     assert Runtime.choose(device="cpu").device.type == "cpu"
 
 
+def test_a_card_that_torch_has_no_kernels_for_is_not_chosen(monkeypatch, sentorder, tiny_model):
+    def ones(*shape, device=None, real=torch.ones, **options):
+        if device != "cuda":
+            return real(*shape, device=device, **options)
+        warnings.warn("Tesla P100 with CUDA capability sm_60 is not compatible", stacklevel=1)
+        raise RuntimeError("CUDA error: no kernel image is available\nCompile with more flags.")
+
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    monkeypatch.setattr("torch.ones", ones)
+    assert usable_device("auto") == "cpu"
+    message = sentorder("order", "-m", tiny_model, "--device", "cuda", stdin=b"a\nb", fails=True)
+    assert "no kernel image" in message and "--device cpu" in message
+
+
+def test_mps_is_used_only_when_named(monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr("torch.backends.mps.is_available", lambda: True)
+    assert (usable_device("auto"), usable_device("mps")) == ("cpu", "mps")
+
+
+def test_threads_keep_to_a_containers_quota(monkeypatch):
+    torch_threads = [64]
+    monkeypatch.setattr("joblib.cpu_count", lambda: 3)
+    monkeypatch.setattr("torch.get_num_threads", lambda: torch_threads[-1])
+    monkeypatch.setattr("torch.set_num_threads", torch_threads.append)
+    assert cpu_threads() == available_cores() == 3
+    Runtime.choose(device="cpu")
+    assert torch_threads == [64, 3]
+    monkeypatch.delitem(sys.modules, "torch")
+    monkeypatch.setenv("OMP_NUM_THREADS", "64")
+    assert cpu_threads() == 3
+
+
 def test_cuda_does_without_cudnn_attention(old_driver, monkeypatch):
     monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    monkeypatch.setattr("sentorder.scoring.devices.failure_on", lambda device: None)
     monkeypatch.setattr("torch.cuda.is_bf16_supported", lambda including_emulation: True)
     torch.backends.cuda.enable_cudnn_sdp(True)
     assert str(Runtime.choose()) == "cuda in bf16"

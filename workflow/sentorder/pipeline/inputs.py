@@ -47,17 +47,6 @@ def encoder_input(encoder: str, local_folder: Path) -> Input:
             return Input(str(folder.resolve()), content_hash(folder))
     name, _, revision = encoder.partition("@")
     if not re.fullmatch("[0-9a-f]{40}", revision):
-        revision = hub_commit(name, revision or "main")
+        # The commit that the hub's cache holds. The hub is asked only if it holds none.
+        revision = hub_file(name, "config.json", revision or None).parent.name
     return Input(f"{name}@{revision}", [name, revision])
-
-
-def hub_commit(name: str, revision: str) -> str:
-    """Return the commit that the hub's cache holds, and ask the hub only if it holds none."""
-    try:
-        config = hub_file(name, "config.json", revision)
-    except Exception as error:  # the hub client's errors share no base class
-        raise InputError(
-            f"The encoder '{name}' is no folder, and the model hub does not give it "
-            f"({type(error).__name__}). Check the name and the network, or name a local folder."
-        ) from error
-    return config.parent.name

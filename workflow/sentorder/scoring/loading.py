@@ -5,9 +5,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from sentorder.errors import InputError
+from sentorder.errors import InputError, explaining_memory, first_line
 from sentorder.scoring.card import CARD, CARD_FILE, read_card
-from sentorder.scoring.hub import hub_file
+from sentorder.scoring.hub import download, explaining_hub, hub_file
 from sentorder.scoring.ready import READY, READY_NAME
 from sentorder.scoring.scorers import SCORERS
 
@@ -30,25 +30,19 @@ def model_folder(source: str | Path) -> Path:
     # A mistyped path inside an existing folder is not worth a request.
     if not found or folder.parent.is_dir():
         raise InputError(f"The model folder {folder} does not exist. {CURE}")
-    return download(*found.groups())
+    return from_hub(*found.groups())
 
 
-def download(name: str, revision: str | None) -> Path:
-    def fetch(file: str, commit: str | None) -> Path:
-        try:
-            return hub_file(name, file, commit)
-        except Exception as error:  # the hub client's errors share no base class
-            raise InputError(
-                f"'{name}' is no folder, and the model hub does not give its {file} "
-                f"({type(error).__name__}). {CURE}"
-            ) from error
-
-    card = fetch(CARD_FILE, revision)
-    for file in CARD.read_json(card)["files"]:
-        fetch(file, card.parent.name)
+def from_hub(name: str, revision: str | None) -> Path:
+    card = hub_file(name, CARD_FILE, revision)
+    files, source = CARD.read_json(card)["files"], f"{name}@{card.parent.name}"
+    if not all((card.parent / file).exists() for file in files):
+        with explaining_hub([source]):
+            download(source, files)
     return card.parent
 
 
+@explaining_memory()
 def load_scorer(folder: Path, precision: str = "auto", device: str = "auto") -> Any:
     name = read_card(folder)["scorer"]
     if name not in SCORERS:
@@ -61,7 +55,6 @@ def load_scorer(folder: Path, precision: str = "auto", device: str = "auto") -> 
     try:
         return resolve_name(SCORERS[name].model).load(folder, precision, device)
     except RuntimeError as error:
-        cause = str(error).partition("\n")[0].rstrip(":")
         raise InputError(
-            f"Cannot load {folder} ({cause}). Copy or train the model again."
+            f"Cannot load {folder} ({first_line(error)}). Copy or train the model again."
         ) from error

@@ -10,10 +10,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from sentorder.corpora.documents import read_documents
-from sentorder.errors import InputError
+from sentorder.errors import InputError, explaining_memory
 from sentorder.scoring.card import write_card
 from sentorder.scoring.pair import Pairs, PairScorer
-from sentorder.scoring.runtime import Runtime, encoder_config, load_pretrained
+from sentorder.scoring.runtime import Runtime, encoder_config, load_pretrained, save_pretrained
 from sentorder.scoring.settings import PairTraining
 from sentorder.scoring.training import best_point, fit
 
@@ -69,6 +69,7 @@ def sample(pairs: Pairs, cap: int | None, rng: np.random.Generator) -> Pairs:
     return pairs.take(rng.permutation(len(pairs))[:cap])
 
 
+@explaining_memory()
 def train(
     out: Path, splits: Path, encoder: str, settings: PairTraining, device: str = "auto"
 ) -> None:
@@ -103,8 +104,7 @@ def train(
     task = PairTask(scorer, train_documents, dev_documents, settings)
     log.info("Training on %d pairs; %d were too long", len(task.train), task.dropped)
     curve = fit(model, task, settings, out / "resume" / "checkpoint.safetensors")
-    model.save_pretrained(out)
-    tokenizer.save_pretrained(out)
+    save_pretrained(model, tokenizer, out)
     card = {
         "scorer": "pair",
         "settings": settings.model_dump(),

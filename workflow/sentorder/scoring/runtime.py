@@ -11,21 +11,17 @@ from typing import Any, TypeVar
 
 import torch
 import transformers
+from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
 
-from sentorder.errors import InputError
+from sentorder.errors import InputError, explaining_memory, first_line
 from sentorder.scoring.card import check_values
-from sentorder.scoring.devices import usable_device
-from sentorder.scoring.hub import cached
+from sentorder.scoring.devices import cpu_threads, documents_at_once, usable_device
+from sentorder.scoring.hub import fetched
+from sentorder.storage import writing
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 TOKENIZING = threading.Lock()
-# Once one of these is in the cache, the hub has no more to give.
-WEIGHTS = ("model.safetensors", "pytorch_model.bin")
-NEEDED = {
-    "AutoConfig": ("config.json",),
-    "AutoTokenizer": ("tokenizer.json", "vocab.txt", "merges.txt", "sentencepiece.bpe.model"),
-}
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +35,8 @@ class Runtime:
     def choose(cls, precision: str = "auto", device: str = "auto") -> "Runtime":
         """Take the device asked for, with bf16 only where it is not emulated."""
         device = usable_device(device)
+        if (threads := cpu_threads()) < torch.get_num_threads():
+            torch.set_num_threads(threads)
         if device == "cuda":
             native = torch.cuda.is_bf16_supported(including_emulation=False)
             # cuDNN's attention makes a new plan for every shape, and few batches share one.
@@ -57,13 +55,13 @@ class Runtime:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
 
     def map(self, function: Callable[[Batch], Result], batches: Sequence[Batch]) -> list[Result]:
-        """Give each core batches of its own, since small operations do not share cores well."""
-        cores = torch.get_num_threads()
-        if self.device.type != "cpu" or not 1 < cores <= len(batches):
+        """Give each worker batches of its own, since small operations do not share cores well."""
+        cores, workers = torch.get_num_threads(), documents_at_once()
+        if self.device.type != "cpu" or not 1 < workers <= len(batches):
             return list(map(function, batches))
         try:
             with ThreadPoolExecutor(
-                cores, initializer=torch.set_num_threads, initargs=(1,)
+                workers, initializer=torch.set_num_threads, initargs=(cores // workers,)
             ) as pool:
                 return list(pool.map(function, batches))
         finally:
@@ -76,22 +74,34 @@ def tokenized(tokenizer: Any, *texts: list[str], **options: Any) -> Any:
         return tokenizer(*texts, **options)
 
 
+@explaining_memory()
 def load_pretrained(kind: Any, source: str, **options: Any) -> Any:
     """Call `kind.from_pretrained` on a folder, or on a hub name with an optional `@revision`."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    name, _, revision = source.partition("@") if not source.startswith("/") else (source, "", "")
+    folder = fetched(source)
+    silence_transformers()
     try:
-        if not Path(name).is_dir():
-            files = NEEDED.get(kind.__name__, WEIGHTS)
-            options["local_files_only"] = any(cached(name, file, revision) for file in files)
-        return kind.from_pretrained(name, revision=revision or "main", **options)
-    except Exception as error:  # the hub client's errors share no base class
-        cause = str(error).partition("\n")[0] or type(error).__name__
+        return kind.from_pretrained(folder, local_files_only=True, **options)
+    except Exception as error:  # transformers' errors share no base class
         raise InputError(
-            f"Cannot load the model '{name}' ({cause}). "
+            f"Cannot load the model '{source}' ({first_line(error)}). "
             "Name a Hugging Face model, or a folder that holds all of one."
         ) from error
+
+
+def silence_transformers() -> None:
+    """Its switch for progress bars is the hub's too, and downloads must keep theirs."""
+    hub_has_bars = not are_progress_bars_disabled()
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    if hub_has_bars:
+        enable_progress_bars()
+
+
+def save_pretrained(model: Any, tokenizer: Any, folder: Path) -> None:
+    with writing(folder / "model.safetensors"):
+        model.save_pretrained(folder)
+    with writing(folder / "tokenizer.json"):
+        tokenizer.save_pretrained(folder)
 
 
 def check_weights(model: torch.nn.Module, folder: Path) -> None:

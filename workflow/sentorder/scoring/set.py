@@ -11,12 +11,19 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoTokenizer
 
+from sentorder.errors import explaining_memory
 from sentorder.scoring.batching import token_batches
 from sentorder.scoring.calibration import Calibration
 from sentorder.scoring.card import verified_card
 from sentorder.scoring.difference import base_of, encoder_weights
 from sentorder.scoring.frozen import FrozenLayers
-from sentorder.scoring.runtime import Runtime, check_weights, load_pretrained, tokenized
+from sentorder.scoring.runtime import (
+    Runtime,
+    check_weights,
+    load_pretrained,
+    save_pretrained,
+    tokenized,
+)
 from sentorder.scoring.set_design import (
     FEWEST_SENTENCE_TOKENS,
     HEAD_FILE,
@@ -26,7 +33,7 @@ from sentorder.scoring.set_design import (
     Tokens,
 )
 from sentorder.scoring.set_network import SetNetwork
-from sentorder.storage import unreadable
+from sentorder.storage import unreadable, writing
 
 __all__ = ["FEWEST_SENTENCE_TOKENS", "SetScorer"]
 
@@ -45,6 +52,7 @@ class SetScorer(SetReader):
     rounded: SetReader | None = None  # a faster copy, which scores until the weights change
 
     @classmethod
+    @explaining_memory()
     def load(cls, folder: Path, precision: str = "auto", device: str = "auto") -> "SetScorer":
         from sentorder.scoring.int8.set_scorer import Int8SetScorer, suits
 
@@ -66,9 +74,9 @@ class SetScorer(SetReader):
         )
 
     def save(self, folder: Path) -> None:
-        self.network.encoder.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
-        save_file(self.network.head.state_dict(), folder / HEAD_FILE)
+        save_pretrained(self.network.encoder, self.tokenizer, folder)
+        with writing(folder / HEAD_FILE):
+            save_file(self.network.head.state_dict(), folder / HEAD_FILE)
 
     def token_ids(self, sentences: list[str]) -> Tokens:
         return tokenized(self.tokenizer, sentences, split_special_tokens=True)["input_ids"]
