@@ -2,9 +2,12 @@
 
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+from transformers import AutoConfig
 
 from project import ROOT
 from sentorder import Orderer
@@ -12,6 +15,7 @@ from sentorder.errors import InputError
 from sentorder.scoring.card import read_card
 from sentorder.scoring.difference import hub_needs
 from sentorder.scoring.hub import fetch_all
+from sentorder.scoring.int8.configs import ENCODER_SETTINGS, config_of
 from sentorder.scoring.ready import READY
 
 CARD = read_card(READY)
@@ -31,11 +35,32 @@ def remarks(output):
     return set(re.sub(r"\d+%|(?<=: )or ", "", output).splitlines())
 
 
-def test_the_readme_shows_its_real_output(sentorder):
+@pytest.fixture(scope="module")
+def folders():
     try:
-        fetch_all(SOURCES)
+        return fetch_all(SOURCES)
     except InputError:
         pytest.skip("the model hub cannot be reached")
+
+
+def test_its_configs_are_read_as_transformers_reads_them(folders):
+    llama = {"head_dim", "num_key_value_heads", "rope_parameters", "rms_norm_eps"}
+    for folder, needed in zip(folders, (ENCODER_SETTINGS, llama), strict=True):
+        ours, theirs = config_of(folder), AutoConfig.from_pretrained(folder).to_dict()
+        shared = ours.keys() & theirs.keys() - {"transformers_version", "_name_or_path"}
+        assert shared >= needed
+        assert {name: ours[name] for name in shared} == {name: theirs[name] for name in shared}
+
+
+def test_its_configs_are_read_without_importing_transformers(folders):
+    program = (
+        "import pathlib, sys; from sentorder.scoring.int8.configs import config_of"
+        "; [config_of(pathlib.Path(f)) for f in sys.argv[1:]]; print('transformers' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program, *folders]) == b"False\n"
+
+
+def test_the_readme_shows_its_real_output(sentorder, folders):
     readme = (ROOT / "README.md").read_text()
     shown = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", readme, re.MULTILINE)
     assert sum(command.startswith("sentorder") for command, _ in shown) >= 2

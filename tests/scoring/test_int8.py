@@ -1,9 +1,12 @@
 """The set scorer on ONNX Runtime, and as a difference from its encoder."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
+import threading
+import time
 
 import numpy as np
 import pytest
@@ -11,13 +14,14 @@ import torch
 from safetensors.numpy import save_file
 
 from samples import as_text, recipes, save_tiny_encoder, write_splits
+from scoring.full_disk import files_up_to
 from sentorder import Orderer
 from sentorder.errors import InputError
 from sentorder.scoring import set_training
 from sentorder.scoring.difference import encoder_weights, read_weights, write_difference
 from sentorder.scoring.int8 import graph as onnx_graph
-from sentorder.scoring.int8 import set_graph
-from sentorder.scoring.int8.files import config_of
+from sentorder.scoring.int8 import rounding
+from sentorder.scoring.int8.configs import config_of
 from sentorder.scoring.int8.set_graph import SetGraph
 from sentorder.scoring.int8.set_scorer import Int8SetScorer
 from sentorder.scoring.set import SetScorer
@@ -72,21 +76,38 @@ def test_rounded_it_is_close_and_reads_the_same_tokens(model):
     assert isinstance(rounded.network, torch.nn.Module)
 
 
+def product(rows, weight, rotate=False):
+    graph, weight = onnx_graph.Graph(), weight.astype("f")
+    given = graph.input("rows", np.float32, 2)
+    result = (
+        rounding.rotated_product(given, weight)
+        if rotate
+        else rounding.RoundedRows(given).times(weight)
+    )
+    return graph.compile(result).run(None, {"rows": rows.astype("f")})[0]
+
+
 @pytest.mark.parametrize("lacks_vnni", [False, True])
-def test_a_product_keeps_all_8_bits_on_any_processor(lacks_vnni, monkeypatch):
+def test_a_product_keeps_all_8_bits_of_each_row_on_any_processor(lacks_vnni, monkeypatch):
     if lacks_vnni:
-        monkeypatch.setattr(onnx_graph, "largest_weight", lambda: 64)
+        monkeypatch.setattr(rounding, "signed_weights_overflow", lambda: True)
     rng = np.random.default_rng(0)
     # Whole numbers that fill both scales are not rounded, and the first of each would overflow.
-    rows, weight = rng.integers(0, 256, (20, 96)), rng.integers(-127, 128, (40, 96))
-    rows[0], weight[0], weight[:, 0] = 255, 127, 127
-    graph = onnx_graph.Graph()
-    product = graph.int8_product(graph.input("rows", np.float32, 2), weight.astype("f"), None)
-    (found,) = graph.compile(product).run(None, {"rows": rows.astype("f")})
-    assert (found == rows @ weight.T).all()
+    rows, weight = rng.integers(-127, 128, (20, 96)), rng.integers(-127, 128, (40, 96))
+    rows[0], rows[:, 0], weight[0], weight[:, 0] = 127, 127, 127, 127
+    rows = rows * 2.0 ** np.arange(-10, 10)[:, None]
+    rows[5] = 0
+    assert (product(rows, weight) == rows @ weight.T).all()
 
 
-def test_a_wide_encoder_survives_one_feature_far_above_the_rest(model, monkeypatch):
+def test_a_width_that_is_no_multiple_of_the_block_is_rotated_too():
+    rows, weight = np.random.default_rng(0).normal(size=(2, 40, 312))
+    rows[:, 0] = 200
+    plain, rotated = (abs(product(rows, weight, r) - rows @ weight.T).mean() for r in (False, True))
+    assert rotated < 0.8 * plain
+
+
+def test_an_encoder_survives_one_feature_far_above_the_rest(model):
     config, weights = config_of(model), encoder_weights(model)
     head = read_weights(model / "head.safetensors")
     for at in ("encoder.layer.0.attention", "encoder.layer.1.attention"):
@@ -98,9 +119,62 @@ def test_a_wide_encoder_survives_one_feature_far_above_the_rest(model, monkeypat
         graph = SetGraph(config, weights, head, **options)
         return np.concatenate([graph(document)[0] for document in documents], None)
 
-    exact, plain = precedence(is_rounded=False), precedence()
-    monkeypatch.setattr(set_graph, "WIDEST_EVEN", 0)
-    assert abs(precedence() - exact).mean() < abs(plain - exact).mean() / 3
+    exact = precedence(is_rounded=False)
+    assert abs(precedence() - exact).mean() < 0.01 * abs(exact).mean()
+
+
+@pytest.mark.parametrize("left_out", ["hidden_act", "layer_norm_eps", "pad_token_id"])
+def test_a_setting_that_a_config_leaves_out_has_transformers_default(model, left_out, tmp_path):
+    shutil.copytree(model, copy := tmp_path / "copy")
+    config = json.loads((copy / "config.json").read_text())
+    del config[left_out]
+    (copy / "config.json").write_text(json.dumps(config))
+    exact, rounded = SetScorer.load(copy, "fp32"), Orderer.load(copy, device="cpu").scorer
+    assert isinstance(rounded, Int8SetScorer)
+    assert abs(flat(rounded) - flat(exact)).mean() < 0.02 * abs(flat(exact)).mean()
+
+
+def test_ordering_leaves_nothing_in_the_home_folder(model, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    (tmp_path / "a.txt").write_text("second .\nfirst .\n")
+    command = [sys.executable, "-m", "sentorder", "order", tmp_path / "a.txt", "--model", model]
+    subprocess.run([*command, "--device", "cpu"], env=as_a_new_user(home), check=True)
+    assert not list(home.iterdir())
+
+
+def test_a_request_to_the_hub_says_nothing_of_what_is_installed(tmp_path):
+    program = "import sentorder.scoring.hub; from huggingface_hub import utils; "
+    program += "print(utils.build_hf_headers()['user-agent'])"
+    environment = as_a_new_user(tmp_path) | {"HF_HUB_OFFLINE": "1"}
+    said = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
+    assert "hf_hub" in said and "torch" not in said
+
+
+def as_a_new_user(home):
+    kept = ("PATH", "PYTHONPATH", "OMP_NUM_THREADS")
+    return {name: os.environ[name] for name in kept if name in os.environ} | {"HOME": str(home)}
+
+
+@pytest.mark.parametrize("reader", ["int8", "torch"])
+def test_many_cores_do_not_read_more_documents_at_once(model, reader, monkeypatch):
+    scorer, threads = (
+        Orderer.load(model, "auto" if reader == "int8" else "fp32", "cpu").scorer,
+        set(),
+    )
+    monkeypatch.setattr("joblib.cpu_count", lambda: 64)
+    monkeypatch.setattr("torch.get_num_threads", lambda: 64)
+    monkeypatch.setattr("torch.set_num_threads", lambda count: None)
+
+    def read(document):
+        threads.add(threading.get_ident())
+        time.sleep(0.01)
+
+    if reader == "int8":
+        scorer.graph = read
+        scorer.predict([[[1]]] * 64)
+    else:
+        scorer.runtime.map(read, range(64))
+    assert 1 < len(threads) <= 8
 
 
 def test_a_scorer_that_is_trained_further_gives_up_its_rounded_copy(model):
@@ -163,3 +237,10 @@ def test_damage_is_named(packed, name):
     (packed / name).write_bytes((packed / name).read_bytes()[:-9])
     with pytest.raises(InputError, match=f"{name} is damaged"):
         Orderer.load(packed)
+
+
+def test_a_full_disk_leaves_the_earlier_difference(model, packed):
+    before = {file.name: file.read_bytes() for file in packed.iterdir()}
+    with files_up_to(1000), pytest.raises(OSError, match=r"difference\.safetensors"):
+        write_difference(packed, model, {})
+    assert {file.name: file.read_bytes() for file in packed.iterdir()} == before

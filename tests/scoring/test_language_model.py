@@ -1,3 +1,4 @@
+import json
 import random
 from itertools import permutations
 
@@ -8,7 +9,7 @@ from transformers import AutoModelForCausalLM
 
 from samples import recipes, save_tiny_language_model
 from sentorder.errors import InputError
-from sentorder.scoring.int8 import graph
+from sentorder.scoring.int8 import rounding
 from sentorder.scoring.int8.llama import Int8Llama
 from sentorder.scoring.language import trie
 from sentorder.scoring.language.loading import load_language_model
@@ -43,23 +44,67 @@ def test_any_causal_model_scores_as_the_library_does(family, reads_tries, tmp_pa
     assert model.log_likelihoods(texts) == pytest.approx(by_the_library(tmp_path, texts), rel=1e-5)
 
 
-@pytest.mark.parametrize(("tied", "largest_weight"), [(True, None), (False, 64)])
-def test_a_wide_llama_in_8_bits_is_close_to_the_library(
-    tied, largest_weight, tmp_path, monkeypatch
-):
-    if largest_weight:
-        monkeypatch.setattr(graph, "largest_weight", lambda: largest_weight)
-    sizes = {"hidden_size": 256, "initializer_range": 0.06, "tie_word_embeddings": tied}
-    library = AutoModelForCausalLM.from_pretrained(save_tiny_language_model(tmp_path, **sizes))
+def save_wide_llama(folder, **changes):
+    sizes = {"hidden_size": 256, "initializer_range": 0.06} | changes
+    library = AutoModelForCausalLM.from_pretrained(save_tiny_language_model(folder, **sizes))
     for name, weight in library.named_parameters():
         if "norm" in name:
             weight.data.uniform_(0.5, 1.5)
-    library.save_pretrained(tmp_path)
-    model = load_language_model(str(tmp_path), device="cpu")
-    expected = by_the_library(tmp_path, texts := orders_of(model))
+    library.save_pretrained(folder)
+
+
+def assert_close_in_8_bits(folder):
+    model = load_language_model(str(folder), device="cpu")
+    expected = by_the_library(folder, texts := orders_of(model))
     assert isinstance(model, Int8Llama)
     assert (model.log_likelihoods(texts) - expected).std() < 0.1 * expected[:24].std()
+
+
+@pytest.mark.parametrize(("tied", "lacks_vnni"), [(True, False), (False, True)])
+def test_a_wide_llama_in_8_bits_is_close_to_the_library(tied, lacks_vnni, tmp_path, monkeypatch):
+    if lacks_vnni:
+        monkeypatch.setattr(rounding, "signed_weights_overflow", lambda: True)
+    save_wide_llama(tmp_path, tie_word_embeddings=tied)
+    assert_close_in_8_bits(tmp_path)
     assert not isinstance(load_language_model(str(tmp_path), "fp32"), Int8Llama)
+
+
+@pytest.mark.parametrize(
+    ("added", "left_out"),
+    [
+        ({"rope_theta": 5.0, "rope_parameters": {"rope_type": "default"}}, []),
+        ({"rope_theta": 5.0}, ["rope_parameters", "head_dim"]),
+        ({}, ["hidden_act", "rms_norm_eps", "bos_token_id"]),
+    ],
+)
+def test_a_config_means_what_it_does_to_the_library(added, left_out, tmp_path):
+    save_wide_llama(tmp_path)
+    config = json.loads((tmp_path / "config.json").read_text()) | added
+    kept = {name: value for name, value in config.items() if name not in left_out}
+    (tmp_path / "config.json").write_text(json.dumps(kept))
+    assert_close_in_8_bits(tmp_path)
+
+
+def test_scaled_positions_under_their_older_name_are_left_to_torch(tmp_path):
+    save_wide_llama(tmp_path)
+    config = json.loads((tmp_path / "config.json").read_text())
+    config["rope_parameters"] = {"type": "linear", "factor": 4.0}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    assert not isinstance(load_language_model(str(tmp_path), device="cpu"), Int8Llama)
+
+
+def test_in_8_bits_an_order_scores_the_same_whichever_others_are_listed(tmp_path):
+    save_wide_llama(tmp_path, num_hidden_layers=6)
+    model = load_language_model(str(tmp_path), device="cpu")
+    text = model.text_of(recipes(1, 0, sizes=[4])[0])
+    texts = [text.in_order(order) for order in permutations(range(4))]
+    alone = [model.log_likelihoods([text])[0] for text in texts]
+    assert model.log_likelihoods(texts) == pytest.approx(alone, abs=1e-4)
+
+
+def test_no_block_is_a_single_token():
+    blocks = trie.Trie.of([list(range(trie.QUERIES_A_BLOCK + 2))]).blocks()
+    assert [len(allowed) for _, _, allowed in blocks] == [9, 9]
 
 
 def test_each_prefix_is_read_once():

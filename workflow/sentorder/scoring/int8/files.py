@@ -1,12 +1,11 @@
 """The files of a pretrained model, read without transformers, which takes seconds to import."""
 
-import json
 from pathlib import Path
-from typing import Any
 
 from tokenizers import Tokenizer
 
 from sentorder.scoring.difference import ENCODER_FILE
+from sentorder.scoring.int8.configs import config_of
 from sentorder.storage import unreadable
 
 NARROWEST = 256  # below this, rounding costs accuracy and saves no time
@@ -15,13 +14,6 @@ NARROWEST = 256  # below this, rounding costs accuracy and saves no time
 def is_worth_rounding(folder: Path) -> bool:
     is_plain = all((folder / name).exists() for name in ("tokenizer.json", ENCODER_FILE))
     return is_plain and config_of(folder).get("hidden_size", 0) >= NARROWEST
-
-
-def config_of(folder: Path) -> dict[str, Any]:
-    try:
-        return json.loads((folder / "config.json").read_bytes())
-    except (OSError, ValueError) as error:
-        raise unreadable(folder / "config.json", error) from error
 
 
 def tokenizer_of(folder: Path) -> Tokenizer:

@@ -11,7 +11,7 @@ from onnx import helper, numpy_helper
 
 VENDOR, OPSET, IR_VERSION = "com.microsoft", 20, 10
 SETTING_UP = threading.Lock()
-UNSIGNED_ZERO = np.uint8(128)
+FATAL = 4  # a lesser error is raised, so it need not be printed too
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,9 @@ class Value:
     def at_least(self, least: float) -> "Value":
         return self.graph.Max(self, least)
 
+    def cast(self, dtype: type) -> "Value":
+        return self.graph.Cast(self, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
+
 
 class Graph:
     """Each of ONNX's operators is a method: `graph.Softmax(value, axis=1)`."""
@@ -64,7 +67,7 @@ class Graph:
 
     def apply(self, operator: str, *inputs: Any, **attributes: Any) -> Value:
         names, output = list(map(self.name_of, inputs)), f"{operator}{len(self.nodes)}"
-        domain = VENDOR if operator == "DynamicQuantizeMatMul" else ""
+        domain = VENDOR if operator == "MatMulIntegerToFloat" else ""
         self.nodes.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
         return Value(self, output)
 
@@ -80,18 +83,6 @@ class Graph:
         self.inputs.append(helper.make_tensor_value_info(name, kind, [None] * axes))
         return Value(self, name)
 
-    def int8_product(self, rows: Value, weight: np.ndarray, bias: np.ndarray | None) -> Value:
-        """Return `rows @ weight.T + bias`. All of `rows` is rounded on one scale."""
-        largest = np.maximum(weight.max(axis=1), -weight.min(axis=1))
-        scales = np.maximum(largest / 127, np.finfo(np.float32).tiny)
-        rounded = weight / scales[:, None]
-        rounded = np.rint(rounded, out=rounded).astype(np.int8)
-        if largest_weight() == 127:
-            return self.DynamicQuantizeMatMul(rows, rounded.T, scales, None, bias)
-        # The kernel for unsigned weights is slower, but gives the same sums and cannot overflow.
-        unsigned = rounded.view(np.uint8) ^ UNSIGNED_ZERO
-        return self.DynamicQuantizeMatMul(rows, unsigned.T, scales, UNSIGNED_ZERO, bias)
-
     def compile(self, *outputs: Value) -> onnxruntime.InferenceSession:
         """A session has one thread, since documents share cores better than operations do."""
         results = [helper.make_empty_tensor_value_info(value.name) for value in outputs]
@@ -101,29 +92,20 @@ class Graph:
             opset_imports=[helper.make_opsetid("", OPSET), helper.make_opsetid(VENDOR, 1)],
         )
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 3
+        options.intra_op_num_threads, options.log_severity_level = 1, FATAL
         options.enable_mem_pattern = False  # shapes seldom repeat
         options.add_session_config_entry("session.use_env_allocators", "1")
         with SETTING_UP:
             set_up()
         return onnxruntime.InferenceSession(
-            model.SerializeToString(), options, providers=["CPUExecutionProvider"]
+            model.SerializeToString(), options, ["CPUExecutionProvider"], enable_fallback=False
         )
 
 
 @cache
 def set_up() -> None:
     """All sessions share one pool of memory. Fresh pages would cost more than the arithmetic."""
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # for a program that imported it before sentorder
     pool = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR
     memory = onnxruntime.OrtMemoryInfo("Cpu", pool, 0, onnxruntime.OrtMemType.DEFAULT)
     onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
-
-
-@cache
-def largest_weight() -> int:
-    """On x86 without VNNI, a sum of two products overflows above 7 bits a signed weight."""
-    graph, ones = Graph(), np.ones((16, 64), np.float32)
-    rows = graph.input("rows", np.float32, 2)
-    total = graph.DynamicQuantizeMatMul(rows, np.full((64, 16), 127, np.int8), 1 / 127)
-    return 127 if np.allclose(graph.compile(total).run(None, {"rows": ones})[0], 64) else 64

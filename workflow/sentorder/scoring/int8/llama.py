@@ -11,11 +11,19 @@ from typing import Any
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from sentorder.scoring.devices import cpu_threads
+from sentorder.errors import explaining_memory
+from sentorder.scoring.devices import documents_at_once
 from sentorder.scoring.difference import ENCODER_FILE
-from sentorder.scoring.int8.files import config_of, is_worth_rounding, tokenizer_of
+from sentorder.scoring.int8.configs import config_of
+from sentorder.scoring.int8.files import is_worth_rounding, tokenizer_of
 from sentorder.scoring.int8.graph import Graph, Value
-from sentorder.scoring.int8.rotation import BLOCK, ROTATION, evened_product, rotated
+from sentorder.scoring.int8.rounding import (
+    BLOCK,
+    RoundedRows,
+    rotated,
+    rotated_as_it_runs,
+    rotated_product,
+)
 from sentorder.scoring.language.model import LanguageModel
 from sentorder.scoring.language.trie import Trie
 from sentorder.storage import unreadable
@@ -27,26 +35,23 @@ WORDS = "model.embed_tokens.weight"
 def suits(folder: Path) -> bool:
     if not is_worth_rounding(folder) or (config := config_of(folder))["model_type"] != "llama":
         return False
-    extras = ("attention_bias", "mlp_bias", "rope_scaling", "quantization_config")
+    extras = ("attention_bias", "mlp_bias", "quantization_config")
     return (
         config["hidden_act"] == "silu"
         and (folder / ENCODER_FILE).stat().st_size < LARGEST_FILE
         and not any(map(config.get, extras))
-        and rope_of(config).get("rope_type", "default") == "default"
+        and config["rope_parameters"]["rope_type"] == "default"
+        and config["rope_parameters"].get("partial_rotary_factor", 1) == 1
         and not config["hidden_size"] % BLOCK
         and not config["intermediate_size"] % BLOCK
-        and config.get("head_dim") in (None, config["hidden_size"] / config["num_attention_heads"])
+        and config["head_dim"] * config["num_attention_heads"] == config["hidden_size"]
     )
-
-
-def rope_of(config: dict[str, Any]) -> dict[str, Any]:
-    return config.get("rope_parameters") or config
 
 
 class Int8Llama(LanguageModel):
     def __init__(self, folder: Path) -> None:
         self.config, self.splitter = config_of(folder), tokenizer_of(folder)
-        self.threads = cpu_threads()
+        self.threads = documents_at_once()
         try:
             with safe_open(folder / ENCODER_FILE, "np") as file:
                 self.words, network = file.get_tensor(WORDS), Network(self.config, file)
@@ -55,11 +60,12 @@ class Int8Llama(LanguageModel):
         self.output, self.layers = network.sessions
         self.memory_shape = 2 * self.config["num_hidden_layers"], network.groups, network.width
         exponents = np.arange(0, network.width, 2) / network.width
-        self.frequencies = np.tile(rope_of(self.config).get("rope_theta", 1e4) ** -exponents, 2)
+        self.frequencies = np.tile(self.config["rope_parameters"]["rope_theta"] ** -exponents, 2)
 
     def token_ids(self, pieces: list[str]) -> list[list[int]]:
         return [self.splitter.encode(piece, add_special_tokens=False).ids for piece in pieces]
 
+    @explaining_memory()
     def log_probabilities(self, texts: Sequence[list[int]]) -> list[np.ndarray]:
         trie = Trie.of(texts)
         each = np.empty(len(trie.at), np.float32)
@@ -87,20 +93,30 @@ class Int8Llama(LanguageModel):
         return trie.by_text(each)
 
 
+def weighted_mean(shares: Value, values_and_ones: Value) -> Value:
+    """Sum in 64 bits, since the other texts decide where a token's ancestors stand in the sum.
+
+    In 32 bits that moves the last bit, which rounding to 8 blows up from layer to layer.
+    """
+    graph = shares.graph
+    sums = (shares.cast(np.float64) @ values_and_ones).cast(np.float32)
+    return graph.Slice(sums, [0], [-1], [1]) / graph.Gather(sums, [-1], axis=1)
+
+
 class Network:
     def __init__(self, config: dict[str, Any], file: Any) -> None:
         self.config, self.file = config, file
         self.heads = config["num_attention_heads"]
-        self.groups = config.get("num_key_value_heads") or self.heads
-        self.width = config["hidden_size"] // self.heads
+        self.groups = config["num_key_value_heads"]
+        self.width = config["head_dim"]
         self.sessions = self.output(), self.layers()
 
     def weight(self, name: str) -> np.ndarray:
         return self.file.get_tensor(f"{name}.weight").astype(np.float32)
 
-    def reading(self, rows: Value, name: str, norm: str) -> Value:
+    def reading(self, rows: RoundedRows, name: str, norm: str) -> Value:
         """The norm's own weights go into the product, since they do not survive a rotation."""
-        return rows.graph.int8_product(rows, rotated(self.weight(name) * self.weight(norm)), None)
+        return rows.times(rotated(self.weight(name) * self.weight(norm)))
 
     def normed(self, hidden: Value) -> Value:
         squares = hidden.graph.ReduceMean(hidden * hidden, [1])
@@ -113,14 +129,14 @@ class Network:
         )
         self.ancestors = graph.input("ancestors", np.int64, 1)
         self.memories: list[Value] = []
-        hidden = (words.reshape(-1, BLOCK) @ ROTATION).reshape(-1, self.config["hidden_size"])
+        hidden = rotated_as_it_runs(words, self.config["hidden_size"])
         for at in (f"model.layers.{i}" for i in range(self.config["num_hidden_layers"])):
-            hidden += self.attention(self.normed(hidden), at)
-            hidden += self.widened(self.normed(hidden), at)
+            hidden += self.attention(RoundedRows(self.normed(hidden)), at)
+            hidden += self.feed_forward(RoundedRows(self.normed(hidden)), at)
         memories, self.memories = self.memories, []
         return graph.compile(self.normed(hidden), *memories)
 
-    def attention(self, rows: Value, at: str) -> Value:
+    def attention(self, rows: RoundedRows, at: str) -> Value:
         graph, norm, heard = rows.graph, f"{at}.input_layernorm", []
         queries, keys, values = (
             self.reading(rows, f"{at}.self_attn.{part}_proj", norm).reshape(0, -1, self.width)
@@ -128,18 +144,24 @@ class Network:
         )
         queries, keys = (self.placed(each.permute(1, 0, 2)) for each in (queries, keys))
         keys, values = self.remembered(keys), self.remembered(values.permute(1, 0, 2))
+        keys, values = (
+            [graph.Gather(each, i) for i in range(self.groups)] for each in (keys, values)
+        )
+        values = [graph.Pad(each, [0, 0, 0, 1], 1.0).cast(np.float64) for each in values]
         for head in range(self.heads):
             group = head * self.groups // self.heads
             scores = graph.Gemm(
-                *(graph.Gather(queries, head), graph.Gather(keys, group), self.mask),
+                graph.Gather(queries, head),
+                keys[group],
+                self.mask,
                 alpha=self.width**-0.5,
                 transB=1,
             )
             # A share that is nearly zero is a subnormal number, and many times slower.
-            scores = graph.Clip(scores - graph.ReduceMax(scores, [1]), -40.0)
-            heard.append(graph.Softmax(scores) @ graph.Gather(values, group))
+            shares = graph.Exp(graph.Clip(scores - graph.ReduceMax(scores, [1]), -60.0))
+            heard.append(weighted_mean(shares, values[group]))
         weight = rotated(self.weight(f"{at}.self_attn.o_proj").T).T
-        return evened_product(graph.Concat(*heard, axis=1), weight)
+        return rotated_product(graph.Concat(*heard, axis=1), weight)
 
     def placed(self, heads: Value) -> Value:
         """Rotary position embedding."""
@@ -153,11 +175,11 @@ class Network:
         self.memories.append(graph.Concat(graph.Gather(old, self.ancestors, axis=1), new, axis=1))
         return self.memories[-1]
 
-    def widened(self, rows: Value, at: str) -> Value:
+    def feed_forward(self, rows: RoundedRows, at: str) -> Value:
         norm = f"{at}.post_attention_layernorm"
         gate, up = (self.reading(rows, f"{at}.mlp.{part}_proj", norm) for part in ("gate", "up"))
         weight = rotated(self.weight(f"{at}.mlp.down_proj").T).T
-        return evened_product(gate * rows.graph.Sigmoid(gate) * up, weight)
+        return rotated_product(gate * rows.graph.Sigmoid(gate) * up, weight)
 
     def output(self) -> Any:
         graph = Graph()
@@ -168,5 +190,5 @@ class Network:
         # What all words share changes no probability, and would only use up the scale.
         weight -= weight.mean(0)
         weight = rotated(weight)
-        logits = graph.int8_product(hidden, weight, None)
+        logits = RoundedRows(hidden).times(weight)
         return graph.compile(graph.GatherND(graph.LogSoftmax(logits), asked))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from sentorder.scoring.int8.graph import Graph, Value
-from sentorder.scoring.int8.rotation import BLOCK, evened_product
+from sentorder.scoring.int8.rounding import RoundedRows, rotated, rotated_as_it_runs
 from sentorder.scoring.set_design import (
     ACROSS_SENTENCES,
     ECHO_FEATURES,
@@ -18,8 +18,6 @@ from sentorder.scoring.set_design import (
 )
 
 Weights = dict[str, np.ndarray]
-WIDEST_EVEN = 384  # MiniLM loses no tau to plain rounding, but BERT-base needs rotating
-FLOAT = 1  # ONNX's number for the type
 
 
 class SetGraph:
@@ -78,6 +76,7 @@ class Encoder(Layers):
     def __init__(self, graph: Graph, weights: Weights, config: dict, is_rounded: bool) -> None:
         super().__init__(graph, weights)
         self.config, self.is_rounded = config, is_rounded
+        self.rounded: dict[Value, RoundedRows] = {}  # queries, keys and values share theirs
 
     def __call__(self, embedded: Value, members: Value) -> Value:
         graph, holders = self.graph, members.permute(1, 0)
@@ -111,9 +110,9 @@ class Encoder(Layers):
         if not self.is_rounded:
             return self.linear(rows, name)
         weight, bias = self.of(name)
-        if self.config["hidden_size"] > WIDEST_EVEN and not weight.shape[1] % BLOCK:
-            return evened_product(rows, weight) + bias
-        return self.graph.int8_product(rows, weight, bias)
+        if rows not in self.rounded:
+            self.rounded[rows] = RoundedRows(rotated_as_it_runs(rows, weight.shape[1]))
+        return self.rounded[rows].times(rotated(weight)) + bias
 
     def output(self, update: Value, hidden: Value, name: str) -> Value:
         total = self.product(update, f"{name}.dense") + hidden
@@ -135,7 +134,7 @@ class Head(Layers):
         features = earlier, later, shared = [
             self.linear(pooled, "sentence.1", part, 3) for part in range(3)
         ]
-        same = graph.Cast(graph.Equal(tokens.unsqueeze(1), tokens), to=FLOAT)
+        same = graph.Equal(tokens.unsqueeze(1), tokens).cast(np.float32)
         found = [
             self.same_tokens(hidden, same),
             self.related_tokens(hidden, words, same),

@@ -8,13 +8,12 @@ from typing import Any
 
 from sentorder.scoring.calibration import Calibration
 from sentorder.scoring.card import check_values, verified_card
-from sentorder.scoring.devices import cpu_threads, usable_device
+from sentorder.scoring.devices import documents_at_once, usable_device
 from sentorder.scoring.difference import base_of, encoder_weights, read_weights
-from sentorder.scoring.int8.files import config_of, is_worth_rounding, tokenizer_of
+from sentorder.scoring.int8.configs import ENCODER_TYPES, config_of
+from sentorder.scoring.int8.files import is_worth_rounding, tokenizer_of
 from sentorder.scoring.int8.set_graph import SetGraph
 from sentorder.scoring.set_design import HEAD_FILE, NO_LOGITS, Logits, SetReader, Tokens
-
-ENCODER_TYPES = ("bert", "roberta", "xlm-roberta")
 
 
 def suits(folder: Path, precision: str, device: str) -> bool:
@@ -47,7 +46,7 @@ class Int8SetScorer(SetReader):
     def predict(self, documents: Sequence[Tokens]) -> list[Logits]:
         if "in_torch" in vars(self):  # whose weights may have been changed since
             return [self.in_torch.predict([document])[0] for document in documents]
-        with ThreadPoolExecutor(cpu_threads()) as pool:
+        with ThreadPoolExecutor(documents_at_once()) as pool:
             return list(pool.map(lambda d: self.graph(d) if d else NO_LOGITS, documents))
 
     @cached_property

@@ -47,7 +47,9 @@ class Trie:
 
     def blocks(self) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
         """Yield runs of tokens, all that any of them may see, and which of that each may."""
-        for start in range(0, len(self.tokens), QUERIES_A_BLOCK):
-            rows = np.arange(start, min(start + QUERIES_A_BLOCK, len(self.tokens)))[:, None]
+        # The runs are of like length, since one of a single token would be summed another way.
+        count = -(-len(self.tokens) // QUERIES_A_BLOCK)
+        for rows in np.array_split(np.arange(len(self.tokens))[:, None], count):
+            start = int(rows[0, 0])
             seen = np.flatnonzero(self.ends[: rows[-1, 0] + 1] > start)
             yield slice(start, start + len(rows)), seen, (seen <= rows) & (rows < self.ends[seen])
