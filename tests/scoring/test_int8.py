@@ -174,7 +174,7 @@ def test_many_cores_do_not_read_more_documents_at_once(model, reader, monkeypatc
         scorer.predict([[[1]]] * 64)
     else:
         scorer.runtime.map(read, range(64))
-    assert 1 < len(threads) <= 8
+    assert 1 < len(threads) <= 4
 
 
 def test_a_scorer_that_is_trained_further_gives_up_its_rounded_copy(model):

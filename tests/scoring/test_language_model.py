@@ -102,6 +102,13 @@ def test_in_8_bits_an_order_scores_the_same_whichever_others_are_listed(tmp_path
     assert model.log_likelihoods(texts) == pytest.approx(alone, abs=1e-4)
 
 
+def test_many_cores_do_not_read_more_documents_at_once(tmp_path, monkeypatch):
+    save_wide_llama(tmp_path)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 64)
+    monkeypatch.setattr("torch.get_num_threads", lambda: 64)
+    assert load_language_model(str(tmp_path), device="cpu").threads == 4
+
+
 def test_no_block_is_a_single_token():
     blocks = trie.Trie.of([list(range(trie.QUERIES_A_BLOCK + 2))]).blocks()
     assert [len(allowed) for _, _, allowed in blocks] == [9, 9]

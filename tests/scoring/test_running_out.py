@@ -112,6 +112,18 @@ def test_a_checkpoint_outlives_a_full_disk_and_a_lack_of_memory(train, tmp_path,
     assert checkpoint.read_bytes() == before
 
 
+def test_a_full_disk_ends_train_in_one_line_and_keeps_the_earlier_model(sentorder, tiny_encoder):
+    Path("a.txt").write_text(as_text(recipes(30, 0)))
+    command = ["train", "a.txt", "--encoder", tiny_encoder, "--max-steps", "1", "--out", "model"]
+    sentorder(*command)
+    before = {file: file.read_bytes() for file in Path("model").iterdir()}
+    with files_up_to(20_000):
+        assert "model.safetensors" in sentorder(*command, "--seed", "1", fails=True)
+    assert {file: file.read_bytes() for file in Path("model").iterdir()} == before
+    sentorder(*command, "--seed", "1")
+    assert {path.name for path in Path().iterdir()} == {"a.txt", "model"}
+
+
 def test_a_tokenizer_or_scores_that_cannot_be_written_are_named(tiny_model, tmp_path):
     scorer, documents = Orderer.load(tiny_model).scorer, write_splits(tmp_path) / "test.parquet"
     with files_up_to(1000):

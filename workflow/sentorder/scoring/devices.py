@@ -9,8 +9,7 @@ from pathlib import Path
 from sentorder.errors import InputError, first_line
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
-# Each document that is being read holds memory of its own, which must not grow with the cores.
-MOST_DOCUMENTS_AT_ONCE = 8
+MOST_DOCUMENTS_AT_ONCE = 4  # a long one holds 150 MB, and the ready model is to fit in 2 GB
 
 
 def usable_device(asked: str) -> str:

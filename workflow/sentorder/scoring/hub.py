@@ -5,8 +5,8 @@ import json
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 from sentorder.errors import InputError, causes, first_line
 from sentorder.storage import writing
@@ -82,16 +82,16 @@ def download(source: str, patterns: list[str], without_safetensors: Sequence[str
     from huggingface_hub.utils import disable_progress_bars
 
     name, _, revision = source.partition("@")
-    fetch = partial(snapshot_download, name, revision=revision or None, ignore_patterns=["*/*"])
+    where: dict[str, Any] = {"revision": revision or None, "ignore_patterns": ["*/*"]}
     with disable_progress_bars():
-        plan = fetch(allow_patterns=patterns, dry_run=True)
+        plan = snapshot_download(name, **where, allow_patterns=patterns, dry_run=True)
         if without_safetensors and not any(f.filename.endswith(".safetensors") for f in plan):
             patterns = [*patterns, *without_safetensors]
-            plan = fetch(allow_patterns=patterns, dry_run=True)
+            plan = snapshot_download(name, **where, allow_patterns=patterns, dry_run=True)
     if size := sum(file.file_size for file in plan if file.will_download):
         megabytes = f"{size / 1e6:,.{int(size < 1e7)}f}"
         log.warning("Downloading %s (%s MB) to %s, once.", name, megabytes, constants.HF_HUB_CACHE)
-    return Path(fetch(allow_patterns=patterns))
+    return Path(snapshot_download(name, **where, allow_patterns=patterns))
 
 
 @contextmanager

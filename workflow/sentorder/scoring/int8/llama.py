@@ -144,22 +144,22 @@ class Network:
         )
         queries, keys = (self.placed(each.permute(1, 0, 2)) for each in (queries, keys))
         keys, values = self.remembered(keys), self.remembered(values.permute(1, 0, 2))
-        keys, values = (
+        keys_of, values_of = (
             [graph.Gather(each, i) for i in range(self.groups)] for each in (keys, values)
         )
-        values = [graph.Pad(each, [0, 0, 0, 1], 1.0).cast(np.float64) for each in values]
+        values_of = [graph.Pad(each, [0, 0, 0, 1], 1.0).cast(np.float64) for each in values_of]
         for head in range(self.heads):
             group = head * self.groups // self.heads
             scores = graph.Gemm(
                 graph.Gather(queries, head),
-                keys[group],
+                keys_of[group],
                 self.mask,
                 alpha=self.width**-0.5,
                 transB=1,
             )
             # A share that is nearly zero is a subnormal number, and many times slower.
             shares = graph.Exp(graph.Clip(scores - graph.ReduceMax(scores, [1]), -60.0))
-            heard.append(weighted_mean(shares, values[group]))
+            heard.append(weighted_mean(shares, values_of[group]))
         weight = rotated(self.weight(f"{at}.self_attn.o_proj").T).T
         return rotated_product(graph.Concat(*heard, axis=1), weight)
 
