@@ -71,5 +71,5 @@ def test_a_hub_name(tiny_model, tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     (document,) = recipes(1, 5)
     assert Orderer.load("someone/bread").order(document[::-1]).sentences == document
-    with pytest.raises(ValueError, match="'someone/cake' is no folder, and the model hub does not"):
+    with pytest.raises(ValueError, match="Cannot get 'someone/cake' from the model hub"):
         Orderer.load("someone/cake")
