@@ -65,7 +65,8 @@ def scoring(documents: list[list[str]]) -> tuple[dict, str]:
             orders[name] += [best_order(**terms).order for terms in map(objective, part, scores)]
     ours, peers = (evaluate(orders[name])["tau"] for name in scorers)
     row = {"task": f"set scores of {len(documents)} dev documents", "peer": "torch in fp32"}
-    note = f"Their tau is {ours:.4f} in 8 bits and {peers:.4f} in fp32."
+    changed = sum(a != b for a, b in zip(*orders.values(), strict=True))
+    note = f"Their tau is {ours:.4f} in 8 bits and {peers:.4f} in fp32; {changed} orders differ."
     return row | {"seconds": seconds["auto"], "peer_seconds": seconds["fp32"]}, note
 
 
