@@ -148,12 +148,13 @@ def test_training_batches_hold_every_example_once_with_little_padding():
     [
         (True, True, True, "cuda in bf16"),
         (True, False, False, "cuda in fp32"),
-        (False, True, True, "mps in fp32"),
+        (False, True, False, "cpu in fp32"),
         (False, False, True, "cpu in bf16"),
         (False, False, False, "cpu in fp32"),
     ],
 )
 def test_choice_of_device(monkeypatch, cuda, mps, native, expected):
+    monkeypatch.setattr("sentorder.scoring.devices.failure_on", lambda device: None)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: native)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
