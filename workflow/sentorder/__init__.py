@@ -1,5 +1,6 @@
 """Put sentences in order. The names below load on first use, so importing this costs nothing."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -45,6 +46,9 @@ _HOMES = {
     "evaluate": "evaluation.metrics",
     "select": "decoding.select",
 }
+
+# Both libraries read these as they are imported, and the processes that we start inherit them.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 
 def __getattr__(name: str) -> Any:
