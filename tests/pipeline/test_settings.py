@@ -52,7 +52,7 @@ def test_what_params_names_must_exist():
         local_input(Path("corpora"), "no")
     with pytest.raises(InputError, match="outside `local_folder`"):
         local_input(Path("corpora"), "../a")
-    with pytest.raises(InputError, match="encoder 'no/such/model'"):
+    with pytest.raises(InputError, match="Cannot get 'no/such/model'"):
         encoder_input("no/such/model", Path())
 
 
