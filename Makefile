@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 .PHONY: all install test lint bench
 
 all: install
-	@$(BIN)/snakemake --cores all $(ARGS)
+	@$(BIN)/snakemake --cores all $(or $(ARGS),--quiet all)
 
 install: .venv/installed
 
@@ -20,9 +20,10 @@ lint: install
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("sentorder needs Python 3.11 or newer: run make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
-	touch $@
+	@echo "Installing into .venv, which takes a few minutes."
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
 
 bench: install .venv-peers/installed
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -7,8 +7,6 @@ from pathlib import Path
 # The code that runs must be the copy that the keys hash, whichever copy is installed.
 sys.path.insert(0, str(Path(workflow.basedir, "workflow")))
 os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")])))
-# No job reports its use, nor does DVC. The libraries read these as they are imported.
-os.environ.update(DVC_NO_ANALYTICS="1", HF_HUB_DISABLE_TELEMETRY="1", ORT_DISABLE_TELEMETRY="1")
 
 
 include: "workflow/rules/common.smk"
@@ -22,17 +20,15 @@ include: "workflow/rules/publish.smk"
 
 
 rule all:
-    """Make and publish everything."""
+    """Make and publish everything of the experiment that params.yaml or --config names."""
     default_target: True
     input:
-        lambda w: published_up_to("report"),
+        lambda w: targets.listings(settings.experiment, "report"),
 
 
 onstart:
-    with one_line_errors():
-        STOCK.settle()
-    publishing.note_wanted(settings.experiment, list(RULE_OF))
+    targets.start()
 
 
 onsuccess:
-    finish()
+    targets.finish()

@@ -42,8 +42,8 @@ report:
 experiments:
   quick:
     note: >-
-      News leads and headlines are not the papers' data. To use theirs, add `--config experiment=cpu`, or
-      `--config experiment=paper` on a GPU.
+      News leads and headlines are not the papers' data. To use theirs, run `snakemake --cores all cpu`, or
+      `paper` on a GPU.
     datasets:
       news:
         corpus: news
@@ -158,14 +158,14 @@ experiments:
             recipes: 900
           dev_documents: 60
           lower_case_share: 0.25
-      wikipedia: {corpus: wikipedia, model_of: mix, max_documents: &sample {test: 300}, max_sentences: 8}
-      paragraphs: {corpus: wikipedia_paragraphs, model_of: mix, max_documents: {test: 100}}
-      arxiv: {corpus: arxiv, model_of: mix, max_documents: *sample, dev_share: 0.02, test_share: 0.03}
-      news: {corpus: news, model_of: mix, max_documents: *sample}
-      stories: {corpus: sind_small, model_of: mix, max_documents: *sample}
-      tales: {corpus: fairytales, model_of: mix, max_documents: *sample, max_sentences: 10}
+      wikipedia: &wikipedia {corpus: wikipedia, model_of: mix, max_documents: &sample {test: 300}, max_sentences: 8}
+      paragraphs: &paragraphs {corpus: wikipedia_paragraphs, model_of: mix, max_documents: {test: 100}}
+      arxiv: &arxiv {corpus: arxiv, model_of: mix, max_documents: *sample, dev_share: 0.02, test_share: 0.03}
+      news: &news {corpus: news, model_of: mix, max_documents: *sample}
+      stories: &stories {corpus: sind_small, model_of: mix, max_documents: *sample}
+      tales: &tales {corpus: fairytales, model_of: mix, max_documents: *sample, max_sentences: 10}
       recipes: {corpus: recipes, model_of: mix}
-      nsf: {corpus: nsf_tenth, model_of: mix, max_documents: {test: 150}}
+      nsf: &nsf {corpus: nsf_tenth, model_of: mix, max_documents: {test: 150}}
       acl: {corpus: acl_sample, model_of: mix}
     held_out:
       nips: {corpus: nips}
@@ -186,6 +186,21 @@ experiments:
         select_by: loss
     rerank: {}
     mend: {max_documents: 40, max_dev_documents: 140}
+
+  ready:
+    note: How good the ready model is on each kind of text. Nothing is trained.
+    datasets:
+      wikipedia: {<<: *wikipedia, model_of: general}
+      paragraphs: {<<: *paragraphs, model_of: general}
+      arxiv: {<<: *arxiv, model_of: general}
+      news: {<<: *news, model_of: general}
+      stories: {<<: *stories, model_of: general}
+      tales: {<<: *tales, model_of: general}
+      recipes: {corpus: recipes, model_of: general}
+      nsf: {<<: *nsf, model_of: general}
+      acl: {corpus: acl_sample, model_of: general}
+    rerank: {}
+    mend: {max_documents: 40}
 
   writing:
     note: How `title` and `summarize` are fitted, and how they compare with the slides' method.

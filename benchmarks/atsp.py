@@ -13,8 +13,8 @@ from scipy.special import expit
 from benchmarks.timing import MACHINE, timed
 from sentorder import best_order_batch, decode
 from sentorder.decoding.compiled import available_cores
-from sentorder.report.figure import COLOURS, panels, save
-from sentorder.report.table import Table, frame
+from sentorder.report.rendering.figure import COLOURS, panels, save
+from sentorder.report.rendering.table import Table, frame
 from sentorder.scoring.scores import read_scores
 
 PEERS_PYTHON = ".venv-peers/bin/python"

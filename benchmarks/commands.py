@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.timing import MACHINE
 from sentorder.corpora.documents import read_documents
-from sentorder.report.table import Table, frame
+from sentorder.report.rendering.table import Table, frame
 
 SIZES = (1_000, 10_000)
 # A child's peak memory starts at its parent's, so the parent must be small.
@@ -26,11 +26,11 @@ def run(data: Path, out: Path) -> Iterator[Table]:
     rows = [{"command": "--help"} | measure("--help")]
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "stories.txt")
-        for size in (1, *SIZES):
+        for size in SIZES:
             texts = ("\n".join(sorted(story.sentences)) for story in islice(cycle(stories), size))
             file.write_text("\n\n".join(texts), encoding="utf-8")
             cost = measure("order", file, "--model", "general", "--no-rerank")
-            rows.append({"command": f"order, {size:,} document{'s' * (size > 1)}"} | cost)
+            rows.append({"command": f"order, {size:,} documents"} | cost)
     note = "Whole processes, on SIND test stories with the ready model and no reranking."
     yield Table("commands", "The command line", frame(rows), [note, MACHINE])
 

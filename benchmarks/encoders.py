@@ -8,11 +8,11 @@ import torch
 from transformers import AutoModel
 
 from benchmarks.timing import MACHINE, timed
-from sentorder.report.table import Table, frame
-from sentorder.scoring.card import read_card
-from sentorder.scoring.runtime import encoder_config
-from sentorder.scoring.set_training import train
-from sentorder.scoring.settings import SetTraining
+from sentorder.models.card import read_card
+from sentorder.models.runtime import encoder_config
+from sentorder.report.rendering.table import Table, frame
+from sentorder.scoring.set import Settings
+from sentorder.scoring.training import train_scorer
 
 LEARNING_RATES = {
     "sentence-transformers/all-MiniLM-L6-v2": 2e-4,
@@ -36,7 +36,7 @@ def trial(data: Path, encoder: str, learning_rate: float) -> dict:
         weights = AutoModel.from_config(encoder_config(encoder, None)).num_parameters(
             exclude_embeddings=True
         )
-    settings = SetTraining(
+    settings = Settings(
         encoder=encoder,
         max_documents=round(BUDGET / weights),
         max_dev_documents=DEV_DOCUMENTS,
@@ -50,7 +50,9 @@ def trial(data: Path, encoder: str, learning_rate: float) -> dict:
         checkpoint_steps=10**6,
     )
     with tempfile.TemporaryDirectory() as folder:
-        cost = timed(train, Path(folder), data / "corpora/splits/mix", encoder, settings)
+        cost = timed(
+            train_scorer, Path(folder), "set", data / "corpora/splits/mix", encoder, settings
+        )
         metrics = read_card(Path(folder))["metrics"]
     return {
         "encoder": encoder,

@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.timing import MACHINE, timed
 from sentorder import best_order
-from sentorder.report.table import Table, frame
+from sentorder.report.rendering.table import Table, frame
 
 
 def run(data: Path, out: Path) -> Iterator[Table]:

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from benchmarks.timing import MACHINE, Timed, timed
 from sentorder import decode
-from sentorder.report.table import Table, frame
+from sentorder.report.rendering.table import Table, frame
 from sentorder.scoring.scores import DocumentScores, read_scores
 
 TIME_LIMIT = 1.0

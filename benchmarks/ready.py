@@ -15,9 +15,9 @@ from benchmarks.commands import measure
 from benchmarks.timing import MACHINE, timed
 from sentorder import Orderer, best_order, evaluate
 from sentorder.corpora.documents import read_documents
+from sentorder.models.hub import fetched
 from sentorder.orderer import objective
-from sentorder.report.table import Table, frame
-from sentorder.scoring.hub import fetched
+from sentorder.report.rendering.table import Table, frame
 
 ROUNDS, RERANKED_A_ROUND, STARTS = 2, 6, 5
 

@@ -9,9 +9,9 @@ import torch
 
 from benchmarks.timing import MACHINE, timed
 from sentorder.corpora.documents import read_documents
-from sentorder.report.table import Table, frame
-from sentorder.scoring.pair import PairScorer
-from sentorder.scoring.set import SetScorer
+from sentorder.report.rendering.table import Table, frame
+from sentorder.scoring.loading import load_scorer
+from sentorder.scoring.pair.scorer import PairScorer
 
 ROUNDS, DOCUMENTS_A_ROUND = 3, 100
 AUTHORS_TOKENS, AUTHORS_BATCH = 105, 32
@@ -22,11 +22,9 @@ def run(data: Path, out: Path) -> Iterator[Table]:
         [d.sentences for d in read_documents(data / f"corpora/splits/nips/{split}.parquet")]
         for split in ("test", "dev")
     )
-    pair, one_pass = (
-        PairScorer.load(data / "models/nips/pair"),
-        SetScorer.load(data / "models/nips/set"),
-    )
-    ways = {"authors": partial(as_the_authors, pair), "pair": pair.score, "set": one_pass.score}
+    pair, one_pass = (load_scorer(data / "models/nips" / name) for name in ("pair", "set"))
+    authors = partial(as_the_authors, PairScorer.load(data / "models/nips/pair", "fp32"))
+    ways = {"authors": authors, "pair": pair.score, "set": one_pass.score}
     # A kernel is compiled for each new shape, and the authors' batches have only one.
     for name, score in ways.items():
         score(dev[: 2 if name == "authors" else DOCUMENTS_A_ROUND])
@@ -35,12 +33,12 @@ def run(data: Path, out: Path) -> Iterator[Table]:
     for start in range(0, total, DOCUMENTS_A_ROUND):
         for name, score in ways.items():
             seconds[name] += timed(score, test[start : start + DOCUMENTS_A_ROUND]).seconds
-    rows: list[dict] = []
-    for name, spent in seconds.items():
-        gain = rows[-1]["seconds"] / spent if rows else None
-        row = {"scorer": name, "seconds": spent, "documents_a_second": total / spent}
-        rows.append(row | {"times_the_row_above": gain})
-    notes = [f"{total} NIPS test abstracts. pair and set run on {pair.runtime}.", MACHINE]
+    rows = [
+        {"scorer": name, "seconds": spent, "documents_a_second": total / spent}
+        | {"times_as_fast": seconds["authors"] / spent}
+        for name, spent in seconds.items()
+    ]
+    notes = [f"{total} NIPS test abstracts. On a CPU, pair and set run in 8 bits.", MACHINE]
     yield Table("scoring", "Scoring throughput", frame(rows), notes)
 
 

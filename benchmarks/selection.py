@@ -12,7 +12,7 @@ from sentorder.corpora.records import read_sources
 from sentorder.generation.graphs import Case, TextGraph, read_cases
 from sentorder.generation.titles.body import Body
 from sentorder.generation.titles.model import TitleModel
-from sentorder.report.table import Table, frame
+from sentorder.report.rendering.table import Table, frame
 
 DATASET = "cp_algorithms"
 FORCED_K = 12

@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.timing import MACHINE, timed
 from sentorder.corpora.documents import letters
 from sentorder.corpora.readers import authors, eos
-from sentorder.report.table import Table, frame
+from sentorder.report.rendering.table import Table, frame
 from sentorder.text.sentences import segment
 
 PEERS = ("sentencex", "pysbd", "syntok", "blingfire")

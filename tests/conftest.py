@@ -40,6 +40,13 @@ def tiny_language_model(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def wide_language_model(tmp_path_factory):
+    """It is wide enough to run in 8 bits, so a job that reads with it starts without torch."""
+    wide = {"hidden_size": 256, "num_hidden_layers": 1, "initializer_range": 0.02}
+    return save_tiny_language_model(tmp_path_factory.mktemp("wide"), steps=120, rate=2e-3, **wide)
+
+
+@pytest.fixture(scope="session")
 def weak_model(tmp_path_factory, tiny_encoder):
     """A set model that has had too few steps to know the order of `recipes`."""
     folder = tmp_path_factory.mktemp("weak")
@@ -86,5 +93,5 @@ def reverser(monkeypatch):
 
 
 def pytest_collection_modifyitems(items):
-    # This file is by far the slowest, so one process starts on it at once.
-    items.sort(key=lambda item: item.path.name != "test_workflow.py")
+    # The real workflow is by far the slowest, so it starts first.
+    items.sort(key=lambda i: (i.path.name != "test_workflow.py", i.path.parent.name != "pipeline"))

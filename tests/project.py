@@ -1,15 +1,20 @@
 """A working copy of the workflow, set up for a tiny experiment."""
 
+import compileall
 import os
 import re
 import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import cache
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 from ruamel.yaml import YAML
 
+import sentorder
 from samples import eos_lines, recipes
 
 ROOT = Path(__file__).parents[1]
@@ -21,8 +26,32 @@ FROM_TRAINING = {"train_scorer", *AFTER_TRAINING}
 
 
 def jobs_run(output):
-    """Return the rule and the wildcards of each job that made a result."""
-    return set(re.findall(r"([\w. -]+): Finished in", output))
+    """Return the rule and the wildcards of each job that made a result, or would make one."""
+    jobs = re.findall(r"rule (\w+):\n(?: .+\n)*?    wildcards: (.*)", output)
+    return {
+        " ".join([rule, *re.findall(r"(?<!key)=([^,]+)", wildcards)])
+        for rule, wildcards in jobs
+        if not rule.startswith("publish")
+    }
+
+
+def example(language, after, page="architecture"):
+    """Return the first block of code that follows some words of the docs."""
+    text = (ROOT / f"docs/{page}.md").read_text().partition(after)[2]
+    return re.search(rf"```{language}\n(.*?)```", text, re.DOTALL)[1]
+
+
+@cache
+def compile_once():
+    """Each copy takes its bytecode and its kernels along, or each of its jobs would compile."""
+    compileall.compile_dir(ROOT / "workflow/sentorder", quiet=1)
+    p = np.random.default_rng(0).random((20, 20))
+    for size, decoder in product((4, 12, 20), ("ensemble", "lop")):
+        sentorder.decode(p[:size, :size], decoder, time_limit=0.2)
+    sentorder.confidence(precedence=p[:4, :4], adjacency=p[:4, :4])
+    sentorder.best_orders(precedence=p[:4, :4], adjacency=p[:4, :4], k=3)
+    for decoder in ("exact", "color_coding", "beam"):
+        sentorder.select(p[0], p, 3, decoder)
 
 
 def computed(output):
@@ -59,6 +88,7 @@ class Project:
 
     @classmethod
     def unpack(cls, folder):
+        compile_once()
         for name in WORKFLOW:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (shutil.copytree if (ROOT / name).is_dir() else shutil.copy2)(
@@ -70,12 +100,27 @@ class Project:
     def tiny(cls, folder, encoder):
         return cls.unpack(folder).shrink(encoder)
 
-    def shrink(self, encoder):
-        shutil.copytree(encoder, self.folder / "corpora/encoder")
+    @classmethod
+    def toy(cls, folder):
+        """With the scorer that the docs add, which needs no torch and so starts at once."""
+        project = cls.unpack(folder).shrink()
+        project.append("workflow/sentorder/scoring/openers.py", example("python", "### A scorer"))
+        line = re.search("Add `(.*?)` to", (ROOT / "docs/architecture.md").read_text())[1]
+        project.edit("workflow/sentorder/scoring/scorers.py", "),\n}", f"),\n    {line},\n}}")
+        return project
+
+    def edit(self, name, old, new):
+        assert old in self.read(name)
+        (self.folder / name).write_text(self.read(name).replace(old, new))
+
+    def shrink(self, encoder=None):
+        if encoder:
+            shutil.copytree(encoder, self.folder / "corpora/encoder")
         self.write_corpus(recipes(100, 0, sizes=(3, 4, 5, 6, 6, 12)))
         pair = {"encoder": "encoder", "learning_rate": 3e-3, "max_steps": 40, "evaluations": 2}
         experiment = {"datasets": {"bread": {"corpus": "bread", "test_share": 0.3}}}
-        experiment |= {"train": {"pair": pair}, "note": "Not the papers' data."}
+        experiment |= {"note": "Not the papers' data."}
+        experiment["train"] = {"pair": pair} if encoder else {"openers": {}}
         with self.params() as params:
             params["experiment"] = "tiny"
             params["decode"]["built_in"] = ["ensemble"]
@@ -109,19 +154,8 @@ class Project:
     def snakemake(self, *arguments, fails=False):
         return self.run("snakemake", "--cores", "all", *arguments, fails=fails)
 
-    def warm_snakemake(self, *arguments, fails=False):
-        launcher = [sys.executable, ROOT / "tests/warm_snakemake.py"]
-        return self.run(*launcher, "--cores", "all", *arguments, fails=fails)
-
     def planned(self, *arguments):
-        """Return the jobs that would make a result, named as `jobs_run` names them."""
-        output = self.snakemake("--dry-run", *arguments)
-        jobs = re.findall(r"rule (\w+):\n(?: .+\n)*?    wildcards: (.*)", output)
-        return {
-            " ".join([rule, *re.findall(r"(?<!key)=([^,]+)", wildcards)])
-            for rule, wildcards in jobs
-            if not rule.startswith("publish")
-        }
+        return jobs_run(self.snakemake("--dry-run", *arguments))
 
     def rules_planned(self, *arguments):
         return {job.split()[0] for job in self.planned(*arguments)}
@@ -132,6 +166,10 @@ class Project:
         shutil.copytree(self.folder, folder, copy_function=shutil.copyfile, ignore=ignored)
         shutil.copytree(self.folder / "workflow", folder / "workflow")
         return Project(folder)
+
+    def clone(self, folder):
+        """Return a copy with all that this one has."""
+        return Project(shutil.copytree(self.folder, folder))
 
     def append(self, name, text):
         with (self.folder / name).open("a") as file:

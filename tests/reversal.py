@@ -1,17 +1,13 @@
 """The most that any scorer could do to a file: reverse all that is free to move."""
 
-from pathlib import Path
-
 from sentorder.inputs.editing import reordered
 from sentorder.inputs.file import Reading, UserFile
 from sentorder.inputs.reading import read
-from sentorder.ordered import Ordered
+from sentorder.reranking.ordered import Ordered
 
 
 def contents_of(text, units=None, name="a.md"):
-    file = UserFile(Path(name), Reading(units=units), is_worked_on=True)
-    vars(file)["content"] = text.encode()
-    return read(file)
+    return read(UserFile.holding(text, name, Reading(units=units)))
 
 
 def backwards(size, first_stays=False, last_stays=False):

@@ -109,7 +109,7 @@ def save_tiny_encoder(folder, family="bert", **changes):
     return folder
 
 
-def save_tiny_language_model(folder, family="llama", steps=0, **changes):
+def save_tiny_language_model(folder, family="llama", steps=0, rate=1e-2, **changes):
     """After some `steps` of training, it knows the order of `recipes`."""
     import tokenizers
     import torch
@@ -128,7 +128,7 @@ def save_tiny_language_model(folder, family="llama", steps=0, **changes):
     )
     torch.manual_seed(0)
     model = transformers.AutoModelForCausalLM.from_config(config)
-    optimizer = torch.optim.Adam(model.parameters(), 1e-2)
+    optimizer = torch.optim.Adam(model.parameters(), rate)
     for step in range(steps):
         texts = [" ".join(d) + "\n" for d in recipes(8, step, sizes=[3 + step % 4])]
         tokens = torch.tensor([[0, *splitter.encode(text).ids] for text in texts])

@@ -1,10 +1,12 @@
 import random
+import re
 import shutil
 from itertools import permutations
 
 import numpy as np
 import pytest
 
+import sentorder
 from samples import WORDS, recipes
 from sentorder import Orderer
 
@@ -47,7 +49,6 @@ def test_confidence_is_absent_above_16_sentences(model):
 @pytest.mark.parametrize(
     ("document", "message"),
     [
-        ("One. Two.", "list of strings"),
         (["a", 1], "list of strings"),
         (["a"] * 201, "limit of 200"),
     ],
@@ -58,8 +59,27 @@ def test_bad_documents(model, document, message):
 
 
 def test_a_late_bad_document_is_refused_before_the_first_result(model):
-    with pytest.raises(ValueError, match="document 101 must be a list"):
-        next(model.order_each([["a", "b"]] * 100 + ["c"]))
+    with pytest.raises(ValueError, match="document 101 must be"):
+        next(model.order_each([["a", "b"]] * 100 + [["c", 1]]))
+
+
+def test_prose_is_split_as_the_commands_split_it(model):
+    units = ["Second we bake 2 lbs. of bread.", "First we mix."]
+    prose = "Second we bake 2 lbs. of\nbread. First we mix."
+    assert sentorder.split(prose) == units
+    assert model.order(prose) == model.order(units) and model.check(prose) == model.check(units)
+    assert len(sentorder.split("Am 5. Mai kam er. Dann ging er.", language="de")) == 2
+    with pytest.raises(sentorder.InputError, match="A batch is a list"):
+        model.order_batch(prose)
+
+
+def test_results_say_what_they_are(model):
+    gold = recipes(1, 4, sizes=[5])[0]
+    result, (move, *_) = model.order(gold), model.check([gold[i] for i in (0, 4, 1, 2, 3)]).moves
+    assert repr(model).startswith("<Orderer: set scorer on ")
+    assert f"confidence={round(result.confidence, 3)}" in repr(result) and gold[0] in repr(result)
+    assert (move.text, move.neighbour) == (gold[4], gold[3]) and gold[4] in repr(move)
+    assert re.fullmatch(r'move "fifth.*" after "fourth.*" \(\d+%\)', str(move))
 
 
 def test_a_hub_name(tiny_model, tmp_path, monkeypatch):

@@ -11,12 +11,12 @@ from transformers import AutoConfig
 
 from project import ROOT
 from sentorder import Orderer
-from sentorder.errors import InputError
-from sentorder.scoring.card import read_card
-from sentorder.scoring.difference import hub_needs
-from sentorder.scoring.hub import fetch_all
-from sentorder.scoring.int8.configs import ENCODER_SETTINGS, config_of
-from sentorder.scoring.ready import READY
+from sentorder.models.card import read_card
+from sentorder.models.hub import fetch_all
+from sentorder.models.int8.configs import ENCODER_SETTINGS, config_of
+from sentorder.models.ready import READY
+from sentorder.scoring.set.difference import hub_needs
+from sentorder.support.errors import InputError
 
 CARD = read_card(READY)
 SOURCES = [*hub_needs(CARD), CARD["rerank"]["language_model"]]
@@ -54,7 +54,7 @@ def test_its_configs_are_read_as_transformers_reads_them(folders):
 
 def test_its_configs_are_read_without_importing_transformers(folders):
     program = (
-        "import pathlib, sys; from sentorder.scoring.int8.configs import config_of"
+        "import pathlib, sys; from sentorder.models.int8.configs import config_of"
         "; [config_of(pathlib.Path(f)) for f in sys.argv[1:]]; print('transformers' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program, *folders]) == b"False\n"

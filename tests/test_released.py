@@ -1,4 +1,4 @@
-"""What earlier releases stored or named. Each archive in released/ was written by that commit.
+"""What earlier releases stored. Each archive in released/ was written by that commit.
 
 The head of its set model was mostly zeroed before it was saved, to keep the archive small.
 """
@@ -9,17 +9,18 @@ import shutil
 import numpy as np
 import pytest
 
-from project import ROOT, Project
-from sentorder import Orderer
+from project import ROOT, Project, computed
+from sentorder import Orderer, title
 from sentorder.corpora.documents import read_documents
+from sentorder.corpora.matching import listing
 from sentorder.evaluation.predictions import read_predictions
 from sentorder.pipeline.params import load_settings
 from sentorder.scoring.scores import read_scores
 
 
-@pytest.fixture
-def released(tmp_path):
-    shutil.unpack_archive(ROOT / "tests/released/eefa85a.zip", tmp_path)
+@pytest.fixture(params=["eefa85a", "a255fb9"])
+def released(request, tmp_path):
+    shutil.unpack_archive(ROOT / f"tests/released/{request.param}.zip", tmp_path)
     return tmp_path
 
 
@@ -36,22 +37,24 @@ def test_models_scores_and_predictions_open(released, scorer):
     assert list(rows["id"].unique()) == ids
 
 
+@pytest.mark.parametrize("released", ["a255fb9"], indirect=True)
+def test_a_difference_a_listing_and_models_of_titles_open(released, monkeypatch):
+    monkeypatch.chdir(released)
+    expected = json.loads((released / "expected.json").read_text())
+    (terms,) = Orderer.load("difference", "fp32").scorer.score([expected["document"]])
+    assert terms["precedence"] == pytest.approx(np.array(expected["difference"]), abs=1e-4)
+    assert len(listing(released / "data/tiny/corpora/splits/bread", "test")) == expected["listed"]
+    for folder, written in expected["titles"].items():
+        assert title(expected["text"], model=folder, rerank=False) == written
+
+
 def test_params_mean_what_they_meant(released):
     then, now = (load_settings(folder / "params.yaml") for folder in (released, ROOT))
     assert (then.score, then.decode, then.select) == (now.score, now.decode, now.select)
     assert then.experiments["paper"] == now.experiments["paper"]
 
 
-def test_an_upgrade_deletes_no_model_and_jobs_still_run_by_name(released, tiny_encoder):
-    folder = released / "data/tiny/models/bread"
-    old = {(folder / scorer / "model.safetensors").read_bytes() for scorer in ("pair", "set")}
-    project, module = Project.tiny(released, tiny_encoder), ("python", "-m", "sentorder.pipeline")
-    assert "train_scorer bread pair: Finished" in project.run(
-        *module, "split_bread", "train_bread_pair"
-    )
-    assert project.run(*module).splitlines() == [
-        *("split_bread\tdone", "train_bread_pair\tdone", "score_bread_pair\tto do"),
-        *("decode_bread_pair\tto do", "write_report\tto do"),
-    ]
-    project.snakemake("train")
-    assert old < {file.read_bytes() for file in released.glob("data/**/model.safetensors")}
+def test_an_upgrade_deletes_no_model(released):
+    old = {file.read_bytes() for file in released.glob("data/tiny/**/model.safetensors")}
+    assert "train_scorer" in computed(Project.toy(released).snakemake("train"))
+    assert old == {file.read_bytes() for file in released.glob("data/**/model.safetensors")}

@@ -9,7 +9,7 @@ import pytest
 from project import ROOT
 from sentorder import Orderer
 from sentorder.corpora.readers.own_files import Options, read
-from sentorder.errors import InputError
+from sentorder.support.errors import InputError
 
 STORM = ["A storm hit the harbour on Monday.", "It sank two boats."]
 STORM += ["Divers raised them on Friday.", "Both will be repaired."]

@@ -2,6 +2,9 @@ import json
 from pathlib import Path
 
 import pandas as pd
+import pytest
+
+from sentorder import InputError, summarize, title
 
 SHARED = ["First we mix  flour.", "Second we knead bread.", "Third we warm oven"]
 REVIEWS = [f"Cousin{i} visited{i} town{i}. {SHARED[-i % 3]}" for i in range(6)]
@@ -32,3 +35,17 @@ def test_little_text_and_too_much(sentorder, tiny_model):
     assert "only 1 distinct" in sentorder.messages
     assert "no words" in sentorder("summarize", stdin=b"...", fails=True)
     assert "limit of 2,000" in sentorder("summarize", stdin=b"We mix.\n\n" * 2001, fails=True)
+
+
+def test_the_library_gives_what_the_commands_print(sentorder, tiny_model):
+    assert summarize(REVIEWS, length=3, model=tiny_model) == SHARED
+    page = (
+        "# Bridge\n\nThe council voted to repair the old bridge.\n\n# Otters\n\nOtters came back."
+    )
+    assert title(page, rerank=False) + "\n" == sentorder(
+        "title", "--no-rerank", stdin=page.encode()
+    )
+    assert len(title(page, 2, sections=True, rerank=False).split("\n")) == 2
+    for call in (lambda: title(page, 13), lambda: summarize(REVIEWS, 0), lambda: summarize([3])):
+        with pytest.raises(InputError):
+            call()

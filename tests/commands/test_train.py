@@ -9,7 +9,7 @@ from project import names_in
 from samples import as_text, cookbook, prose, recipes
 from sentorder import Orderer
 from sentorder.generation.words import words
-from sentorder.scoring import training
+from sentorder.models import training
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_a_failed_run_keeps_the_old_model_and_the_next_resumes(
             raise OSError(28, "No space left on device")
         take_step(state, *arguments)
 
-    monkeypatch.setattr("sentorder.own_models.SETTINGS", {"set": {"checkpoint_steps": 2}})
+    monkeypatch.setattr("sentorder.pipeline.own_models.SETTINGS", {"set": {"checkpoint_steps": 2}})
     with monkeypatch.context() as patch:
         patch.setattr(training, "take_step", fill_the_disk)
         assert "No space left" in train(fails=True)

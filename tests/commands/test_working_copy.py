@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -36,15 +37,16 @@ def test_init_overwrites_nothing_and_run_needs_a_copy(sentorder):
 
 
 def test_run_passes_flags_on_and_order_leaves_the_copys_model_alone(
-    sentorder, tmp_path, tiny_encoder, monkeypatch
+    sentorder, tmp_path, tiny_encoder, tiny_model, monkeypatch
 ):
     sentorder("init", "my study")
     project = Project(tmp_path / "my study").shrink(tiny_encoder)
     monkeypatch.chdir("my study/corpora")
     run = [sys.executable, "-m", "sentorder", "run"]
     assert "unrecognized arguments: --no-such" in project.run(*run, "--no-such", fails=True)
-    assert "Committed to DVC: prepare, train." in project.run(*run, "train", "--keep-going")
-    assert "Running stage" not in project.run("dvc", "repro", "train")
+    assert "Committed to DVC: prepare." in project.run(*run, "prepare", "--keep-going")
+    assert "Running stage" not in project.run("dvc", "repro", "prepare")
+    shutil.copytree(tiny_model, project.folder / "data/tiny/models/bread/pair")
     loaded = []
     monkeypatch.setattr(Orderer, "load", lambda name, **_: loaded.append(name) or Reverser())
-    assert sentorder("order", stdin=b"a\nb") == "b\na\n" and loaded == ["general"]
+    assert sentorder("order", stdin=b"Go.\nStop.") == "Stop.\nGo.\n" and loaded == ["general"]

@@ -8,8 +8,8 @@ import pytest
 from loopback import serve
 from samples import sind_archive, zipped
 from sentorder.corpora.download import RETRIES, download
-from sentorder.errors import InputError
-from sentorder.settings import File
+from sentorder.corpora.settings import File
+from sentorder.support.errors import InputError
 
 CONTENT = b"one . <eos> two .\n" * 100
 SHA256 = hashlib.sha256(CONTENT).hexdigest()

@@ -13,8 +13,8 @@ from sentorder.corpora.mixture import mix_datasets
 from sentorder.corpora.readers import arxiv, fairytales, recipes, wikipedia
 from sentorder.corpora.records import Source, write_sources
 from sentorder.corpora.settings import Mixture
-from sentorder.errors import InputError
 from sentorder.pipeline.params import load_settings
+from sentorder.support.errors import InputError
 
 SAVES = [lambda text: text.encode(), lambda text: text.replace("\n", "\r\n").encode("utf-8-sig")]
 SENTENCES = ["Owls hunt at night.", "They fly in silence.", "Mice seldom hear them."]

@@ -5,7 +5,7 @@ import pytest
 import samples
 from sentorder.corpora.formats import READERS
 from sentorder.corpora.readers import news, nsf
-from sentorder.errors import InputError
+from sentorder.support.errors import InputError
 
 STORIES = [["the café opened .", "“soup” was 2.50 , e.g. on mondays ."], ["we left !", "why ?"]]
 

@@ -6,10 +6,12 @@ from samples import cookbook, reviews_table
 from sentorder.corpora.formats import READERS
 from sentorder.corpora.readers import fewsum, markdown
 from sentorder.corpora.records import read_sources
+from sentorder.corpora.settings import SectionSampling
 from sentorder.corpora.split_sources import split_sections
-from sentorder.errors import InputError
 from sentorder.inputs.encoding import decode_text
-from sentorder.settings import SectionSampling
+from sentorder.inputs.markdown.page import Page
+from sentorder.inputs.markdown.sections import sections
+from sentorder.support.errors import InputError
 
 PAGE = """---
 tags: [a]
@@ -37,12 +39,12 @@ Baking
 
 
 def test_markdown_sections_leave_out_code_and_maths():
-    assert list(markdown.sections(PAGE)) == [
+    assert list(sections(Page(PAGE))) == [
         ("", "Above the title."),
         ("Rising in time", "Mix … with water and … salt for $5 a day."),
         ("Baking", "one"),
     ]
-    assert list(markdown.sections(PAGE.replace("\n", "\r\n"))) == list(markdown.sections(PAGE))
+    assert list(sections(Page(PAGE.replace("\n", "\r\n")))) == list(sections(Page(PAGE)))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -9,9 +9,9 @@ from sentorder.corpora.cap import cap_test
 from sentorder.corpora.documents import SPLITS, canonical_order, read_documents
 from sentorder.corpora.formats import READERS
 from sentorder.corpora.readers import nsf
+from sentorder.corpora.settings import Sampling
 from sentorder.corpora.split import split_corpus
-from sentorder.errors import InputError
-from sentorder.settings import Sampling
+from sentorder.support.errors import InputError
 
 
 @pytest.fixture

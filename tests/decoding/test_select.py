@@ -11,7 +11,7 @@ from sentorder import best_selections, select
 from sentorder.decoding.select import DECODERS
 from sentorder.decoding.selection import color_coding
 from sentorder.decoding.selection.exact import escalate
-from sentorder.decoding.selection.graph import NO_PATH, as_graph, score_of
+from sentorder.decoding.selection.graph import as_graph, score_of
 
 # Settings under which even the inexact decoders are all but sure to be right on small graphs.
 GENEROUS = {"width": 10**5, "delta": 1e-9}
@@ -93,7 +93,7 @@ def test_the_search_for_hard_graphs_equals_brute_force(seed):
     graph = random_graph(seed, size=7)
     ends = (graph.get("first"), graph.get("last"))
     checked, _ = as_graph(graph["selection"], graph["transition"], *ends, graph["classes"])
-    path, gap = escalate(checked, graph["k"], NO_PATH, math.inf)
+    path, gap = escalate(checked, graph["k"], np.empty(0, np.int64), math.inf)
     assert gap == 0
     assert score_of(path, checked) == pytest.approx(brute_force(graph))
 

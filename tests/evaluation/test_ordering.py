@@ -6,9 +6,9 @@ from sentorder import Result, evaluate
 from sentorder.decoding.pairwise.toposort import toposort
 from sentorder.evaluation.numbering import numbering_effects
 from sentorder.evaluation.ordering import built_in, predictions
+from sentorder.evaluation.settings import Decoding, Reporting
 from sentorder.evaluation.summary import Outcomes
 from sentorder.scoring.scores import DocumentScores
-from sentorder.settings import Decoding, Reporting
 
 
 @pytest.fixture(scope="module")

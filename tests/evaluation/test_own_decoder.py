@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from sentorder.errors import InputError
 from sentorder.evaluation.own_decoder import OwnDecoder
+from sentorder.support.errors import InputError
 
 
 @pytest.fixture

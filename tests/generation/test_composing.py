@@ -14,9 +14,9 @@ from sentorder.generation.summaries.writing import write_summary
 from sentorder.generation.titles.phraser import Candidate, Phraser, candidates
 from sentorder.generation.titles.prose import prose_of, readable
 from sentorder.generation.words import content_words, words
+from sentorder.reranking.language.model import LanguageModel
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import Rerank
-from sentorder.scoring.language.model import LanguageModel
 
 ARTICLE = (
     "The harbour board of Eastwick voted on Monday to deepen the old ferry channel. "

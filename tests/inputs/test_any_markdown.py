@@ -1,5 +1,6 @@
 """Whatever a page holds, ordering it moves plain prose and nothing else."""
 
+import os
 import re
 import tarfile
 from collections import Counter
@@ -103,10 +104,12 @@ def test_plain_prose_moves_whatever_stands_before_it(page):
         "textbooks-sample/sociology",
     ],
 )
-def test_every_page_of_real_books(name, shared):
+def test_pages_of_real_books(name, shared):
+    """Every page takes minutes."""
     moved = size = 0
     with tarfile.open(shared / f"corpora/{name}.tar.gz") as archive:
-        for member in (m for m in archive if m.name.endswith((".md", ".mdx")) and m.size):
+        members = [m for m in archive if m.name.endswith((".md", ".mdx")) and m.size]
+        for member in members[:: 1 if os.environ.get("SENTORDER_FULL_TEST") else 12]:
             text = archive.extractfile(member).read().decode("utf-8-sig")
             moved += max(assert_only_spans_moved(text, units) for units in UNITS)
             size += len(text)

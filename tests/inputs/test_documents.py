@@ -7,7 +7,7 @@ import pytest
 
 from samples import as_text, eos_lines
 from sentorder.corpora.readers.own_files import Options, read
-from sentorder.errors import InputError
+from sentorder.support.errors import InputError
 
 STORIES = [
     ["The café  opened, at last.", 'Dr. Rye said "soup"; it was €2.50.', "We ate.", "We ate."],

@@ -11,7 +11,7 @@ from project import Project, computed
 def test_a_run_killed_in_training_resumes_in_an_archive_without_git(tmp_path, tiny_encoder):
     archive = Project.tiny(tmp_path / "archive", tiny_encoder)
     with archive.params() as params:
-        params["experiments"]["tiny"]["train"]["pair"] |= {"max_steps": 300, "checkpoint_steps": 5}
+        params["experiments"]["tiny"]["train"]["pair"] |= {"max_steps": 100, "checkpoint_steps": 5}
     process = archive.start("snakemake", "--cores", "all")
     while not list(archive.folder.glob("data/checkpoints/*/resume/checkpoint.safetensors")):
         assert process.poll() is None, process.communicate()[0]
@@ -21,11 +21,17 @@ def test_a_run_killed_in_training_resumes_in_an_archive_without_git(tmp_path, ti
     process.communicate()
     assert not list(archive.folder.glob("data/*/models/**/*.key"))
     output = archive.snakemake("train")
-    assert int(re.search(r"Resuming from the checkpoint at step (\d+)", output)[1]) >= 5
     assert computed(output) - {"cap_test"} == {"train_scorer"}
     assert "not a git and DVC repository" in output
-    (log,) = archive.folder.glob("logs/tiny/train_scorer/bread/pair/*.log")
-    assert "Resuming" in log.read_text() and log.with_suffix(".tsv").exists()
+    (log,) = archive.folder.glob("logs/train_scorer/bread/pair/*.log")
+    assert int(re.search(r"Resuming from the checkpoint at step (\d+)", log.read_text())[1]) >= 5
+    assert log.with_suffix(".tsv").exists() and "Resuming" not in output
+    with archive.params() as params:
+        params["experiments"]["tiny"]["train"]["pair"]["checkpoint_steps"] = 7
+    archive.append("workflow/sentorder/scoring/pair/int8.py", "ONLY_SCORES = True\n")
+    assert not archive.planned("train")
+    archive.append("corpora/encoder/vocab.txt", "edited\n")
+    assert archive.rules_planned("train") == {"train_scorer"}
 
 
 def test_bad_input_stops_with_a_message_and_no_key(tmp_path, tiny_encoder):

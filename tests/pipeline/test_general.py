@@ -6,17 +6,19 @@ import shutil
 import pandas as pd
 
 from project import Project, computed
-from samples import eos_lines, recipes
+from samples import eos_lines, recipes, save_tiny_encoder
 from sentorder import Orderer
 
 
-def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, tiny_encoder, tiny_language_model):
-    project = Project.tiny(tmp_path, tiny_encoder)
-    shutil.copytree(tiny_language_model, tmp_path / "corpora/language")
+def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_model):
+    wide = {"hidden_size": 256, "initializer_range": 0.02}
+    encoder = save_tiny_encoder(tmp_path / "wide", **wide)
+    project = Project.tiny(tmp_path, encoder)
+    shutil.copytree(wide_language_model, tmp_path / "corpora/language")
     project.write_corpus(recipes(60, 0, sizes=(3, 4)))
     (tmp_path / "corpora/other.txt").write_text(eos_lines(recipes(2, 1)))
     with project.params() as params:
-        params["decode"] |= {"built_in": ["lop", "joint"], "shuffles": 2}
+        params["decode"] |= {"built_in": ["toposort", "joint"], "shuffles": 2}
         params["corpora"]["other"] = {"format": "eos", "files": {"test": {"local": "other.txt"}}}
         bread = {"corpus": "bread", "test_share": 0.3, "dev_share": 0.2}
         params["experiments"]["tiny"] = {
@@ -25,11 +27,11 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, tiny_encoder, tiny
                 "bread": bread | {"model_of": "all"},
             },
             "held_out": {"other": {"corpus": "other"}},
-            "train": {"set": {"encoder": str(tiny_encoder), "max_steps": 2, "evaluations": 1}},
+            "train": {"set": {"encoder": str(encoder), "max_steps": 2, "evaluations": 1}},
             "rerank": {"language_model": "language", "ks": [2, 24], "margins": [99]},
             "mend": {"max_documents": 8},
         }
-    assert {"mix", "fit_reranker", "rerank"} <= computed(project.warm_snakemake("all", "ship"))
+    assert {"mix", "fit_reranker", "rerank"} <= computed(project.snakemake("all", "ship"))
     (row,) = pd.read_csv(tmp_path / "results/tiny/tables/reranking.csv").to_dict("records")
     assert row["pmr"] < 60 < 90 < row["reranked_pmr"] and row["low"] > 0
     numbering = pd.read_csv(tmp_path / "results/tiny/tables/numbering.csv").set_index("decoder")
@@ -49,6 +51,6 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, tiny_encoder, tiny
     assert "train_scorer" not in project.rules_planned()
     with project.params() as params:
         params["experiments"]["tiny"] = {"datasets": {"bread": bread | {"model_of": "general"}}}
-    assert {"copy_ready", "score_documents"} <= computed(project.warm_snakemake())
+    assert {"copy_ready", "score_documents"} <= computed(project.snakemake())
     again = json.loads(project.read("results/tiny/metrics.json"))["ordering"]["bread"]["set"]
     assert abs(again["joint"]["tau"] - row["tau"]) < 0.05

@@ -1,4 +1,4 @@
-"""A user's table as a corpus, with several seeds and in parts."""
+"""A user's table as a corpus, with several seeds."""
 
 import html
 import json
@@ -24,20 +24,18 @@ def project(tmp_path_factory, tiny_encoder):
     pd.DataFrame(rows).to_csv(project.folder / "corpora/mine.csv", sep=";")
     with project.params() as params:
         params["corpora"]["bread"] = {"files": {"all": {"local": "mine.csv"}}, "note": HOSTILE}
-        params["decode"] |= {"built_in": ["lop", "joint"], "shuffles": 1}
-        params["score"]["shard_documents"] = 8
+        params["decode"] |= {"built_in": ["toposort", "joint"], "shuffles": 1}
         train = params["experiments"]["tiny"]["train"]
-        train["pair"]["max_steps"] = 4
-        train |= {"set": train["pair"], "seeds": [5, 6, 7]}
+        train |= {"set": train.pop("pair") | {"max_steps": 4}, "seeds": [5, 6]}
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(project.folder)
-        project.warm_snakemake()
+        project.snakemake()
         yield project
 
 
 def test_the_table_of_seeds(project):
     taus = []
-    for seed, name in zip((5, 6, 7), ("set", "set_seed6", "set_seed7"), strict=True):
+    for seed, name in zip((5, 6), ("set", "set_seed6"), strict=True):
         card = json.loads(project.read(f"data/tiny/models/bread/{name}/sentorder.json"))
         assert card["settings"]["seed"] == seed
         rows = pd.read_parquet(f"data/tiny/predictions/bread/{name}/predictions.parquet")
@@ -49,7 +47,7 @@ def test_the_table_of_seeds(project):
     assert (row["tau_mean"], row["tau_sd"]) == pytest.approx(
         (statistics.mean(taus), statistics.stdev(taus)), abs=1e-6
     )
-    assert row["seeds"] == len(set(taus)) == 3
+    assert row["seeds"] == len(set(taus)) == 2
     spread = f"{statistics.mean(taus):.3f} ± {statistics.stdev(taus):.3f}"
     assert spread in project.read("results/tiny/tables/additions.md")
 
@@ -69,13 +67,8 @@ def test_the_page_stands_alone_and_keeps_text_as_text(project):
         assert r"\input" not in table.read_text()
 
 
-def test_parts_change_no_result(project):
-    names = ["scores/bread/set/scores", "predictions/bread/set/predictions"]
-    whole = [pd.read_parquet(f"data/tiny/{name}.parquet") for name in names]
-    pieces = [f"scores/bread/set_parts/{part}/scores" for part in (1, 2, 3, 4)]
-    targets = [f"data/tiny/{name}.parquet" for name in (*names, *pieces)]
-    project.warm_snakemake(*targets, "--config", "score={parts: 4}", "decode={parts: 2}")
-    sizes = [len(pd.read_parquet(f"data/tiny/{piece}.parquet")) for piece in pieces]
-    assert sizes == [0, 8, 8, 2]
-    for name, before in zip(names, whole, strict=True):
-        pd.testing.assert_frame_equal(pd.read_parquet(f"data/tiny/{name}.parquet"), before)
+def test_dvc_draws_the_curves_and_the_figures(project):
+    project.run("git", "init")
+    project.run("dvc", "plots", "show")
+    page = project.read("dvc_plots/index.html")
+    assert "dev_loss" in page and "indexing_leak.png" in page

@@ -10,16 +10,12 @@ import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
-from project import ROOT, Project, computed
+from project import Project, computed, example, jobs_run
 from samples import eos_lines, recipes
+from sentorder.report.published import published_results
 
 DOCUMENTS = recipes(40, 0, sizes=(3, 4, 5, 6, 12))
 LEAKY = "from sentorder.decoding.pairwise.toposort import toposort as tidy\n"
-
-
-def block(language):
-    docs = (ROOT / "docs/your-method.md").read_text()
-    return re.search(rf"```{language}\n(.*?)```", docs, re.DOTALL)[1]
 
 
 def write_lines(path, rows):
@@ -36,8 +32,11 @@ def noisy_scores(seed, **terms):
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     project = Project.unpack(tmp_path_factory.mktemp("own"))
-    corpora, example = project.folder / "corpora", YAML(typ="safe").load(block("yaml"))
-    (corpora / "wins.py").write_text(block("python"))
+    corpora, shown = (
+        project.folder / "corpora",
+        YAML(typ="safe").load(example("yaml", "#", "your-method")),
+    )
+    (corpora / "wins.py").write_text(example("python", "#", "your-method"))
     (corpora / "leaky.py").write_text(LEAKY)
     (corpora / "test.txt").write_text(eos_lines(DOCUMENTS))
     write_lines(corpora / "my_scores.jsonl", noisy_scores(0))
@@ -45,15 +44,16 @@ def project(tmp_path_factory):
     write_lines(corpora / "third.jsonl", noisy_scores(2, first=True))
     write_lines(corpora / "their_orders.jsonl", ([d[1], d[0], *d[2:]] for d in DOCUMENTS))
     with project.params() as params:
-        params["experiments"] = example["experiments"]
+        params["experiments"] = shown["experiments"]
         params["experiment"] = "mine"
-        params["decode"] |= example["decode"] | {"built_in": ["toposort", "joint"], "shuffles": 2}
+        params["experiments"]["mine"]["datasets"]["nips"]["published_as"] = "NIPS"
+        params["decode"] |= shown["decode"] | {"built_in": ["toposort", "joint"], "shuffles": 2}
         params["decode"]["own"]["tidy"] = "leaky:tidy"
         params["corpora"] = {"nips": {"format": "eos", "files": {"test": {"local": "test.txt"}}}}
         more = {name: {"local": f"{name}.jsonl"} for name in ("second", "third")}
         more["second"]["label"] = r"Ours, $\nosuch{1}$"
         params["experiments"]["mine"]["datasets"]["nips"]["scores"] |= more
-    project.warm_snakemake()
+    project.snakemake()
     return project
 
 
@@ -79,6 +79,11 @@ def test_each_gets_every_table_interval_and_test(project):
     theirs = table(project, "ordering").query("scorer == 'theirs' and subset == 'all'").iloc[0]
     expected = np.mean([1 - 4 / (len(d) * (len(d) - 1)) for d in DOCUMENTS])
     assert theirs["tau_low"] < theirs["tau"] == pytest.approx(expected, abs=1e-6)
+    beside = table(project, "table3_all").query("scorer == 'my_model' and indexing == 'reverse'")
+    assert (
+        beside.set_index("decoder")["paper_pmr"]["toposort"]
+        == published_results()["NIPS", "all", "toposort", "reverse"]["pmr"]
+    )
     assert set(table(project, "reliability")["scorer"]) == {"third"}
 
 
@@ -120,8 +125,9 @@ def test_an_edit_reruns_only_its_own_jobs(copied):
 )
 def test_a_bad_file_gets_one_line_before_any_job(copied, name, text, message):
     (copied.folder / "corpora" / name).write_text(text)
-    *_, line = output = copied.snakemake(fails=True).splitlines()
-    assert len(output) <= 2 and line.startswith("Error: ") and name in line and message in line
+    *_, line = (output := copied.snakemake(fails=True)).splitlines()
+    assert line.startswith("Error: ") and name in line and message in line
+    assert not jobs_run(output) and "Traceback" not in output
 
 
 def test_scores_of_other_documents_stop_the_run_before_training(copied, tiny_encoder):

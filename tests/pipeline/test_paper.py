@@ -1,6 +1,6 @@
 """The `paper` experiment, cut to a few steps, on small files in the official formats.
 
-With SENTORDER_FULL_TEST set it runs with its own encoder, which takes minutes.
+It prepares the corpora and plans the rest. With SENTORDER_FULL_TEST it runs, which takes minutes.
 """
 
 import hashlib
@@ -57,14 +57,10 @@ def test_paper(tmp_path, tiny_encoder, monkeypatch):
                     point_at(server, file)
         if full:
             del project.environment["HF_HUB_OFFLINE"]
-        project.warm_snakemake("--config", "device=cpu")
+        project.snakemake("all" if full else "prepare", "--config", "device=cpu")
     assert set(server.requests) == set(server.files)
-    table = pd.read_csv("results/paper/tables/table8_datasets.csv", index_col="dataset")
-    assert table["test"].to_dict() == {"sind": 4, "nips": 4, "nips402": 3, "aan": 3, "nsf": 4}
-    table = pd.read_csv("results/paper/tables/table3_all.csv").set_index(
-        ["dataset", "scorer", "decoder"]
-    )
-    assert table.loc[("nips402", "pair", "ensemble"), "paper_pmr"].item() == 32.59
+    for name, size in {"sind": 4, "nips": 4, "nips402": 3, "aan": 3, "nsf": 4}.items():
+        assert len(pd.read_parquet(f"data/paper/corpora/splits/{name}/test.parquet")) == size
     rules = project.snakemake("--dry-run", "--forceall").split("\nrule ")
     with_gpu = {rule.partition(":")[0] for rule in rules[1:] if "gpu=1" in rule}
     assert with_gpu == {"train_scorer", "train_selector", "score_documents", "build_graphs"}

@@ -5,12 +5,13 @@ import pytest
 
 from project import ROOT
 from sentorder.corpora.readers import eos
+from sentorder.corpora.settings import Sampling
 from sentorder.corpora.split import split_corpus
+from sentorder.evaluation.external.own_scores import import_scores
 from sentorder.evaluation.metrics import evaluate
 from sentorder.evaluation.ordering import predictions
-from sentorder.scoring.own_scores import import_scores
+from sentorder.evaluation.settings import Decoding
 from sentorder.scoring.scores import read_scores
-from sentorder.settings import Decoding, Sampling
 
 SYSTEMS = [("toposort", "correct"), ("toposort", "reverse")]
 SYSTEMS += [(decoder, "shuffled") for decoder in ("approx", "ensemble", "lop")]

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from project import ROOT, contents, damage
-from sentorder.errors import InputError
 from sentorder.pipeline import hashes, store
 from sentorder.pipeline.publishing import SET_ASIDE, Publication, is_file_current, prune
 from sentorder.pipeline.stock import Stock
+from sentorder.support.errors import InputError
 
 MODELS = Publication("tiny", "models")
 PUBLIC = Path("data/tiny/models/bread/pair")
@@ -37,7 +37,7 @@ def made(digit, place="models/bread/pair", files=None):
 
 def start_run(*wanted):
     """Return the results that the run would make."""
-    (stock := Stock()).take([MODELS], wanted)
+    stock = Stock("tiny")
     due = list(filter(stock.is_due, wanted))
     stock.settle()
     return due
@@ -145,7 +145,7 @@ def test_other_weights_from_dvc_are_taken_in_by_a_real_run_alone(model):
     MODELS.seen.unlink()
     scores = store.STORE / "scores/bread/pair" / ("b" * 16)
     store.seal(scores, scores.name, "score_documents", [model])
-    (stock := Stock()).take([MODELS], [model, scores])
+    stock = Stock("tiny")
     assert (model / "weights").read_text() == "trained here"
     assert stock.is_due(scores) and not stock.is_due(model)
     stock.settle()

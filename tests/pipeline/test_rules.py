@@ -15,16 +15,17 @@ def project(tmp_path, tiny_encoder):
     return Project.tiny(tmp_path, tiny_encoder)
 
 
-def test_every_experiment_has_the_same_rules_and_the_docs_draw_them(tmp_path, tiny_encoder):
+def test_experiments_are_planned_together_and_the_docs_draw_their_rules(tmp_path, tiny_encoder):
     project = Project.unpack(tmp_path)
     with project.params() as params:
         for experiment in params["experiments"].values():
             for training in experiment.get("train", {}).values():
                 training["encoder"] = str(tiny_encoder)
-    listed = project.snakemake("--list-rules")
-    assert listed == project.snakemake("--list-rules", "--config", "experiment=paper")
+    tables = [f"results/{name}/tables/table3_all.csv" for name in ("cpu", "published")]
+    planned = project.planned(*tables)
+    assert {"train_scorer nips pair", "import_own scores nips btsort"} <= planned
     docs = (ROOT / "docs/workflow.md").read_text()
-    graph = project.snakemake("--rulegraph", "--config", "experiment=paper")
+    graph = project.snakemake("paper", "--rulegraph")
     names = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
     edges = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", graph)}
     drawn = {
@@ -33,7 +34,7 @@ def test_every_experiment_has_the_same_rules_and_the_docs_draw_them(tmp_path, ti
         for a in re.findall(r"\w+", left)
         for b in re.findall(r"\w+", right)
     }
-    skipped = {"write_tables", "publish_stage", "all"}  # nearly everything leads to these
+    skipped = {"write_tables", "publish_stage", "paper"}  # nearly everything leads to these
     assert {(a, b) for a, b in edges if a != b and b not in skipped} <= drawn
 
 

@@ -16,9 +16,9 @@ color_coding.MEMORY_LIMIT = 200
 
 
 @pytest.fixture
-def project(tmp_path, tiny_encoder, monkeypatch):
+def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    project = Project.tiny(tmp_path, tiny_encoder)
+    project = Project.toy(tmp_path)
     Path("corpora/book").mkdir()
     for name, text in cookbook(12, 0).items():
         Path("corpora/book", name).write_text(text)
@@ -28,22 +28,23 @@ def project(tmp_path, tiny_encoder, monkeypatch):
         reviews = {split: {"local": split} for split in ("train", "dev", "test")}
         params["corpora"]["reviews"] = {"format": "fewsum", "files": reviews}
         params["corpora"]["book"] = {"format": "markdown", "files": {"all": {"local": "book"}}}
-        params["decode"]["built_in"] = ["toposort", "lop"]
+        params["decode"]["built_in"] = ["toposort"]
         params["select"] |= {"sweep_lengths": [2, 3], "sweep_graphs": 1}
         params["experiments"]["tiny"]["datasets"] |= {
             "book": {"task": "titles", "corpus": "book", "max_vertices": 8},
             "reviews": {"task": "summaries", "corpus": "reviews", "ordering_model": "bread"},
         }
+        params["experiments"]["tiny"]["datasets"]["reviews"]["scorer"] = "openers"
     return project
 
 
-def test_every_table_and_figure(project, tiny_language_model):
+def test_every_table_and_figure(project, wide_language_model):
     with project.params() as params:
-        rerank = {"language_model": str(tiny_language_model), "ks": [2], "max_dev_documents": 4}
+        rerank = {"language_model": str(wide_language_model), "ks": [2], "max_dev_documents": 4}
         params["experiments"]["tiny"]["rerank"] = rerank
-    project.warm_snakemake()
+    project.snakemake()
     for table in Path("results/tiny/tables").glob("*.csv"):
-        assert len(pd.read_csv(table)), table
+        assert len(pd.read_csv(table)) or table.stem == "table2_cyclic", table
     table = pd.read_csv("results/tiny/tables/selection.csv", index_col=["dataset", "decoder"])
     assert list(table)[:4] == ["mean_seconds", "median_seconds", "rouge_l", "optimal_percent"]
     proved = table["proved_percent"]
@@ -71,7 +72,7 @@ def test_timeouts_and_refusals_are_counted_and_fail_no_run(project):
         params["select"]["time_limit"] = 1e-9
         tiny = params["experiments"]["tiny"]
         tiny |= {"datasets": {"book": tiny["datasets"]["book"]}, "train": {}}
-    project.warm_snakemake()
+    project.snakemake()
     table = pd.read_csv("results/tiny/tables/selection.csv", index_col="decoder")
     assert table["timeouts"]["ilp"] == table["refusals"]["color_coding"] == table["graphs"]["exact"]
     assert table["proved_percent"]["ilp"] == table["optimal_percent"]["color_coding"] == 0

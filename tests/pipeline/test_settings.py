@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from project import ROOT, Project
-from sentorder.errors import InputError
 from sentorder.pipeline.inputs import encoder_input, local_input
 from sentorder.pipeline.params import load_settings
+from sentorder.support.errors import InputError
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def with_own(**own):
 
 def test_a_dataset_changes_the_training_of_its_own_model_alone(project):
     overrides = with_cake(train={"pair": {"epochs": 7}}, max_steps={"pair": 5})
-    training = load_settings(project.folder / "params.yaml", overrides).chosen.training
+    training = load_settings(project.folder / "params.yaml", overrides).experiments["tiny"].training
     bread, cake = training("bread", "pair"), training("cake", "pair")
     assert cake == bread.model_copy(update={"epochs": 7, "max_steps": 5}) != bread
     assert training("cake", "set").epochs == 3

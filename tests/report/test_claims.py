@@ -9,9 +9,9 @@ from scipy.stats import kendalltau
 from sentorder.evaluation.ordering import predictions
 from sentorder.evaluation.predictions import SCHEMA
 from sentorder.evaluation.settings import Decoding, Reporting
-from sentorder.report.ordering_claims import ordering_claims
-from sentorder.report.ordering_run import OrderingRun
-from sentorder.report.paper_layout import CYCLIC, OVERALL, paper_layout
+from sentorder.report.ordering.claims import ordering_claims
+from sentorder.report.ordering.paper_layout import CYCLIC, OVERALL, paper_layout
+from sentorder.report.ordering.run import OrderingRun
 from sentorder.scoring.scores import DocumentScores
 
 APPROX_WINS = "BerTSP-Approx beats B-TSort's worst case (gain in tau)"

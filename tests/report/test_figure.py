@@ -1,7 +1,7 @@
 import pytest
 from matplotlib.figure import Figure
 
-from sentorder.report.figure import save
+from sentorder.report.rendering.figure import save
 
 
 @pytest.mark.parametrize("inches", [6, 11])

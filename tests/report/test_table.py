@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from sentorder.report.layout import Cell, Layout
-from sentorder.report.table import Table
+from sentorder.report.rendering.layout import Cell, Layout
+from sentorder.report.rendering.table import Table
 
 HOSTILE = ["<script>", r"\input{x}", "a|b", "=SUM(A1)", "*a* _b_ `c` [d](e) &amp; 5% #1 ~~f~~"]
 

@@ -1,4 +1,4 @@
-"""The set scorer on ONNX Runtime, and as a difference from its encoder."""
+"""The scorers on ONNX Runtime, and the set scorer as a difference from its encoder."""
 
 import json
 import os
@@ -10,22 +10,24 @@ import time
 
 import numpy as np
 import pytest
-import torch
 from safetensors.numpy import save_file
 
+from full_disk import files_up_to
 from samples import as_text, recipes, save_tiny_encoder, write_splits
-from scoring.full_disk import files_up_to
 from sentorder import Orderer
-from sentorder.errors import InputError
-from sentorder.scoring import set_training
-from sentorder.scoring.difference import encoder_weights, read_weights, write_difference
-from sentorder.scoring.int8 import graph as onnx_graph
-from sentorder.scoring.int8 import rounding
-from sentorder.scoring.int8.configs import config_of
-from sentorder.scoring.int8.set_graph import SetGraph
-from sentorder.scoring.int8.set_scorer import Int8SetScorer
-from sentorder.scoring.set import SetScorer
-from sentorder.settings import SetTraining
+from sentorder.models.int8 import graph as onnx_graph
+from sentorder.models.int8 import rounding
+from sentorder.models.int8.configs import config_of
+from sentorder.scoring.pair import Settings as PairTraining
+from sentorder.scoring.pair.int8 import Int8PairScorer
+from sentorder.scoring.pair.scorer import PairScorer
+from sentorder.scoring.set import Settings as SetTraining
+from sentorder.scoring.set.difference import encoder_weights, read_weights, write_difference
+from sentorder.scoring.set.graph import SetGraph
+from sentorder.scoring.set.int8 import Int8SetScorer
+from sentorder.scoring.set.scorer import SetScorer
+from sentorder.scoring.training import train_scorer
+from sentorder.support.errors import InputError
 
 DOCUMENTS = [*recipes(6, 5), ["bake"], ["mix", "mix", "[SEP] we " * 80], []]
 
@@ -50,7 +52,7 @@ def model(request, tmp_path_factory):
         encoder=str(encoder), learning_rate=3e-4, evaluations=1, train_word_vectors=False
     )
     (folder / "model").mkdir()
-    set_training.train(folder / "model", write_splits(folder), str(encoder), settings)
+    train_scorer(folder / "model", "set", write_splits(folder), str(encoder), settings)
     return folder / "model"
 
 
@@ -73,7 +75,6 @@ def test_rounded_it_is_close_and_reads_the_same_tokens(model):
     assert rounded.tokenize(DOCUMENTS) == exact.tokenize(DOCUMENTS)
     assert rounded.truncated(DOCUMENTS[-2]) == [2]
     assert 0 < abs(flat(rounded) - flat(exact)).mean() < 0.02 * abs(flat(exact)).mean()
-    assert isinstance(rounded.network, torch.nn.Module)
 
 
 def product(rows, weight, rotate=False):
@@ -143,7 +144,7 @@ def test_ordering_leaves_nothing_in_the_home_folder(model, tmp_path):
 
 
 def test_a_request_to_the_hub_says_nothing_of_what_is_installed(tmp_path):
-    program = "import sentorder.scoring.hub; from huggingface_hub import utils; "
+    program = "import sentorder.models.hub; from huggingface_hub import utils; "
     program += "print(utils.build_hf_headers()['user-agent'])"
     environment = as_a_new_user(tmp_path) | {"HF_HUB_OFFLINE": "1"}
     said = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
@@ -177,11 +178,16 @@ def test_many_cores_do_not_read_more_documents_at_once(model, reader, monkeypatc
     assert 1 < len(threads) <= 4
 
 
-def test_a_scorer_that_is_trained_further_gives_up_its_rounded_copy(model):
-    scorer = SetScorer.load(model, device="cpu")
-    assert scorer.rounded
-    scorer.forward(scorer.tokenize(DOCUMENTS[:1]))
-    assert scorer.rounded is None
+@pytest.mark.parametrize("family", ["bert", "roberta"])
+def test_the_rounded_pair_scorer_is_close_to_the_torch_one(family, tmp_path):
+    sizes = {"hidden_size": 256, "num_hidden_layers": 2, "initializer_range": 0.05}
+    encoder = str(save_tiny_encoder(tmp_path / "base", family, **sizes))
+    settings = PairTraining(encoder=encoder, learning_rate=3e-4, max_steps=20, evaluations=1)
+    train_scorer(folder := tmp_path / "model", "pair", write_splits(tmp_path), encoder, settings)
+    exact, rounded = (Orderer.load(folder, p, "cpu").scorer for p in ("fp32", "auto"))
+    assert isinstance(rounded, Int8PairScorer) and isinstance(exact, PairScorer)
+    assert 0 < abs(flat(rounded) - flat(exact)).mean() < 0.04 * flat(exact).std()
+    assert rounded.truncated(DOCUMENTS[-2]) == exact.truncated(DOCUMENTS[-2]) == [2]
 
 
 def test_ordering_on_a_cpu_imports_neither_torch_nor_transformers(model):
@@ -215,7 +221,7 @@ def test_train_starts_from_the_ready_model_and_keeps_its_reranker(
     card = json.loads((packed / "sentorder.json").read_text())
     card["rerank"] = {"language_model": str(tiny_language_model)}
     (packed / "sentorder.json").write_text(json.dumps(card))
-    for module in ("commands.train", "commands.models", "scoring.loading"):
+    for module in ("pipeline.own_models", "scoring.loading"):
         monkeypatch.setattr(f"sentorder.{module}.READY", packed)
     (tmp_path / "a.txt").write_text(as_text(recipes(30, 1)))
     sentorder("train", "a.txt", "--out", "mine", "--max-steps", "1", "--learning-rate", "1e-9")

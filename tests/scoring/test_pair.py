@@ -8,15 +8,17 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from samples import recipes, save_tiny_encoder, write_splits
 from sentorder.corpora.documents import Document
-from sentorder.errors import InputError
-from sentorder.scoring import pair_training, training
-from sentorder.scoring.batching import training_batches
-from sentorder.scoring.pair import PairScorer
-from sentorder.scoring.runtime import Runtime
-from sentorder.scoring.scorers import SCORERS
+from sentorder.models import training
+from sentorder.models.batching import training_batches
+from sentorder.models.runtime import Runtime
+from sentorder.scoring.pair import Settings as PairTraining
+from sentorder.scoring.pair import training as pair_training
+from sentorder.scoring.pair.scorer import PairScorer
 from sentorder.scoring.scores import read_scores
+from sentorder.scoring.settings import Scoring
 from sentorder.scoring.stage import score_documents, score_split
-from sentorder.settings import PairTraining, Scoring
+from sentorder.scoring.training import train_scorer
+from sentorder.support.errors import InputError
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +28,7 @@ def splits(tmp_path_factory):
 
 def train(out, splits, encoder, **changes):
     settings = {"encoder": "tiny", "learning_rate": 3e-3, "epochs": 4, "checkpoint_steps": 10}
-    pair_training.train(out, splits, str(encoder), PairTraining(**settings | changes))
+    train_scorer(out, "pair", splits, str(encoder), PairTraining(**settings | changes))
     return json.loads((out / "sentorder.json").read_text())
 
 
@@ -64,7 +66,7 @@ def test_the_gold_order_cannot_reach_the_scores(model):
 
 
 def test_scoring_resumes_from_its_shards(model, splits, tmp_path, monkeypatch):
-    arguments = (splits / "test.parquet", model, SCORERS["pair"].model, Scoring(shard_documents=4))
+    arguments = (splits / "test.parquet", model, Scoring(shard_documents=4))
     score_split(tmp_path, *arguments)
     whole = (tmp_path / "scores.parquet").read_bytes()
     (tmp_path / "resume/3.parquet").unlink()
@@ -154,7 +156,7 @@ def test_training_batches_hold_every_example_once_with_little_padding():
     ],
 )
 def test_choice_of_device(monkeypatch, cuda, mps, native, expected):
-    monkeypatch.setattr("sentorder.scoring.devices.failure_on", lambda device: None)
+    monkeypatch.setattr("sentorder.models.devices.failure_on", lambda device: None)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: native)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)

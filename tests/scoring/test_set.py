@@ -9,13 +9,14 @@ from scipy.special import softmax
 from oracles import all_order_scores
 from samples import recipes, save_tiny_encoder, write_splits
 from sentorder import best_order
-from sentorder.errors import InputError
-from sentorder.scoring import set as set_module
-from sentorder.scoring import set_training
-from sentorder.scoring.calibration import Calibration
-from sentorder.scoring.set import SetScorer, lengths_of
-from sentorder.scoring.set_network import ENCODER_TYPES
-from sentorder.settings import SetTraining
+from sentorder.scoring.set import Settings as SetTraining
+from sentorder.scoring.set import scorer as set_module
+from sentorder.scoring.set import training as set_training
+from sentorder.scoring.set.calibration import Calibration
+from sentorder.scoring.set.network import ENCODER_TYPES
+from sentorder.scoring.set.scorer import SetScorer, lengths_of
+from sentorder.scoring.training import train_scorer
+from sentorder.support.errors import InputError
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +28,7 @@ def train(out, splits, encoder, start=None, **changes):
     settings = SetTraining(
         **{"encoder": "tiny", "learning_rate": 2e-3, "epochs": 20, "dropout": 0} | changes
     )
-    set_training.train(out, splits, str(encoder), settings, start)
+    train_scorer(out, "set", splits, str(encoder), settings, start)
     return json.loads((out / "sentorder.json").read_text())
 
 
@@ -108,6 +109,19 @@ def test_token_dropout_thins_the_training_sentences_and_keeps_their_ends(model, 
     assert np.mean([len(s) - 2 for s in thinned]) == pytest.approx(7, abs=0.6)
     assert all(s == [2, *sorted(set(s) - {2, 3}), 3] for s in thinned)
     assert evaluated == [sentence] * 2
+
+
+def test_cores_share_the_batches_and_are_given_back(model, monkeypatch):
+    monkeypatch.setitem(set_module.BATCH_TOKENS, "cpu", 1)
+    scorer, before, found = SetScorer.load(model, "fp32"), torch.get_num_threads(), []
+    try:
+        for cores in (1, 3):
+            torch.set_num_threads(cores)
+            found.append([terms["first"].tolist() for terms in scorer.score(recipes(6, 1))])
+            assert torch.get_num_threads() == cores
+    finally:
+        torch.set_num_threads(before)
+    assert found[0] == found[1]
 
 
 def test_calibration_recovers_the_weights_that_drew_the_orders():

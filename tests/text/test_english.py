@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from sentorder import Orderer
-from sentorder.errors import InputError
+from sentorder.support.errors import InputError
 from sentorder.text.english import other_language
 
 GERMAN = ["Dann wird das Brot gebacken.", "Zuerst knetet man den Teig.", "Er ruht eine Stunde."]
@@ -58,7 +58,7 @@ def test_a_foreign_paragraph_of_an_english_draft_is_left_alone(sentorder, revers
 
 
 def test_the_library_refuses_too(tiny_model, monkeypatch):
-    monkeypatch.setattr("sentorder.orderer.model_folder", lambda _: tiny_model)
+    monkeypatch.setattr("sentorder.reranking.loading.model_folder", lambda _: tiny_model)
     with pytest.raises(InputError, match="document 1: the text is not English"):
         Orderer.load().order(GERMAN)
     assert sorted(Orderer.load("general").order(GERMAN).order) == [0, 1, 2]

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from project import ROOT
-from sentorder.errors import InputError
+from sentorder.support.errors import InputError
 from sentorder.text.labels import unlabelled
 from sentorder.text.prose import sentences_of
 from sentorder.text.sentences import known_language, segment, split_sentences

@@ -1,21 +1,21 @@
 rule decode_orders:
     """Order one part of a split with one decoder, under one numbering."""
     input:
-        scores=lambda w: joined("scores", w.dataset, w.scorer),
+        scores=made_by("join", kind="scores"),
     output:
         predictions=directory(
             "data/_store/predictions/{dataset}/{scorer}_parts/{decoder}/{indexing}/{part}/{key}"
         ),
     log:
-        LOGS / "decode_orders/{dataset}/{scorer}/{decoder}/{indexing}/{part}/{key}.log",
+        "logs/decode_orders/{dataset}/{scorer}/{decoder}/{indexing}/{part}/{key}.log",
     benchmark:
-        LOGS / "decode_orders/{dataset}/{scorer}/{decoder}/{indexing}/{part}/{key}.tsv"
+        "logs/decode_orders/{dataset}/{scorer}/{decoder}/{indexing}/{part}/{key}.tsv"
     resources:
-        **request("decode"),
+        **reserve("decode"),
     params:
-        function=lambda w: decoder_function(w.decoder),
-        settings=decoding,
-        code=lambda w: decoder_code(w.decoder),
+        function=planned(Plan.decoder_function),
+        settings=planned(Plan.decoding),
+        decoder_code=planned(Plan.decoder_code),
     script:
         "../scripts/decode_orders.py"
 
@@ -23,24 +23,22 @@ rule decode_orders:
 rule rerank:
     """Let a language model choose among each document's best orders, under every numbering."""
     input:
-        scores=lambda w: joined("scores", w.dataset, w.scorer),
-        splits=lambda w: split_of(w.dataset),
-        model=lambda w: reranking_model(w.dataset, w.scorer),
+        scores=made_by("join", kind="scores"),
+        splits=made_by("cap_test"),
+        model=planned(Plan.reranking_model),
     output:
         predictions=directory("data/_store/predictions/{dataset}/{scorer}_parts/reranked/{key}"),
     log:
-        LOGS / "rerank/{dataset}/{scorer}/{key}.log",
+        "logs/rerank/{dataset}/{scorer}/{key}.log",
     benchmark:
-        LOGS / "rerank/{dataset}/{scorer}/{key}.tsv"
-    threads: lambda w: share_of_cores("rerank")
+        "logs/rerank/{dataset}/{scorer}/{key}.tsv"
+    threads: results.share_of_cores
     resources:
-        **request("score"),
-        gpu=gpus(),
+        **reserve("score", gpu=True),
     params:
-        settings=lambda w: reranking(),
-        decoding=Input(settings.decode, settings.decode.model_dump(include=READ_BY_RERANKER)),
-        split=SPLIT,
-        code=code(*RERANKER),
+        settings=planned(Plan.reranking),
+        decoding=planned(Plan.decoding_for_reranker),
+        split=settings.score.split,
     script:
         "../scripts/rerank.py"
 
@@ -48,23 +46,22 @@ rule rerank:
 rule measure_mending:
     """Try `insert` and `check` on documents with a sentence taken out, moved, or left alone."""
     input:
-        model=lambda w: checking_model(w.dataset),
-        splits=lambda w: split_of(w.dataset),
+        model=planned(Plan.checking_model),
+        splits=made_by("cap_test"),
     output:
         trials=directory("data/_store/predictions/{dataset}/set_parts/mending/{key}"),
     log:
-        LOGS / "measure_mending/{dataset}/{key}.log",
+        "logs/measure_mending/{dataset}/{key}.log",
     benchmark:
-        LOGS / "measure_mending/{dataset}/{key}.tsv"
-    threads: lambda w: share_of_cores("measure_mending")
+        "logs/measure_mending/{dataset}/{key}.tsv"
+    threads: results.share_of_cores
     resources:
-        **request("score"),
-        gpu=gpus(),
+        **reserve("score", gpu=True),
     params:
-        settings=lambda w: mending("max_dev_documents", "false_alarms"),
-        rerank=bool(experiment.rerank),
-        split=SPLIT,
-        code=code(*MENDER),
+        settings=planned(Plan.mending_trials),
+        rerank=planned(Plan.is_reranked),
+        split=settings.score.split,
+        scorer_code=planned(Plan.mender_code),
     script:
         "../scripts/measure_mending.py"
 
@@ -72,16 +69,14 @@ rule measure_mending:
 rule join:
     """Put the pieces of one scorer's scores, or of its predictions, in one file."""
     input:
-        pieces=pieces,
+        pieces=planned(Plan.pieces),
     output:
         table=directory("data/_store/{kind,scores|predictions}/{dataset}/{scorer}/{key}"),
     log:
-        LOGS / "join/{dataset}/{scorer}/{kind}/{key}.log",
+        "logs/join/{dataset}/{scorer}/{kind}/{key}.log",
     benchmark:
-        LOGS / "join/{dataset}/{scorer}/{kind}/{key}.tsv"
+        "logs/join/{dataset}/{scorer}/{kind}/{key}.tsv"
     localrule: True
-    params:
-        code=code("parts.py"),
     script:
         "../scripts/join.py"
 
@@ -89,20 +84,17 @@ rule join:
 rule decode_selections:
     """Run every selection decoder on every graph. It measures time, so it takes all cores."""
     input:
-        graphs=lambda w: result("build_graphs", dataset=w.dataset),
+        graphs=made_by("build_graphs"),
     output:
         paths=directory("data/_store/predictions/{dataset}/{key}"),
     log:
-        LOGS / "decode_selections/{dataset}/{key}.log",
+        "logs/decode_selections/{dataset}/{key}.log",
     benchmark:
-        LOGS / "decode_selections/{dataset}/{key}.tsv"
-    threads: lambda w: all_cores()
+        "logs/decode_selections/{dataset}/{key}.tsv"
+    threads: results.all_cores
     resources:
-        **request("decode"),
+        **reserve("decode"),
     params:
         settings=settings.select,
-        code=code(
-            *SELECTOR, "evaluation/selecting.py", "evaluation/paths.py", "generation/graphs.py"
-        ),
     script:
         "../scripts/decode_selections.py"

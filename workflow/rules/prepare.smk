@@ -1,15 +1,17 @@
 rule download:
     """Fetch a corpus's files from the mirror or upstream, and check their hashes."""
+    input:
+        after=results.force_if_due,
     output:
         files=directory("data/_store/corpora/downloads/{corpus}/{key}"),
     log:
-        LOGS / "download/{corpus}/{key}.log",
+        "logs/download/{corpus}/{key}.log",
     benchmark:
-        LOGS / "download/{corpus}/{key}.tsv"
+        "logs/download/{corpus}/{key}.tsv"
     resources:
-        **request("prepare"),
+        **reserve("prepare"),
     params:
-        files=lambda w: remote_files(w.corpus),
+        files=planned(Plan.remote_files),
         mirror=Input(settings.mirror),
     script:
         "../scripts/download.py"
@@ -18,23 +20,24 @@ rule download:
 rule split:
     """Read a corpus, drop what is unusable or leaked, and write train, dev and test."""
     input:
-        downloads=lambda w: downloads(corpus_of(w.dataset)),
-        other_tests=lambda w: other_tests(w.dataset),
+        downloads=planned(Plan.downloads),
+        other_tests=planned(Plan.other_tests),
+        after=results.force_if_due,
     output:
         splits=directory("data/_store/corpora/uncapped/{dataset}/{key}"),
     log:
-        LOGS / "split/{dataset}/{key}.log",
+        "logs/split/{dataset}/{key}.log",
     benchmark:
-        LOGS / "split/{dataset}/{key}.tsv"
+        "logs/split/{dataset}/{key}.tsv"
     resources:
-        **request("prepare"),
+        **reserve("prepare"),
     params:
-        task=lambda w: datasets[w.dataset].task,
-        reading=lambda w: reading(w.dataset),
-        sampling=lambda w: sampling(w.dataset),
-        test_only=lambda w: is_only_tested(w.dataset),
-        trained=lambda w: needs_train(w.dataset),
-        code=lambda w: reader_code(w.dataset),
+        task=planned(Plan.task),
+        reading=planned(Plan.reading),
+        sampling=planned(Plan.sampling),
+        test_only=planned(Plan.is_only_tested),
+        trained=planned(Plan.needs_train),
+        reader_code=planned(Plan.reader_code),
     script:
         "../scripts/split.py"
 
@@ -42,19 +45,18 @@ rule split:
 rule mix:
     """Draw one training set from several datasets, less what resembles any dev or test text."""
     input:
-        sources=lambda w: [*map(uncapped_split_of, datasets[w.dataset].mix.documents)],
-        held_out=lambda w: held_out_of(w.dataset),
+        sources=planned(Plan.mixed_splits),
+        held_out=planned(Plan.splits_kept_out_of_mix),
     output:
         splits=directory("data/_store/corpora/mixed/{dataset}/{key}"),
     log:
-        LOGS / "mix/{dataset}/{key}.log",
+        "logs/mix/{dataset}/{key}.log",
     benchmark:
-        LOGS / "mix/{dataset}/{key}.tsv"
+        "logs/mix/{dataset}/{key}.tsv"
     resources:
-        **request("prepare"),
+        **reserve("prepare"),
     params:
-        mixture=lambda w: datasets[w.dataset].mix,
-        code=code("corpora/mixture.py", "corpora/documents.py"),
+        mixture=planned(Plan.mixture),
     script:
         "../scripts/mix.py"
 
@@ -62,16 +64,15 @@ rule mix:
 rule cap_test:
     """Cut the test split to its cap. Models train on the uncapped splits, and so ignore it."""
     input:
-        splits=lambda w: uncapped_split_of(w.dataset),
+        splits=planned(Plan.uncapped_splits),
     output:
         splits=directory("data/_store/corpora/splits/{dataset}/{key}"),
     log:
-        LOGS / "cap_test/{dataset}/{key}.log",
+        "logs/cap_test/{dataset}/{key}.log",
     benchmark:
-        LOGS / "cap_test/{dataset}/{key}.tsv"
+        "logs/cap_test/{dataset}/{key}.tsv"
     localrule: True
     params:
-        cap=lambda w: test_cap(w.dataset),
-        code=code("corpora/cap.py", "corpora/documents.py"),
+        cap=planned(Plan.test_cap),
     script:
         "../scripts/cap_test.py"

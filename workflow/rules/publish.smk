@@ -1,23 +1,17 @@
 # The rules above write under keys. These copy the wanted results to the paths that users know.
 
-take_stock()
-for first in (rules.download, rules.split, rules.copy_ready):
-    first.rule.set_input(after=now_if_due)
-
 
 rule publish_stage:
     """Copy one stage's results to data/<experiment>/, and the report to results/<experiment>/."""
     input:
-        results=lambda w: results_of(STAGE_OF[w.folder]),
-        due=lambda w: unless(is_published(STAGE_OF[w.folder])),
+        results=lambda w: targets.results_in(w.experiment, w.folder),
+        force=targets.force_unless_published,
     output:
-        listing=settings.data / "{folder,[a-z]+}/published.json",
+        listing="data/{experiment}/{folder,corpora|models|scores|predictions|report}/published.json",
     log:
-        LOGS / "publish_stage/{folder}.log",
+        "logs/publish_stage/{experiment}/{folder}.log",
     priority: 1
     localrule: True
-    params:
-        experiment=settings.experiment,
     script:
         "../scripts/publish_stage.py"
 
@@ -25,17 +19,13 @@ rule publish_stage:
 rule publish_file:
     """Copy one table, figure or other file that was asked for by its path."""
     input:
-        result=source_of,
-        due=lambda w: unless(is_file_published(w)),
+        result=targets.source_of,
+        force=targets.force_unless_file_is_published,
     output:
-        file=Path("{root,data|results}", settings.experiment, "{file}"),
+        file="{root,data|results}/{experiment}/{file,.+(?<!/published.json)}",
     log:
-        LOGS / "publish_file/{root}/{file}.log",
-    wildcard_constraints:
-        file=publishable(),
+        "logs/publish_file/{experiment}/{root}/{file}.log",
     localrule: True
-    params:
-        experiment=settings.experiment,
     script:
         "../scripts/publish_file.py"
 
@@ -43,15 +33,13 @@ rule publish_file:
 rule ship:
     """Replace the package's ready model with this experiment's model of a mix."""
     input:
-        model=lambda w: checking_model(shipped_mix()),
-        mix=lambda w: uncapped_split_of(shipped_mix()),
-        tables=lambda w: result("write_tables", task="ordering"),
-        due=lambda w: unless(False),
+        unpack(planned(Plan.shipping)),
+        force=lambda w: force_if(True),
     log:
-        LOGS / "ship.log",
+        "logs/ship.log",
     localrule: True
     params:
-        notes=lambda w: {name: run["note"] for name, run in reported("ordering").items()},
+        notes=planned(Plan.dataset_notes),
     script:
         "../scripts/ship.py"
 
@@ -59,19 +47,19 @@ rule ship:
 rule prune:
     """Delete the results of earlier settings and code."""
     log:
-        LOGS / "prune.log",
+        "logs/prune.log",
     localrule: True
     params:
-        wanted=Input(list(RULE_OF)),
+        wanted=lambda w: Input(results.wanted_by(settings.experiment)),
     script:
         "../scripts/prune.py"
 
 
-for last_stage in STAGES:
+for target, experiment, last_stage in targets.by_name():
 
     rule:
-        """Make and publish this stage, and those before it."""
+        """Make and publish this experiment, or the default one up to this stage."""
         name:
-            last_stage
+            target
         input:
-            lambda w, stage=last_stage: published_up_to(stage),
+            lambda w, asked=(experiment, last_stage): targets.listings(*asked),

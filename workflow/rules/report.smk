@@ -1,7 +1,7 @@
 rule write_tables:
     """Write the tables and figures of orders, or of titles and summaries."""
     input:
-        results=lambda w: results_in(reported(w.task)),
+        results=planned(Plan.reported_results),
     output:
         section=report(
             directory("data/_store/report/{task,ordering|selection}/{key}"),
@@ -9,15 +9,14 @@ rule write_tables:
             category="{task}",
         ),
     log:
-        LOGS / "write_tables/{task}/{key}.log",
+        "logs/write_tables/{task}/{key}.log",
     benchmark:
-        LOGS / "write_tables/{task}/{key}.tsv"
+        "logs/write_tables/{task}/{key}.tsv"
     resources:
-        **request("report"),
+        **reserve("report"),
     params:
-        datasets=lambda w: list(reported(w.task).values()),
+        datasets=planned(Plan.reported_datasets),
         settings=settings.report,
-        code=code(*REPORT),
     script:
         "../scripts/write_tables.py"
 
@@ -25,19 +24,18 @@ rule write_tables:
 rule write_page:
     """Write report.html and metrics.json."""
     input:
-        sections=lambda w: [result("write_tables", task=t) for t in REPORT_CONTENTS if reported(t)],
+        sections=planned(Plan.sections),
     output:
         page=report(
             directory("data/_store/report/page/{key}"), patterns=["{name}.html"], category="page"
         ),
     log:
-        LOGS / "write_page/{key}.log",
+        "logs/write_page/{key}.log",
     benchmark:
-        LOGS / "write_page/{key}.tsv"
+        "logs/write_page/{key}.tsv"
     localrule: True
     params:
-        heading={"experiment": settings.experiment, "note": experiment.note},
-        split=SPLIT,
-        code=code("report/page.*"),
+        heading=planned(Plan.heading),
+        split=settings.score.split,
     script:
         "../scripts/write_page.py"

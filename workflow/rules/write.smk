@@ -1,20 +1,18 @@
 rule train_phraser:
     """Fit the model that titles a text with a phrase of it."""
     input:
-        splits=lambda w: uncapped_split_of(w.dataset),
+        splits=planned(Plan.uncapped_splits),
     output:
         model=directory("data/_store/models/_phrasers/{dataset}/{key}"),
     log:
-        LOGS / "train_phraser/{dataset}/{key}.log",
+        "logs/train_phraser/{dataset}/{key}.log",
     benchmark:
-        LOGS / "train_phraser/{dataset}/{key}.tsv"
-    threads: lambda w: share_of_cores("train_phraser")
+        "logs/train_phraser/{dataset}/{key}.tsv"
+    threads: results.share_of_cores
     resources:
-        **request("train"),
-        gpu=gpus(),
+        **reserve("train", gpu=True),
     params:
-        settings=lambda w: reranking(),
-        code=code(*PHRASER),
+        settings=planned(Plan.reranking),
     script:
         "../scripts/train_phraser.py"
 
@@ -22,23 +20,22 @@ rule train_phraser:
 rule write_texts:
     """Write each title or summary as the commands do, with and without the language model."""
     input:
-        splits=lambda w: split_of(w.dataset),
-        model=lambda w: writing_model(w.dataset),
-        transitions=lambda w: transitions(w.dataset),
+        splits=made_by("cap_test"),
+        model=planned(Plan.writing_model),
+        transitions=planned(Plan.transitions),
     output:
         texts=directory("data/_store/predictions/_written/{dataset}/{key}"),
     log:
-        LOGS / "write_texts/{dataset}/{key}.log",
+        "logs/write_texts/{dataset}/{key}.log",
     benchmark:
-        LOGS / "write_texts/{dataset}/{key}.tsv"
-    threads: lambda w: share_of_cores("write_texts")
+        "logs/write_texts/{dataset}/{key}.tsv"
+    threads: results.share_of_cores
     resources:
-        **request("score"),
-        gpu=gpus(),
+        **reserve("score", gpu=True),
     params:
-        settings=lambda w: reranking(),
-        max_k=lambda w: getattr(datasets[w.dataset], "max_k", None),
-        split=SPLIT,
-        code=code(*WRITER),
+        settings=planned(Plan.reranking),
+        caps=planned(Plan.graph_caps),
+        split=settings.score.split,
+        scorer_code=planned(Plan.transitions_code),
     script:
         "../scripts/write_texts.py"

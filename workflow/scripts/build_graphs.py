@@ -1,11 +1,12 @@
 from pathlib import Path
 
+from sentorder.generation.summaries import cases as summaries
+from sentorder.generation.titles import cases as titles
 from sentorder.pipeline.job import run
 
-params = snakemake.params
-inputs = Path(snakemake.input.splits, f"{params.split}.parquet"), Path(snakemake.input.model)
-if params.scorer:
-    transitions = Path(*snakemake.input.transitions), params.scorer
-    run(snakemake, "sentorder.generation.summaries.cases:write_graphs", *inputs, *transitions)
+params, given = snakemake.params, snakemake.input
+inputs = Path(given.splits, f"{params.split}.parquet"), Path(given.model)
+if given.transitions:
+    run(snakemake, summaries.write_graphs, *inputs, Path(*given.transitions))
 else:
-    run(snakemake, "sentorder.generation.titles.cases:write_graphs", *inputs, **params.caps)
+    run(snakemake, titles.write_graphs, *inputs, **params.caps)

@@ -1,7 +1,7 @@
 from pathlib import Path
 
+from sentorder.evaluation.mending import fit_checker
 from sentorder.pipeline.job import run
 
 model, splits = Path(snakemake.input.model), Path(snakemake.input.splits)
-stage = "sentorder.evaluation.mending:fit_checker"
-run(snakemake, stage, model, splits, snakemake.params.settings.value)
+run(snakemake, fit_checker, model, splits, snakemake.params.settings.value)

@@ -1,7 +1,7 @@
 from pathlib import Path
 
+from sentorder.evaluation.reranking import fit_reranker
 from sentorder.pipeline.job import run
 
 model, splits = Path(snakemake.input.model), Path(snakemake.input.splits)
-stage = "sentorder.evaluation.reranking:fit_reranker"
-run(snakemake, stage, model, splits, snakemake.params.settings.value)
+run(snakemake, fit_reranker, model, splits, snakemake.params.settings.value)

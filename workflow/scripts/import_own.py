@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from sentorder.evaluation.external.own_predictions import import_predictions
+from sentorder.evaluation.external.own_scores import import_scores
 from sentorder.pipeline.job import run
-from sentorder.scoring.own_scores import import_scores
 
 params = snakemake.params
 stage = import_scores if snakemake.wildcards.kind == "scores" else import_predictions

@@ -7,5 +7,5 @@ result, name = Path(snakemake.input.result), snakemake.wildcards.file
 if snakemake.wildcards.root == "results":
     logged(snakemake, publish_file, result, name, Path(snakemake.output.file))
 else:
-    publication = Publication(snakemake.params.experiment, name.partition("/")[0])
+    publication = Publication(snakemake.wildcards.experiment, name.partition("/")[0])
     logged(snakemake, publication.publish, [result], False)

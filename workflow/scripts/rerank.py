@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from sentorder.evaluation.reranking import rerank_scores
 from sentorder.pipeline.job import run
 
 params, given = snakemake.params, snakemake.input
@@ -8,5 +9,6 @@ scores, documents = (
     Path(given.splits, f"{params.split}.parquet"),
 )
 model = Path(*given.model) if given.model else None
-stage = "sentorder.evaluation.reranking:rerank_scores"
-run(snakemake, stage, scores, documents, model, params.settings.value, params.decoding.value)
+run(
+    snakemake, rerank_scores, scores, documents, model, params.settings.value, params.decoding.value
+)

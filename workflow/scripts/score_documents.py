@@ -3,7 +3,6 @@ from pathlib import Path
 from sentorder.pipeline.job import run
 from sentorder.scoring.stage import score_split
 
-params, model = snakemake.params, Path(snakemake.input.model)
-documents = Path(snakemake.input.splits, f"{params.settings.split}.parquet")
-part = int(snakemake.wildcards.part) - 1
-run(snakemake, score_split, documents, model, params.scorer, params.settings, part)
+settings, model = snakemake.params.settings, Path(snakemake.input.model)
+documents = Path(snakemake.input.splits, f"{settings.split}.parquet")
+run(snakemake, score_split, documents, model, settings, int(snakemake.wildcards.part) - 1)

@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from sentorder.models.ready import READY
 from sentorder.pipeline.job import logged
 from sentorder.report.shipping import ship
-from sentorder.scoring.ready import READY
 
 given, notes = snakemake.input, snakemake.params.notes
 table = Path(given.tables, "tables/reranking.csv")

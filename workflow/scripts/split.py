@@ -1,5 +1,7 @@
 from pathlib import Path
 
+from sentorder.corpora.split import split_corpus
+from sentorder.corpora.split_sources import split_clusters, split_sections
 from sentorder.pipeline.job import run
 
 params = snakemake.params
@@ -7,9 +9,8 @@ files = {role: file.value for role, file in params.reading["files"].items()}
 corpus = snakemake.wildcards.dataset, params.reading["reader"], files, params.reading["options"]
 if params.task == "ordering":
     tests = [Path(splits, "test.parquet") for splits in snakemake.input.other_tests]
-    stage = "sentorder.corpora.split:split_corpus"
-    run(snakemake, stage, *corpus, params.sampling, params.test_only, tests, params.trained)
+    run(snakemake, split_corpus, *corpus, params.sampling, params.test_only, tests, params.trained)
 elif params.task == "titles":
-    run(snakemake, "sentorder.corpora.split_sources:split_sections", *corpus, params.sampling)
+    run(snakemake, split_sections, *corpus, params.sampling)
 else:
-    run(snakemake, "sentorder.corpora.split_sources:split_clusters", *corpus)
+    run(snakemake, split_clusters, *corpus)

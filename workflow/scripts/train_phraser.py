@@ -1,8 +1,8 @@
 from pathlib import Path
 
+from sentorder.generation.titles.phraser_training import train
 from sentorder.pipeline.job import run
 
-stage = "sentorder.generation.titles.phraser_training:train"
 run(
-    snakemake, stage, Path(snakemake.input.splits, "train.parquet"), snakemake.params.settings.value
+    snakemake, train, Path(snakemake.input.splits, "train.parquet"), snakemake.params.settings.value
 )

@@ -1,11 +1,11 @@
 from pathlib import Path
 
+from sentorder.generation.summaries import training as summaries
+from sentorder.generation.titles import training as titles
 from sentorder.pipeline.job import run
 
-params, splits = snakemake.params, Path(snakemake.input.splits)
-if params.scorer:
-    transitions = Path(*snakemake.input.transitions), params.scorer
-    stage = "sentorder.generation.summaries.training:train"
-    run(snakemake, stage, splits, *transitions, params.settings)
+splits, transitions = Path(snakemake.input.splits), snakemake.input.transitions
+if transitions:
+    run(snakemake, summaries.train, splits, Path(*transitions), snakemake.params.settings)
 else:
-    run(snakemake, "sentorder.generation.titles.training:train", splits / "train.parquet")
+    run(snakemake, titles.train, splits / "train.parquet")

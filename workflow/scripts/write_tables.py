@@ -1,5 +1,6 @@
 from sentorder.pipeline.job import run
-from sentorder.report.stage import TASKS
+from sentorder.report.ordering.section import write_ordering
+from sentorder.report.selection.section import write_selection
 
-params = snakemake.params
-run(snakemake, TASKS[snakemake.wildcards.task], params.datasets, params.settings)
+stage = write_ordering if snakemake.wildcards.task == "ordering" else write_selection
+run(snakemake, stage, snakemake.params.datasets, snakemake.params.settings)

@@ -5,36 +5,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sentorder.decoding.batch import best_order_batch
-    from sentorder.decoding.best_order import best_order
-    from sentorder.decoding.best_orders import best_orders
-    from sentorder.decoding.best_selections import best_selections
-    from sentorder.decoding.confidence import confidence
-    from sentorder.decoding.decode import decode
-    from sentorder.decoding.result import Result
-    from sentorder.decoding.select import select
-    from sentorder.evaluation.metrics import evaluate
-    from sentorder.mending.constraints import Constraints
-    from sentorder.orderer import Ordered, Orderer
-
-__all__ = [
-    "Constraints",
-    "Ordered",
-    "Orderer",
-    "Result",
-    "best_order",
-    "best_order_batch",
-    "best_orders",
-    "best_selections",
-    "confidence",
-    "decode",
-    "evaluate",
-    "select",
-]
+    from sentorder.decoding.batch import best_order_batch as best_order_batch
+    from sentorder.decoding.best_order import best_order as best_order
+    from sentorder.decoding.best_orders import best_orders as best_orders
+    from sentorder.decoding.best_selections import best_selections as best_selections
+    from sentorder.decoding.confidence import confidence as confidence
+    from sentorder.decoding.decode import decode as decode
+    from sentorder.decoding.result import Result as Result
+    from sentorder.decoding.select import select as select
+    from sentorder.evaluation.metrics import evaluate as evaluate
+    from sentorder.generation.summaries.sources import summarize as summarize
+    from sentorder.generation.titles.writing import title as title
+    from sentorder.mending.constraints import Constraints as Constraints
+    from sentorder.orderer import Orderer as Orderer
+    from sentorder.reranking.ordered import Ordered as Ordered
+    from sentorder.support.errors import InputError as InputError
+    from sentorder.text.prose import split as split
 
 _HOMES = {
     "Constraints": "mending.constraints",
-    "Ordered": "orderer",
+    "InputError": "support.errors",
+    "Ordered": "reranking.ordered",
     "Orderer": "orderer",
     "Result": "decoding.result",
     "best_order": "decoding.best_order",
@@ -45,7 +36,11 @@ _HOMES = {
     "decode": "decoding.decode",
     "evaluate": "evaluation.metrics",
     "select": "decoding.select",
+    "split": "text.prose",
+    "summarize": "generation.summaries.sources",
+    "title": "generation.titles.writing",
 }
+__all__ = list(_HOMES)
 
 # Both libraries read these as they are imported, and the processes that we start inherit them.
 os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")

@@ -1,7 +1,7 @@
 """A trained model that puts sentences in order."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,27 +12,24 @@ from sentorder.corpora.documents import canonical_order, draw
 from sentorder.decoding.batch import best_order_batch
 from sentorder.decoding.pairwise.joint import joint_terms
 from sentorder.decoding.result import Result
-from sentorder.errors import InputError
-from sentorder.limits import check_document
 from sentorder.mending.constraints import Constraints
 from sentorder.mending.moves import Checked, Evidence, Insertion, gap_probabilities, moved
 from sentorder.mending.settings import Belief, Beliefs
-from sentorder.ordered import Alternative, Ordered
+from sentorder.reranking.loading import load_model
+from sentorder.reranking.ordered import Ordered
 from sentorder.reranking.reranker import Answer, Job, Reranker, Shortlist
 from sentorder.reranking.settings import Rerank
-from sentorder.scoring.card import read_card
-from sentorder.scoring.difference import hub_needs
-from sentorder.scoring.hub import fetch_all
-from sentorder.scoring.loading import load_scorer, model_folder
-from sentorder.scoring.ready import READY_NAME
+from sentorder.scoring.scorers import Scorer
+from sentorder.support.errors import InputError
+from sentorder.support.limits import check_document
 from sentorder.text.english import require_english
 from sentorder.text.labels import unlabelled
-
-__all__ = ["Alternative", "Ordered", "Orderer"]
+from sentorder.text.prose import split
 
 DOCUMENTS_AT_ONCE = 64
 TIME_LIMIT = 10.0
-WITHOUT_RERANKING = ". With --no-rerank, or rerank=False, no language model is needed"
+
+Document = Sequence[str] | str  # its sentences, or prose to be split
 
 
 @dataclass(frozen=True)
@@ -42,10 +39,17 @@ class Orderer:
     The answer depends neither on the order of the sentences given, nor on their list markers.
     """
 
-    scorer: Any = field(repr=False)
-    card: dict[str, Any] = field(repr=False)  # its data, settings and metrics
-    reranker: Reranker | None = field(default=None, repr=False)
-    english_only: bool = field(default=False, repr=False)
+    scorer: Scorer
+    card: dict[str, Any]  # its data, settings and metrics
+    reranker: Reranker | None = None
+    english_only: bool = False
+
+    def __repr__(self) -> str:
+        encoder = self.card["settings"].get("encoder")
+        parts = [f"{self.card['scorer']} scorer" + (f" on {encoder}" if encoder else "")]
+        if self.reranker:
+            parts.append(f"reranked by {self.reranker.settings.language_model}")
+        return f"<Orderer: {', '.join(part.partition('@')[0] for part in parts)}>"
 
     @classmethod
     def load(
@@ -62,21 +66,11 @@ class Orderer:
 
         With no model named, text that is surely not English is refused.
         """
-        card = read_card(found := model_folder(folder or READY_NAME))
-        if not ("rerank" in card if rerank is None else rerank):
-            return cls(load_scorer(found, precision, device), card, english_only=not folder)
-        from sentorder.scoring.language.loading import load_language_model
-
-        named = {} if rerank in (None, True) else {"language_model": str(rerank)}
-        settings = Rerank(**card.get("rerank", {}) | named)
-        fetch_all([*hub_needs(card), settings.language_model], WITHOUT_RERANKING)
-        scorer = load_scorer(found, precision, device)
-        language_model = load_language_model(settings.language_model, precision, device)
-        return cls(scorer, card, Reranker(language_model, settings), english_only=not folder)
+        return cls(*load_model(folder, precision, device, rerank), english_only=not folder)
 
     def order(
         self,
-        sentences: Sequence[str],
+        sentences: Document,
         time_limit: float | None = TIME_LIMIT,
         *,
         first: int | None = None,
@@ -95,7 +89,7 @@ class Orderer:
 
     def order_batch(
         self,
-        documents: Iterable[Sequence[str]],
+        documents: Iterable[Document],
         time_limit: float | None = TIME_LIMIT,
         constraints: Iterable[Constraints] | None = None,
     ) -> list[Ordered]:
@@ -104,7 +98,7 @@ class Orderer:
 
     def order_each(
         self,
-        documents: Iterable[Sequence[str]],
+        documents: Iterable[Document],
         time_limit: float | None = TIME_LIMIT,
         constraints: Iterable[Constraints] | None = None,
     ) -> Iterator[Ordered]:
@@ -115,29 +109,29 @@ class Orderer:
             batch = slice(start, start + DOCUMENTS_AT_ONCE)
             yield from self._order(listed[batch], known[batch], time_limit)
 
-    def scores(self, sentences: Sequence[str]) -> dict[str, np.ndarray]:
+    def scores(self, sentences: Document) -> dict[str, np.ndarray]:
         """Return the terms of `best_order`, which then gives the order before any reranking."""
         self._require_language([document := as_document(sentences, 1)])
         return self._terms(document, Constraints())
 
-    def check(self, sentences: Sequence[str]) -> Checked:
+    def check(self, sentences: Document) -> Checked:
         """Say whether one sentence is out of place, believing that the author is mostly right."""
         return next(self.check_each([sentences]))
 
     def check_each(
         self,
-        documents: Iterable[Sequence[str]],
+        documents: Iterable[Document],
         constraints: Iterable[Constraints] | None = None,
     ) -> Iterator[Checked]:
         """No move breaks a constraint, which the order as given must meet."""
-        self._require_probabilities()
+        self.require_probabilities()
 
         def checked(job: tuple[list[str], Constraints]) -> Checked:
             if len(job[0]) < 2:
                 return Checked(1.0, [], [])
             job[1].check_as_given(len(job[0]), "a document")
             evidence, cut = self.evidence(*job), self.scorer.truncated(unlabelled(job[0]))
-            return Checked(*evidence.verdict(self.belief(evidence)), cut)
+            return Checked(*evidence.verdict(self.belief(evidence), job[0]), cut)
 
         listed, known = with_constraints(documents, constraints)
         self._require_language(listed)
@@ -155,9 +149,9 @@ class Orderer:
         beliefs = Beliefs(**self.card.get("check", {}))
         return beliefs.reranked if evidence.is_judged else beliefs.plain
 
-    def insert(self, sentences: Sequence[str], new: str) -> Insertion:
+    def insert(self, sentences: Document, new: str) -> Insertion:
         """Say where `new` belongs, with the sentences held in the order given."""
-        self._require_probabilities()
+        self.require_probabilities()
         document = as_document([*as_document(sentences, 1), new], 1)
         self._require_language([document])
         # The new sentence has no number yet, which would make the others' look like text.
@@ -172,9 +166,9 @@ class Orderer:
         for number, document in enumerate(documents if self.english_only else (), 1):
             require_english(document, f"document {number}")
 
-    def _require_probabilities(self) -> None:
+    def require_probabilities(self) -> None:
         if "calibration" not in self.card:
-            raise InputError("A pair model has no calibrated probabilities. Use a set model.")
+            raise InputError("This model has no calibrated probabilities. Use a set model.")
 
     def _terms(
         self, document: list[str], constraints: Constraints, copies_stay: bool = True
@@ -222,16 +216,16 @@ class Orderer:
         return shortlist.choice(self.reranker.settings), (shortlist, self.reranker.settings)
 
     def _scores(self, documents: list[list[str]]) -> list[dict[str, np.ndarray]]:
-        if getattr(self.scorer, "reads_apart", False) or self.scorer.runtime.device.type != "cpu":
-            return self.scorer.score(documents)
-        # Batch-mates move low-precision logits, and a CPU loses little by going without them.
-        with self.scorer.runtime.autocast():
+        if self.scorer.is_truer_alone:
             return [self.scorer.score([document])[0] for document in documents]
+        return self.scorer.score(documents)
 
 
 def with_constraints(
-    documents: Iterable[Sequence[str]], constraints: Iterable[Constraints] | None
+    documents: Iterable[Document], constraints: Iterable[Constraints] | None
 ) -> tuple[list[list[str]], list[Constraints]]:
+    if isinstance(documents, str):
+        raise InputError("A batch is a list of documents. For one, call `order` or `check`.")
     listed = [as_document(d, number) for number, d in enumerate(documents, 1)]
     known = [Constraints()] * len(listed) if constraints is None else list(constraints)
     for number, (document, given) in enumerate(zip(listed, known, strict=True), 1):
@@ -239,10 +233,10 @@ def with_constraints(
     return listed, known
 
 
-def as_document(sentences: Sequence[str], number: int) -> list[str]:
-    listed = None if isinstance(sentences, str) else list(sentences)
-    if listed is None or not all(isinstance(sentence, str) for sentence in listed):
-        raise InputError(f"document {number} must be a list of strings, one for each sentence")
+def as_document(sentences: Document, number: int) -> list[str]:
+    listed = split(sentences) if isinstance(sentences, str) else list(sentences)
+    if not all(isinstance(sentence, str) for sentence in listed):
+        raise InputError(f"document {number} must be a string, or a list of strings")
     check_document(listed, f"document {number}")
     return listed
 

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 
 from sentorder.commands import options
 from sentorder.commands.models import load_orderer
-from sentorder.commands.output import TRUNCATED, holds_records, json_line, opened, opening, warn
+from sentorder.commands.output import TRUNCATED, Output, json_line, warn
 
 if TYPE_CHECKING:
     from sentorder.inputs.passages import Contents, Passage
@@ -55,22 +55,21 @@ def check(
       sentorder check docs --units paragraphs --strict
       sentorder check recipe.md --units items --diff
     """
-    from sentorder.commands.gathering import Gathered
-    from sentorder.commands.output import protect
     from sentorder.commands.rewriting import check_diff
-    from sentorder.progress import terminal_bar
+    from sentorder.mending.gathering import Gathered
+    from sentorder.support.progress import terminal_bar
 
-    convert, as_json = not as_json, as_json or holds_records(output)
+    out = Output(output, as_json)
     reading = options.reading(
         language, kind=kind, layout=layout, units=units, column=column, encoding=encoding
     )
     gathered = Gathered.of(files or [Path("-")], reading, only_english=not model)
-    protect(output, model, *gathered.paths)
+    out.protect(model, *gathered.paths)
     for contents in gathered.files:
-        check_diff(contents, diff, as_json)
+        check_diff(contents, diff, out.is_json)
     passages = [passage for contents in gathered.files for passage in contents.passages]
     doubted, truncated = 0, []
-    with opened(output, convert) as stream:
+    with out.opened() as stream:
         results: Iterator[Checked] = iter(())
         if passages:
             orderer = load_orderer(model, device, rerank, language_model)
@@ -82,7 +81,7 @@ def check(
                 for passage, found in zip(contents.passages, own, strict=True):
                     size = len(passage.sentences)
                     orders.append(found.moves[0].order(size) if found.moves else range(size))
-                    if as_json:
+                    if out.is_json:
                         stream.write(json_line(finding(contents, passage, found)))
                     elif not diff:
                         stream.writelines(remarks(contents, passage, found))
@@ -90,7 +89,7 @@ def check(
                     truncated += [passage.place] * bool(found.truncated)
                     bar.update()
                 if diff:
-                    write_diff(stream, contents, orders)
+                    write_diff(stream, contents, orders, out)
     warn(truncated, TRUNCATED)
     log.info("Passages that seem out of order: %s of %s.", f"{doubted:,}", f"{len(passages):,}")
     gathered.log_omissions()
@@ -100,20 +99,19 @@ def check(
         raise Exit(1)
 
 
-def write_diff(stream: TextIO, contents: "Contents", orders: list[Any]) -> None:
+def write_diff(stream: TextIO, contents: "Contents", orders: list[Any], output: Output) -> None:
     from sentorder.commands.rewriting import write_text
     from sentorder.inputs.editing import reordered
 
     if (text := reordered(contents, orders)) != contents.text:
-        write_text(stream, contents, text, "diff")
+        write_text(stream, contents, text, "diff", output)
 
 
 def finding(contents: "Contents", passage: "Passage", found: "Checked") -> dict[str, Any]:
     lines = passage.lines
     moves = [
         dict(zip(("sentence", "to"), passage.as_given([move.sentence, move.to]), strict=True))
-        | {"probability": move.probability, "line": lines[move.sentence]}
-        | {"text": passage.sentences[move.sentence]}
+        | {"probability": move.probability, "line": lines[move.sentence], "text": move.text}
         for move in found.moves
     ]
     place = {"file": str(contents.file), "id": passage.id, "line": lines[0]}
@@ -122,8 +120,5 @@ def finding(contents: "Contents", passage: "Passage", found: "Checked") -> dict[
 
 
 def remarks(contents: "Contents", passage: "Passage", found: "Checked") -> Iterator[str]:
-    texts = passage.sentences
-    for rank, (unit, to, chance) in enumerate(found.moves):
-        goal = f"{'after' if to > unit else 'before'} {opening(texts[to])}"
-        advice = f"{'or move' if rank else 'move'} {opening(texts[unit])} {goal} ({chance:.0%})"
-        yield f"{contents.file}:{passage.lines[unit]}: {advice}\n"
+    for rank, move in enumerate(found.moves):
+        yield f"{contents.file}:{passage.lines[move.sentence]}: {'or ' if rank else ''}{move}\n"

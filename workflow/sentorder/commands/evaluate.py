@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from sentorder.commands import options
-from sentorder.commands.models import require_mostly_english, reranking
-from sentorder.commands.output import holds_records, json_line, opened, protect
-from sentorder.errors import InputError
-from sentorder.scoring.ready import READY_NAME
+from sentorder.commands.output import Output, json_line
+from sentorder.models.ready import READY_NAME
+from sentorder.support.errors import InputError
 
 if TYPE_CHECKING:
     from sentorder.evaluation.external.findings import Findings
@@ -77,17 +76,19 @@ def evaluate(
       sentorder evaluate test.jsonl --model model
     """
     from sentorder.evaluation.external import orders, pair_scores
+    from sentorder.evaluation.settings import Decoding
     from sentorder.inputs.file import UserFile
     from sentorder.inputs.gold import read_with_answers
+    from sentorder.inputs.language import require_mostly_english
     from sentorder.inputs.orders import holds_predictions
-    from sentorder.settings import Decoding
 
     reading = options.reading(language, layout=layout, column=column, encoding=encoding)
     # Beside --gold, --format describes the predictions and --answer the gold.
     own = reading.model_copy(update={"kind": kind, "answer": None if gold else answer})
     given = [UserFile(path, own) for file in files for path in expand(file)]
-    protect(output, gold, model, *(file.path for file in given))
-    with opened(output, not as_json) as stream:
+    out = Output(output, as_json)
+    out.protect(gold, model, *(file.path for file in given))
+    with out.opened() as stream:
         if not gold and pair_scores.holds_scores(given[0]):
             refuse("scores", model=model, repair=repair, rerank=rerank or language_model)
             settings = Decoding(exact_up_to=exact_up_to, seed=seed)
@@ -115,12 +116,10 @@ def evaluate(
                 require_mostly_english(documents, given[0])
             from sentorder.evaluation.external.model import evaluate_model
 
-            wanted = reranking(rerank, language_model)
+            wanted = options.reranking(rerank, language_model)
             findings = evaluate_model(documents, model or READY_NAME, seed, device, wanted)
         findings.rows = [row for row in findings.rows if indexing in (None, row["indexing"])]
-        if holds_records(output) and not (
-            as_json and "json" in str(output and output.suffix).lower()
-        ):
+        if out.is_json and not out.keeps_json:
             stream.writelines(map(json_line, findings.rows))
             print(*findings.notes, sep="\n", file=sys.stderr)
         else:

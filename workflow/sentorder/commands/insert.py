@@ -2,28 +2,18 @@
 
 import logging
 import os
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
 from sentorder.commands import options
-from sentorder.commands.models import english_part, load_orderer
-from sentorder.commands.output import (
-    TRUNCATED,
-    holds_records,
-    json_line,
-    opened,
-    opening,
-    protect,
-    warn,
-)
-from sentorder.errors import InputError
-from sentorder.limits import MAX_SENTENCES, check_document
+from sentorder.commands.models import load_orderer
+from sentorder.commands.output import TRUNCATED, Output, json_line, warn
+from sentorder.support.errors import InputError
+from sentorder.support.limits import check_document
 
 if TYPE_CHECKING:
-    from sentorder.inputs.passages import Contents, Passage
     from sentorder.mending.moves import Insertion
 
 log = logging.getLogger(__name__)
@@ -60,26 +50,21 @@ def insert(
       sentorder insert "$(cat new.md)" draft.md --units paragraphs --json
     """
     from sentorder.commands import rewriting
-    from sentorder.inputs.file import UserFile
-    from sentorder.inputs.inserting import with_unit
-    from sentorder.inputs.reading import read
+    from sentorder.inputs.inserting import as_one, as_written, with_unit
 
     if not text.strip() or os.path.isfile(text):  # noqa: PTH113 (it takes any length)
         raise InputError('The new text comes first: sentorder insert "A new sentence." FILE')
     reading = options.reading(
         language, kind=kind, layout=layout, units=units, column=column, encoding=encoding
     )
-    contents, convert = read(UserFile(file, reading, is_worked_on=True)), not as_json
-    protect(output, model)
-    form = rewriting.form_of(contents, output, as_json or holds_records(output), diff)
-    contents.check_limits()
-    contents = contents if model else english_part(contents)
+    out = Output(output, as_json)
+    contents, form = rewriting.read_for_editing(file, reading, model, out, diff)
     documents = [as_one(contents)] if contents.is_draft else contents.passages
     text = as_written(text, contents)
     new = " ".join(text.split())
     for document in documents:
         check_document([*document.sentences, new], document.place)
-    with opened(output, convert) as stream:
+    with out.opened() as stream:
         orderer = load_orderer(model, device, rerank, language_model)
         results = [orderer.insert(document.sentences, new) for document in documents]
         for document, result in zip(documents, results, strict=True):
@@ -91,35 +76,13 @@ def insert(
                 rewriting.write_lines(stream, document, result.sentences, result is results[0])
         if form in ("whole", "diff"):
             longer = with_unit(contents, [result.position for result in results], text)
-            rewriting.write_text(stream, contents, longer, form)
-            rewriting.check_unedited(contents, output)
+            rewriting.write_text(stream, contents, longer, form, out)
     warn([d.place for d, r in zip(documents, results, strict=True) if r.truncated], TRUNCATED)
 
 
-def as_one(draft: "Contents") -> "Passage":
-    from sentorder.inputs.passages import Passage
-
-    if not (units := [unit for passage in draft.passages for unit in passage.sentences]):
-        raise InputError(f"{draft.file} has no such units to insert among. Try other --units.")
-    if len(units) >= MAX_SENTENCES:
-        raise InputError(
-            f"{draft.file} has {len(units):,} units in all, and with the new one the limit is "
-            f"{MAX_SENTENCES}. Give only the section that it belongs in."
-        )
-    return Passage("1", str(draft.file), units)
-
-
-def as_written(text: str, contents: "Contents") -> str:
-    """A new item takes its list's own marker."""
-    from sentorder.text.sentences import is_finished
-
-    units = contents.passages[0].units
-    if contents.is_draft and units == "sentences" and not is_finished(text.strip()):
-        log.warning("Warning: the new sentence ends in no stop, so it runs into the next.")
-    return re.sub(r"^\s*(?:[-+*]|\d+[.)]) +", "", text) if units == "items" else text
-
-
 def likeliest_gaps(texts: list[str], result: "Insertion") -> str:
+    from sentorder.text.sentences import opening
+
     gaps = sorted(enumerate(result.probabilities), key=lambda gap: -gap[1])[:3]
     return ", or ".join(
         f"{f'after {opening(texts[gap - 1])}' if gap else 'first'} ({chance:.0%})"

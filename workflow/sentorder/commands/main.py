@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from sentorder.commands import check, evaluate, insert, order, summarize, title, train, working_copy
-from sentorder.errors import InputError, Messages
+from sentorder.support.errors import InputError, Messages
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -62,7 +62,7 @@ def main(arguments: list[str] | None = None) -> int:
     log.addHandler(messages)
     log.setLevel(logging.INFO)
     log.propagate = False
-    logging.getLogger("sentorder.scoring.runtime").setLevel(logging.WARNING)
+    logging.getLogger("sentorder.models.runtime").setLevel(logging.WARNING)
     try:
         app(arguments, prog_name="sentorder")
     except SystemExit as stop:

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
+from sentorder.support.errors import InputError
+
 if TYPE_CHECKING:
     from sentorder.inputs.file import Reading
 
@@ -81,3 +83,10 @@ def reading(language: str, **options: Any) -> "Reading":
     from sentorder.text.sentences import known_language
 
     return Reading(language=known_language(language), **options)
+
+
+def reranking(is_wanted: bool | None, language_model: str | None) -> bool | str | None:
+    """Return `Orderer.load`'s `rerank`."""
+    if language_model and is_wanted is False:
+        raise InputError("--language-model asks for what --no-rerank forbids. Drop one.")
+    return language_model or is_wanted

@@ -8,14 +8,14 @@ import os
 import shutil
 import sys
 import tempfile
-import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
-from sentorder.errors import InputError
-from sentorder.report.escaping import csv_text
+from sentorder.report.rendering.escaping import csv_text
+from sentorder.support.errors import InputError
 
 RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
 TRUNCATED = "the model read a truncated copy of a sentence"
@@ -23,51 +23,67 @@ TRUNCATED = "the model read a truncated copy of a sentence"
 log = logging.getLogger(__name__)
 
 
-def holds_records(path: Path | None) -> bool:
-    return bool(path and path.suffix.lower() in RECORD_SUFFIXES)
+@dataclass(frozen=True)
+class Output:
+    """What `--output` and `--json` ask for."""
 
+    path: Path | None = None
+    json_is_asked: bool = False
 
-def is_same_file(output: Path | None, path: Path) -> bool:
-    with suppress(OSError):
-        if output and output.is_file():
-            status = os.fstat(sys.stdin.fileno()) if str(path) == "-" else path.stat()
-            return os.path.samestat(status, output.stat())
-    return False
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower() if self.path else ""
 
+    @property
+    def is_json(self) -> bool:
+        """Whether a command writes JSON Lines, which then become what the suffix names."""
+        return self.json_is_asked or self.suffix in RECORD_SUFFIXES
 
-def protect(output: Path | None, *inputs: Path | str | None) -> None:
-    """Refuse to write over a file that is read, or over one in a model's folder."""
-    if not output or not output.is_file():
-        return
-    for path in (Path(path) for path in inputs if path):
-        is_model = output.suffix in (".json", ".safetensors") and path.is_dir()
-        if is_same_file(output, path) or (is_model and path.samefile(output.parent)):
-            raise InputError(f"{output} is an input, and would be lost. Name another --output.")
+    def replaces(self, file: Path) -> bool:
+        with suppress(OSError):
+            if self.path and self.path.is_file():
+                status = os.fstat(sys.stdin.fileno()) if str(file) == "-" else file.stat()
+                return os.path.samestat(status, self.path.stat())
+        return False
 
+    def protect(self, *inputs: Path | str | None) -> None:
+        """Refuse to write over a file that is read, or over one in a model's folder."""
+        if not self.path or not self.path.is_file():
+            return
+        for given in (Path(given) for given in inputs if given):
+            is_model = self.suffix in (".json", ".safetensors") and given.is_dir()
+            if self.replaces(given) or (is_model and given.samefile(self.path.parent)):
+                raise InputError(
+                    f"{self.path} is an input, and would be lost. Name another --output."
+                )
 
-@contextmanager
-def opened(path: Path | None, convert: bool = False) -> Iterator[TextIO]:
-    """JSON Lines become what the path's suffix names, but an array in `.json` only if `convert`."""
-    if path is None or str(path) == "-":
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")
-        yield sys.stdout
-        sys.stdout.flush()
-    elif path.is_dir() or not path.parent.is_dir():
-        raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
-    elif path.exists() and not path.is_file():  # a pipe or a device, which must not be replaced
-        with path.open("w", encoding="utf-8") as stream:
-            yield stream
-    else:
-        target = path.resolve()
-        with tempfile.TemporaryDirectory(prefix=".sentorder-", dir=target.parent) as folder:
-            with (partial := Path(folder, "output")).open("w", encoding="utf-8") as stream:
+    @contextmanager
+    def opened(self) -> Iterator[TextIO]:
+        if (path := self.path) is None or str(path) == "-":
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(encoding="utf-8")
+            yield sys.stdout
+            sys.stdout.flush()
+        elif path.is_dir() or not path.parent.is_dir():
+            raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
+        elif path.exists() and not path.is_file():  # a pipe or a device, which must not be replaced
+            with path.open("w", encoding="utf-8") as stream:
                 yield stream
-            if holds_records(path) and (convert or path.suffix.lower() != ".json"):
-                rewrite(partial, path.suffix.lower())
-            if target.exists():
-                shutil.copymode(target, partial)
-            partial.replace(target)
+        else:
+            target = path.resolve()
+            with tempfile.TemporaryDirectory(prefix=".sentorder-", dir=target.parent) as folder:
+                with (partial := Path(folder, "output")).open("w", encoding="utf-8") as stream:
+                    yield stream
+                if self.suffix in RECORD_SUFFIXES and not self.keeps_json:
+                    rewrite(partial, self.suffix)
+                if target.exists():
+                    shutil.copymode(target, partial)
+                partial.replace(target)
+
+    @property
+    def keeps_json(self) -> bool:
+        """Under `--json`, a file of JSON gets just what would be printed."""
+        return self.json_is_asked and ("json" in self.suffix or self.suffix not in RECORD_SUFFIXES)
 
 
 def rewrite(path: Path, suffix: str) -> None:
@@ -100,11 +116,6 @@ def check_printable(sentences: list[str], place: str) -> None:
 
 def json_line(content: dict[str, Any]) -> str:
     return json.dumps(content, ensure_ascii=False) + "\n"
-
-
-def opening(text: str) -> str:
-    short = textwrap.shorten(text[:200], 36, placeholder="…")
-    return f'"{short if len(short) > 1 else text[:35] + "…"}"'
 
 
 def warn(places: list[str], what: str) -> None:

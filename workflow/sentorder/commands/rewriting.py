@@ -4,28 +4,45 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, TextIO
 
-from sentorder.commands.output import check_printable, is_same_file, protect
-from sentorder.errors import InputError
+from sentorder.commands.output import Output, check_printable
 from sentorder.inputs.editing import difference
+from sentorder.inputs.file import Reading, UserFile
+from sentorder.inputs.language import english_part
 from sentorder.inputs.passages import Contents, Passage
+from sentorder.inputs.reading import read
+from sentorder.support.errors import InputError
 from sentorder.text.labels import label_indices
 
 Form = Literal["json", "diff", "whole", "lines"]
 
 
-def form_of(
-    contents: Contents, output: Path | None, as_json: bool, diff: bool, has_remarks: bool = False
-) -> Form:
+def read_for_editing(
+    path: Path,
+    reading: Reading,
+    model: str | None,
+    output: Output,
+    diff: bool,
+    has_remarks: bool = False,
+) -> tuple[Contents, Form]:
+    """Refuse now, before a model is loaded, whatever cannot be read or given back."""
+    contents = read(UserFile(path, reading, is_worked_on=True))
+    output.protect(model)
+    form = form_of(contents, output, diff, has_remarks)
+    contents.check_limits()
+    return contents if model else english_part(contents), form
+
+
+def form_of(contents: Contents, output: Output, diff: bool, has_remarks: bool) -> Form:
     """A file is replaced only by its own bytes, with its units moved."""
-    file = contents.file
+    file, as_json = contents.file, output.is_json
     check_diff(contents, diff, as_json)
     if as_json or diff or has_remarks or file.is_table:
-        protect(output, file.path)
+        output.protect(file.path)
     if as_json:
         return "json"
     if has_remarks and (diff or contents.shape):
         raise InputError("Markdown and --diff have no room for confidence. Add --json.")
-    if is_same_file(output, file.path):
+    if output.replaces(file.path):
         check_replaceable(contents)
     elif not diff and (has_remarks or not contents.is_draft):
         for passage in contents.passages:
@@ -61,15 +78,10 @@ def write_lines(stream: TextIO, passage: Passage, lines: Sequence[str], is_first
     stream.writelines(f"{line}\n" for line in (*gap, *passage.heading, *lines))
 
 
-def write_text(stream: TextIO, contents: Contents, text: str, form: Form) -> None:
-    """It goes out in the encoding that it came in."""
-    content = difference(contents.file, text) if form == "diff" else contents.file.encoded(text)
-    stream.flush()
-    stream.buffer.write(content)
-
-
-def check_unedited(contents: Contents, output: Path | None) -> None:
-    """What its author saved during the run must not be written over."""
+def write_text(stream: TextIO, contents: Contents, text: str, form: Form, output: Output) -> None:
+    """It goes out in the encoding that it came in, and never over what was saved meanwhile."""
     file = contents.file
-    if output and is_same_file(output, file.path) and output.read_bytes() != file.content:
-        raise InputError(f"{output} was edited meanwhile, and is left as it is. Run this again.")
+    if output.path and output.replaces(file.path) and output.path.read_bytes() != file.content:
+        raise InputError(f"{file} was edited meanwhile, and is left as it is. Run this again.")
+    stream.flush()
+    stream.buffer.write(difference(file, text) if form == "diff" else file.encoded(text))

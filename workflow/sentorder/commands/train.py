@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from sentorder.commands import options
-from sentorder.commands.output import json_line, opened
-from sentorder.errors import InputError
-from sentorder.scoring.ready import READY, READY_ENCODER
+from sentorder.commands.output import Output, json_line
+from sentorder.models.ready import READY_SCORER
+from sentorder.support.errors import InputError
 
 
 def train(
@@ -32,8 +32,8 @@ def train(
         Path | None, Option(metavar="FILE", help="For the card's metrics; else a tenth of CORPUS.")
     ] = None,
     scorer: Annotated[
-        Literal["set", "pair"], Option(help="set is faster and better; pair is BerTSP's.")
-    ] = "set",
+        str, Option(metavar="NAME", help="set is faster and better; pair is BerTSP's.")
+    ] = READY_SCORER,
     encoder: Annotated[
         str | None,
         Option(metavar="NAME", help="Start afresh, from a Hugging Face encoder or its folder."),
@@ -67,8 +67,7 @@ def train(
       sentorder train stories.csv --column story --epochs 2 --out model
       sentorder train notes/ --out title-model
     """
-    from sentorder.own_models import train_orderer, train_titles
-    from sentorder.scoring.card import read_card
+    from sentorder.pipeline.own_models import train_orderer, train_titles
 
     if (task or ("titles" if corpus.is_dir() else "ordering")) == "titles":
         if dev or test:
@@ -80,28 +79,13 @@ def train(
         reading = options.reading(
             language, kind=kind, layout=layout, column=column, answer=answer, encoding=encoding
         )
-        start = starting_model(start_from, encoder, scorer)
-        encoder = read_card(start)["settings"]["encoder"] if start else encoder or READY_ENCODER
-        settings: dict[str, Any] = {"encoder": encoder, "epochs": epochs, "max_steps": max_steps}
+        settings: dict[str, Any] = {"epochs": epochs, "max_steps": max_steps}
         settings |= {"learning_rate": learning_rate, "seed": seed}
         given = {split: path for split, path in files.items() if path}
-        card = train_orderer(given, reading, out, scorer, settings, device, start)
+        card = train_orderer(given, reading, out, scorer, settings, encoder, start_from, device)
         summary = (
             "On {documents:,} test documents: tau {tau:.3f}, where chance is 0, and "
             "{pmr:.1f}% exactly right."
         ).format(**card["test"])
-    with opened(None) as stream:
+    with Output().opened() as stream:
         stream.write(json_line(card) if as_json else f"{summary} The model is in {out}.\n")
-
-
-def starting_model(start_from: str | None, encoder: str | None, scorer: str) -> Path | None:
-    from sentorder.scoring.card import read_card
-    from sentorder.scoring.loading import model_folder
-
-    if not start_from:
-        return READY if scorer == "set" and not encoder else None
-    if encoder:
-        raise InputError("--start-from brings its own encoder. Drop it, or --encoder.")
-    if {scorer, read_card(start := model_folder(start_from))["scorer"]} != {"set"}:
-        raise InputError("--start-from is for set models. Name one, and drop --scorer pair.")
-    return start

@@ -11,7 +11,7 @@ from typing import Annotated
 
 from typer import Argument, Context
 
-from sentorder.errors import InputError
+from sentorder.support.errors import InputError
 
 PACKAGE = Path(__file__).parents[1]
 # pyproject.toml puts these in the wheel, under sentorder/template/.

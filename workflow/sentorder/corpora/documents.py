@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentorder.storage import Format
+from sentorder.support.storage import Format
 
 SPLITS = ("train", "dev", "test")
 DOCUMENTS = Format("documents", 1)

@@ -15,8 +15,8 @@ import pooch
 import requests
 
 from sentorder.corpora.settings import File
-from sentorder.errors import InputError
-from sentorder.progress import progress
+from sentorder.support.errors import InputError
+from sentorder.support.progress import progress
 
 RETRIES = 3
 TIMEOUT_SECONDS = 60

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from sentorder.corpora.documents import draw
-from sentorder.errors import InputError
-from sentorder.schema import Section, Share
+from sentorder.support.errors import InputError
+from sentorder.support.schema import Section, Share
 
 
 class GroupShares(Section):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from sentorder.corpora.documents import LISTING, Document, letters, read_documents
-from sentorder.errors import InputError
+from sentorder.support.errors import InputError
 from sentorder.text.labels import unlabelled
 
 NO_TEXT = "(no text)"  # opens each sentence of a document that is known by its scores alone

@@ -18,7 +18,7 @@ from sentorder.corpora.documents import (
     write_documents,
 )
 from sentorder.corpora.settings import Mixture
-from sentorder.errors import InputError
+from sentorder.support.errors import InputError
 
 GRAM_WORDS = 5
 # Two texts are near-duplicates if the shorter has this share of its word n-grams in the other.

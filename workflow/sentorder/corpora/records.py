@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentorder.storage import Format
+from sentorder.support.storage import Format
 
 SOURCES = Format("sources", 1)
 TEXTS = pa.list_(pa.string())

@@ -14,8 +14,8 @@ from pydantic import (
 )
 
 from sentorder.corpora.formats import READERS
-from sentorder.errors import InputError
-from sentorder.schema import Name, Section, Seed, Share, require_known
+from sentorder.support.errors import InputError
+from sentorder.support.schema import Name, Section, Seed, Share, require_known
 
 MANIFESTS = Path(__file__).with_name("manifests")
 

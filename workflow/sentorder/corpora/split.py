@@ -20,7 +20,7 @@ from sentorder.corpora.documents import (
     write_documents,
 )
 from sentorder.corpora.settings import Sampling
-from sentorder.errors import InputError
+from sentorder.support.errors import InputError
 
 TALLIES = ("read", "marked", "empty", "one_sentence", "too_long", "over_cap", "leaked")
 

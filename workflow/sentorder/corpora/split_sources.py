@@ -9,7 +9,7 @@ from typing import Any
 from sentorder.corpora.documents import COUNTS, SPLITS, draw
 from sentorder.corpora.records import Source, write_sources
 from sentorder.corpora.settings import SectionSampling
-from sentorder.errors import InputError
+from sentorder.support.errors import InputError
 
 GENERIC_WORDS = re.compile(
     r"a|an|the|of|and|algorithms?|analysis|applications?|complexity|conclusions?|correctness"

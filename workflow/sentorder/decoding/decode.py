@@ -15,7 +15,7 @@ from sentorder.decoding.pairwise.problem import Problem
 from sentorder.decoding.result import Result
 
 DECODERS: dict[str, Callable[[Problem], Result]] = {
-    name: resolve_name(decoder.function) for name, decoder in PAIRWISE.items()
+    name: resolve_name(function) for name, function in PAIRWISE.items()
 }
 
 

@@ -1,24 +1,13 @@
 """The table of pairwise decoders. It imports none, so a job loads only the one that it runs."""
 
-from typing import NamedTuple
-
-
-class Decoder(NamedTuple):
-    function: str
-    borrows: tuple[str, ...] = ()  # the decoders whose modules it imports
-
-    @property
-    def module(self) -> str:
-        return self.function.partition(":")[0]
-
-
 PAIRWISE = {
-    "toposort": Decoder("sentorder.decoding.pairwise.toposort:toposort"),
-    "approx": Decoder("sentorder.decoding.pairwise.approx:approx"),
-    "atsp": Decoder("sentorder.decoding.pairwise.atsp:atsp", ("approx",)),
-    "ensemble": Decoder("sentorder.decoding.pairwise.atsp:ensemble", ("approx",)),
-    "lop": Decoder("sentorder.decoding.pairwise.lop:lop"),
-    "joint": Decoder("sentorder.decoding.pairwise.joint:joint", ("lop",)),
+    "toposort": "sentorder.decoding.pairwise.toposort:toposort",
+    "approx": "sentorder.decoding.pairwise.approx:approx",
+    "atsp": "sentorder.decoding.pairwise.atsp:atsp",
+    "ensemble": "sentorder.decoding.pairwise.atsp:ensemble",
+    "lop": "sentorder.decoding.pairwise.lop:lop",
+    "joint": "sentorder.decoding.pairwise.joint:joint",
 }
+JOINT_CONFIDENCE = "sentorder.decoding.pairwise.joint:confidence_of_best"
 RERANKED = "reranked"  # the best orders of `joint` or `lop`, and then a language model's choice
 BUILT_IN = (*PAIRWISE, RERANKED)

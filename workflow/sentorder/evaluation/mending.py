@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from sentorder.corpora.documents import Document, draw, read_documents
-from sentorder.errors import InputError
 from sentorder.evaluation.predictions import MENDING
 from sentorder.mending.fitting import Spoilt, fit_belief
 from sentorder.mending.moves import Evidence, moved
 from sentorder.mending.settings import Belief, Mending
+from sentorder.models.card import copy_model
 from sentorder.orderer import Orderer
-from sentorder.progress import progress
-from sentorder.scoring.card import copy_model
+from sentorder.support.errors import InputError
+from sentorder.support.progress import tracked
 
 SIZES = range(4, 11)
 
@@ -71,9 +71,4 @@ def spoilt(document: Document) -> tuple[list[str], tuple[int, int]]:
 
 
 def for_each(orderer: Orderer, function: Callable, documents: Sequence[Document]) -> list[Any]:
-    results = []
-    with progress("Checking", len(documents), "documents") as bar:
-        for result in orderer.map(function, documents):
-            results.append(result)
-            bar.update()
-    return results
+    return list(tracked(orderer.map(function, documents), "Checking", len(documents), "documents"))

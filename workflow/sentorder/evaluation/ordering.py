@@ -17,16 +17,16 @@ import pyarrow.parquet as pq
 from scipy.special import expit
 
 from sentorder.corpora.documents import draw
-from sentorder.decoding.decoders import PAIRWISE
+from sentorder.decoding.decoders import JOINT_CONFIDENCE, PAIRWISE
 from sentorder.decoding.pairwise.problem import Problem
 from sentorder.decoding.pairwise.toposort import has_cycle
 from sentorder.decoding.result import Result
-from sentorder.errors import InputError
 from sentorder.evaluation.predictions import INDEXINGS, SCHEMA
 from sentorder.evaluation.settings import Decoding
-from sentorder.parts import rows_of_part
-from sentorder.progress import progress
 from sentorder.scoring.scores import SCORES, DocumentScores, read_scores
+from sentorder.support.errors import InputError
+from sentorder.support.parts import rows_of_part
+from sentorder.support.progress import progress
 
 DOCUMENTS_PER_ROW_GROUP = 256
 JOINT_TERMS = ("adjacency", "first", "last")
@@ -35,7 +35,7 @@ Decoders = Mapping[str, Callable[[Problem], Result]]
 
 
 def built_in(names: Sequence[str]) -> Decoders:
-    return {name: resolve_name(PAIRWISE[name].function) for name in names}
+    return {name: resolve_name(PAIRWISE[name]) for name in names}
 
 
 def decode_scores(
@@ -68,7 +68,7 @@ def predictions(
     # Without terms of its own, `joint` would only repeat `lop`.
     given = built_in(settings.built_in) if decoders is None else decoders
     chosen = {n: decoder for n, decoder in given.items() if n != "joint" or problem.terms}
-    sureness = joint_confidence(problem) if "joint" in chosen else None
+    sureness = resolve_name(JOINT_CONFIDENCE)(problem) if "joint" in chosen else None
     for indexing, shuffle, units in numberings(document.positions, settings.shuffles, rng):
         for name, decoder in chosen.items() if indexing in indexings else ():
             try:
@@ -107,15 +107,6 @@ def problem_of(
     terms = {name: document.terms[name] for name in JOINT_TERMS if name in document.terms}
     weight = float(document.terms.get("precedence_weight", 1))
     return Problem(p, asked, settings.exact_up_to, settings.time_limit, weight, terms), facts, rng
-
-
-def joint_confidence(problem: Problem) -> float | None:
-    # Imported here, so that the other decoders' jobs neither load nor depend on them.
-    from sentorder.decoding.confidence import confidence
-    from sentorder.decoding.pairwise.joint import joint_terms
-
-    found = confidence(k=1, **joint_terms(problem.p, problem.precedence_weight, **problem.terms))
-    return found.probabilities[0] if found else None
 
 
 def numberings(

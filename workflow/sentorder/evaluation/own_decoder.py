@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
 from sentorder.decoding.pairwise.problem import Problem
 from sentorder.decoding.result import Result
-from sentorder.errors import InputError
+from sentorder.support.errors import InputError
 
 TRIAL = np.array([[0, 0.2, 0.9], [0.7, 0, 0.8], [0.1, 0.3, 0]])
 
@@ -60,7 +60,7 @@ class OwnDecoder:
             # Python can miss an edit that is made within a second of its bytecode.
             sys.dont_write_bytecode = True
         with self.reporting("cannot be imported"):
-            module = import_module(self.module)
+            module = resolve_name(f"{self.module}:")
         if not self.file.samefile(getattr(module, "__file__", None) or self.folder):
             raise InputError(f"{self.file} has the name of an installed module. Rename it.")
         if not callable(function := getattr(module, self.function, None)):

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from sentorder.storage import Format
+from sentorder.support.storage import Format
 
 PATHS = Format("paths", 1)
 SWEEPS = Format("sweeps", 1)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from sentorder.storage import Format
+from sentorder.support.storage import Format
 
 if TYPE_CHECKING:
     import pandas as pd

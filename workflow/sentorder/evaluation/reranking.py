@@ -16,16 +16,16 @@ from sentorder.decoding.pairwise.joint import joint_terms
 from sentorder.evaluation.ordering import JOINT_TERMS, numberings, problem_of
 from sentorder.evaluation.predictions import SCHEMA
 from sentorder.evaluation.settings import Decoding
-from sentorder.progress import progress
+from sentorder.models.card import copy_model, read_card
 from sentorder.reranking import fitting
 from sentorder.reranking.fluency import Reading
+from sentorder.reranking.language.loading import load_language_model
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import Rerank, Reranking
-from sentorder.scoring.card import copy_model, read_card
-from sentorder.scoring.language.loading import load_language_model
 from sentorder.scoring.loading import load_scorer
 from sentorder.scoring.scores import DocumentScores, read_scores
 from sentorder.scoring.stage import score_documents
+from sentorder.support.progress import tracked
 
 
 def fit_reranker(out: Path, model: Path, splits: Path, choices: Reranking) -> None:
@@ -43,11 +43,8 @@ def fit_reranker(out: Path, model: Path, splits: Path, choices: Reranking) -> No
         terms = joint_terms(expit(scored.terms["precedence"].astype(float)), weight, **given)
         return fitting.example(reranker, units, terms, np.argsort(scored.positions).tolist())
 
-    examples = []
-    with progress("Reranking", len(documents), "documents") as bar:
-        for found in reranker.map(example, range(len(documents))):
-            examples.append(found)
-            bar.update()
+    found = reranker.map(example, range(len(documents)))
+    examples = list(tracked(found, "Reranking", len(documents), "documents"))
     settings, tried = fitting.fit(examples, choices)
     copy_model(out, model, {"rerank": settings.model_dump(), "rerank_on_dev": tried})
 
@@ -70,15 +67,11 @@ def rerank_scores(
         units = [texts[scored.id][i] for i in scored.positions]
         return list(reranked(scored, units, reranker, decoding))
 
-    with (
-        pq.ParquetWriter(out / "predictions.parquet", SCHEMA) as writer,
-        progress("Reranking", len(texts), "documents") as bar,
-    ):
-        rows = []
-        for found in reranker.map(rows_of, read_scores(scores)):
-            rows += found
-            bar.update()
-        writer.write_table(pa.Table.from_pylist(rows, SCHEMA))
+    found = tracked(
+        reranker.map(rows_of, read_scores(scores)), "Reranking", len(texts), "documents"
+    )
+    rows = [row for each in found for row in each]
+    pq.write_table(pa.Table.from_pylist(rows, SCHEMA), out / "predictions.parquet")
 
 
 def reranked(

@@ -18,7 +18,7 @@ from sentorder.decoding.selection.graph import as_graph, score_of
 from sentorder.evaluation.paths import SCHEMA, SWEEPS
 from sentorder.evaluation.settings import Selecting
 from sentorder.generation.graphs import Case, TextGraph, read_cases
-from sentorder.progress import progress
+from sentorder.support.progress import tracked
 
 TIE = 1e-9
 WIDEST_BEAM = 1 << 17
@@ -29,10 +29,8 @@ def decode_graphs(out: Path, graphs: Path, settings: Selecting) -> None:
     cases = list(read_cases(graphs))
     warm_up(settings)
     rows: list[dict[str, Any]] = []
-    with progress("Decoding", len(cases), "graphs") as bar:
-        for number, case in enumerate(cases):
-            rows += [{"id": case.id} | row for row in attempts(case, settings, number)]
-            bar.update()
+    for number, case in enumerate(tracked(cases, "Decoding", len(cases), "graphs")):
+        rows += [{"id": case.id} | row for row in attempts(case, settings, number)]
     pq.write_table(pa.Table.from_pylist(rows, SCHEMA), out / "paths.parquet")
     best = {row["id"]: row["score"] for row in rows if row["decoder"] == "exact"}
     largest = sorted(cases, key=lambda case: -case.graph.longest)[: settings.sweep_graphs]

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from sentorder.decoding.decoders import PAIRWISE
-from sentorder.schema import Name, Parts, Section, Seed, require_known
+from sentorder.support.schema import Name, Parts, Section, Seed, require_known
 
 Function = Annotated[str, Field(pattern=r"^\w+(\.\w+)*:\w+$")]
 

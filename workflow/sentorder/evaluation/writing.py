@@ -12,9 +12,9 @@ from sentorder.generation.summaries.writing import write_summary
 from sentorder.generation.titles.phraser import Phraser
 from sentorder.generation.words import content_words
 from sentorder.orderer import Orderer
-from sentorder.progress import progress
+from sentorder.reranking.language.loading import load_language_model
 from sentorder.reranking.settings import Reranking
-from sentorder.scoring.language.loading import load_language_model
+from sentorder.support.progress import tracked
 from sentorder.text.sentences import split_sentences
 
 
@@ -53,9 +53,6 @@ def write_summaries(
 
 
 def store(out: Path, sources: list[Source], written: Iterable[dict[str, Any]]) -> None:
-    texts = {}
-    with progress("Writing", len(sources), "texts") as bar:
-        for source, by_method in zip(sources, written, strict=True):
-            texts[source.id] = by_method
-            bar.update()
+    ids = (source.id for source in sources)
+    texts = dict(zip(ids, tracked(written, "Writing", len(sources), "texts"), strict=True))
     WRITTEN.write_json(out / "written.json", {"texts": texts})

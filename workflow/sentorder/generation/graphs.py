@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentorder.storage import Format
+from sentorder.support.storage import Format
 
 GRAPHS = Format("graphs", 1)
 RESTORED = Format("restored orders", 1)

@@ -2,7 +2,7 @@
 
 from pydantic import Field, PositiveInt
 
-from sentorder.schema import Section
+from sentorder.support.schema import Section
 
 
 class SummaryGraphs(Section):

@@ -7,8 +7,8 @@ import reprlib
 from contextlib import suppress
 from typing import Any
 
-from sentorder.errors import InputError
-from sentorder.limits import check_length
+from sentorder.support.errors import InputError
+from sentorder.support.limits import check_length
 from sentorder.text.prose import sentences_of, stripped
 from sentorder.text.sentences import is_finished
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bs4.dammit import UnicodeDammit
 
-from sentorder.errors import InputError
+from sentorder.support.errors import InputError
 
 USUAL = ("utf-8", "windows-1252")
 

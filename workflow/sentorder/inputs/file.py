@@ -10,12 +10,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from sentorder.errors import InputError
 from sentorder.inputs.encoding import Decoded, decode
 from sentorder.inputs.kinds import SUFFIXES, Kind, kind_of_text, refuse_binary, refuse_source
 from sentorder.inputs.layouts import Layout
-from sentorder.limits import MAX_LINE_BYTES
-from sentorder.schema import Section
+from sentorder.support.errors import InputError
+from sentorder.support.limits import MAX_LINE_BYTES, check_length
+from sentorder.support.schema import Section
 from sentorder.text.sentences import Language
 
 Units = Literal["sentences", "paragraphs", "items"]
@@ -38,6 +38,16 @@ class UserFile:
     reading: Reading = Reading()  # noqa: RUF009 (it is frozen)
     # Its units are to be moved, so one block of lines may well be one document.
     is_worked_on: bool = False
+
+    @classmethod
+    def holding(cls, text: str, name: str, reading: Reading | None = None) -> "UserFile":
+        """Return what stands in for a file with this text."""
+        if not isinstance(text, str):
+            raise InputError(f"{name} must be a string, not {type(text).__name__}.")
+        check_length(len(text), name)
+        file = cls(Path(name), reading or Reading())
+        vars(file)["content"] = text.encode(errors="replace")
+        return file
 
     def __str__(self) -> str:
         return "standard input" if str(self.path) == "-" else str(self.path)

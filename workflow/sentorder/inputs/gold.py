@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from sentorder.errors import InputError
 from sentorder.inputs.answers import ANSWER_COLUMNS, answer_of, as_indices, gathered, is_permutation
 from sentorder.inputs.cells import cell_sentences
 from sentorder.inputs.columns import column_name
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.passages import Passage
 from sentorder.inputs.reading import read
+from sentorder.support.errors import InputError
 from sentorder.text.labels import label_indices
 
 ROWS_SAMPLED = 200

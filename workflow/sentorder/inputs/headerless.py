@@ -4,9 +4,9 @@ import logging
 import re
 from typing import Any
 
-from sentorder.errors import InputError
 from sentorder.inputs.answers import as_indices
-from sentorder.limits import MAX_SUMMARY_SENTENCES, check_document
+from sentorder.support.errors import InputError
+from sentorder.support.limits import MAX_SUMMARY_SENTENCES, check_document
 from sentorder.text.prose import stripped
 from sentorder.text.sentences import is_finished
 

@@ -1,5 +1,6 @@
 """A text with one more unit, written as its neighbours are."""
 
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,7 +8,11 @@ from dataclasses import replace
 from sentorder.inputs.editing import Edit, edited, moves
 from sentorder.inputs.markdown.passages import CHECK_BOX
 from sentorder.inputs.passages import Contents, Passage, Span
-from sentorder.text.sentences import LINE_END
+from sentorder.support.errors import InputError
+from sentorder.support.limits import MAX_SENTENCES
+from sentorder.text.sentences import LINE_END, is_finished
+
+log = logging.getLogger(__name__)
 
 
 def with_unit(contents: Contents, positions: Sequence[int], new: str) -> str:
@@ -61,3 +66,23 @@ def with_item(text: str, passage: Passage, position: int, lines: list[str], line
     order = list(range(len(passage.spans)))
     order.insert(position, len(order))
     return edited(longer, moves(longer, replace(passage, spans=spans), order))
+
+
+def as_one(draft: Contents) -> Passage:
+    """A draft gets a new unit once, among all its units."""
+    if not (units := [unit for passage in draft.passages for unit in passage.sentences]):
+        raise InputError(f"{draft.file} has no such units to insert among. Try other --units.")
+    if len(units) >= MAX_SENTENCES:
+        raise InputError(
+            f"{draft.file} has {len(units):,} units in all, and with the new one the limit is "
+            f"{MAX_SENTENCES}. Give only the section that it belongs in."
+        )
+    return Passage("1", str(draft.file), units)
+
+
+def as_written(text: str, contents: Contents) -> str:
+    """A new item takes its list's own marker."""
+    units = contents.passages[0].units
+    if contents.is_draft and units == "sentences" and not is_finished(text.strip()):
+        log.warning("Warning: the new sentence ends in no stop, so it runs into the next.")
+    return re.sub(r"^\s*(?:[-+*]|\d+[.)]) +", "", text) if units == "items" else text

@@ -5,9 +5,9 @@ import re
 from itertools import islice
 from typing import Literal
 
-from sentorder.errors import InputError
 from sentorder.inputs.columns import is_text_column
 from sentorder.inputs.layouts import guess_layout
+from sentorder.support.errors import InputError
 
 Kind = Literal["text", "markdown", "jsonl", "csv", "parquet"]
 MARKDOWN_SUFFIXES = {".md", ".markdown", ".mdown", ".mdwn", ".mkd", ".mkdn", ".mkdown", ".mdtxt"}

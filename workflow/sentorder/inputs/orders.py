@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
 
-from sentorder.errors import InputError
 from sentorder.inputs.answers import ANSWER_COLUMNS, answer_of, as_indices, gathered, question_of
 from sentorder.inputs.cells import cell_sentences, checked
 from sentorder.inputs.columns import column_name, is_text_column
@@ -17,6 +16,7 @@ from sentorder.inputs.passages import Passage
 from sentorder.inputs.records import text_rows
 from sentorder.inputs.rows import rows_of
 from sentorder.inputs.tables import Row, lines_of
+from sentorder.support.errors import InputError
 
 PREDICTION_COLUMNS = ("order", "prediction", "predictions", "predicted", "pred")
 LABEL_COLUMNS = ("label", "labels", "target", "targets", "truth", "true", "reference")

@@ -1,9 +1,9 @@
 """Which gold order belongs to which prediction."""
 
-from sentorder.errors import InputError
 from sentorder.inputs.answers import ANSWER_COLUMNS, NUMBERED
 from sentorder.inputs.columns import distinct, ids_of, is_text_column
 from sentorder.inputs.orders import LABEL_COLUMNS, PREDICTION_COLUMNS, Order
+from sentorder.support.errors import InputError
 
 ORDER_COLUMNS = (*ANSWER_COLUMNS, *PREDICTION_COLUMNS, *LABEL_COLUMNS)
 

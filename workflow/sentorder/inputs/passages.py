@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sentorder.inputs.file import Units, UserFile
 from sentorder.inputs.layouts import Layout
-from sentorder.limits import MAX_SENTENCES, check_document
+from sentorder.support.limits import MAX_SENTENCES, check_document
 
 
 class Span(NamedTuple):

@@ -8,7 +8,7 @@ from sentorder.inputs.answers import is_answer_line
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.layouts import GOES_ON, Layout, Line, blocks
 from sentorder.inputs.passages import Passage, Span
-from sentorder.limits import check_length
+from sentorder.support.limits import check_length
 from sentorder.text.labels import is_label, labels_of
 from sentorder.text.prose import EOS, sentences_of
 from sentorder.text.sentences import LINE_END, is_finished

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from sentorder.errors import InputError
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.kinds import MARKDOWN_SUFFIXES
 from sentorder.inputs.layouts import LAYOUTS, Layout, guess_layout
@@ -14,6 +13,7 @@ from sentorder.inputs.markdown.passages import markdown_contents
 from sentorder.inputs.passages import Contents
 from sentorder.inputs.plain import plain_passages
 from sentorder.inputs.records import table_passages
+from sentorder.support.errors import InputError
 from sentorder.text.sentences import is_finished
 
 log = logging.getLogger(__name__)

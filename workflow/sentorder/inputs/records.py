@@ -7,7 +7,6 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from sentorder.errors import InputError
 from sentorder.inputs.cells import cell_units, checked, texts
 from sentorder.inputs.columns import (
     NUMBERED_COLUMN,
@@ -22,6 +21,7 @@ from sentorder.inputs.layouts import PROSE_SHARE
 from sentorder.inputs.passages import Passage
 from sentorder.inputs.rows import rows_of
 from sentorder.inputs.tables import Row
+from sentorder.support.errors import InputError
 
 
 def text_rows(file: UserFile) -> Iterator[Row]:

@@ -10,13 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from sentorder.errors import InputError
 from sentorder.inputs.cells import checked
 from sentorder.inputs.columns import column_name
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.layouts import is_prose
 from sentorder.inputs.tables import Row, csv_rows
-from sentorder.limits import MAX_DOCUMENT_CHARACTERS, MAX_LINE_BYTES, check_length
+from sentorder.support.errors import InputError
+from sentorder.support.limits import MAX_DOCUMENT_CHARACTERS, MAX_LINE_BYTES, check_length
 
 
 def rows_of(file: UserFile, is_wanted: Callable[[str], bool]) -> Iterator[Row]:

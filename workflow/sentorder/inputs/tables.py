@@ -8,11 +8,11 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from sentorder.errors import InputError
 from sentorder.inputs.columns import column_name
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.headerless import named_cells, wordy
-from sentorder.limits import MAX_LINE_BYTES
+from sentorder.support.errors import InputError
+from sentorder.support.limits import MAX_LINE_BYTES
 from sentorder.text.prose import stripped
 from sentorder.text.sentences import is_finished
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sentorder.errors import InputError
+from sentorder.support.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
@@ -13,6 +12,7 @@ from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.result import Result
 from sentorder.mending.settings import Belief
 from sentorder.reranking.reranker import Reranker, Shortlist, Terms
+from sentorder.text.sentences import opening
 
 MOVES_JUDGED, MOVES_SHOWN = 8, 3
 # A move that the scorer finds this much worse than leaving alone is not worth the language model.
@@ -22,10 +22,17 @@ GAP_MARGIN = 4.0
 UNLIKELY = 0.05
 
 
-class Move(NamedTuple):
+@dataclass(frozen=True)
+class Move:
     sentence: int  # its index now
     to: int  # its index afterwards
     probability: float
+    text: str  # of the sentence
+    neighbour: str  # the one that it would go past last
+
+    def __str__(self) -> str:
+        goal = f"{'after' if self.to > self.sentence else 'before'} {opening(self.neighbour)}"
+        return f"move {opening(self.text)} {goal} ({self.probability:.0%})"
 
     def order(self, size: int) -> list[int]:
         return moved(size, self.sentence, self.to)
@@ -91,9 +98,12 @@ class Evidence:
         each = self.gains @ [belief.scorer_weight, belief.weight] - math.log(self.possible or 1)
         return np.concatenate([[belief.trust], each])
 
-    def verdict(self, belief: Belief) -> tuple[float, list[Move]]:
+    def verdict(self, belief: Belief, units: Sequence[str]) -> tuple[float, list[Move]]:
         coherence, *chances = softmax(self.log_odds(belief)).tolist()
-        moves = [Move(*move, chance) for move, chance in zip(self.moves, chances, strict=True)]
+        moves = [
+            Move(unit, to, chance, units[unit], units[to])
+            for (unit, to), chance in zip(self.moves, chances, strict=True)
+        ]
         moves = sorted(moves, key=lambda move: -move.probability)[:MOVES_SHOWN]
         shown = [*moves[:1], *(move for move in moves[1:] if move.probability >= UNLIKELY)]
         return coherence, shown if coherence < 0.5 else []

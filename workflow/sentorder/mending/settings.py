@@ -2,7 +2,7 @@
 
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
-from sentorder.schema import Section
+from sentorder.support.schema import Section
 
 
 class Belief(Section):

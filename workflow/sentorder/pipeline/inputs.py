@@ -1,13 +1,13 @@
 """Arguments of a job that stand for something outside the workflow."""
 
-import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sentorder.errors import InputError
-from sentorder.scoring.hub import hub_file
+from sentorder.models.hub import hub_file
+from sentorder.pipeline.hashes import hash_of
+from sentorder.support.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,9 @@ def local_input(folder: Path, name: str) -> Input:
 
 
 def content_hash(path: Path) -> str:
-    digest = hashlib.sha256()
-    for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-        name = file.relative_to(path).as_posix()
-        if file.is_file() and not re.search(r"(^|/)\.\w", name):
-            with file.open("rb") as stream:
-                digest.update(name.encode() + hashlib.file_digest(stream, "sha256").digest())
-    return digest.hexdigest()
+    """Hash a file, or a folder's files but for the hidden ones."""
+    files = path.rglob("*") if path.is_dir() else [path]
+    return hash_of(path, (file.relative_to(path).as_posix() for file in files if file.is_file()))
 
 
 def encoder_input(encoder: str, local_folder: Path) -> Input:

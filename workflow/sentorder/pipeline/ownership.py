@@ -4,9 +4,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from sentorder.errors import InputError
+from sentorder.models.card import CARD, CARD_FILE
 from sentorder.pipeline.store import files_in, key_file, listed_files
-from sentorder.scoring.card import CARD, CARD_FILE
+from sentorder.support.errors import InputError
 
 # The first release's key files name only the job. Its results had these files, and their card's.
 UNLISTED_FILES = (

@@ -9,9 +9,9 @@ from typing import Any
 from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError
 
-from sentorder.errors import InputError
-from sentorder.schema import Section
-from sentorder.settings import Settings
+from sentorder.pipeline.settings import Settings
+from sentorder.support.errors import InputError
+from sentorder.support.schema import Section
 
 
 def load_settings(path: Path, overrides: Mapping[str, Any] | None = None) -> Settings:

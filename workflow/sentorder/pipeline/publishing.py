@@ -7,6 +7,7 @@ saw. A difference between the two means that DVC brought other results.
 import logging
 import os
 import shutil
+import sys
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,13 +15,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from sentorder.errors import InputError
 from sentorder.pipeline import store
 from sentorder.pipeline.ownership import is_from_first_release, own_files
 from sentorder.pipeline.store import KEY_FILES, STORE, digest, listed_files, place_of
 from sentorder.report import contents
-from sentorder.storage import Format
-from sentorder.workspace import building, remove
+from sentorder.support.errors import InputError
+from sentorder.support.storage import Format
+from sentorder.support.workspace import building, remove
 
 FOLDERS = {
     "prepare": "corpora",
@@ -102,6 +103,10 @@ class Publication:
             PUBLISHED.write_json(self.listing, {"results": listed})
             seen = wanted if whole_stage else known | wanted
             PUBLISHED.write_json(self.seen, {"results": seen})
+        if whole_stage:
+            number = list(FOLDERS.values()).index(self.folder)
+            stage = f"Stage {number + 1} of {len(FOLDERS)}, {list(FOLDERS)[number]}"
+            print(f"{stage}, is done: {self.data / self.folder}", file=sys.stderr)
 
     def put(self, result: Path) -> None:
         """Copy a result file by file, since a user's files may lie among them."""
@@ -128,7 +133,7 @@ class Publication:
         ):
             with building(kept, store.work_folder(kept)) as work:
                 store.copy_files(public, work, names)
-            log.info("The model that was in %s is now in %s", public, kept)
+            log.warning("The model that was in %s is now in %s", public, kept)
         self.remove_files(public, names)
 
     def remove_files(self, public: Path, names: list[str]) -> None:
@@ -222,4 +227,4 @@ def prune(wanted: list[Path]) -> None:
     size = sum((path / name).stat().st_size for path in old for name in store.files_in(path))
     for result in old:
         remove(result)
-    log.info("Deleted %d old results, which took %.0f MB", len(old), size / 1e6)
+    log.warning("Deleted %d old results, which took %.0f MB", len(old), size / 1e6)

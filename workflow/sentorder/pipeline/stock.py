@@ -1,30 +1,24 @@
 """What the store holds, what a user or DVC did at the released paths, and what follows from it.
 
-Snakemake reads the rules for a dry run too. So taking stock only adds to the store and sets times,
-and all that replaces or deletes waits for `settle`, which a real run calls before its first job.
+Snakemake reads the rules for a dry run too. So making a `Stock` only adds to the store, and all
+that replaces or deletes waits for `settle`, which a real run calls before its first job.
 """
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from sentorder.pipeline import store
-from sentorder.pipeline.publishing import Listing, Publication, read
+from sentorder.pipeline.publishing import FOLDERS, Listing, Publication, read
 from sentorder.pipeline.store import STORE, digest, listed_files
-from sentorder.workspace import remove
+from sentorder.support.workspace import remove
 
 
 class Stock:
-    def __init__(self) -> None:
+    def __init__(self, experiment: str) -> None:
         self.to_restore: dict[Path, Path] = {}  # each result's published copy
         self.to_delete: set[Path] = set()
         self.seen_once_settled: dict[Publication, Listing] = {}
-
-    def take(self, publications: Iterable[Publication], wanted: Iterable[Path]) -> None:
-        """Let Snakemake see which of the wanted results are due."""
-        for publication in publications:
-            self.compare(publication)
-        for result in wanted:
-            store.set_time(result, self.is_due(result))
+        for folder in FOLDERS.values():
+            self.compare(Publication(experiment, folder))
 
     def is_due(self, result: Path) -> bool:
         return result in self.to_delete or not store.is_fresh(result, self.to_restore)

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from sentorder.errors import InputError
 from sentorder.pipeline.hashes import hash_of, remembered_hash
-from sentorder.storage import Format
-from sentorder.workspace import building
+from sentorder.support.errors import InputError
+from sentorder.support.storage import Format
+from sentorder.support.workspace import building
 
 STORE = Path("data/_store")  # no experiment can have this name
 HASHES = STORE / "hashes"
@@ -91,6 +91,15 @@ def set_time(result: Path, is_due: bool) -> None:
     if result.is_dir():
         (result / TIMESTAMP).touch()
         os.utime(result / TIMESTAMP, (STALE, STALE) if is_due else (FRESH, FRESH))
+
+
+def force_if(is_due: bool) -> list[Path]:
+    """Return an input that is newer than any output, if a job must run though its output exists."""
+    if not is_due:
+        return []
+    (now := STORE / "now").mkdir(parents=True, exist_ok=True)
+    now.touch()
+    return [now]
 
 
 def work_folder(target: Path) -> Path:

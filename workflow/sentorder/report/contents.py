@@ -28,6 +28,11 @@ FIGURES = {
     "confidence": ("reliability",),
 }
 EXAMPLES = {"ordering": ("table7_examples",), "titles": ("titles",), "summaries": ("summaries",)}
+# What each task's section of the report may hold.
+SECTIONS = {
+    "ordering": {"ordering", "confidence", "seeds", "reranking", "mending"},
+    "selection": {"titles", "summaries"},
+}
 KINDS = ("md", "csv", "tex")
 
 

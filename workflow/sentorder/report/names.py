@@ -2,6 +2,7 @@
 
 from sentorder.decoding.decoders import RERANKED
 from sentorder.evaluation.metrics import WINDOWS
+from sentorder.scoring.scorers import SCORERS
 
 DECODERS = {
     "toposort": "Topological sort",
@@ -16,7 +17,6 @@ DECODERS = {
     "ilp": "ILP",
     "select_then_order": "Select, then order",
 }
-SCORERS = {"pair": "Pair scorer", "set": "Set scorer"}
 METRICS = {"pmr": "PMR", "acc": "ACC", "tau": "TAU", "rouge_s": "R-S", "lcs": "LCS"}
 METRICS |= {"first": "First", "last": "Last"} | {f"window_{w}": f"W={w}" for w in WINDOWS}
 
@@ -26,4 +26,4 @@ def decoder_name(decoder: str) -> str:
 
 
 def scorer_name(scorer: str) -> str:
-    return SCORERS.get(scorer, scorer)
+    return SCORERS[scorer].label if scorer in SCORERS else scorer

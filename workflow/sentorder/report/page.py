@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 
-from sentorder.errors import printable
-from sentorder.storage import Format
+from sentorder.support.errors import printable
+from sentorder.support.storage import Format
 
 if TYPE_CHECKING:
-    from sentorder.report.table import Table
+    from sentorder.report.rendering.table import Table
 
 METRICS_FILE = Format("metrics", 1)
 SECTION = Format("report section", 1)

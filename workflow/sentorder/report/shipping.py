@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from sentorder.corpora.documents import COUNTS
-from sentorder.scoring.difference import write_difference
+from sentorder.scoring.set.difference import write_difference
 
 LIMITS = (
     "It was trained on English alone.",

@@ -1,11 +1,11 @@
 """A paper's claims, each beside what was measured here."""
 
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sentorder.evaluation.significance import SIGNIFICANCE
-from sentorder.report.layout import Cell, Layout
-from sentorder.report.table import ABSENT, Table, frame
+from sentorder.report.rendering.layout import Cell, Layout
+from sentorder.report.rendering.table import ABSENT, Table, frame
 
 REPRODUCED, NOT_REPRODUCED, NOT_TESTED = "reproduced", "not reproduced", "not tested"
 FEWEST_DOCUMENTS = 20
@@ -60,3 +60,10 @@ def verdict_table(name: str, title: str, verdicts: list[Verdict], notes: list[st
     layout = Layout(["Data", "Model", "Verdict", "Theirs", "Ours"], groups, [NOTE], labels=3)
     rows = frame(verdict._asdict() for verdict in verdicts).drop(columns="style")
     return Table(name, title, rows, notes, layout=layout)
+
+
+def gap_in_words(test: dict[str, Any]) -> str:
+    gap = f"{abs(test['difference']):.3f}"
+    if test["p"] >= SIGNIFICANCE:
+        return f"a gap of {gap}, which could be chance (p = {test['p']:.2f})"
+    return f"{gap} {'lower' if test['difference'] > 0 else 'higher'} (p = {test['p']:.4f})"

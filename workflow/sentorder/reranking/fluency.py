@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sentorder.scoring.language.model import LanguageModel, Text
+from sentorder.reranking.language.model import LanguageModel, Text
 
 
 @dataclass(frozen=True)

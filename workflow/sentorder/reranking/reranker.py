@@ -15,8 +15,8 @@ from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.result import Result
 from sentorder.decoding.stopping import each_in_threads
 from sentorder.reranking.fluency import Reading
+from sentorder.reranking.language.model import LanguageModel, Text
 from sentorder.reranking.settings import Rerank
-from sentorder.scoring.language.model import LanguageModel, Text
 
 Terms = Mapping[str, np.ndarray]
 Job = TypeVar("Job")

@@ -1,1 +1,1 @@
-"""From text to score matrices. Nothing outside this package imports torch."""
+"""From text to score matrices. Each scorer is a module or a folder, and a line in scorers.py."""

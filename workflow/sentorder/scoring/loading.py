@@ -1,15 +1,14 @@
 """A trained scorer, from a folder or from the model hub."""
 
 import re
+from importlib import import_module
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
 
-from sentorder.errors import InputError, explaining_memory, first_line
-from sentorder.scoring.card import CARD, CARD_FILE, read_card
-from sentorder.scoring.hub import download, explaining_hub, hub_file
-from sentorder.scoring.ready import READY, READY_NAME
-from sentorder.scoring.scorers import SCORERS
+from sentorder.models.card import CARD, CARD_FILE, read_card
+from sentorder.models.hub import download, explaining_hub, hub_file
+from sentorder.models.ready import READY, READY_NAME
+from sentorder.scoring.scorers import SCORERS, Scorer
+from sentorder.support.errors import InputError, explaining_memory, first_line
 
 HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(.+))?")
 CURE = "Name a folder that `sentorder train` or the workflow wrote."
@@ -43,17 +42,12 @@ def from_hub(name: str, revision: str | None) -> Path:
 
 
 @explaining_memory()
-def load_scorer(folder: Path, precision: str = "auto", device: str = "auto") -> Any:
+def load_scorer(folder: Path, precision: str = "auto", device: str = "auto") -> Scorer:
     name = read_card(folder)["scorer"]
     if name not in SCORERS:
         raise InputError(f"{folder} has a '{name}' scorer, which this release lacks. Upgrade.")
-    if name == "set":
-        from sentorder.scoring.int8.set_scorer import Int8SetScorer, suits
-
-        if suits(folder, precision, device):
-            return Int8SetScorer(folder)
     try:
-        return resolve_name(SCORERS[name].model).load(folder, precision, device)
+        return import_module(SCORERS[name].module).load(folder, precision, device)
     except RuntimeError as error:
         raise InputError(
             f"Cannot load {folder} ({first_line(error)}). Copy or train the model again."

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from sentorder.storage import Format
+from sentorder.support.storage import Format
 
 SCORES = Format("scores", 1)
 TERM_DIMENSIONS = {"precedence": 2, "precedence_weight": 0, "adjacency": 2, "first": 1, "last": 1}

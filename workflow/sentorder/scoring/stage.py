@@ -1,26 +1,24 @@
 """The score stage: a split goes through a model shard by shard, so that memory stays flat."""
 
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
 
 import numpy as np
 import pyarrow.parquet as pq
 
 from sentorder.corpora.documents import DOCUMENTS, Document, canonical_order, document_batches
-from sentorder.errors import InputError
-from sentorder.parts import join, rows_of_part
-from sentorder.progress import progress
+from sentorder.scoring.loading import load_scorer
+from sentorder.scoring.scorers import Scorer
 from sentorder.scoring.scores import SCORES, DocumentScores, scores_table
 from sentorder.scoring.settings import Scoring
-from sentorder.storage import atomic, writing
+from sentorder.support.errors import InputError
+from sentorder.support.parts import join, rows_of_part
+from sentorder.support.progress import progress
+from sentorder.support.storage import atomic, writing
 
 
-def score_split(
-    out: Path, documents: Path, model: Path, scorer: str, settings: Scoring, part: int = 0
-) -> None:
+def score_split(out: Path, documents: Path, model: Path, settings: Scoring, part: int = 0) -> None:
     """Write one part's `scores.parquet`. Shards that an interrupted run finished are kept."""
-    loaded = resolve_name(scorer).load(model, settings.precision)
+    loaded = load_scorer(model, settings.precision)
     shards: list[Path] = []
     total = DOCUMENTS.open_parquet(documents).metadata.num_rows
     rows = rows_of_part(total, settings.shard_documents, part, settings.parts)
@@ -44,7 +42,7 @@ def is_whole(shard: Path) -> bool:
         return False
 
 
-def score_documents(scorer: Any, documents: list[Document]) -> list[DocumentScores]:
+def score_documents(scorer: Scorer, documents: list[Document]) -> list[DocumentScores]:
     # Batch make-up moves low-precision logits, so even the batches must not follow the gold order.
     orders = [canonical_order(document.sentences, document.id) for document in documents]
     shown = [[d.sentences[i] for i in order] for d, order in zip(documents, orders, strict=True)]

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from sentorder.errors import InputError
+from sentorder.support.errors import InputError
 from sentorder.text.sentences import is_finished
 
 WORD = re.compile(r"[^\W\d_]+")

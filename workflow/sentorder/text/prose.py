@@ -4,15 +4,20 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from sentorder.limits import check_length
+from sentorder.support.limits import check_length
 from sentorder.text.labels import labels_of
-from sentorder.text.sentences import segment
+from sentorder.text.sentences import known_language, segment
 
 EOS = re.compile("<eos>", re.IGNORECASE)
 FINISHED = re.compile(r"[.?!…。:][\W\d]*$")
 UNFINISHED = re.compile(r"([,\xad-]|\b(an?|the|of|to|by|for|from|and|or))$")
 INNER_STOP = re.compile(r"\w{3}[.?!] +[A-ZÀ-Þ]")
 NARROWEST_WRAP = 40
+
+
+def split(prose: str, language: str = "en") -> list[str]:
+    """Return the units that the commands find in a document of prose."""
+    return sentences_of(prose, known_language(language))
 
 
 def sentences_of(prose: str, language: str = "en", place: str = "A document") -> list[str]:

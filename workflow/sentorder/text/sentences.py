@@ -5,13 +5,14 @@ Where in doubt the rules join: a joined pair stays in order, and the halves of a
 """
 
 import re
+import textwrap
 from collections.abc import Iterable, Iterator
 from typing import Annotated
 
 import sentencex
 from pydantic import AfterValidator
 
-from sentorder.errors import InputError
+from sentorder.support.errors import InputError
 from sentorder.text.labels import is_label
 
 LINE_END = re.compile(r"\r\n|\r|\n")
@@ -116,3 +117,9 @@ def split_sentences(text: str, language: str = "en") -> list[str]:
 
 def is_finished(text: str) -> bool:
     return bool(FINISHED.search(text[-200:]))
+
+
+def opening(text: str) -> str:
+    """Return its first words, in quotes."""
+    short = textwrap.shorten(text[:200], 36, placeholder="…")
+    return f'"{short if len(short) > 1 else text[:35] + "…"}"'

@@ -6,9 +6,9 @@ from itertools import groupby
 from pathlib import Path
 
 from sentorder.corpora.documents import Document
-from sentorder.errors import InputError
 from sentorder.inputs.encoding import decode_text
-from sentorder.schema import Section
+from sentorder.support.errors import InputError
+from sentorder.support.schema import Section
 from sentorder.text.sentences import lines_of, tidy
 
 # A tokeniser leaves the stop of "e.g." attached, so a stop that stands alone ends a sentence.

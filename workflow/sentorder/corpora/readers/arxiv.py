@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from sentorder.corpora.documents import Document
-from sentorder.errors import InputError
 from sentorder.inputs.encoding import decode_text
-from sentorder.schema import Section
+from sentorder.support.errors import InputError
+from sentorder.support.schema import Section
 from sentorder.text.sentences import split_sentences
 
 ABSTRACT = re.compile(r"^#+ Abstract\s*$(.*?)(?=^#+ |\Z)", re.M | re.S | re.I)

@@ -9,9 +9,9 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from sentorder.corpora.documents import Document
-from sentorder.errors import InputError
 from sentorder.inputs.encoding import decode_text
-from sentorder.schema import Section
+from sentorder.support.errors import InputError
+from sentorder.support.schema import Section
 from sentorder.text.sentences import lines_of, tidy
 
 LISTS = {

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from sentorder.corpora.documents import Document
-from sentorder.errors import InputError
 from sentorder.inputs.encoding import decode_text
-from sentorder.schema import Section
+from sentorder.support.errors import InputError
+from sentorder.support.schema import Section
 from sentorder.text.sentences import tidy
 
 FIRST_CELL = re.compile(r'^"?\d+-\d+-\d+"? *([\t,;])', re.MULTILINE)

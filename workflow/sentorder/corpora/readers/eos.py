@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sentorder.corpora.documents import SPLITS, Document
-from sentorder.errors import InputError
 from sentorder.inputs.encoding import decode_text
-from sentorder.schema import Section
+from sentorder.support.errors import InputError
+from sentorder.support.schema import Section
 from sentorder.text.sentences import lines_of, tidy
 
 SEPARATOR = re.compile("<eos>", re.IGNORECASE)

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from sentorder.corpora.documents import Document
 from sentorder.corpora.groups import files_under
-from sentorder.errors import InputError
 from sentorder.inputs.encoding import decode_text
-from sentorder.schema import Section
+from sentorder.support.errors import InputError
+from sentorder.support.schema import Section
 from sentorder.text.sentences import split_sentences
 
 SPLIT_OF = {"train": "train", "val": "dev", "test": "test"}

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from sentorder.corpora.documents import SPLITS
 from sentorder.corpora.records import Source
-from sentorder.errors import InputError
 from sentorder.inputs.encoding import decode_text
-from sentorder.schema import Section
+from sentorder.support.errors import InputError
+from sentorder.support.schema import Section
 from sentorder.text.sentences import tidy
 
 FIRST_REVIEW = re.compile(r'^.*?([\t,;]) *"?rev1\b', re.IGNORECASE | re.MULTILINE)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sentorder.corpora.readers.news import read_articles
 from sentorder.corpora.records import Source
-from sentorder.schema import Section
+from sentorder.support.schema import Section
 
 
 class Options(Section):

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sentorder.corpora.records import Source
-from sentorder.errors import InputError
 from sentorder.inputs.file import Reading, UserFile
 from sentorder.inputs.markdown.sections import sections
 from sentorder.inputs.reading import markdown_under, page_of
-from sentorder.schema import Section
+from sentorder.support.errors import InputError
+from sentorder.support.schema import Section
 
 
 class Options(Section):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sentorder.corpora.documents import Document
-from sentorder.schema import Section
+from sentorder.support.schema import Section
 from sentorder.text.sentences import split_sentences
 
 AWARD_FILE = re.compile(r"awards_(?P<year>\d{4})/[^/]+/(?P<award>a\d+)\.txt$")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sentorder.corpora.documents import SPLITS, Document
-from sentorder.errors import InputError
 from sentorder.inputs.file import Reading, UserFile
 from sentorder.inputs.gold import gold_indices, read_with_answers
 from sentorder.inputs.passages import Passage
+from sentorder.support.errors import InputError
 from sentorder.text.labels import unlabelled
 
 SPLIT_NAMES = {split: split for split in SPLITS} | dict.fromkeys(

@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from sentorder.corpora.documents import Document
-from sentorder.errors import InputError
-from sentorder.schema import Section
+from sentorder.support.errors import InputError
+from sentorder.support.schema import Section
 from sentorder.text.sentences import tidy
 
 MEMBERS = {

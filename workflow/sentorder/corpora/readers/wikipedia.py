@@ -10,8 +10,8 @@ from pydantic import Field
 
 from sentorder.corpora.documents import Document, draw
 from sentorder.corpora.groups import GroupShares, files_under
-from sentorder.errors import InputError
 from sentorder.inputs.encoding import decode_text
+from sentorder.support.errors import InputError
 from sentorder.text.sentences import lines_of, split_sentences, tidy
 
 ARTICLE = re.compile(r'<doc id="([^"]+)"[^>]*>(.*?)</doc>', re.DOTALL | re.IGNORECASE)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sentorder.decoding.best_order import best_order
+from sentorder.decoding.confidence import confidence
 from sentorder.decoding.pairwise.lop import log_likelihoods
 from sentorder.decoding.pairwise.problem import Problem
 from sentorder.decoding.result import Result
@@ -18,3 +19,8 @@ def joint_terms(
 ) -> dict[str, np.ndarray]:
     # `lop` hears each pair twice, once from each direction.
     return {"precedence": precedence_weight / 2 * log_likelihoods(p), **terms}
+
+
+def confidence_of_best(problem: Problem) -> float | None:
+    found = confidence(k=1, **joint_terms(problem.p, problem.precedence_weight, **problem.terms))
+    return found.probabilities[0] if found else None

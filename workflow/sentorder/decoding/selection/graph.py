@@ -9,7 +9,6 @@ from sentorder.decoding.checks import as_floats, as_square, check_weights
 from sentorder.decoding.compiled import kernel
 
 INF = np.inf
-NO_PATH = np.empty(0, np.int64)
 INFEASIBLE = (
     "the graph has no feasible path: -inf weights and classes forbid every choice of k units"
 )

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sentorder.errors import InputError
 from sentorder.evaluation.metrics import evaluate
+from sentorder.support.errors import InputError
 
 
 @dataclass

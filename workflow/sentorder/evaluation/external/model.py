@@ -9,7 +9,7 @@ from sentorder.evaluation.predictions import INDEXINGS
 from sentorder.inputs.gold import gold_indices, match
 from sentorder.inputs.passages import Passage
 from sentorder.orderer import Orderer
-from sentorder.progress import terminal_bar
+from sentorder.support.progress import terminal_bar
 
 
 def evaluate_model(

@@ -3,7 +3,6 @@
 from math import sqrt
 from statistics import fmean
 
-from sentorder.errors import InputError
 from sentorder.evaluation.external.findings import Findings
 from sentorder.evaluation.metrics import evaluate
 from sentorder.inputs.cells import cell_sentences
@@ -11,6 +10,7 @@ from sentorder.inputs.file import UserFile
 from sentorder.inputs.gold import match
 from sentorder.inputs.orders import Order, read_gold, read_predictions
 from sentorder.inputs.pairing import paired
+from sentorder.support.errors import InputError
 from sentorder.text.labels import unlabelled
 
 LEAKY_TAU, LEAKY_ERRORS = 0.1, 3

@@ -3,15 +3,15 @@
 import pandas as pd
 
 from sentorder.decoding.decoders import PAIRWISE
-from sentorder.errors import InputError
 from sentorder.evaluation.external.findings import Findings
+from sentorder.evaluation.external.own_scores import Scored, is_tsv, read_score_file
 from sentorder.evaluation.numbering import numbering_effects
 from sentorder.evaluation.ordering import JOINT_TERMS, built_in, predictions
 from sentorder.evaluation.settings import Decoding
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.rows import json_rows, parquet_rows
-from sentorder.progress import terminal_bar
-from sentorder.scoring.own_scores import Scored, is_tsv, read_score_file
+from sentorder.support.errors import InputError
+from sentorder.support.progress import terminal_bar
 
 PAIR_DECODERS = [name for name in PAIRWISE if name != "joint"]
 LONG_ABOVE = 10

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
 
 from sentorder.corpora.documents import canonical_order
 from sentorder.corpora.records import Source, read_sources
@@ -13,19 +11,21 @@ from sentorder.generation.graphs import RESTORED, Case, write_cases
 from sentorder.generation.rouge import rouge
 from sentorder.generation.summaries.centrality import Sentences
 from sentorder.generation.summaries.model import SummaryModel, transitions
+from sentorder.scoring.loading import load_scorer
+from sentorder.scoring.scorers import Scorer
 from sentorder.text.sentences import split_sentences
 
 
-def write_graphs(out: Path, clusters: Path, model: Path, ordering_model: Path, scorer: str) -> None:
+def write_graphs(out: Path, clusters: Path, model: Path, ordering_model: Path) -> None:
     sources, summary_model = read_sources(clusters), SummaryModel.load(model)
-    loaded = resolve_name(scorer).load(ordering_model)
+    loaded = load_scorer(ordering_model)
     write_cases(out / "graphs.parquet", (case_of(s, summary_model, loaded) for s in sources))
     summaries = [split_sentences(summary) for source in sources for summary in source.references]
     orders = [restore(sentences, loaded) for sentences in summaries]
     RESTORED.write_json(out / "restored.json", {"orders": orders})
 
 
-def case_of(cluster: Source, model: SummaryModel, scorer: Any) -> Case:
+def case_of(cluster: Source, model: SummaryModel, scorer: Scorer) -> Case:
     sentences = Sentences.of_prose(cluster.texts)
     graph = model.graph(sentences, scorer)
     # Without a stop, a review's last words would run into the next sentence.
@@ -55,7 +55,7 @@ def greedy_oracle(sentences: Sequence[str], references: Sequence[str], k: int) -
     return " ".join(sentences[i] for i in chosen)
 
 
-def restore(sentences: Sequence[str], scorer: Any) -> list[int]:
+def restore(sentences: Sequence[str], scorer: Scorer) -> list[int]:
     """Shuffle the sentences, order them by their transitions, and return their gold positions."""
     shuffled = canonical_order(sentences)
     order = best_order(adjacency=transitions([sentences[i] for i in shuffled], scorer)).order

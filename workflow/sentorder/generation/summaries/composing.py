@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from scipy.special import log_softmax
@@ -15,6 +14,7 @@ from sentorder.generation.summaries.centrality import Sentences
 from sentorder.generation.summaries.consensus import agreement, good_set
 from sentorder.generation.summaries.model import SummaryModel, transitions
 from sentorder.reranking.reranker import Reranker
+from sentorder.scoring.scorers import Scorer
 
 # These weights are beside a selection score in standard deviations. ROUGE cannot fit them, since it
 # does not see whether a text hangs together.
@@ -29,7 +29,7 @@ LEANS = re.compile(
 )
 
 
-def graph_of(documents: Sequence[Sequence[str]], model: SummaryModel, scorer: Any) -> TextGraph:
+def graph_of(documents: Sequence[Sequence[str]], model: SummaryModel, scorer: Scorer) -> TextGraph:
     """Keep the best sentences and the best first ones, and let the ordering model join them."""
     sentences = Sentences(documents)
     is_first = np.diff(sentences.home, prepend=-1) > 0
@@ -61,7 +61,7 @@ def graph_of(documents: Sequence[Sequence[str]], model: SummaryModel, scorer: An
     )
 
 
-def flow(units: list[str], scorer: Any) -> tuple[np.ndarray, np.ndarray]:
+def flow(units: list[str], scorer: Scorer) -> tuple[np.ndarray, np.ndarray]:
     """Return the worth of each opening and of each step. A pair model knows only precedence."""
     if not hasattr(scorer, "calibration") or len(units) < 2:
         return np.zeros(len(units)), STEP * transitions(units, scorer)

@@ -11,7 +11,8 @@ from scipy.special import log_expit
 from sentorder.corpora.documents import canonical_order
 from sentorder.generation.graphs import TextGraph
 from sentorder.generation.summaries.centrality import Sentences
-from sentorder.storage import Format
+from sentorder.scoring.scorers import Scorer
+from sentorder.support.storage import Format
 
 SUMMARY_MODEL = Format("summary model", 1)
 MODEL_FILE = "summaries.json"
@@ -25,7 +26,7 @@ class SummaryModel:
     max_vertices: int | None
     duplicate_similarity: float
 
-    def graph(self, sentences: Sentences, scorer: Any) -> TextGraph:
+    def graph(self, sentences: Sentences, scorer: Scorer) -> TextGraph:
         """Keep the most central sentences, and let the ordering model score their pairs."""
         selection = sentences.features() @ self.coefficients
         top = np.argsort(-selection, kind="stable")[: self.max_vertices]
@@ -44,6 +45,6 @@ class SummaryModel:
         return cls(**SUMMARY_MODEL.read_json(folder / MODEL_FILE)["model"])
 
 
-def transitions(sentences: Sequence[str], scorer: Any) -> np.ndarray:
+def transitions(sentences: Sequence[str], scorer: Scorer) -> np.ndarray:
     """Return the log probability that each sentence comes before each other."""
     return log_expit(scorer.score([sentences])[0]["precedence"].astype(float))

@@ -3,7 +3,6 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
-from pkgutil import resolve_name
 from statistics import fmean
 
 import numpy as np
@@ -16,18 +15,17 @@ from sentorder.generation.rouge import rouge
 from sentorder.generation.settings import SummaryGraphs
 from sentorder.generation.summaries.centrality import Sentences
 from sentorder.generation.summaries.model import SummaryModel
+from sentorder.scoring.loading import load_scorer
 
 TRANSITION_WEIGHTS = (0.1, 0.3, 1.0, 3.0)
 
 log = logging.getLogger(__name__)
 
 
-def train(
-    out: Path, splits: Path, ordering_model: Path, scorer: str, settings: SummaryGraphs
-) -> None:
+def train(out: Path, splits: Path, ordering_model: Path, settings: SummaryGraphs) -> None:
     clusters, dev = (read_sources(splits / f"{split}.parquet") for split in ("train", "dev"))
     model = SummaryModel(fit_coefficients(clusters), 1.0, **settings.model_dump())
-    loaded = resolve_name(scorer).load(ordering_model)
+    loaded = load_scorer(ordering_model)
     graphs = [model.graph(Sentences.of_prose(cluster.texts), loaded) for cluster in dev]
     quality = {
         weight: fmean(

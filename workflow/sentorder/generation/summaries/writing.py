@@ -2,21 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sentorder.generation.summaries.composing import TIME_LIMIT as TIME_LIMIT
 from sentorder.generation.summaries.composing import best_path, graph_of
 from sentorder.generation.summaries.model import SummaryModel
 from sentorder.reranking.reranker import Reranker
+from sentorder.scoring.scorers import Scorer
 
-# Centrality alone, with no fitted taste for length or voice.
-UNTRAINED = SummaryModel(
-    coefficients=[5.0, 5.0, 0.0, 0.0, 0.0],
-    transition_weight=0.3,
-    length=4,
-    max_vertices=16,
-    duplicate_similarity=0.4,
-)
 CANDIDATES_A_SENTENCE = 6
 
 
@@ -29,7 +21,7 @@ class Summary(NamedTuple):
 def write_summary(
     documents: Sequence[Sequence[str]],
     model: SummaryModel,
-    scorer: Any,
+    scorer: Scorer,
     length: int | None,
     reranker: Reranker | None = None,
 ) -> Summary:

@@ -14,7 +14,7 @@ from sentorder.generation.titles.bigrams import EDGE, Bigrams
 from sentorder.generation.titles.body import Body
 from sentorder.generation.titles.selection import Selector
 from sentorder.generation.words import FUNCTION_WORDS, content_words, tag, words
-from sentorder.storage import Format
+from sentorder.support.storage import Format
 
 TITLE_MODEL = Format("title model", 1)
 MODEL_FILE = "titles.json"

@@ -13,8 +13,8 @@ from sentorder.generation.graphs import TextGraph
 from sentorder.generation.titles.phrasing import BROKEN, FEATURES, Phrasing, phrasing_of
 from sentorder.generation.titles.prose import capitalised, readable
 from sentorder.generation.titles.selection import Selector
-from sentorder.scoring.language.model import LanguageModel
-from sentorder.storage import Format
+from sentorder.reranking.language.model import LanguageModel
+from sentorder.support.storage import Format
 
 PHRASE_MODEL = Format("phrase model", 1)
 PHRASES_FILE = "phrases.json"

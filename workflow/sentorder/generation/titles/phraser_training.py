@@ -18,8 +18,8 @@ from sentorder.generation.titles.prose import prose_of
 from sentorder.generation.titles.selection import Selector
 from sentorder.generation.titles.training import Examples, folds, quality_of
 from sentorder.generation.words import content_words
+from sentorder.reranking.language.loading import load_language_model
 from sentorder.reranking.settings import Reranking
-from sentorder.scoring.language.loading import load_language_model
 
 ROUNDS, JUDGED_SECTIONS = 2, 100
 # A stem of fewer sections is dropped, which keeps the model small and the corpus out of it.

@@ -10,9 +10,9 @@ from scipy.special import log_expit
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.linear_model import LogisticRegression
 
-from sentorder.errors import InputError
 from sentorder.generation.titles.body import Body
 from sentorder.generation.words import content_words, stem, tag
+from sentorder.support.errors import InputError
 
 TAG_GROUPS = ("NN", "JJ", "VBG", "VB", "CD")
 

@@ -8,11 +8,11 @@ from statistics import fmean
 
 from sentorder.corpora.records import Source, read_sources
 from sentorder.decoding.select import select
-from sentorder.errors import InputError
 from sentorder.generation.rouge import rouge
 from sentorder.generation.titles.body import Body
 from sentorder.generation.titles.model import Mix, Scores, TitleModel
 from sentorder.generation.words import content_words
+from sentorder.support.errors import InputError
 
 FOLDS = 4
 HELD_OUT_SECTIONS = 400

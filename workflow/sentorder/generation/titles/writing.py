@@ -1,29 +1,73 @@
 """A title for text that has none."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from sentorder.decoding.result import Result
 from sentorder.decoding.select import select
-from sentorder.errors import InputError
 from sentorder.generation.ready import ARTICLES, SECTIONS
 from sentorder.generation.titles.body import Body
 from sentorder.generation.titles.model import MODEL_FILE, TitleModel
 from sentorder.generation.titles.phraser import PHRASES_FILE, Phraser
-from sentorder.generation.titles.prose import capitalised, prose_of, readable
-from sentorder.generation.words import content_words
+from sentorder.generation.titles.prose import capitalised, readable
+from sentorder.generation.titles.texts import texts_of
+from sentorder.inputs.file import UserFile
+from sentorder.models.hub import fetch_all
+from sentorder.models.ready import READY, READY_NAME
+from sentorder.reranking.language.loading import load_language_model
 from sentorder.reranking.settings import LANGUAGE_MODEL
-from sentorder.scoring.hub import fetch_all
-from sentorder.scoring.language.loading import load_language_model
-from sentorder.scoring.ready import READY, READY_NAME
+from sentorder.support.errors import InputError
+from sentorder.support.limits import check_wanted_length
+from sentorder.text.english import require_english
 
 VERTICES = 100
 TIME_LIMIT = 10.0
 
+log = logging.getLogger(__name__)
 
-def has_prose(text: str) -> bool:
-    return bool(content_words(prose_of(text)))
+
+class Title(NamedTuple):
+    source: str
+    title: str
+    optimal: bool
+
+
+def title(
+    text: str,
+    length: int | None = None,
+    *,
+    model: str | Path | None = None,
+    sections: bool = False,
+    rerank: bool | str | None = None,
+    device: str = "auto",
+) -> str:
+    """Return the title that `sentorder title` prints for this text, or each section's on a line."""
+    texts = texts_of(UserFile.holding(text, "the text"), sections)
+    return "\n".join(
+        found.title for found in titles(texts, length, model, sections, rerank, device)
+    )
+
+
+def titles(
+    texts: list[tuple[str, str]],
+    length: int | None,
+    model: str | Path | None,
+    sections: bool,
+    rerank: bool | str | None,
+    device: str,
+) -> Iterator[Title]:
+    check_wanted_length(length)
+    for source, text in () if model else texts:
+        require_english(text.split("\n"), source)
+    write = title_writer(Path(model or READY), sections, rerank, device)
+    for source, text in texts:
+        written, result = write(text, length)
+        if length and len(result.order) < length:
+            log.warning("Warning: %s has too few words for a title of that length.", source)
+        yield Title(source, written, result.optimal)
 
 
 def write_title(text: str, model: TitleModel, length: int | None) -> tuple[str, Result]:

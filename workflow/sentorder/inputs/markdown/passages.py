@@ -15,7 +15,7 @@ from sentorder.inputs.layouts import has_several
 from sentorder.inputs.markdown.inline import has_words, sentences_in, words_in, words_of
 from sentorder.inputs.markdown.page import Page, body_start, inline_of, lines_in
 from sentorder.inputs.passages import Contents, Passage, Span
-from sentorder.limits import check_length
+from sentorder.support.limits import check_length
 from sentorder.text.prose import NARROWEST_WRAP
 from sentorder.text.sentences import is_finished
 

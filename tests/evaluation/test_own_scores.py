@@ -1,0 +1,157 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.special import expit, logit
+
+from samples import btsort_file, eos_lines, recipes
+from sentorder.corpora.documents import read_documents
+from sentorder.corpora.readers import eos
+from sentorder.corpora.settings import Sampling
+from sentorder.corpora.split import split_corpus
+from sentorder.evaluation.external.own_predictions import import_predictions
+from sentorder.evaluation.external.own_scores import import_scores
+from sentorder.evaluation.predictions import read_predictions
+from sentorder.scoring.scores import read_scores
+from sentorder.support.errors import InputError
+
+DOCUMENTS = recipes(8, 0)
+RNG = np.random.default_rng(0)
+MATRICES = [RNG.random((len(d), len(d))) * (1 - np.eye(len(d))) for d in DOCUMENTS]
+TWO = [[0, 0.9], [0.1, 0]]
+
+
+@pytest.fixture(autouse=True)
+def splits(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("test.txt").write_text(eos_lines(DOCUMENTS))
+    capped = Sampling(max_documents={"test": 6})
+    split_corpus(Path(), "a", eos.__name__, {"test": Path("test.txt")}, None, capped, True, [])
+
+
+def written(rows):
+    Path("mine.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return Path("mine.jsonl")
+
+
+def number_of(document):
+    return int(document.id.removeprefix("test-")) - 1
+
+
+def shuffled(p, sentences):
+    units = np.roll(np.arange(len(p)), 1)
+    row = {"p": p[np.ix_(units, units)].tolist(), "gold": np.argsort(units).tolist()}
+    return row | {"sentences": [sentences[i].upper() for i in units]}
+
+
+def as_array():
+    pairs = [
+        (p[j, i], p[i, j]) for p in MATRICES for i, j in np.transpose(np.triu_indices(len(p), 1))
+    ]
+    np.save("mine.npy", pairs)
+    return Path("mine.npy")
+
+
+FORMS = {
+    "in the corpus's order": lambda: written({"p": p.tolist()} for p in MATRICES),
+    "in the split's order": lambda: written(
+        {"P": MATRICES[number_of(d)].tolist()} for d in read_documents(Path("test.parquet"))
+    ),
+    "log odds by id": lambda: written(
+        {"id": f"test-{n + 1}", "precedence": logit(MATRICES[n]).tolist()} for n in range(7, -1, -1)
+    ),
+    "shuffled, by text": lambda: written(list(map(shuffled, MATRICES, DOCUMENTS))[::-1]),
+    "by text, against its ids": lambda: written(
+        shuffled(MATRICES[n], DOCUMENTS[n]) | {"id": f"test-{8 - n}"} for n in range(8)
+    ),
+    "an array of pairs": as_array,
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_each_document_its_own_scores(form):
+    import_scores(Path(), FORMS[form](), Path(), "test")
+    Path("scores.parquet").rename("ours.parquet")
+    import_scores(Path(), Path("ours.parquet"), Path(), "test")
+    found = list(read_scores(Path("scores.parquet")))
+    assert [d.id for d in found] == [d.id for d in read_documents(Path("test.parquet"))]
+    for document in found:
+        gold = np.argsort(document.positions)
+        p = expit(document.terms["precedence"])[np.ix_(gold, gold)] * (1 - np.eye(len(gold)))
+        assert p == pytest.approx(MATRICES[number_of(document)], abs=1e-12)
+
+
+def test_a_direction_that_was_not_scored_is_the_complement():
+    Path("mine.tsv").write_text(btsort_file(DOCUMENTS))
+    upper = [
+        [[3.5 if i < j else None for j in range(len(d))] for i in range(len(d))] for d in DOCUMENTS
+    ]
+    for file in (Path("mine.tsv"), written({"precedence": matrix} for matrix in upper)):
+        import_scores(Path(), file, Path(), "test")
+        for document in read_scores(Path("scores.parquet")):
+            assert document.terms["precedence"][:2, :2].tolist() == [[0, 3.5], [-3.5, 0]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([{"scores": TWO}], "line 1: expected an object with either `p`"),
+        (
+            [{"p": TWO}, {"id": 7, "p": [[0, 1], [0]]}],
+            r"line 2 \(document '7'\): `p` must be 2 rows",
+        ),
+        ([{"p": [[0, -3], [3, 0]]}], r"`p\[0\]\[1\]` is no probability. Give log odds"),
+        ([{"p": [[0, None], [None, 0]]}], "nor is its reverse"),
+        ([{"p": TWO, "first": [1]}], "`first` must be a list of 2"),
+        ([{"p": TWO, "last": [1, None]}], r"`last\[1\]` is not finite"),
+        ([{"p": TWO, "first": [1, 0]}, {"p": TWO}], "line 2: `first` is in some documents only"),
+        ([{"p": TWO, "gold": [0, 0]}], "`gold` must list each index"),
+        ([{"p": TWO, "sentences": ["a"]}], "1 `sentences`, and scores for 2"),
+        ([{"p": np.eye(201).tolist()}], "past the limit of 200"),
+        (
+            [{"p": p.tolist(), "sentences": ["Else."] * len(p)} for p in MATRICES],
+            "are not those of",
+        ),
+        ([{"p": TWO}], "nothing for the test document 'test-"),
+        ([{"p": TWO}] * 8, r"line \d: there are 2 sentences, and the document 'test-"),
+        ([{"p": TWO, "id": f"test-{n // 2 + 1}"} for n in range(16)], "is used twice"),
+        (
+            [shuffled(*pair) | {"gold": None} for pair in zip(MATRICES, DOCUMENTS, strict=True)],
+            "its right order is not that of the document",
+        ),
+    ],
+)
+def test_bad_scores(rows, message):
+    with pytest.raises(InputError, match=f"mine.jsonl.*{message}"):
+        import_scores(Path(), written(rows), Path(), "test")
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda d, order: order,
+        lambda d, order: {"order": [i + 1 for i in order]},
+        lambda d, order: [d[i] for i in order],
+        lambda d, order: {"sentences": d[::-1], "order": [len(d) - 1 - i for i in order]},
+        lambda d, order: {
+            "gold": list(range(len(d)))[::-1],
+            "pred": [len(d) - 1 - i for i in order],
+        },
+    ],
+)
+def test_predictions_in_every_form_are_stored_as_gold_positions(form):
+    rows = (form(d, [*range(1, len(d)), 0]) for d in DOCUMENTS)
+    import_predictions(Path(), written(rows), Path(), "test")
+    stored = read_predictions(Path("predictions.parquet"))
+    assert len(stored) == 6
+    for row in stored.itertuples():
+        assert list(row.order) == [*range(1, len(DOCUMENTS[number_of(row)])), 0]
+
+
+def test_evaluate_reads_json_lines(sentorder):
+    right = [np.triu(np.full((len(d),) * 2, 0.8), 1) + 0.1 for d in DOCUMENTS]
+    rows = (shuffled(p, d) | {"first": [0] * len(d)} for p, d in zip(right, DOCUMENTS, strict=True))
+    found = json.loads(sentorder("evaluate", written(rows), "--json"))["results"]
+    assert len(found) == 6 * 3 and {row["pmr"] for row in found} == {100}
+    assert "where a document ends" in sentorder("evaluate", as_array(), fails=True)

@@ -1,0 +1,79 @@
+"""What params.yaml means, with each result named by its job."""
+
+import pytest
+
+from project import ROOT
+from sentorder.pipeline.code import PACKAGE, code_of
+from sentorder.pipeline.keys import script_code
+from sentorder.pipeline.params import load_settings
+from sentorder.pipeline.plan.report import Plan
+
+NEWS = {"corpus": "news"}
+DATASETS = {
+    "own": NEWS,
+    "borrows": NEWS | {"model_of": "own"},
+    "ready": NEWS | {"model_of": "general"},
+    "further": NEWS | {"start_from": "own"},
+    "titles": {"task": "titles", "corpus": "headlines"},
+}
+TRAIN = {"pair": {"encoder": "e"}, "set": {"encoder": "e"}, "seeds": [3, 4]}
+
+
+def plan_of(split="test", **more):
+    experiment = {"datasets": DATASETS, "train": TRAIN} | more
+    overrides = {"experiments": {"x": experiment}, "score": {"split": split}}
+    settings = load_settings(ROOT / "params.yaml", overrides)
+    return Plan(settings, "x", lambda rule, **wildcards: " ".join([rule, *wildcards.values()]))
+
+
+@pytest.mark.parametrize(
+    ("dataset", "plain", "reranked", "checking"),
+    [
+        ("own", "train_scorer own set", "fit_reranker own set", "fit_checker own"),
+        ("borrows", "train_scorer own set", "fit_reranker own set", "fit_checker own"),
+        ("ready", "copy_ready", "copy_ready", "copy_ready"),
+    ],
+)
+def test_whose_model_serves_a_dataset(dataset, plain, reranked, checking):
+    assert plan_of().model(dataset, "set") == plan_of().checking_model(dataset) == plain
+    assert plan_of(rerank={}).checking_model(dataset) == reranked
+    assert plan_of(rerank={}, mend={}).checking_model(dataset) == checking
+
+
+def test_only_a_set_model_starts_from_another_and_each_seed_has_its_own():
+    plan = plan_of()
+    assert plan.starting_model("further", "set_seed4") == ["train_scorer own set_seed4"]
+    assert plan.starting_model("further", "pair") == []
+    assert [plan.training("own", name).seed for name in ("pair", "pair_seed4")] == [3, 4]
+
+
+def test_a_corpus_is_kept_from_the_test_sets_that_its_model_serves():
+    assert plan_of().other_tests("own") == ["split borrows", "split further"]
+    assert [plan_of().is_only_tested(name) for name in DATASETS] == [0, 1, 0, 0, 0]
+
+
+def test_a_run_on_dev_reports_only_what_has_a_dev_split():
+    names = {task: [d["name"] for d in ds] for task, ds in plan_of("dev").reported.items()}
+    assert names == {"ordering": ["own", "ready", "further"], "selection": []}
+    assert plan_of().sections() == ["write_tables ordering", "write_tables selection"]
+
+
+def test_a_decoder_gets_the_scores_and_the_settings_that_it_reads():
+    plan = plan_of()
+    assert set(plan.decoders("set_seed4")) - set(plan.decoders("pair")) == {"joint"}
+    assert set(plan.decoding("toposort", "correct").identity) == {"parts", "seed"}
+    assert {"exact_up_to", "shuffles"} < set(plan.decoding("ensemble", "shuffled").identity)
+
+
+def names(code):
+    return {f.relative_to(PACKAGE).as_posix() for f in code.files if f.is_relative_to(PACKAGE)}
+
+
+def test_a_jobs_code_is_what_it_imports_and_no_more():
+    training, loading = (names(code_of(f"sentorder.scoring.set:{f}")) for f in ("train", "load"))
+    assert "scoring/set/head.py" in training & loading
+    assert "models/training.py" in training - loading
+    assert "models/int8/rounding.py" in loading - training
+    assert not any("pair/" in name or "pipeline/" in name for name in training | loading)
+    assert "report/page.html" in names(script_code("write_page"))
+    assert "report/bertsp.csv" in names(script_code("write_tables"))

@@ -1,0 +1,69 @@
+"""The card of a model folder: its scorer, settings, data and learning curve. It is written last."""
+
+import hashlib
+import math
+import shutil
+from pathlib import Path
+from typing import Any
+
+from sentorder.support.errors import InputError
+from sentorder.support.storage import Format, writing
+
+CARD = Format("model", 1)
+CARD_FILE = "sentorder.json"
+
+
+def write_card(folder: Path, card: dict[str, Any]) -> None:
+    files = sorted(p.name for p in folder.iterdir() if p.is_file() and p.name != CARD_FILE)
+    hashes = {name: sha256(folder / name) for name in files if name.endswith(".safetensors")}
+    CARD.write_json(folder / CARD_FILE, card | {"files": files, "sha256": hashes})
+    for name in hashes:  # safetensors writes files that only their owner can read
+        shutil.copymode(folder / CARD_FILE, folder / name)
+
+
+def copy_model(out: Path, model: Path, facts: dict[str, Any]) -> None:
+    """`facts` are added to the copy's card."""
+    card = read_card(model)
+    for name in card["files"]:
+        with writing(out / name):
+            shutil.copyfile(model / name, out / name)
+    write_card(out, card | facts)
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def verified_card(folder: Path) -> dict[str, Any]:
+    """Return the card of a folder whose weights are as they were written, if the card can tell."""
+    card = read_card(folder)
+    for name, recorded in card.get("sha256", {}).items():
+        if sha256(folder / name) != recorded:
+            raise InputError(
+                f"{folder / name} is damaged: its hash is not the one in {CARD_FILE}. "
+                "Copy or train the model again."
+            )
+    return card
+
+
+def check_values(folder: Path, name: str, axes: int, low: float, high: float) -> None:
+    """Find the damage to one weight that shows without a hash, which older cards lack."""
+    is_blank = axes == 2 and low == high == 0
+    if is_blank or not (math.isfinite(low) and math.isfinite(high)):
+        raise InputError(
+            f"The model in {folder} is damaged: {name} is {'all zero' if is_blank else 'NaN'}. "
+            "Copy or train the model again."
+        )
+
+
+def read_card(folder: Path) -> dict[str, Any]:
+    """Return the card of a whole folder. Without its files a tokenizer would load, and be empty."""
+    card = CARD.read_json(folder / CARD_FILE)
+    for name in card["files"]:
+        if not (folder / name).is_file() or not (folder / name).stat().st_size:
+            raise InputError(
+                f"The model folder {folder} is incomplete: {name} is missing or empty. "
+                "Copy or train the model again."
+            )
+    return card

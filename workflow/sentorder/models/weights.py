@@ -1,0 +1,38 @@
+"""A model's weights as arrays, read without torch."""
+
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from sentorder.models.card import check_values
+from sentorder.support.storage import unreadable
+
+ENCODER_FILE = "model.safetensors"
+
+Weights = dict[str, np.ndarray]
+
+
+def read_weights(path: Path) -> Weights:
+    try:
+        return {name: a.astype(np.float32, copy=False) for name, a in load_file(path).items()}
+    except (OSError, SafetensorError) as error:
+        raise unreadable(path, error) from error
+
+
+def encoder_part(weights: Weights) -> Weights:
+    """Name the weights as the network does. A file may have a prefix, and BERT's first names."""
+    embeddings = (name for name in weights if "embeddings." in name)
+    prefix = next(embeddings, "").partition("embeddings.")[0]
+    return {
+        name.removeprefix(prefix).replace(".gamma", ".weight").replace(".beta", ".bias"): array
+        for name, array in weights.items()
+        if name.startswith(prefix)
+    }
+
+
+def check_arrays(folder: Path, weights: Weights) -> None:
+    for name, array in weights.items():
+        if "position_ids" not in name:
+            check_values(folder, name, array.ndim, array.min(), array.max())

@@ -1,0 +1,164 @@
+"""The whole plan: what the report is told of each dataset, and so every result that is wanted."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from sentorder.models.ready import READY_ENCODER, READY_SCORER
+from sentorder.pipeline.plan.decoding import DecodingPlan
+from sentorder.report.contents import SECTIONS, report_files
+from sentorder.support.errors import InputError
+
+Facts = dict[str, Any]
+
+
+class Plan(DecodingPlan):
+    def name_every_result(self) -> None:
+        self.result("write_page")
+        # A run on dev reports on less, and must not drop the rest from the released paths.
+        for name, dataset in self.experiment.datasets.items():
+            self.result("cap_test", dataset=name)
+            if dataset.task != "ordering":
+                self.result("train_selector", dataset=name)
+            for own in self.own_results(name):
+                self.own_downloads(name, own)
+
+    def require_something_to_measure(self) -> None:
+        for name in self.experiment.ordering:
+            if not (
+                self.experiment.scorers or self.trained_scorers(name) or self.own_results(name)
+            ):
+                raise InputError(
+                    f"params.yaml: `train` names no scorer, and '{name}' has no `scores`. "
+                    "Add `pair`, with its `encoder`."
+                )
+        if not self.sections():
+            raise InputError(f"No dataset of '{self.name}' has a dev split. Use `test`.")
+
+    @cached_property
+    def reported(self) -> dict[str, list[Facts]]:
+        """By task, each dataset that has the split. Titles have no dev."""
+        ordering = map(self.ordering_facts, self.experiment.ordering)
+        tasks = ("titles", "summaries") if self.split == "test" else ("summaries",)
+        selection = (name for name in self.experiment.datasets if self.task(name) in tasks)
+        return {
+            "ordering": [facts for facts in ordering if facts["predictions"]],
+            "selection": list(map(self.selection_facts, selection)),
+        }
+
+    def reported_datasets(self, task: str) -> list[Facts]:
+        return self.reported[task]
+
+    def reported_results(self, task: str) -> list[str]:
+        return list(dict.fromkeys(results_in(self.reported[task])))
+
+    def sections(self) -> list[str]:
+        return [self.result("write_tables", task=task) for task in SECTIONS if self.reported[task]]
+
+    def heading(self) -> dict[str, str]:
+        return {"experiment": self.name, "note": self.experiment.note}
+
+    def common_facts(self, name: str) -> Facts:
+        """A corpus's label cannot tell two of its datasets apart."""
+        dataset = self.datasets[name]
+        corpus = self.settings.corpora.get(dataset.corpus)
+        sharing = sum(other.corpus == dataset.corpus for other in self.experiment.datasets.values())
+        return {
+            "name": name,
+            "label": corpus.label if corpus and sharing == 1 else "",
+            "note": corpus.note if corpus else "",
+            "splits": Path(self.result("cap_test", dataset=name)),
+            "split": self.split,
+        }
+
+    def ordering_facts(self, name: str) -> Facts:
+        """Return the fields of an `OrderingRun`."""
+        dataset, trained, own = (
+            self.datasets[name],
+            self.trained_scorers(name),
+            self.own_results(name),
+        )
+        scorers = [*trained, *self.own_in_use(name, "scores")]
+        systems = [*scorers, *self.own_in_use(name, "predictions")]
+        seeds = self.experiment.train.seeds if trained and self.trained_on(name) else ()
+        reranked = trained if self.experiment.rerank else []
+        is_mended = self.experiment.mend and self.mender(name) in trained
+
+        def table(kind: str, scorer: str) -> Path:
+            joined = self.result("join", kind=kind, dataset=name, scorer=scorer)
+            return Path(joined, f"{kind}.parquet")
+
+        return self.common_facts(name) | {
+            "published_as": dataset.published_as,
+            "model_of": dataset.model_of,
+            "models": {scorer: Path(self.model(name, scorer)) for scorer in trained},
+            "scores": {scorer: table("scores", scorer) for scorer in scorers},
+            "predictions": {system: table("predictions", system) for system in systems},
+            "reranking": {scorer: Path(*self.reranking_model(name, scorer)) for scorer in reranked},
+            "mending": Path(self.result("measure_mending", dataset=name)) if is_mended else None,
+            "seeds": {
+                seed: {
+                    scorer: table("predictions", self.seeded(scorer)[seed]) for scorer in trained
+                }
+                for seed in seeds
+            },
+            "own_labels": {system: given.label for system, given in own.items() if given.label},
+            "own": {
+                system: given.note or f"from {self.own_file(name, system).value.name}."
+                for system, given in own.items()
+                if system in systems
+            },
+        }
+
+    def selection_facts(self, name: str) -> Facts:
+        """Return the fields of a `SelectionRun`."""
+        dataset, facts = self.datasets[name], self.common_facts(name)
+        if is_summaries := dataset.task == "summaries":
+            source, scorer = dataset.ordering_model, dataset.scorer
+            is_trained = self.trained_on(source)
+            encoder = self.training(source, scorer).encoder if is_trained else READY_ENCODER
+            facts["note"] += f" Transitions: {scorer} scorer, {encoder}, on {source}."
+        return facts | {
+            "task": dataset.task,
+            "published_as": dataset.published_as if is_summaries and self.split == "test" else None,
+            "scores": Path(self.result("build_graphs", dataset=name)),
+            "predictions": Path(self.result("decode_selections", dataset=name)),
+            "written": Path(self.result("write_texts", dataset=name))
+            if self.is_reranked()
+            else None,
+        }
+
+    def report_sources(self) -> dict[str, str]:
+        """Return the result that each file under results/ comes from."""
+        sources: dict[str, str] = {}
+        for task in filter(self.reported.get, SECTIONS):
+            models = ((d["name"], s) for d in self.reported[task] for s in d.get("models", ()))
+            curves = [f"curves/{dataset}_{scorer}.csv" for dataset, scorer in models]
+            files = [*report_files(SECTIONS[task]), *curves]
+            sources |= dict.fromkeys(files, self.result("write_tables", task=task))
+        return sources | dict.fromkeys(report_files(set()), self.result("write_page"))
+
+    def dataset_notes(self) -> dict[str, str]:
+        return {facts["name"]: facts["note"] for facts in self.reported["ordering"]}
+
+    def shipping(self) -> dict[str, str]:
+        """Return the inputs of `ship`."""
+        mix = next(filter(self.mixture, self.experiment.ordering), None)
+        has_model = self.experiment.rerank and READY_SCORER in self.experiment.scorers
+        if not (mix and has_model and self.split == "test"):
+            raise InputError("`ship` needs a tested set model of a `mix`. Use `general`.")
+        return {
+            "model": self.checking_model(mix),
+            "mix": self.uncapped_splits(mix),
+            "tables": self.result("write_tables", task="ordering"),
+        }
+
+
+def results_in(facts: Any) -> list[str]:
+    if isinstance(facts, Path):
+        return [str(facts.parent if facts.suffix else facts)]
+    if isinstance(facts, dict):
+        return results_in(list(facts.values()))
+    return (
+        [result for each in facts for result in results_in(each)] if isinstance(facts, list) else []
+    )

@@ -1,0 +1,66 @@
+"""Whether an order given probability p is the gold order p of the time."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.stats import binomtest
+
+from sentorder.report.names import scorer_name
+from sentorder.report.ordering.run import OrderingRun
+from sentorder.report.rendering.figure import COLOURS, panels, save
+from sentorder.report.rendering.table import Table, frame
+
+MOST_BINS, DOCUMENTS_A_BIN = 10, 50
+NOTE = (
+    "Documents of up to 16 sentences, in bins of equal size by the probability that joint gives "
+    "its own order. low and high bound an exact 95% interval of pmr. The weights behind set's "
+    "probabilities were fitted on dev data."
+)
+
+
+def confident_scorers(run: OrderingRun) -> list[str]:
+    return [system.scorer for system in map(run.best_of, run.scores) if system.decoder == "joint"]
+
+
+def reliability(runs: list[OrderingRun], figures: Path) -> Table:
+    """Draw the figure, and return its table."""
+    systems = [(run, scorer) for run in runs for scorer in confident_scorers(run)]
+    figure, axes = panels([f"{run.title}: {scorer_name(scorer)}" for run, scorer in systems])
+    rows = []
+    for panel, (run, scorer) in zip(axes, systems, strict=True):
+        panel.plot([0, 100], [0, 100], ":", color=COLOURS[-1], label="perfect calibration")
+        panel.set(xlabel="confidence in the order (%)", ylabel="orders exactly right (%)")
+        binned = list(bins(run, scorer))
+        rows += binned
+        if binned:
+            points = frame(binned).infer_objects()
+            stated, right = points["confidence"], points["pmr"]
+            panel.vlines(stated, points["low"], points["high"], color=COLOURS[3])
+            panel.plot(stated, right, "o-", ms=4, color=COLOURS[3], label="measured")
+            error = np.average(abs(stated - right), weights=points["documents"])
+            panel.text(0.04, 0.9, f"mean error {error:.1f} points", transform=panel.transAxes)
+    save(figure, "Reliability of confidence", figures / "reliability")
+    notes = [NOTE, *(run.provenance for run in runs)]
+    return Table("reliability", "Reliability of confidence", frame(rows), notes)
+
+
+def bins(run: OrderingRun, scorer: str) -> Iterator[dict[str, Any]]:
+    rows = run.outcomes.predictions[scorer].query(
+        "decoder == 'joint' and indexing == 'shuffled' and shuffle == 0"
+    )
+    rows = rows.dropna(subset="confidence").sort_values("confidence")
+    right = np.array([(np.diff(order) > 0).all() for order in rows["order"]])
+    count = min(MOST_BINS, -(-len(rows) // DOCUMENTS_A_BIN))
+    for members in np.array_split(np.arange(len(rows)), count) if count else ():
+        low, high = binomtest(int(right[members].sum()), len(members)).proportion_ci()
+        yield {
+            "dataset": run.name,
+            "documents": len(members),
+            "confidence": 100 * rows["confidence"].iloc[members].mean(),
+            "pmr": 100 * right[members].mean(),
+            "low": 100 * low,
+            "high": 100 * high,
+            "scorer": scorer,
+        }

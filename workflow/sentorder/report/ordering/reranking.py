@@ -1,0 +1,63 @@
+"""Each dataset with and without reranking, and how far the stated confidence can be trusted."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from sentorder.decoding.decoders import RERANKED
+from sentorder.evaluation.summary import System
+from sentorder.models.card import CARD, CARD_FILE
+from sentorder.report.ordering.run import OrderingRun
+from sentorder.report.rendering.table import Table, frame
+
+NOTE = (
+    "gain is in points of pmr, and low and high bound its 95% bootstrap interval. overconfidence "
+    "is the mean stated chance of being exactly right, less the share that is, in points, on "
+    "documents of up to 16 sentences. The language model may have met these texts in pre-training."
+)
+TAUS = dict.fromkeys(("tau", "reranked_tau"), ".3f")
+
+
+def reranking_tables(runs: list[OrderingRun]) -> list[Table]:
+    if not (rows := [row for run in runs for row in rows_of(run)]):
+        return []
+    fitted = dict.fromkeys(note for run in runs for note in fitted_notes(run))
+    notes = [NOTE, *fitted, *(run.provenance for run in runs)]
+    numbers = (column for column in rows[0] if column not in ("dataset", "scorer", "documents"))
+    formats = dict.fromkeys(numbers, ".1f") | TAUS
+    return [Table("reranking", "With and without reranking", frame(rows), notes, formats)]
+
+
+def rows_of(run: OrderingRun) -> Iterator[dict[str, Any]]:
+    for scorer in run.scores:
+        plain, reranked = run.best_of(scorer), System(scorer, RERANKED)
+        if reranked not in run.outcomes.fractions:
+            continue
+        gain = run.test(reranked, plain, "all")["pmr"]
+        row = {"dataset": run.name, "scorer": scorer, "documents": len(run.texts)}
+        for prefix, system in (("", plain), ("reranked_", reranked)):
+            row |= {prefix + metric: run.measured(system)[metric] for metric in ("pmr", "tau")}
+            row[f"{prefix}overconfidence"] = overconfidence(run, system)
+        yield row | {"gain": gain["difference"], "low": gain["low"], "high": gain["high"]}
+
+
+def overconfidence(run: OrderingRun, system: System) -> float | None:
+    rows = run.outcomes.predictions[system.scorer]
+    rows = rows[(rows["decoder"] == system.decoder) & (rows["indexing"] == system.indexing)]
+    if not len(rows := rows.dropna(subset="confidence")):
+        return None
+    right = np.mean([(np.diff(order) > 0).all() for order in rows["order"]])
+    return 100 * (rows["confidence"].mean() - right)
+
+
+def fitted_notes(run: OrderingRun) -> Iterator[str]:
+    for scorer, model in run.reranking.items():
+        fitted = CARD.read_json(model / CARD_FILE)["rerank"]
+        yield (
+            f"The {scorer} scorer of {run.model_of or run.name} is reranked by "
+            f"{fitted['language_model'].partition('@')[0]}, among at most {fitted['k']} orders "
+            f"within {fitted['margin']:g} of the best, with weights {fitted['scorer_weight']:.2f} "
+            f"and {fitted['weight']:.2f}, a decay of {fitted.get('decay', 0):.2f} and a bonus of "
+            f"{fitted.get('bonus', 0):.1f}, all fitted on dev."
+        )

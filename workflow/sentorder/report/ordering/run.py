@@ -1,0 +1,162 @@
+"""What the ordering report knows of an experiment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sentorder.corpora.documents import COUNTS, read_documents
+from sentorder.evaluation.metrics import METRICS, pooled
+from sentorder.evaluation.numbering import numbering_effects
+from sentorder.evaluation.predictions import GIVEN, read_predictions
+from sentorder.evaluation.settings import Reporting
+from sentorder.evaluation.summary import Outcomes, System
+from sentorder.models.card import CARD, CARD_FILE
+from sentorder.report.names import decoder_name, scorer_name
+from sentorder.scoring.scorers import SCORERS
+
+
+@dataclass
+class OrderingRun:
+    name: str
+    note: str
+    published_as: str | None
+    model_of: str | None
+    splits: Path
+    models: dict[str, Path]  # by scorer, as are the next two
+    scores: dict[str, Path]
+    predictions: dict[str, Path]
+    seeds: dict[int, dict[str, Path]]  # the predictions of each, if `train.seeds` lists any
+    settings: Reporting
+    own: dict[str, str] = field(default_factory=dict)  # what each of a user's results is
+    split: str = "test"
+    reranking: dict[str, Path] = field(default_factory=dict)  # the models with a fitted reranker
+    mending: Path | None = None
+    label: str = ""
+    own_labels: dict[str, str] = field(default_factory=dict)
+    tests: dict[tuple, dict[str, dict]] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    @property
+    def lead(self) -> str:
+        """The scorer that stands for all, where there is room for one."""
+        return next(iter(self.predictions))
+
+    @property
+    def follows_paper(self) -> bool:
+        """Whether the lead is the paper's kind of model, as a user's own scores are taken to be."""
+        return self.lead not in SCORERS or SCORERS[self.lead].is_papers
+
+    @property
+    def ours(self) -> str:
+        """The scorer of the headline: the last trained one, since the paper's comes first."""
+        return next(reversed(self.models), self.lead)
+
+    @property
+    def paper_scorer(self) -> str | None:
+        """The scorer that the paper's figures stand beside."""
+        comparable = self.published_as and self.split == "test" and self.scores
+        return self.lead if comparable and self.follows_paper else None
+
+    def best_of(self, scorer: str) -> System:
+        """Return the system that a scorer is meant for. No result has a say in that."""
+        systems = [s for s in self.outcomes.fractions if s.scorer == scorer and s.is_fair]
+        return max(systems, key=lambda s: (s.decoder == "joint", s.decoder == "lop"))
+
+    def system_name(self, system: System) -> str:
+        scorer = self.own_labels.get(system.scorer) or scorer_name(system.scorer)
+        return scorer if system.decoder == GIVEN else f"{scorer}: {decoder_name(system.decoder)}"
+
+    def model_name(self, scorer: str) -> str:
+        if encoder := self.cards.get(scorer, {}).get("settings", {}).get("encoder"):
+            return encoder.partition("@")[0].rpartition("/")[2]
+        return self.own_labels.get(scorer, scorer)
+
+    def members(self, subset: str) -> np.ndarray:
+        return self.outcomes.subsets(self.lead)[subset]
+
+    def measured(self, system: System) -> dict[str, Any]:
+        rows = self.summary.query("subset == 'all'").set_index(list(System._fields), drop=False)
+        return rows.loc[system].to_dict()
+
+    def over_seeds(self, system: System, subset: str) -> dict[str, list[float]]:
+        """Return each metric under each seed, each of which has its own cycles."""
+        each = [o for o in (self.outcomes, *self.further_seeds) if system in o.fractions]
+        chosen = (o.fractions[system][o.subsets(self.lead)[subset]] for o in each)
+        figures = np.array([pooled(documents) for documents in chosen if len(documents)])
+        return dict(zip(METRICS, figures.T.tolist(), strict=True))
+
+    def test(self, system: System, baseline: System, subset: str) -> dict[str, dict[str, Any]]:
+        """Return the paired test of each metric, or none if either system was not run."""
+        key = system, baseline, subset
+        if key not in self.tests and {system, baseline} <= self.outcomes.fractions.keys():
+            self.tests[key] = {t["metric"]: t for t in self.outcomes.compare(*key, METRICS)}
+        return self.tests.get(key, {})
+
+    @cached_property
+    def further_seeds(self) -> list[Outcomes]:
+        return [
+            Outcomes({s: read_predictions(path) for s, path in paths.items()}, self.settings)
+            for paths in list(self.seeds.values())[1:]
+        ]
+
+    @cached_property
+    def texts(self) -> dict[str, Sequence[str]]:
+        return {d.id: d.sentences for d in read_documents(self.splits / f"{self.split}.parquet")}
+
+    @cached_property
+    def counts(self) -> dict[str, dict[str, int]]:
+        return COUNTS.read_json(self.splits / "counts.json")["splits"]
+
+    @cached_property
+    def cards(self) -> dict[str, dict[str, Any]]:
+        return {scorer: CARD.read_json(path / CARD_FILE) for scorer, path in self.models.items()}
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        rows = {scorer: read_predictions(path) for scorer, path in self.predictions.items()}
+        # Finished predictions have no graph, so they share the subsets of the first scorer.
+        cyclic = rows[self.lead].drop_duplicates("id")["cyclic"].to_numpy()
+        given = {s: rows[s].assign(cyclic=cyclic) for s in rows if s not in self.scores}
+        return Outcomes(rows | given, self.settings)
+
+    @cached_property
+    def numbering(self) -> dict[tuple[str, str], dict[str, Any]]:
+        return {
+            (scorer, effect["decoder"]): effect
+            for scorer in self.scores
+            for effect in numbering_effects(self.outcomes.predictions[scorer])
+        }
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        return pd.DataFrame({"dataset": self.name} | row for row in self.outcomes.summary())
+
+    @property
+    def provenance(self) -> str:
+        models = "; ".join(f"{scorer} is {described(card)}" for scorer, card in self.cards.items())
+        source = f", trained on {self.model_of}" if self.model_of else ""
+        parts = [
+            f"{self.label} ({self.name}): {self.note}"
+            if self.label
+            else f"{self.name}: {self.note}",
+            "These are dev documents, not test." if self.split == "dev" else "",
+            f"Scorers{source}: {models}." if models else "",
+            *(f"{name}: {note}" for name, note in self.own.items()),
+            f"Seed {next(iter(self.seeds))}, unless a spread is shown." if self.seeds else "",
+        ]
+        return " ".join(" ".join(parts).split())
+
+
+def described(card: dict[str, Any]) -> str:
+    data, model = card["data"], card["settings"].get("encoder") or "trained"
+    pairs = f" and {data['train_pairs']:,} pairs" if "train_pairs" in data else ""
+    start = ", from a model of another dataset" if "start" in card else ""
+    return f"{model} on {data['train_documents']:,} documents{pairs}{start}"

@@ -1,0 +1,1 @@
+"""Tables and figures as files. Text stays text in each."""

@@ -1,0 +1,75 @@
+"""All that the report says of titles and summaries."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from sentorder.evaluation.settings import Reporting
+from sentorder.generation.rouge import KINDS
+from sentorder.report.names import decoder_name
+from sentorder.report.page import write_section
+from sentorder.report.rendering.table import Table
+from sentorder.report.selection import figures
+from sentorder.report.selection.claims import selection_claims
+from sentorder.report.selection.run import SelectionRun
+from sentorder.report.selection.tables import BASELINES, comparisons, selection_tables
+from sentorder.report.verdicts import gap_in_words
+
+BASELINE_NAMES = {"tf_idf": "top TF-IDF words", "lead": "lead sentences"}
+GENERATED_EXAMPLES = 20
+
+
+def write_selection(out: Path, datasets: list[dict[str, Any]], settings: Reporting) -> None:
+    runs = [SelectionRun(**dataset, settings=settings) for dataset in datasets]
+    for draw in (figures.color_coding_convergence, figures.time_by_k, figures.cost_by_colors):
+        draw(runs, out / "figures")
+    write_section(
+        out,
+        [*selection_claims(runs), *selection_tables(runs)],
+        list(generated_examples(runs)),
+        findings=[(run.title, list(selection_findings(run)), run.provenance) for run in runs],
+        metrics={"selection": {run.name: selection_metrics(run) for run in runs}},
+    )
+
+
+def selection_metrics(run: SelectionRun) -> dict[str, Any]:
+    return run.outputs.groupby("decoder")[list(KINDS)].mean().round(4).to_dict("index")
+
+
+def selection_findings(run: SelectionRun) -> Iterator[str]:
+    exact, name = run.of("exact"), BASELINES[run.task]
+    test = next(t for t in comparisons(run) if (t["baseline"], t["metric"]) == (name, "rouge_l"))
+    yield (
+        f"The {len(exact):,} {run.task} reach ROUGE-L {exact['rouge_l'].mean():.3f}, and the "
+        f"{BASELINE_NAMES[name]} {run.of(name)['rouge_l'].mean():.3f}: {gap_in_words(test)}."
+    )
+    milliseconds = {d: 1000 * run.of(d)["seconds"].median() for d in ("exact", "ilp")}
+    yield (
+        f"{decoder_name('exact')} proves {exact['optimal'].mean():.0%} of the graphs, in a median "
+        f"of {milliseconds['exact']:.2f} ms, where the ILP takes {milliseconds['ilp']:,.0f} ms. "
+        f"Color-coding finds {run.of('color_coding')['found'].mean():.0%} of the optima."
+    )
+
+
+def reranked(run: SelectionRun, name: str) -> pd.DataFrame:
+    rows = run.outputs
+    return rows[(rows["id"] == name) & rows["decoder"].str.startswith("reranked")]
+
+
+def generated_examples(runs: list[SelectionRun]) -> Iterator[Table]:
+    for task in dict.fromkeys(run.task for run in runs):
+        rows = [
+            {
+                "dataset": run.name,
+                "id": name,
+                "reference": run.cases[name].references[0],
+                "exact": text,
+            }
+            | {row.decoder: row.text for row in reranked(run, name).itertuples()}
+            for run in runs
+            if run.task == task
+            for name, text in run.of("exact")[["id", "text"]].to_numpy()[:GENERATED_EXAMPLES]
+        ]
+        yield Table(task, f"The first {task} of each test split", pd.DataFrame(rows))

@@ -1,0 +1,194 @@
+"""A language model of Llama's design, such as SmolLM2, reading a trie a block at a time.
+
+Its hidden state stays rotated throughout, so only rows that no norm has evened out are rotated as
+it runs.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from sentorder.models.devices import documents_at_once
+from sentorder.models.int8.configs import config_of
+from sentorder.models.int8.files import is_worth_rounding, tokenizer_of
+from sentorder.models.int8.graph import Graph, Value
+from sentorder.models.int8.rounding import (
+    BLOCK,
+    RoundedRows,
+    rotated,
+    rotated_as_it_runs,
+    rotated_product,
+)
+from sentorder.models.weights import ENCODER_FILE
+from sentorder.reranking.language.model import LanguageModel
+from sentorder.reranking.language.trie import Trie
+from sentorder.support.errors import explaining_memory
+from sentorder.support.storage import unreadable
+
+LARGEST_FILE = 3.5e9  # in 16 bits. ONNX cannot hold 2 GB
+WORDS = "model.embed_tokens.weight"
+
+
+def suits(folder: Path) -> bool:
+    if not is_worth_rounding(folder) or (config := config_of(folder))["model_type"] != "llama":
+        return False
+    extras = ("attention_bias", "mlp_bias", "quantization_config")
+    return (
+        config["hidden_act"] == "silu"
+        and (folder / ENCODER_FILE).stat().st_size < LARGEST_FILE
+        and not any(map(config.get, extras))
+        and config["rope_parameters"]["rope_type"] == "default"
+        and config["rope_parameters"].get("partial_rotary_factor", 1) == 1
+        and not config["hidden_size"] % BLOCK
+        and not config["intermediate_size"] % BLOCK
+        and config["head_dim"] * config["num_attention_heads"] == config["hidden_size"]
+    )
+
+
+class Int8Llama(LanguageModel):
+    def __init__(self, folder: Path) -> None:
+        self.config, self.splitter = config_of(folder), tokenizer_of(folder)
+        self.threads = documents_at_once()
+        try:
+            with safe_open(folder / ENCODER_FILE, "np") as file:
+                self.words, network = file.get_tensor(WORDS), Network(self.config, file)
+        except (OSError, SafetensorError) as error:
+            raise unreadable(folder / ENCODER_FILE, error) from error
+        self.output, self.layers = network.sessions
+        self.memory_shape = 2 * self.config["num_hidden_layers"], network.groups, network.width
+        exponents = np.arange(0, network.width, 2) / network.width
+        self.frequencies = np.tile(self.config["rope_parameters"]["rope_theta"] ** -exponents, 2)
+
+    def token_ids(self, pieces: list[str]) -> list[list[int]]:
+        return [self.splitter.encode(piece, add_special_tokens=False).ids for piece in pieces]
+
+    @explaining_memory()
+    def log_probabilities(self, texts: Sequence[list[int]]) -> list[np.ndarray]:
+        trie = Trie.of(texts)
+        each = np.empty(len(trie.at), np.float32)
+        # The keys and values of the tokens that are still someone's ancestors.
+        kept, memory = (
+            np.empty(0, int),
+            np.empty((*self.memory_shape[:2], 0, self.memory_shape[2]), "f"),
+        )
+        memories = list(memory)
+        for rows, seen, allowed in trie.blocks():
+            angles = trie.depths[rows, None] * self.frequencies
+            inputs = {
+                "words": self.words[trie.tokens[rows]].astype(np.float32),
+                "cos": np.cos(angles).astype(np.float32),
+                "sin": np.sin(angles).astype(np.float32),
+                "mask": np.where(allowed, 0, -1e9).astype(np.float32),
+                "ancestors": np.searchsorted(kept, seen[seen < rows.start]),
+            }
+            hidden, *memories = self.layers.run(
+                None, inputs | {f"memory{i}": memory for i, memory in enumerate(memories)}
+            )
+            kept, here = seen, (rows.start <= trie.at) & (trie.at < rows.stop)
+            asked = np.stack([trie.at[here] - rows.start, trie.targets[here]], axis=1)
+            (each[here],) = self.output.run(None, {"hidden": hidden, "asked": asked})
+        return trie.by_text(each)
+
+
+def weighted_mean(shares: Value, values_and_ones: Value) -> Value:
+    """Sum in 64 bits, since the other texts decide where a token's ancestors stand in the sum.
+
+    In 32 bits that moves the last bit, which rounding to 8 blows up from layer to layer.
+    """
+    graph = shares.graph
+    sums = (shares.cast(np.float64) @ values_and_ones).cast(np.float32)
+    return graph.Slice(sums, [0], [-1], [1]) / graph.Gather(sums, [-1], axis=1)
+
+
+class Network:
+    def __init__(self, config: dict[str, Any], file: Any) -> None:
+        self.config, self.file = config, file
+        self.heads = config["num_attention_heads"]
+        self.groups = config["num_key_value_heads"]
+        self.width = config["head_dim"]
+        self.sessions = self.output(), self.layers()
+
+    def weight(self, name: str) -> np.ndarray:
+        return self.file.get_tensor(f"{name}.weight").astype(np.float32)
+
+    def reading(self, rows: RoundedRows, name: str, norm: str) -> Value:
+        """The norm's own weights go into the product, since they do not survive a rotation."""
+        return rows.times(rotated(self.weight(name) * self.weight(norm)))
+
+    def normed(self, hidden: Value) -> Value:
+        squares = hidden.graph.ReduceMean(hidden * hidden, [1])
+        return hidden / hidden.graph.Sqrt(squares + float(self.config["rms_norm_eps"]))
+
+    def layers(self) -> Any:
+        graph = Graph()
+        words, self.cos, self.sin, self.mask = (
+            graph.input(name, np.float32, 2) for name in ("words", "cos", "sin", "mask")
+        )
+        self.ancestors = graph.input("ancestors", np.int64, 1)
+        self.memories: list[Value] = []
+        hidden = rotated_as_it_runs(words, self.config["hidden_size"])
+        for at in (f"model.layers.{i}" for i in range(self.config["num_hidden_layers"])):
+            hidden += self.attention(RoundedRows(self.normed(hidden)), at)
+            hidden += self.feed_forward(RoundedRows(self.normed(hidden)), at)
+        memories, self.memories = self.memories, []
+        return graph.compile(self.normed(hidden), *memories)
+
+    def attention(self, rows: RoundedRows, at: str) -> Value:
+        graph, norm, attended = rows.graph, f"{at}.input_layernorm", []
+        queries, keys, values = (
+            self.reading(rows, f"{at}.self_attn.{part}_proj", norm).reshape(0, -1, self.width)
+            for part in "qkv"
+        )
+        queries, keys = (self.placed(each.permute(1, 0, 2)) for each in (queries, keys))
+        keys, values = self.remembered(keys), self.remembered(values.permute(1, 0, 2))
+        keys_of, values_of = (
+            [graph.Gather(each, i) for i in range(self.groups)] for each in (keys, values)
+        )
+        values_of = [graph.Pad(each, [0, 0, 0, 1], 1.0).cast(np.float64) for each in values_of]
+        for head in range(self.heads):
+            group = head * self.groups // self.heads
+            scores = graph.Gemm(
+                graph.Gather(queries, head),
+                keys_of[group],
+                self.mask,
+                alpha=self.width**-0.5,
+                transB=1,
+            )
+            # A share that is nearly zero is a subnormal number, and many times slower.
+            shares = graph.Exp(graph.Clip(scores - graph.ReduceMax(scores, [1]), -60.0))
+            attended.append(weighted_mean(shares, values_of[group]))
+        weight = rotated(self.weight(f"{at}.self_attn.o_proj").T).T
+        return rotated_product(graph.Concat(*attended, axis=1), weight)
+
+    def placed(self, heads: Value) -> Value:
+        """Rotary position embedding."""
+        graph, half = heads.graph, self.width // 2
+        low, high = (graph.Slice(heads, [start], [start + half], [2]) for start in (0, half))
+        return heads * self.cos + graph.Concat(graph.Neg(high), low, axis=2) * self.sin
+
+    def remembered(self, new: Value) -> Value:
+        graph = new.graph
+        old = graph.input(f"memory{len(self.memories)}", np.float32, 3)
+        self.memories.append(graph.Concat(graph.Gather(old, self.ancestors, axis=1), new, axis=1))
+        return self.memories[-1]
+
+    def feed_forward(self, rows: RoundedRows, at: str) -> Value:
+        norm = f"{at}.post_attention_layernorm"
+        gate, up = (self.reading(rows, f"{at}.mlp.{part}_proj", norm) for part in ("gate", "up"))
+        weight = rotated(self.weight(f"{at}.mlp.down_proj").T).T
+        return rotated_product(gate * rows.graph.Sigmoid(gate) * up, weight)
+
+    def output(self) -> Any:
+        graph = Graph()
+        hidden, asked = graph.input("hidden", np.float32, 2), graph.input("asked", np.int64, 2)
+        name = "lm_head" if "lm_head.weight" in self.file.keys() else WORDS.removesuffix(".weight")  # noqa: SIM118
+        weight = self.weight(name)
+        weight *= self.weight("model.norm")
+        # What all words share changes no probability, and would only use up the scale.
+        weight -= weight.mean(0)
+        weight = rotated(weight)
+        logits = RoundedRows(hidden).times(weight)
+        return graph.compile(graph.GatherND(graph.LogSoftmax(logits), asked))

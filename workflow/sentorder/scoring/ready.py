@@ -1,6 +1,0 @@
-"""The model that comes with the package."""
-
-from pathlib import Path
-
-READY_NAME, READY = "general", Path(__file__).parents[1] / "ready"
-READY_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

@@ -1,0 +1,1 @@
+"""What every package stands on: errors, limits, stored files, settings and progress."""
