@@ -9,6 +9,9 @@ import pytest
 import sentorder
 from samples import WORDS, recipes
 from sentorder import Orderer
+from sentorder.corpora.documents import Document
+from sentorder.scoring.scorers import Scorer
+from sentorder.scoring.stage import score_documents
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +83,22 @@ def test_results_say_what_they_are(model):
     assert f"confidence={round(result.confidence, 3)}" in repr(result) and gold[0] in repr(result)
     assert (move.text, move.neighbour) == (gold[4], gold[3]) and gold[4] in repr(move)
     assert re.fullmatch(r'move "fifth.*" after "fourth.*" \(\d+%\)', str(move))
+
+
+@pytest.mark.parametrize("faulty", [{"adjacent": np.zeros((2, 2))}, {"first": np.zeros((2, 1))}])
+def test_a_scorers_misspelt_or_misshapen_term_is_refused(faulty):
+    class Mine(Scorer):
+        extra = (("precedence_weight", 0.5),)
+
+        def score(self, documents):
+            return [{"precedence": [[0, 1], [-1, 0]], **dict(self.extra)} for _ in documents]
+
+    assert len(Orderer(scorer := Mine(), {}).order(["a", "b"]).order) == 2
+    scorer.extra = faulty
+    with pytest.raises(ValueError, match=f"Mine.score gives no valid `{min(faulty)}`"):
+        Orderer(scorer, {}).order(["a", "b"])
+    with pytest.raises(ValueError, match="no valid"):
+        score_documents(scorer, [Document("", ["a", "b"])])
 
 
 def test_a_hub_name(tiny_model, tmp_path, monkeypatch):

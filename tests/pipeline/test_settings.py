@@ -62,6 +62,7 @@ def test_what_params_names_must_exist():
         ({"decode": {"shufles": 2}}, "unknown setting `decode.shufles`. Did you mean `shuffles`"),
         ({"decode": {"shuffles": 0}}, "`decode.shuffles` is 0.*greater than 0"),
         ({"decode": {"split": "dev"}}, "`decode.split`. It belongs in another section"),
+        (in_experiment(train={"chain": {}}), "Name a scorer of scoring/scorers.py: pair, set"),
         ({"version": 2}, "cannot read version 2"),
         ({"corpora": {"bread": {"format": "eso"}}}, "unknown format 'eso'. Use one of: aan"),
         ({"corpora": {"bread": {"options": {"tenth": True}}}}, "`corpora.bread.options.tenth`"),

@@ -159,6 +159,18 @@ def test_the_rule_that_the_docs_add(copied):
     assert copied.read("data/tiny/corpora/words/bread/words.txt") == str(len(words))
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("_store/corpora/splits", "_store/mine", "The rule cap_test must write to data/_store/"),
+        ("planned(Plan.uncapped_splits)", 'made_by("join")', "join is asked for without its"),
+    ],
+)
+def test_a_mistake_in_a_rule_gets_one_line(copied, old, new, message):
+    copied.edit("workflow/rules/prepare.smk", old, new)
+    assert message in copied.snakemake("--dry-run", fails=True).splitlines()[-1]
+
+
 @pytest.mark.parametrize("forced", ["train_scorer", "train"])
 def test_a_forced_training_redoes_all_that_read_the_model(project, forced):
     assert project.rules_planned("--forcerun", forced) == FROM_TRAINING

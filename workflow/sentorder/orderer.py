@@ -20,6 +20,7 @@ from sentorder.reranking.ordered import Ordered
 from sentorder.reranking.reranker import Answer, Job, Reranker, Shortlist
 from sentorder.reranking.settings import Rerank
 from sentorder.scoring.scorers import Scorer
+from sentorder.scoring.scores import checked_scores
 from sentorder.support.errors import InputError
 from sentorder.support.limits import check_document
 from sentorder.text.english import require_english
@@ -217,8 +218,8 @@ class Orderer:
 
     def _scores(self, documents: list[list[str]]) -> list[dict[str, np.ndarray]]:
         if self.scorer.is_truer_alone:
-            return [self.scorer.score([document])[0] for document in documents]
-        return self.scorer.score(documents)
+            return [checked_scores(self.scorer, [document])[0] for document in documents]
+        return checked_scores(self.scorer, documents)
 
 
 def with_constraints(

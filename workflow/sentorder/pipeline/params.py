@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from sentorder.pipeline.settings import Settings
+from sentorder.scoring.scorers import SCORERS
 from sentorder.support.errors import InputError
 from sentorder.support.schema import Section
 
@@ -47,6 +48,8 @@ def explain(error: ValidationError) -> Iterator[str]:
             cure = f"Did you mean `{close[0]}`?" if close else "Remove it: see docs/settings.md."
             if close == [fault["loc"][-1]]:
                 cure = "It belongs in another section: see docs/settings.md."
+            if fault["loc"][-2:-1] == ("train",) and isinstance(fault["input"], dict):
+                cure = f"Name a scorer of scoring/scorers.py: {', '.join(SCORERS)}."
             yield f"unknown setting `{place}`. {cure}"
         elif fault["type"] == "missing":
             yield f"`{place}` is missing. Add it: see docs/settings.md."

@@ -12,7 +12,9 @@ from types import SimpleNamespace
 from typing import Any
 
 from sentorder.pipeline import keys, store
+from sentorder.pipeline.code import SCRIPTS
 from sentorder.pipeline.plan.report import Plan
+from sentorder.pipeline.publishing import FOLDERS
 from sentorder.pipeline.settings import Settings
 from sentorder.pipeline.stock import Stock
 from sentorder.support.errors import InputError
@@ -26,6 +28,27 @@ def one_line_errors() -> Iterator[None]:
         yield
     except InputError as error:
         sys.exit(f"Error: {error}")
+
+
+def wildcards_of(definition: Any) -> set[str]:
+    return {name for _, name, *_ in Formatter().parse(definition.output[0]) if name} - {"key"}
+
+
+def check_rule(rule: str, definition: Any, wildcards: dict[str, str]) -> None:
+    """No stage would ask for a result that lies elsewhere, so its rule would never run."""
+    output, folders = Path(definition.output[0].replace("{kind}", "scores")), FOLDERS.values()
+    if output.name != "{key}" or not any(output.is_relative_to(store.STORE / f) for f in folders):
+        raise InputError(
+            f"The rule {rule} must write to {store.STORE}/FOLDER/.../{{key}}, where FOLDER is one "
+            f"of: {', '.join(folders)}."
+        )
+    if missing := wildcards_of(definition) - set(wildcards):
+        raise InputError(
+            f"The rule {rule} is asked for without its wildcard `{min(missing)}`. Give it, as in "
+            f'made_by("{rule}", {min(missing)}=...).'
+        )
+    if not (script := SCRIPTS / f"{rule}.py").is_file():
+        raise InputError(f"The rule {rule} needs {script}: a script has its rule's name.")
 
 
 class Results:
@@ -47,7 +70,7 @@ class Results:
         """Return a rule's output for these wildcards, with the key of its own inputs and params."""
         named, job = self.named[experiment], (rule, *sorted(wildcards.items()))
         if job not in named:
-            definition = getattr(self.rules, rule)
+            check_rule(rule, definition := getattr(self.rules, rule), wildcards)
             given = SimpleNamespace(experiment=experiment, **wildcards)
             inputs, params = (
                 {n: v(given) if callable(v) else v for n, v in section.items() if n != "after"}
@@ -99,9 +122,8 @@ class Results:
         """Stand for another rule's result, with the same wildcards but for those given."""
 
         def lookup(wildcards: Any) -> str:
-            fields = Formatter().parse(getattr(self.rules, rule).output[0])
-            names = {name for _, name, *_ in fields if name} - {"key", *fixed}
-            same = {name: getattr(wildcards, name) for name in names}
+            names = wildcards_of(getattr(self.rules, rule)) - set(fixed)
+            same = {name: getattr(wildcards, name) for name in names if hasattr(wildcards, name)}
             return self.plan(wildcards).result(rule, **same, **fixed)
 
         return lookup

@@ -49,7 +49,7 @@ class Scorer(ABC):
 
     @abstractmethod
     def score(self, documents: Documents) -> list[Terms]:
-        """Return each document's `precedence`, and any other terms of docs/formats.md."""
+        """Return each document's `precedence`, and any other terms of docs/architecture.md."""
 
     def truncated(self, document: Sequence[str]) -> list[int]:
         """Return the sentences that are read only in part."""

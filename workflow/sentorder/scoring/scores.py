@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from sentorder.scoring.scorers import Documents, Scorer, Terms
+from sentorder.support.errors import InputError
 from sentorder.support.storage import Format
 
 SCORES = Format("scores", 1)
@@ -18,6 +20,22 @@ class DocumentScores:
     id: str
     positions: np.ndarray  # the gold position of each sentence, for evaluation alone
     terms: dict[str, np.ndarray]  # logits
+
+
+def checked_scores(scorer: Scorer, documents: Documents) -> list[Terms]:
+    """A misspelt or misshapen term would otherwise be stored, and then passed over in silence."""
+    found = [
+        {name: np.asarray(t) for name, t in terms.items()} for terms in scorer.score(documents)
+    ]
+    for document, terms in zip(documents, found, strict=True):
+        shapes = {name: (len(document),) * axes for name, axes in TERM_DIMENSIONS.items()}
+        for name in {"precedence", *terms}:
+            if name not in terms or terms[name].shape != shapes.get(name):
+                raise InputError(
+                    f"{type(scorer).__name__}.score gives no valid `{name}`. Return `precedence` "
+                    f"and any others of these, with these shapes: {shapes}."
+                )
+    return found
 
 
 def scores_table(documents: Sequence[DocumentScores], dtype: str = "float32") -> pa.Table:

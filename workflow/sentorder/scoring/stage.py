@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 from sentorder.corpora.documents import DOCUMENTS, Document, canonical_order, document_batches
 from sentorder.scoring.loading import load_scorer
 from sentorder.scoring.scorers import Scorer
-from sentorder.scoring.scores import SCORES, DocumentScores, scores_table
+from sentorder.scoring.scores import SCORES, DocumentScores, checked_scores, scores_table
 from sentorder.scoring.settings import Scoring
 from sentorder.support.errors import InputError
 from sentorder.support.parts import join, rows_of_part
@@ -46,7 +46,8 @@ def score_documents(scorer: Scorer, documents: list[Document]) -> list[DocumentS
     # Batch make-up moves low-precision logits, so even the batches must not follow the gold order.
     orders = [canonical_order(document.sentences, document.id) for document in documents]
     shown = [[d.sentences[i] for i in order] for d, order in zip(documents, orders, strict=True)]
+    scores = checked_scores(scorer, shown)
     return [
         DocumentScores(document.id, np.array(order, np.int16), terms)
-        for document, order, terms in zip(documents, orders, scorer.score(shown), strict=True)
+        for document, order, terms in zip(documents, orders, scores, strict=True)
     ]
