@@ -93,7 +93,8 @@ def test_a_scorers_misspelt_or_misshapen_term_is_refused(faulty):
         def score(self, documents):
             return [{"precedence": [[0, 1], [-1, 0]], **dict(self.extra)} for _ in documents]
 
-    assert len(Orderer(scorer := Mine(), {}).order(["a", "b"]).order) == 2
+    scorer = Mine()
+    assert len(Orderer(scorer, {}).order(["a", "b"]).order) == 2
     scorer.extra = faulty
     with pytest.raises(ValueError, match=f"Mine.score gives no valid `{min(faulty)}`"):
         Orderer(scorer, {}).order(["a", "b"])
