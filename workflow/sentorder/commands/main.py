@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from sentorder.commands import check, evaluate, insert, order, summarize, title, train, working_copy
-from sentorder.support.errors import InputError, Messages
+from sentorder.support.errors import InputError, Messages, explaining_memory
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -64,15 +64,14 @@ def main(arguments: list[str] | None = None) -> int:
     log.propagate = False
     logging.getLogger("sentorder.models.runtime").setLevel(logging.WARNING)
     try:
-        app(arguments, prog_name="sentorder")
+        with explaining_memory():
+            app(arguments, prog_name="sentorder")
     except SystemExit as stop:
         return int(stop.code or 0)
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
     except OSError as error:
         print(f"Error: {error}. Check the path and the free space.", file=sys.stderr)
-    except MemoryError as error:
-        print(f"Error: {str(error) or 'Out of memory. Give less text at once.'}", file=sys.stderr)
     finally:
         log.removeHandler(messages)
         log.propagate = True

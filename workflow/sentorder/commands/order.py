@@ -74,7 +74,7 @@ def order(
     )
     out, has_remarks = Output(output, as_json), bool(confidence or alternatives)
     contents, form = rewriting.read_for_editing(file, reading, model, out, diff, has_remarks)
-    orders.check_printable(contents, form)
+    orders.check_orderable(contents, form)
     constraints = constraints_of(contents, from_flags(first, last, before or [], keep or []))
     documents = [passage.sentences for passage in contents.passages]
     with out.opened() as stream:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # it brings the decoders, which a refusal need not wait for
 log = logging.getLogger(__name__)
 
 
-def check_printable(contents: Contents, form: rewriting.Form) -> None:
+def check_orderable(contents: Contents, form: rewriting.Form) -> None:
     for document in contents.passages:
         if form != "json" and not document.sentences:
             raise InputError(f"{document.place}: the document is empty. Remove it, or use --json.")

@@ -32,10 +32,10 @@ class Code:
 
 
 @cache
-def code_of(*sources: Path | str) -> Code:
+def code_of(source: Path | str) -> Code:
     """A source is a file, or the name of what a job finds in a table: `module[:function]`."""
     found: set[Path] = set()
-    waiting = [entry_of(source) for source in sources]
+    waiting = [entry_of(source)]
     while waiting:
         file, function = waiting.pop()
         found.add(file)

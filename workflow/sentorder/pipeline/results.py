@@ -82,7 +82,11 @@ class Results:
         return str(named[job])
 
     def wanted_by(self, experiment: str) -> list[Path]:
-        """Name every result of an experiment, and let Snakemake see which of them are due."""
+        self.name_results(experiment)
+        return list(self.named[experiment].values())
+
+    def name_results(self, experiment: str) -> None:
+        """Name every result of an experiment once, and let Snakemake see which are due."""
         if experiment not in self.named:
             self.named[experiment] = {}
             self.plans[experiment].name_every_result()
@@ -92,18 +96,18 @@ class Results:
                         self.due[result] = rule
                     store.set_time(result, result in self.due)
                 self.plans[experiment].try_own_files(set(self.due))
-        return list(self.named[experiment].values())
 
     @one_line_errors()
     def plan(self, wildcards: Any) -> Plan:
         if not hasattr(wildcards, "key"):
-            self.wanted_by(experiment := getattr(wildcards, "experiment", self.settings.experiment))
+            experiment = getattr(wildcards, "experiment", self.settings.experiment)
+            self.name_results(experiment)
             return self.plans[experiment]
         # A job on a cluster is started with its key alone.
         for experiment in (self.settings.experiment, *self.plans):
             if wildcards.key not in self.plan_of_key:
                 with suppress(InputError):
-                    self.wanted_by(experiment)
+                    self.name_results(experiment)
         if wildcards.key not in self.plan_of_key:
             raise InputError("The settings or the code changed while the workflow ran. Run again.")
         return self.plan_of_key[wildcards.key]
