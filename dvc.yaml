@@ -9,6 +9,7 @@ stages:
     params:
       - corpora
       - experiments.${experiment}
+      - report
     deps:
       - workflow
       - ${local_folder}

@@ -109,39 +109,72 @@ experiments:
   cpu:
     note: A small encoder and part of the papers' data. `paper` has their encoder and all of it.
     datasets:
-      nips: {corpus: nips, published_as: NIPS}
-      nips402: {corpus: nips402, model_of: nips, published_as: NIPS}
-      sind: {corpus: sind_small, published_as: SIND, max_steps: {set: 900}}
+      sind:
+        corpus: sind_small
+        published_as: SIND
+        max_documents: {test: 2000}
+        train: {set: {epochs: 1}}
+      nips: {corpus: nips, published_as: NIPS, seeds: [42, 43, 44]}
+      nips402: &nips402 {corpus: nips402, model_of: nips, published_as: NIPS}
+      acl:
+        corpus: acl_anthology
+        published_as: AAN
+        max_documents: {test: 800}
+        min_long_documents: 30
+        max_steps: {set: 600}
       nsf:
         corpus: nsf_tenth
         published_as: NSF
-        max_documents: {test: 600}
-        max_steps: {set: 450}
+        max_documents: {test: 400}
+        max_steps: {set: 300}
         # At the other datasets' rate, the classifier stays at chance for most of its training.
         train: {pair: {learning_rate: 5.0e-5, warmup_share: 0.1}}
       cp_algorithms: {task: titles, corpus: cp_algorithms, max_vertices: 100}
       amazon: {task: summaries, corpus: fewsum_amazon, published_as: Amazon, max_vertices: 16}
       yelp: {task: summaries, corpus: fewsum_yelp, published_as: Yelp, max_vertices: 16}
     train:
-      pair: &cpu_pair
+      pair:
         <<: *small_pair
-        max_pairs: 40000
-        max_dev_pairs: 1500
-        evaluations: 8
-      set: &cpu_set
+        train_word_vectors: false
+        max_pairs: 20000
+        max_dev_pairs: 800
+        evaluations: 6
+      set:
         <<: *small_set
+        train_word_vectors: false
         max_documents: null
-        max_dev_documents: 400
-        epochs: 3
-        evaluations: 8
+        max_dev_documents: 250
+        epochs: 2
+        evaluations: 6
 
-  cpu_acl:
-    note: As `cpu`, on a sample of ACL abstracts. It stands apart because it needs a mirror.
+  bert:
+    note: The paper's own model, BERT-base on sentence pairs, for one pass over about 42,000 pairs.
     datasets:
-      acl: {corpus: acl_sample}
+      sind: {corpus: sind_small, published_as: SIND, max_documents: {test: 1000}}
+      nips: {corpus: nips, published_as: NIPS}
+      nips402: *nips402
+      acl:
+        corpus: acl_anthology
+        published_as: AAN
+        max_documents: {test: 500}
+        min_long_documents: 30
+      nsf: {corpus: nsf_tenth, published_as: NSF, max_documents: {test: 200}}
     train:
-      pair: {<<: *cpu_pair, epochs: 2}
-      set: {<<: *cpu_set, evaluations: 6}
+      pair:
+        encoder: google-bert/bert-base-uncased
+        directions: one
+        max_pairs: 42000
+        max_tokens: 105
+        max_dev_pairs: 1500
+        epochs: 1
+        batch_size: 32
+        learning_rate: 5.0e-5
+        warmup_share: 0.05
+        weight_decay: 0.0
+        dropout: 0.0
+        evaluations: 6
+        select_by: loss
+        checkpoint_steps: 50
 
   general:
     note: How the ready model is made, and how good it is on each kind of text.
@@ -166,7 +199,7 @@ experiments:
       tales: &tales {corpus: fairytales, model_of: mix, max_documents: *sample, max_sentences: 10}
       recipes: {corpus: recipes, model_of: mix}
       nsf: &nsf {corpus: nsf_tenth, model_of: mix, max_documents: {test: 150}}
-      acl: {corpus: acl_sample, model_of: mix}
+      acl: &acl {corpus: acl_anthology, model_of: mix, max_documents: *sample}
     held_out:
       nips: {corpus: nips}
       nips402: {corpus: nips402}
@@ -198,7 +231,7 @@ experiments:
       tales: {<<: *tales, model_of: general}
       recipes: {corpus: recipes, model_of: general}
       nsf: {<<: *nsf, model_of: general}
-      acl: {corpus: acl_sample, model_of: general}
+      acl: {<<: *acl, model_of: general}
     rerank: {}
     mend: {max_documents: 40}
 
@@ -236,7 +269,7 @@ experiments:
     datasets:
       sind: {corpus: sind, published_as: SIND}
       nips: {corpus: nips, published_as: NIPS}
-      nips402: {corpus: nips402, model_of: nips, published_as: NIPS}
+      nips402: *nips402
       aan: {corpus: aan, published_as: AAN, dev_share: 0.08, test_share: 0.216}
       nsf: {corpus: nsf, published_as: NSF}
       cp_algorithms: {task: titles, corpus: cp_algorithms}
@@ -261,27 +294,6 @@ experiments:
         epochs: 3
         warmup_share: 0.05
         checkpoint_steps: 2000
-
-  nips_bert:
-    note: The paper's own model, BERT-base on sentence pairs, for one epoch over one direction of each.
-    datasets:
-      nips: {corpus: nips, published_as: NIPS}
-      nips402: {corpus: nips402, model_of: nips, published_as: NIPS}
-    train:
-      pair:
-        encoder: google-bert/bert-base-uncased
-        directions: one
-        max_tokens: 105
-        max_dev_pairs: 1500
-        epochs: 1
-        batch_size: 32
-        learning_rate: 5.0e-5
-        warmup_share: 0.05
-        weight_decay: 0.0
-        dropout: 0.0
-        evaluations: 6
-        select_by: loss
-        checkpoint_steps: 100
 
   nips_best:
     note: The best orderer of NIPS abstracts that we have trained. It first learns from arXiv's.
@@ -376,6 +388,7 @@ corpora:
     label: SIND
     format: sind
     note: The official SIND stories, as in the paper.
+    documents: {train: 40155, dev: 4990, test: 5055}
     files:
       archive:
         name: sind/SIS-with-labels.tar.gz
@@ -417,6 +430,7 @@ corpora:
     format: nsf
     note: UCI's NSF awards split by year, with position marks removed, not the paper's preparation.
     options: {strip_marks: true}
+    documents: {all: 132038}
     files:
       part1: &nsf_part1
         name: nsf/Part1.zip
@@ -433,6 +447,7 @@ corpora:
     format: nsf
     note: A tenth of UCI's NSF awards split by year, with position marks removed.
     options: {strip_marks: true, tenth: true}
+    documents: &nsf_tenth_documents {train: 9921, dev: 995, test: 1978}
     files: &nsf_tenth_files
       part1:
         <<: *nsf_part1
@@ -455,7 +470,21 @@ corpora:
     format: nsf
     note: A tenth of UCI's NSF awards split by year, with position marks left in.
     options: {strip_marks: false, tenth: true}
+    documents: *nsf_tenth_documents
     files: *nsf_tenth_files
+
+  acl_anthology:
+    label: ACL Anthology
+    format: anthology
+    note: Abstracts of 2017 to 2021, split by venue and year. They stand where the paper has AAN.
+    options:
+      dev: [2020.coling, 2020.findings]
+      test: [2020.acl, 2020.emnlp, 2021.naacl, 2021.eacl]
+    files:
+      xml:
+        name: acl-anthology/data/xml
+        url: https://raw.githubusercontent.com/ir-anthology/acl-anthology/785e99c5104c6aa5f613e1ff87550e24bdc60542/data/xml
+        manifest: acl-anthology
 
   acl_sample:
     label: ACL sample, not AAN

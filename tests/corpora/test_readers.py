@@ -4,7 +4,7 @@ import pytest
 
 import samples
 from sentorder.corpora.formats import READERS
-from sentorder.corpora.readers import news, nsf
+from sentorder.corpora.readers import anthology, news, nsf
 from sentorder.support.errors import InputError
 
 STORIES = [["the café opened .", "“soup” was 2.50 , e.g. on mondays ."], ["we left !", "why ?"]]
@@ -158,3 +158,26 @@ def test_nsf_marks(marked):
 )
 def test_nsf_text_that_only_looks_marked(text):
     assert nsf.strip_marks(text) == text
+
+
+def collection(*papers):
+    listed = "".join(f'<paper id="{i}"><title>T</title>{p}</paper>' for i, p in enumerate(papers))
+    return f'<collection><volume id="main">{listed}</volume></collection>'
+
+
+def test_the_anthology_keeps_inner_markup_as_text_and_splits_by_collection(tmp_path):
+    marked = "<abstract>We use <i>cats</i> &amp;\n<tex-math>k</tex-math> dogs. It works.</abstract>"
+    (tmp_path / "X17.xml").write_text(collection("", marked))
+    (tmp_path / "2020.x.xml").write_text(collection("<abstract/>"))
+    found = anthology.read({"xml": tmp_path}, anthology.Options(test=["2020.x"]))
+    assert [(d.id, d.split, list(d.sentences)) for d in found] == [
+        ("2020.x-main.0", "test", []),
+        ("X17-main.1", "train", ["We use cats & k dogs.", "It works."]),
+    ]
+
+
+def test_a_cut_or_absent_collection_is_named(read):
+    with pytest.raises(InputError, match=r"corpus is not whole XML .*line 1"):
+        read("anthology", collection("<abstract>A.</abstract>")[:-9])
+    with pytest.raises(InputError, match=r"no 2020\.x\.xml"):
+        read("anthology", collection(), dev=["2020.x"])

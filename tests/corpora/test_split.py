@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from samples import eos_lines, recipes, zipped
+from samples import eos_lines, recipes, sind_archive, zipped
 from sentorder.corpora.cap import cap_test
 from sentorder.corpora.documents import SPLITS, canonical_order, read_documents
 from sentorder.corpora.formats import READERS
@@ -62,6 +62,31 @@ def test_a_cap_on_test_changes_no_training_data_and_can_come_later(split, tmp_pa
     assert read_documents(tmp_path / "test.parquet") == read_documents(
         tmp_path / "capped/test.parquet"
     )
+
+
+@pytest.mark.parametrize("wanted", [1, 8, 99])
+def test_long_documents_follow_the_sample_until_there_are_enough(split, tmp_path, wanted):
+    whole, _ = split({"test": recipes(40, 0, sizes=(3, 4, 12))}, "whole", test_only=True)
+    cap_test(tmp_path, tmp_path / "whole", 10, (wanted, 10))
+    kept = [document.sentences for document in read_documents(tmp_path / "test.parquet")]
+    long = [document for document in whole["test"] if len(document) > 10]
+    assert kept[:10] == whole["test"][:10]
+    assert kept[10:] == [document for document in long[:wanted] if document not in kept[:10]]
+    counts = json.loads((tmp_path / "counts.json").read_text())["splits"]["test"]
+    assert [counts[name] for name in ("sampled", "documents")] == [10, len(kept)]
+
+
+@pytest.mark.parametrize("expected", [{"train": 4, "test": 4}, {"all": 12}])
+def test_an_archive_that_lacks_a_document_stops_the_run(tmp_path, expected):
+    def prepare(tested):
+        stories = {"train": recipes(4, 0), "val": recipes(4, 1), "test": recipes(tested, 2)}
+        (archive := tmp_path / "sis.tar.gz").write_bytes(sind_archive(stories))
+        corpus = READERS["sind"], {"archive": archive}, None
+        split_corpus(tmp_path, "a", *corpus, Sampling(), False, [], expected=expected)
+
+    prepare(4)
+    with pytest.raises(InputError, match=r"sis.tar.gz has (3|11) documents in \w+, where (4|12) "):
+        prepare(3)
 
 
 def test_missing_splits_are_carved_by_the_seed(split):

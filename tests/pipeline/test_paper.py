@@ -53,6 +53,7 @@ def test_paper(tmp_path, tiny_encoder, monkeypatch):
                 training |= {} if full else {"encoder": str(tiny_encoder)}
             params["corpora"]["cp_algorithms"]["files"] = {"src": {"local": "."}}
             for dataset in paper["datasets"].values():
+                params["corpora"][dataset["corpus"]].pop("documents", None)
                 for file in params["corpora"][dataset["corpus"]]["files"].values():
                     point_at(server, file)
         if full:

@@ -31,7 +31,7 @@ def write(folder, files):
 def made(digit, place="models/bread/pair", files=None):
     result = store.STORE / place / (digit * 16)
     write(result, files or {"weights": f"weights {digit}", f"tokens/{digit}.txt": "tokens"})
-    store.seal(result, result.name, "train_scorer", [])
+    store.seal(result, result.name, "train_scorer", [], [])
     return result
 
 
@@ -141,10 +141,10 @@ def test_a_damaged_key_file_is_restored_and_is_no_deletion(model, word):
 def test_other_weights_from_dvc_are_taken_in_by_a_real_run_alone(model):
     write(model, {"weights": "trained here"})
     (model / f"{model.name}.key").unlink()
-    store.seal(model, model.name, "train_scorer", [])
+    store.seal(model, model.name, "train_scorer", [], [])
     MODELS.seen.unlink()
     scores = store.STORE / "scores/bread/pair" / ("b" * 16)
-    store.seal(scores, scores.name, "score_documents", [model])
+    store.seal(scores, scores.name, "score_documents", [model], [])
     stock = Stock("tiny")
     assert (model / "weights").read_text() == "trained here"
     assert stock.is_due(scores) and not stock.is_due(model)

@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
 from samples import recipes, save_tiny_encoder, write_splits
 from sentorder.corpora.documents import Document
@@ -163,3 +163,19 @@ def test_choice_of_device(monkeypatch, cuda, mps, native, expected):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
     assert str(Runtime.choose()) == expected
     assert not Runtime.choose("fp32").bf16
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "distilbert"])
+def test_sparing_the_unread_tokens_changes_no_gradient(kind):
+    sizes = {"vocab_size": 30, "hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = AutoConfig.for_model(kind, **sizes)
+    model = AutoModelForSequenceClassification.from_config(config).double().eval()
+    tokens = torch.randint(3, 30, (4, 9))
+
+    def gradients():
+        loss = model(tokens).logits.square().sum()
+        return torch.autograd.grad(loss, list(model.parameters()))
+
+    whole = gradients()
+    pair_training.spare_unread_tokens(model)
+    torch.testing.assert_close(gradients(), whole)

@@ -74,5 +74,6 @@ rule cap_test:
     localrule: True
     params:
         cap=planned(Plan.test_cap),
+        long=planned(Plan.long_sample),
     script:
         "../scripts/cap_test.py"

@@ -9,7 +9,8 @@ files = {role: file.value for role, file in params.reading["files"].items()}
 corpus = snakemake.wildcards.dataset, params.reading["reader"], files, params.reading["options"]
 if params.task == "ordering":
     tests = [Path(splits, "test.parquet") for splits in snakemake.input.other_tests]
-    run(snakemake, split_corpus, *corpus, params.sampling, params.test_only, tests, params.trained)
+    checks = {"trained": params.trained, "expected": params.reading["documents"]}
+    run(snakemake, split_corpus, *corpus, params.sampling, params.test_only, tests, **checks)
 elif params.task == "titles":
     run(snakemake, split_sections, *corpus, params.sampling)
 else:

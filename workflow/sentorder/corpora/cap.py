@@ -8,18 +8,28 @@ import pyarrow.parquet as pq
 from sentorder.corpora.documents import COUNTS
 
 
-def cap_test(out: Path, splits: Path, cap: int | None) -> None:
+def cap_test(out: Path, splits: Path, cap: int | None, long: tuple[int, int] | None = None) -> None:
+    """`long` is how many documents of more than how many sentences are wanted.
+
+    Those that the sample lacks follow it, and `sampled` tells a report where it ends.
+    """
     for file in (*splits.glob("*.parquet"), *splits.glob("*.json")):
         shutil.copyfile(file, out / file.name)
     whole = pq.ParquetFile(splits / "test.parquet")
     if cap is None or cap >= whole.metadata.num_rows:
         return
-    kept, counts = whole.read().slice(0, cap), COUNTS.read_json(splits / "counts.json")["splits"]
-    pq.write_table(kept, out / "test.parquet", row_group_size=1024)
-    counts["test"]["over_cap"] += whole.metadata.num_rows - cap
+    rows, counts = whole.read(), COUNTS.read_json(splits / "counts.json")["splits"]
+    chosen = list(range(cap))
+    if long:
+        wanted, above = long
+        lengths = enumerate(map(len, rows["sentences"].to_pylist()))
+        chosen += [row for row in [i for i, size in lengths if size > above][:wanted] if row >= cap]
+        counts["test"]["sampled"] = cap
+    pq.write_table(kept := rows.take(chosen), out / "test.parquet", row_group_size=1024)
+    counts["test"]["over_cap"] += len(rows) - len(kept)
     if "sentences" in kept.column_names:
         sentences = sum(map(len, kept["sentences"].to_pylist()))
-        counts["test"] |= {"documents": cap, "sentences": sentences}
+        counts["test"] |= {"documents": len(kept), "sentences": sentences}
     else:
         counts["test"]["kept"] = cap
     COUNTS.write_json(out / "counts.json", {"splits": counts})

@@ -4,6 +4,7 @@ READ_FUNCTIONS = {"ordering": "read", "titles": "read_sections", "summaries": "r
 
 READERS = {
     "aan": "sentorder.corpora.readers.aan",
+    "anthology": "sentorder.corpora.readers.anthology",
     "arxiv": "sentorder.corpora.readers.arxiv",
     "authors": "sentorder.corpora.readers.authors",
     "btsort": "sentorder.corpora.readers.btsort",

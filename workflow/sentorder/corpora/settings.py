@@ -3,7 +3,7 @@
 import csv
 import importlib
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
@@ -60,6 +60,7 @@ class Corpus(Section):
     format: str = "documents"
     files: dict[Name, File] = Field(min_length=1)
     options: Any = Field({}, validate_default=True)
+    documents: dict[Literal["train", "dev", "test", "all"], PositiveInt] = Field(default={})
     note: str = ""
     label: str = ""
 

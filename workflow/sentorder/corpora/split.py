@@ -5,7 +5,7 @@ import tarfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +35,12 @@ def split_corpus(
     test_only: bool,
     other_tests: list[Path],
     trained: bool = True,
+    expected: Mapping[str, int] | None = None,
 ) -> None:
     """Write the splits and their counts. `other_tests` are further test sets of the same model."""
     place = ", ".join(map(str, files.values()))
     splits = read_splits(reader, files, options, place)
+    check_counts(splits, expected or {}, place)
     listing = {split: [(d.id, len(d.sentences)) for d in splits[split]] for split in SPLITS[1:]}
     if not test_only:
         carve(splits, sampling)
@@ -82,6 +84,21 @@ def read_splits(
     except OSError as error:
         raise InputError(f"Cannot read {place}: {error}. Check the corpus's format.") from error
     return splits
+
+
+def check_counts(
+    splits: dict[str, list[Document]], expected: Mapping[str, int], place: str
+) -> None:
+    """With no hash to go by, this alone shows an archive that is whole but not the known one."""
+    found = {split: len(documents) for split, documents in splits.items()}
+    found["all"] = sum(found.values())
+    for split, count in expected.items():
+        if found[split] != count:
+            raise InputError(
+                f"{place} has {found[split]:,} documents in {split}, where {count:,} are expected. "
+                "Fetch an intact copy or, if it is meant to have changed, correct the corpus's "
+                "`documents` in params.yaml."
+            )
 
 
 def carve(splits: dict[str, list[Document]], sampling: Sampling) -> None:

@@ -22,6 +22,7 @@ class FineTuning(Training):
     weight_decay: NonNegativeFloat = 0.0
     max_gradient_norm: PositiveFloat = 1.0
     dropout: Share | None = None
+    train_word_vectors: bool = True
     evaluations: PositiveInt = 6
     select_by: Literal["accuracy", "loss"] = "accuracy"
     checkpoint_steps: PositiveInt = 200

@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from sentorder.pipeline import keys, store
 from sentorder.pipeline.code import PACKAGE, Code, file_of, is_plumbing
+from sentorder.pipeline.origin import Attempts
 from sentorder.support.errors import InputError, Messages
 from sentorder.support.workspace import building, remove
 
@@ -60,11 +61,11 @@ def build(job: Any, stage: Callable[[Path], None]) -> None:
         for result in inputs:
             store.check_whole(result)
         with building(out, CHECKPOINTS / out.name) as folder:
-            loaded = set(sys.modules)
+            attempts, loaded = Attempts(folder / "resume", job.threads), set(sys.modules)
             stage(folder)
             check_code(job, set(sys.modules) - loaded)
             remove(folder / "resume")
-            store.seal(folder, out.name, job.rule, inputs)
+            store.seal(folder, out.name, job.rule, inputs, attempts.finished())
     log.info("Finished in %.0f s", time.perf_counter() - started)
 
 

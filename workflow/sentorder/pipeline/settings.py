@@ -62,13 +62,14 @@ class OwnResults(File):
         return self.dev if split == "dev" else self
 
 
-class OrderingDataset(Sampling):
+class OrderingDataset(Sampling, Seeds):
     task: Literal["ordering"] = "ordering"
     corpus: Name | None = None
     scores: dict[Name, OwnResults] = Field(default={})
     predictions: dict[Name, OwnResults] = Field(default={})
     model_of: Name | None = None
     published_as: Literal["SIND", "NIPS", "AAN", "NSF"] | None = None
+    min_long_documents: PositiveInt | None = None
     max_steps: dict[str, PositiveInt] = Field(default={})
     train: dict[str, dict[str, Any]] = Field(default={})
     start_from: Name | None = None
@@ -164,9 +165,9 @@ class Experiment(Section):
     @model_validator(mode="after")
     def changes_suit_their_scorers(self) -> Self:
         for name, dataset in self.ordering.items():
-            if dataset.model_of and (dataset.train or dataset.start_from):
+            if dataset.model_of and (dataset.train or dataset.start_from or dataset.seeds):
                 raise ValueError(
-                    f"'{name}' trains no model. Move its `train` and `start_from` to "
+                    f"'{name}' trains no model. Move its `train`, `seeds` and `start_from` to "
                     f"'{dataset.model_of}'"
                 )
             for scorer in dataset.train:

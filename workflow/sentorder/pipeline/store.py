@@ -28,13 +28,14 @@ def files_in(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in files)
 
 
-def seal(folder: Path, key: str, job: str, inputs: Iterable[Path]) -> None:
+def seal(folder: Path, key: str, job: str, inputs: Iterable[Path], made: list[dict]) -> None:
     names = files_in(folder)
     content = {
         "job": job,
         "digest": hash_of(folder, names),
         "files": {name: (folder / name).stat().st_size for name in names},
         "inputs": {path.as_posix(): digest(path, path.name) for path in inputs},
+        "made": made,
     }
     KEY.write_json(folder / f"{key}.key", content)
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from sentorder.pipeline import publishing, store, versioning
+from sentorder.pipeline import origin, publishing, store, versioning
 from sentorder.pipeline.code import PACKAGE, SCRIPTS
 from sentorder.pipeline.publishing import FOLDERS, Publication
 from sentorder.pipeline.results import Results, one_line_errors
@@ -87,6 +87,7 @@ class Targets:
 
     @one_line_errors()
     def start(self) -> None:
+        origin.note_command()
         for experiment in self.results.named:
             self.results.stocks[experiment].settle()
             publishing.note_wanted(experiment, self.results.wanted_by(experiment))

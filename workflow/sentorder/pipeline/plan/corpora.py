@@ -77,8 +77,8 @@ class CorpusPlan:
             from sentorder.evaluation.external.own_scores import documents_digest
 
             files = {split: Input(f.value, documents_digest(f.value)) for split, f in files.items()}
-        options = corpus.options if corpus else None
-        return {"reader": self.reader(dataset), "files": files, "options": options}
+        facts = {name: getattr(corpus, name, None) for name in ("options", "documents")}
+        return {"reader": self.reader(dataset), "files": files} | facts
 
     def sampling(self, dataset: str) -> Sampling | SectionSampling | None:
         """Return how a corpus is split, but for the cap on test."""
@@ -95,6 +95,11 @@ class CorpusPlan:
         if chosen.task == "ordering":
             return chosen.max_documents.test
         return chosen.max_test if chosen.task == "titles" else None
+
+    def long_sample(self, dataset: str) -> tuple[int, int] | None:
+        """Return how many long documents a capped test set must have, and what counts as long."""
+        wanted = getattr(self.datasets[dataset], "min_long_documents", None)
+        return (wanted, self.settings.report.long_above) if wanted else None
 
     def mixture(self, dataset: str) -> Mixture | None:
         return getattr(self.datasets[dataset], "mix", None)

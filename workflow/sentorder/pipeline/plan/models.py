@@ -21,9 +21,14 @@ def kind_of(scorer: str) -> str:
 
 
 class ModelPlan(CorpusPlan):
-    def seeded(self, kind: str) -> dict[int | None, str]:
+    def seeds(self, dataset: str) -> tuple[int, ...]:
+        """The ready model has none."""
+        source = self.trained_on(dataset)
+        return (self.datasets[source].seeds or self.experiment.train.seeds) if source else ()
+
+    def seeded(self, dataset: str, kind: str) -> dict[int | None, str]:
         """Return the name of each seed's model. The first has the scorer's own."""
-        first, *others = self.experiment.train.seeds or [None]
+        first, *others = self.seeds(dataset) or [None]
         return {first: kind} | {seed: f"{kind}_seed{seed}" for seed in others}
 
     def scorer_kind(self, scorer: str) -> str:
@@ -31,7 +36,9 @@ class ModelPlan(CorpusPlan):
 
     def training(self, dataset: str, scorer: str) -> Training:
         chosen = self.experiment.training(dataset, kind_of(scorer))
-        seed = next(seed for seed, name in self.seeded(kind_of(scorer)).items() if name == scorer)
+        seeds = {name: seed for seed, name in self.seeded(dataset, kind_of(scorer)).items()}
+        # A model that starts from this dataset's may have seeds that this one does not list.
+        seed = seeds[scorer] if scorer in seeds else int(scorer.rpartition("_seed")[2])
         return chosen if seed is None else chosen.model_copy(update={"seed": seed})
 
     def encoder(self, dataset: str, scorer: str) -> Input:

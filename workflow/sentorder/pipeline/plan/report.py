@@ -80,7 +80,7 @@ class Plan(DecodingPlan):
         )
         scorers = [*trained, *self.own_in_use(name, "scores")]
         systems = [*scorers, *self.own_in_use(name, "predictions")]
-        seeds = self.experiment.train.seeds if trained and self.trained_on(name) else ()
+        seeds = self.seeds(name) if trained else ()
         reranked = trained if self.experiment.rerank else []
         is_mended = self.experiment.mend and self.mender(name) in trained
 
@@ -98,7 +98,8 @@ class Plan(DecodingPlan):
             "mending": Path(self.result("measure_mending", dataset=name)) if is_mended else None,
             "seeds": {
                 seed: {
-                    scorer: table("predictions", self.seeded(scorer)[seed]) for scorer in trained
+                    scorer: table("predictions", self.seeded(name, scorer)[seed])
+                    for scorer in trained
                 }
                 for seed in seeds
             },

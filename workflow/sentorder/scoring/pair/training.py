@@ -32,6 +32,7 @@ class PairTask:
         self.scorer = scorer
         self.dev = sample(one_direction(Pairs.within(dev), rng), settings.max_dev_pairs, rng)
         pairs = Pairs.within(train)
+        self.available = len(pairs)
         if settings.directions == "one":
             pairs = one_direction(pairs, rng)
         too_long = scorer.lengths(pairs) > (settings.drop_above_tokens or np.inf)
@@ -69,6 +70,13 @@ def sample(pairs: Pairs, cap: int | None, rng: np.random.Generator) -> Pairs:
     return pairs.take(rng.permutation(len(pairs))[:cap])
 
 
+def spare_unread_tokens(model: Any) -> None:
+    """A classifier reads the first token alone, so the last layer need not finish the others."""
+    if model.config.model_type in ("bert", "roberta", "xlm-roberta"):
+        ending = model.base_model.encoder.layer[-1].attention.output
+        ending.register_forward_pre_hook(lambda _, rows: tuple(each[:, :1] for each in rows))
+
+
 def fine_tune(job: TrainingJob) -> dict[str, Any]:
     settings = job.settings
     runtime = Runtime.choose(settings.precision, job.device)
@@ -79,6 +87,8 @@ def fine_tune(job: TrainingJob) -> dict[str, Any]:
     config.label2id = {"after": 0, "before": 1}
     options = training_options(runtime) | {"config": config, "ignore_mismatched_sizes": True}
     model = load_pretrained(AutoModelForSequenceClassification, job.encoder, **options)
+    model.get_input_embeddings().requires_grad_(settings.train_word_vectors)
+    spare_unread_tokens(model)
     tokenizer = tokenizer_for(job.encoder, settings.max_tokens, "max_tokens")
     scorer = PairScorer(model.to(runtime.device), tokenizer, settings.max_tokens, runtime)
     task = PairTask(scorer, job.train, job.dev, settings)
@@ -86,4 +96,5 @@ def fine_tune(job: TrainingJob) -> dict[str, Any]:
     facts = fit(model, task, settings, job.out)
     save_pretrained(model, tokenizer, job.out)
     data = {"train_pairs": len(task.train), "dropped_pairs": task.dropped}
-    return {"runtime": str(runtime), "data": data | {"dev_pairs": len(task.dev)}} | facts
+    data |= {"available_pairs": task.available, "dev_pairs": len(task.dev)}
+    return {"runtime": str(runtime), "data": data} | facts

@@ -17,7 +17,6 @@ class Settings(FineTuning):
     max_sentence_tokens: int = Field(64, ge=8)
     max_document_tokens: int = Field(1024, ge=16)
     token_dropout: Share = 0.0
-    train_word_vectors: bool = True
 
 
 def train(job: TrainingJob) -> dict[str, Any]:

@@ -1,0 +1,95 @@
+"""Where a result came from: the commit, command, machine and time of the job that made it."""
+
+import os
+import platform
+import re
+import shlex
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+from sentorder.support.errors import InputError
+from sentorder.support.storage import Format
+
+ATTEMPTS = Format("attempts", 1)
+SOURCES = ("Snakefile", "params.yaml", "workflow")
+LIBRARIES = (
+    *("torch", "transformers", "tokenizers", "onnxruntime", "numpy", "scipy", "numba", "highspy"),
+    *("scikit-learn", "sentencex", "rouge-score", "pandas", "matplotlib", "snakemake", "dvc"),
+)
+
+Attempt = dict[str, Any]
+
+
+def note_command() -> None:
+    """Only Snakemake's main process knows it, and its jobs inherit this."""
+    os.environ["SENTORDER_COMMAND"] = shlex.join(["snakemake", *sys.argv[1:]])
+
+
+def this_run() -> Attempt:
+    commit = output_of("git", "rev-parse", "--verify", "HEAD")
+    edits = output_of("git", "--no-optional-locks", "status", "--porcelain", "--", *SOURCES)
+    return {
+        "commit": commit,
+        "clean": bool(commit) and edits == "",
+        "command": os.environ.get("SENTORDER_COMMAND"),
+        "date": time.strftime("%Y-%m-%d", time.gmtime()),
+        "hardware": hardware(),
+        "versions": {"python": platform.python_version()} | versions(LIBRARIES),
+    }
+
+
+def output_of(*command: str) -> str | None:
+    with suppress(OSError, subprocess.CalledProcessError):
+        return subprocess.check_output(command, stderr=subprocess.DEVNULL, text=True).strip()
+    return None
+
+
+def versions(libraries: Iterable[str]) -> dict[str, str]:
+    found = {}
+    for name in libraries:
+        with suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found
+
+
+def hardware() -> dict[str, Any]:
+    """The machine's name is left out, since results are published."""
+    described = Path("/proc/cpuinfo")
+    model = described.exists() and re.search(r"model name\s*: (.+)", described.read_text())
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return {
+        "system": f"{platform.system()} {platform.machine()}",
+        "cpu": model[1] if model else platform.processor() or platform.machine(),
+        "cores": os.cpu_count(),
+        "memory_gb": round(memory / 2**30),
+    }
+
+
+class Attempts:
+    """A job's runs. One that was cut off counts up to the last checkpoint that it left."""
+
+    def __init__(self, resume: Path, threads: int) -> None:
+        record, self.started = resume / "attempts.json", time.time()
+        self.earlier: list[Attempt] = []
+        with suppress(InputError):
+            noted = ATTEMPTS.read_json(record)
+            saved = max(file.stat().st_mtime for file in resume.iterdir())
+            seconds = saved - record.stat().st_mtime
+            self.earlier = noted["earlier"] + [noted["last"] | timed(seconds)] * (seconds > 0)
+        self.last = this_run() | {"threads": threads}
+        ATTEMPTS.write_json(record, {"earlier": self.earlier, "last": self.last})
+
+    def finished(self) -> list[Attempt]:
+        if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
+            self.last["hardware"]["gpu"] = torch.cuda.get_device_name()
+        return [*self.earlier, self.last | timed(time.time() - self.started)]
+
+
+def timed(seconds: float) -> dict[str, float]:
+    return {"seconds": round(seconds, 1)}
