@@ -60,6 +60,9 @@ stages:
     params:
       - corpora
       - experiments.${experiment}
+      - score
+      - decode
+      - select
       - report
     deps:
       - workflow
@@ -72,6 +75,7 @@ stages:
       - results/${experiment}/figures: {persist: true, cache: false}
       - results/${experiment}/tables: {persist: true, cache: false}
       - results/${experiment}/metrics.json: {persist: true, cache: false}
+      - results/${experiment}/provenance.json: {persist: true, cache: false}
 
 metrics:
   - results/${experiment}/metrics.json

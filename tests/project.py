@@ -31,7 +31,7 @@ def jobs_run(output):
     return {
         " ".join([rule, *re.findall(r"(?<!key)=([^,]+)", wildcards)])
         for rule, wildcards in jobs
-        if not rule.startswith("publish")
+        if not rule.startswith(("publish", "write_overview"))
     }
 
 

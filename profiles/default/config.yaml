@@ -4,6 +4,4 @@ rerun-triggers: mtime
 nolock: true
 # A result appears whole or not at all.
 ignore-incomplete: true
-resources:
-  gpu: 1
 scheduler: greedy

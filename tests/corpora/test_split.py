@@ -73,7 +73,7 @@ def test_long_documents_follow_the_sample_until_there_are_enough(split, tmp_path
     assert kept[:10] == whole["test"][:10]
     assert kept[10:] == [document for document in long[:wanted] if document not in kept[:10]]
     counts = json.loads((tmp_path / "counts.json").read_text())["splits"]["test"]
-    assert [counts[name] for name in ("sampled", "documents")] == [10, len(kept)]
+    assert (counts["documents"], counts["over_cap"]) == (len(kept), 40 - len(kept))
 
 
 @pytest.mark.parametrize("expected", [{"train": 4, "test": 4}, {"all": 12}])

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from sentorder import evaluate
-from sentorder.evaluation.significance import difference, interval, p_values
+from sentorder.evaluation.significance import difference, interval, paired_test
 
 orders = st.integers(2, 8).flatmap(lambda n: st.permutations(range(n)))
 
@@ -72,5 +72,22 @@ def test_p_value_agrees_with_the_exact_test():
     ours, theirs = np.random.default_rng(1).normal([[0.8], [0]], 1, (2, 12))
     exact = stats.permutation_test((ours - theirs,), np.mean, permutation_type="samples")
     gains = difference(as_fractions(ours), as_fractions(theirs))
-    assert p_values(gains, 40000, 0)[0] == pytest.approx(exact.pvalue, abs=0.005)
-    assert p_values(difference(gains, gains), 200, 0)[0] == 1
+    assert paired_test(gains, 40000, 0)[2][0] == pytest.approx(exact.pvalue, abs=0.005)
+    assert paired_test(difference(gains, gains), 200, 0)[2][0] == 1
+
+
+def test_the_interval_of_a_gain_is_what_the_exact_test_does_not_reject():
+    gains = np.random.default_rng(1).normal(0.8, 1, 12)
+    (low,), (high,), _ = paired_test(as_fractions(gains), 40000, 0)
+    for end in (low, high):
+        exact = stats.permutation_test((gains - end,), np.mean, permutation_type="samples")
+        assert exact.pvalue == pytest.approx(0.05, abs=0.005)
+
+
+@pytest.mark.parametrize("documents", [1, 4, 7, 400])
+def test_an_interval_excludes_no_gain_just_where_p_is_small(documents):
+    for differing in range(min(documents, 9) + 1):
+        gains = (np.arange(documents) < differing) / 3
+        (low,), (high,), (p,) = paired_test(as_fractions(gains), 2000, 0)
+        assert low <= gains.mean() + 1e-9 and gains.mean() - 1e-9 <= high
+        assert (low > 0) == (p < 0.05) == (differing > 5)  # the sign test's 2 / 2**6

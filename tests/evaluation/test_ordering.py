@@ -1,14 +1,15 @@
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 from sentorder import Result, evaluate
 from sentorder.decoding.pairwise.toposort import toposort
 from sentorder.evaluation.numbering import numbering_effects
-from sentorder.evaluation.ordering import built_in, predictions
+from sentorder.evaluation.ordering import built_in, decode_scores, predictions
 from sentorder.evaluation.settings import Decoding, Reporting
 from sentorder.evaluation.summary import Outcomes
-from sentorder.scoring.scores import DocumentScores
+from sentorder.scoring.scores import DocumentScores, scores_table
 
 
 @pytest.fixture(scope="module")
@@ -78,3 +79,26 @@ def test_a_shuffled_row_is_the_mean_over_shuffles(uninformed):
     row = summary.set_index(["decoder", "indexing", "subset"]).loc["toposort", "shuffled", "cyclic"]
     expected = each.mean().drop("skipped").to_dict()
     assert row[list(expected)].to_dict() == pytest.approx(expected)
+
+
+def test_decoding_that_was_cut_off_goes_on_from_its_last_shard(tmp_path):
+    noise = np.random.default_rng(0).normal(size=(150, 4, 4))
+    documents = [
+        DocumentScores(str(i), np.arange(4), {"precedence": m}) for i, m in enumerate(noise)
+    ]
+    pq.write_table(scores_table(documents), scores := tmp_path / "scores.parquet")
+
+    def decoded(out, most):
+        calls = iter(range(most))
+
+        def decoder(problem):
+            next(calls)
+            return toposort(problem)
+
+        decode_scores(out, scores, Decoding(), 0, {"counted": decoder}, ["reverse"])
+        return pd.read_parquet(out / "predictions.parquet")
+
+    with pytest.raises(RuntimeError, match="StopIteration"):
+        decoded(tmp_path / "cut", 140)
+    resumed = decoded(tmp_path / "cut", 150 - 128)
+    pd.testing.assert_frame_equal(resumed, decoded(tmp_path / "whole", 150))

@@ -1,5 +1,6 @@
 """Runs of the real workflow that do not finish."""
 
+import json
 import re
 import time
 
@@ -25,6 +26,9 @@ def test_a_run_killed_in_training_resumes_in_an_archive_without_git(tmp_path, ti
     assert "not a git and DVC repository" in output
     (log,) = archive.folder.glob("logs/train_scorer/bread/pair/*.log")
     assert int(re.search(r"Resuming from the checkpoint at step (\d+)", log.read_text())[1]) >= 5
+    (key,) = archive.folder.glob("data/tiny/models/bread/pair/*.key")
+    killed, resumed = json.loads(key.read_text())["made"]
+    assert killed["seconds"] > 0 and not killed["commit"] and resumed["command"].endswith("train")
     assert log.with_suffix(".tsv").exists() and "Resuming" not in output
     with archive.params() as params:
         params["experiments"]["tiny"]["train"]["pair"]["checkpoint_steps"] = 7

@@ -47,6 +47,13 @@ def test_only_a_set_model_starts_from_another_and_each_seed_has_its_own():
     assert [plan.training("own", name).seed for name in ("pair", "pair_seed4")] == [3, 4]
 
 
+def test_a_dataset_may_have_seeds_of_its_own_which_its_further_test_sets_share():
+    plan = plan_of(datasets=DATASETS | {"own": NEWS | {"seeds": [7, 8, 9]}})
+    seeds = {name: plan.seeds(name) for name in ("own", "borrows", "further", "ready")}
+    assert seeds == {"own": (7, 8, 9), "borrows": (7, 8, 9), "further": (3, 4), "ready": ()}
+    assert [plan.training("own", name).seed for name in ("set", "set_seed4")] == [7, 4]
+
+
 def test_a_corpus_is_kept_from_the_test_sets_that_its_model_serves():
     assert plan_of().other_tests("own") == ["split borrows", "split further"]
     assert [plan_of().is_only_tested(name) for name in DATASETS] == [0, 1, 0, 0, 0]

@@ -52,8 +52,9 @@ def test_trainings_share_the_cores_and_reserve_a_gpu_if_there_is_one(project):
     two = "--config", "experiments={tiny: {train: {seeds: [1, 2]}}}"
     assert trainings() == [("16", "0")]
     assert trainings(*two) == [("8", "0")] * 2
-    (project.folder / "nvidia-smi").touch(0o755)
-    assert trainings(*two) == [("16", "1")] * 2
+    project.append("nvidia-smi", "#!/bin/sh\necho GPU-a\n")
+    (project.folder / "nvidia-smi").chmod(0o755)
+    assert trainings(*two) == [("4", "1")] * 2
 
 
 def test_a_kernel_runs_its_callees_new_code(tmp_path):

@@ -55,7 +55,7 @@ def test_every_table_and_figure(project, wide_language_model):
     assert table["rouge_l"]["reviews", "reranked"] > table["rouge_l"]["reviews", "lead"]
     assert table["rouge_l"]["book", "reranked"] > 0.5
     claim = pd.read_csv("results/tiny/tables/claims_selection.csv").iloc[0]
-    assert "finds every optimum" in claim["claim"] and claim["verdict"] == "reproduced"
+    assert "finds every optimum" in claim["claim"] and claim["direction"] == "holds"
     assert project.planned("--config", "select={delta: 0.5}") == {
         *("decode_selections book", "decode_selections reviews", "write_tables selection"),
         "write_page",
@@ -77,5 +77,5 @@ def test_timeouts_and_refusals_are_counted_and_fail_no_run(project):
     assert table["timeouts"]["ilp"] == table["refusals"]["color_coding"] == table["graphs"]["exact"]
     assert table["proved_percent"]["ilp"] == table["optimal_percent"]["color_coding"] == 0
     claims = pd.read_csv("results/tiny/tables/claims_selection.csv")
-    assert "reproduced" not in set(claims["verdict"][claims["claim"].str.contains("Color-coding")])
+    assert "holds" not in set(claims["direction"][claims["claim"].str.contains("Color-coding")])
     assert "ordering" not in json.loads(project.read("results/tiny/metrics.json"))

@@ -46,7 +46,7 @@ def test_a_gain_is_measured_marked_and_reproduced(rows, tmp_path):
     worst, approx = mean_tau(rows, "toposort", "reverse"), mean_tau(rows, "approx", "shuffled")
     found = verdicts(run).loc[APPROX_WINS]
     assert found["low"] < found["ours"] == pytest.approx(approx - worst)
-    assert (found["verdict"], found["theirs"]) == ("reproduced", pytest.approx(0.79 - 0.77))
+    assert (found["direction"], found["theirs"]) == ("holds", pytest.approx(0.79 - 0.77))
     [(_, lines)] = paper_layout([run], OVERALL, "all", ["tau"]).groups
     assert [name.text for name, _ in lines] == ["B-TSort", "BerTSP-Approx", "BerTSP-Ensemble"]
     assert [cell for _, cell in lines[:2]] == [
@@ -73,18 +73,28 @@ def test_faulty_decoders_fail_their_claims(rows, tmp_path):
     sound = verdicts(run_of(rows, tmp_path))
     run = run_of(list(map(spoilt, rows)), tmp_path)
     found = verdicts(run)
-    assert tuple(found.loc[APPROX_WINS, ["verdict", "remark"]]) == ("not reproduced", "reversed")
+    assert found.loc[APPROX_WINS, "verdict"] == "fails, smaller"
     steady = found.index.str.contains("does not depend")
-    assert [*sound["verdict"][steady], *found["verdict"][steady]] == [
-        "reproduced",
-        "not reproduced",
-    ]
+    assert [*sound["verdict"][steady], *found["verdict"][steady]] == ["holds", "fails"]
     assert not paper_layout([run], OVERALL, "all", ["tau"]).groups[0][1][1][1].mark
 
 
 def test_a_small_sample_reproduces_no_level(rows, tmp_path):
     found = verdicts(run_of([row for row in rows if int(row["id"]) < 5], tmp_path))
-    assert found["verdict"][found.index.str.contains("level")].item() == "not tested"
+    assert not {"matches", "holds"} & {*found["size"], *found["direction"].dropna()[:-3]}
+    long = found[found.index.str.contains("long")].iloc[0]
+    assert (long["verdict"], long["rests_on"]) == ("not tested", "0 of over 10 sentences")
+
+
+def test_a_row_says_how_much_of_the_papers_training_it_had(rows, tmp_path):
+    run = run_of(rows, tmp_path)
+    # 100 documents of 6 sentences, of which 10 steps read 320 pairs.
+    data = {"train_documents": 100, "available_pairs": 3000, "train_pairs": 1500}
+    settings = {"batch_size": 32, "epochs": 2}
+    run.cards = {"pair": {"data": data, "settings": settings, "curve": [{"step": 10}]}}
+    assert run.training_percent == pytest.approx(100 * 320 / (3 * 2448 * 30))
+    [(heading, _)] = paper_layout([run], OVERALL, "all", ["tau"]).groups
+    assert heading == "a (n = 80; 0.15% of the training)"
 
 
 def test_each_seed_is_measured_on_its_own_cycles(rows, tmp_path):

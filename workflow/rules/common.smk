@@ -5,7 +5,7 @@ from sentorder.pipeline.params import load_settings
 from sentorder.pipeline.plan.report import Plan
 from sentorder.pipeline.results import Results, one_line_errors
 from sentorder.pipeline.store import force_if
-from sentorder.pipeline.targets import Targets
+from sentorder.pipeline.targets import OVERVIEW, Targets
 from sentorder.scoring.scorers import SCORERS
 
 # glibc would hand large buffers back after every training step, which costs a fifth of the time.
@@ -16,6 +16,7 @@ os.environ.update(DVC_NO_ANALYTICS="1")
 with one_line_errors():
     settings = load_settings(Path("params.yaml"), config)
     results = Results(settings, rules, workflow)
+results.count_gpus()
 targets = Targets(results, is_overridden=bool(config))
 # made_by("rule") is that rule's result, and planned(Plan.method) is what params.yaml says.
 made_by, planned, reserve = results.made_by, results.planned, results.reserve

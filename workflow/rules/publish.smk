@@ -10,7 +10,7 @@ rule publish_stage:
         listing="data/{experiment}/{folder,corpora|models|scores|predictions|report}/published.json",
     log:
         "logs/publish_stage/{experiment}/{folder}.log",
-    priority: 1
+    priority: 3
     localrule: True
     script:
         "../scripts/publish_stage.py"
@@ -28,6 +28,28 @@ rule publish_file:
     localrule: True
     script:
         "../scripts/publish_file.py"
+
+
+rule write_overview:
+    """Put the published tables of all experiments side by side."""
+    input:
+        reports=targets.reports_asked_for,
+        force=targets.force_unless_overview_is_current,
+    output:
+        page=OVERVIEW,
+    log:
+        "logs/write_overview.log",
+    localrule: True
+    params:
+        notes=targets.notes,
+    script:
+        "../scripts/write_overview.py"
+
+
+rule everything:
+    """Make every experiment that needs no GPU, and then results/README.md."""
+    input:
+        OVERVIEW,
 
 
 rule ship:

@@ -22,9 +22,10 @@ rule write_tables:
 
 
 rule write_page:
-    """Write report.html and metrics.json."""
+    """Write report.html, metrics.json and provenance.json."""
     input:
         sections=planned(Plan.sections),
+        downloads=planned(Plan.source_downloads),
     output:
         page=report(
             directory("data/_store/report/page/{key}"), patterns=["{name}.html"], category="page"
@@ -37,5 +38,8 @@ rule write_page:
     params:
         heading=planned(Plan.heading),
         split=settings.score.split,
+        settings=planned(Plan.settings_in_use),
+        data=planned(Plan.data_files),
+        models=planned(Plan.revisions),
     script:
         "../scripts/write_page.py"

@@ -10,6 +10,7 @@ rule score_documents:
         "logs/score_documents/{dataset}/{scorer}/{part}/{key}.log",
     benchmark:
         "logs/score_documents/{dataset}/{scorer}/{part}/{key}.tsv"
+    priority: 2  # before the next training, so that decoding can run beside that
     threads: results.share_of_cores
     resources:
         **reserve("score", gpu=True),
@@ -31,7 +32,7 @@ rule import_own:
         "logs/import_own/{dataset}/{scorer}/{kind}/{key}.log",
     benchmark:
         "logs/import_own/{dataset}/{scorer}/{kind}/{key}.tsv"
-    priority: 1
+    priority: 3
     resources:
         **reserve("score"),
     params:

@@ -12,6 +12,7 @@ rule train_scorer:
         "logs/train_scorer/{dataset}/{scorer}/{key}.tsv"
     wildcard_constraints:
         scorer=rf"(?:{'|'.join(SCORERS)})(?:_seed\d+)?",
+    priority: 1  # a GPU must not wait for the cores that decoding takes
     threads: results.share_of_cores
     resources:
         **reserve("train", gpu=True),

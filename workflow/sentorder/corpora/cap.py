@@ -11,7 +11,7 @@ from sentorder.corpora.documents import COUNTS
 def cap_test(out: Path, splits: Path, cap: int | None, long: tuple[int, int] | None = None) -> None:
     """`long` is how many documents of more than how many sentences are wanted.
 
-    Those that the sample lacks follow it, and `sampled` tells a report where it ends.
+    Those that the sample lacks follow it, so that a report can keep them apart.
     """
     for file in (*splits.glob("*.parquet"), *splits.glob("*.json")):
         shutil.copyfile(file, out / file.name)
@@ -24,7 +24,6 @@ def cap_test(out: Path, splits: Path, cap: int | None, long: tuple[int, int] | N
         wanted, above = long
         lengths = enumerate(map(len, rows["sentences"].to_pylist()))
         chosen += [row for row in [i for i, size in lengths if size > above][:wanted] if row >= cap]
-        counts["test"]["sampled"] = cap
     pq.write_table(kept := rows.take(chosen), out / "test.parquet", row_group_size=1024)
     counts["test"]["over_cap"] += len(rows) - len(kept)
     if "sentences" in kept.column_names:

@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 from scipy.special import expit
 
 from sentorder.corpora.documents import draw
@@ -25,10 +24,10 @@ from sentorder.evaluation.predictions import INDEXINGS, SCHEMA
 from sentorder.evaluation.settings import Decoding
 from sentorder.scoring.scores import SCORES, DocumentScores, read_scores
 from sentorder.support.errors import InputError
-from sentorder.support.parts import rows_of_part
+from sentorder.support.parts import rows_of_part, write_in_shards
 from sentorder.support.progress import progress
 
-DOCUMENTS_PER_ROW_GROUP = 256
+DOCUMENTS_A_SHARD = 64
 JOINT_TERMS = ("adjacency", "first", "last")
 
 Decoders = Mapping[str, Callable[[Problem], Result]]
@@ -46,16 +45,18 @@ def decode_scores(
     decoders: Decoders | None = None,
     indexings: Sequence[str] = INDEXINGS,
 ) -> None:
+    """Shards that an interrupted run finished are kept."""
     share = rows_of_part(SCORES.open_parquet(scores).metadata.num_rows, 1, part, settings.parts)
     documents = islice(read_scores(scores), share.start, share.stop)
-    with (
-        pq.ParquetWriter(out / "predictions.parquet", SCHEMA) as writer,
-        progress("Decoding", len(share), "documents") as bar,
-    ):
-        while batch := list(islice(documents, DOCUMENTS_PER_ROW_GROUP)):
-            rows = [row for d in batch for row in predictions(d, settings, decoders, indexings)]
-            writer.write_table(pa.Table.from_pylist(rows, SCHEMA))
-            bar.update(len(batch))
+    batches = iter(lambda: list(islice(documents, DOCUMENTS_A_SHARD)), [])
+
+    def table_of(batch: list[DocumentScores]) -> pa.Table:
+        rows = [row for each in batch for row in predictions(each, settings, decoders, indexings)]
+        return pa.Table.from_pylist(rows, SCHEMA)
+
+    with progress("Decoding", len(share), "documents") as bar:
+        for done in write_in_shards(out / "predictions.parquet", batches, table_of):
+            bar.update(done)
 
 
 def predictions(

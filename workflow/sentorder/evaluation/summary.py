@@ -10,7 +10,7 @@ import pandas as pd
 from sentorder.evaluation.metrics import METRICS, fractions, pooled
 from sentorder.evaluation.predictions import GIVEN
 from sentorder.evaluation.settings import Reporting
-from sentorder.evaluation.significance import difference, interval, p_values
+from sentorder.evaluation.significance import difference, interval, paired_test
 
 HEADLINE = METRICS[:5]
 
@@ -29,9 +29,14 @@ class System(NamedTuple):
 class Outcomes:
     """Every system's per-document statistics, computed once for all tables and tests."""
 
-    def __init__(self, predictions: dict[str, pd.DataFrame], settings: Reporting) -> None:
-        """`predictions` has each scorer's rows, with the documents in the same order."""
-        self.predictions, self.settings = predictions, settings
+    def __init__(
+        self, predictions: dict[str, pd.DataFrame], settings: Reporting, sampled: int | None = None
+    ) -> None:
+        """`predictions` has each scorer's rows, with the documents in the same order.
+
+        Those after the first `sampled` were chosen for their length, and count only as long ones.
+        """
+        self.predictions, self.settings, self.sampled = predictions, settings, sampled
         self.documents = {
             scorer: rows.drop_duplicates("id")[["id", "sentences", "cyclic", "neutral_pairs"]]
             for scorer, rows in predictions.items()
@@ -50,10 +55,12 @@ class Outcomes:
 
     def subsets(self, scorer: str) -> dict[str, np.ndarray]:
         documents = self.documents[scorer]
+        sample = np.arange(len(documents)) < (self.sampled or len(documents))
         return {
-            "all": np.ones(len(documents), bool),
-            "cyclic": documents["cyclic"].isin([True]).to_numpy(),  # unknown if there are no scores
-            "acyclic": documents["cyclic"].isin([False]).to_numpy(),
+            "all": sample,
+            # It is unknown, and so neither, if there are no scores.
+            "cyclic": sample & documents["cyclic"].isin([True]).to_numpy(),
+            "acyclic": sample & documents["cyclic"].isin([False]).to_numpy(),
             "long": documents["sentences"].to_numpy() > self.settings.long_above,
         }
 
@@ -81,8 +88,7 @@ class Outcomes:
     ) -> Iterator[dict[str, Any]]:
         gains = difference(self.fractions[system], self.fractions[baseline])
         gains = gains[self.subsets(baseline.scorer)[subset]]
-        low, high = interval(gains, self.settings.resamples, self.settings.seed)
-        p = p_values(gains, self.settings.resamples, self.settings.seed)
+        low, high, p = paired_test(gains, self.settings.resamples, self.settings.seed)
         for i, metric in zip(map(METRICS.index, metrics), metrics, strict=True):
             yield {
                 "scorer": system.scorer,

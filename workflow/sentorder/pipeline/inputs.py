@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sentorder.models.card import sha256
 from sentorder.models.hub import hub_file
 from sentorder.pipeline.hashes import hash_of
 from sentorder.support.errors import InputError
@@ -34,6 +35,11 @@ def content_hash(path: Path) -> str:
     """Hash a file, or a folder's files but for the hidden ones."""
     files = path.rglob("*") if path.is_dir() else [path]
     return hash_of(path, (file.relative_to(path).as_posix() for file in files if file.is_file()))
+
+
+def sha256_of(path: Path) -> str:
+    """A file's can be checked with `sha256sum`."""
+    return content_hash(path) if path.is_dir() else sha256(path)
 
 
 def encoder_input(encoder: str, local_folder: Path) -> Input:

@@ -10,7 +10,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from sentorder.pipeline import keys, store
+from sentorder.pipeline import gpus, keys, store
 from sentorder.pipeline.code import PACKAGE, Code, file_of, is_plumbing
 from sentorder.pipeline.origin import Attempts
 from sentorder.support.errors import InputError, Messages
@@ -40,8 +40,6 @@ def logged(job: Any, action: Callable[..., None], *arguments: Any) -> None:
 
 def run(job: Any, stage: Callable[..., None], *arguments: Any, **options: Any) -> None:
     """Make the job's output with `stage(folder, *arguments, **options)`."""
-    if not job.resources.get("gpu"):
-        os.environ["CUDA_VISIBLE_DEVICES"] = ""
     if (device := job.resources.get("device", "auto")) != "auto":
         os.environ["SENTORDER_DEVICE"] = device
     logged(job, build, job, lambda folder: stage(folder, *arguments, **options))
@@ -53,7 +51,10 @@ def build(job: Any, stage: Callable[[Path], None]) -> None:
         raise InputError("the settings or the code changed while the workflow ran. Run it again.")
     CHECKPOINTS.mkdir(parents=True, exist_ok=True)
     # The system frees this lock when its holder dies, so a killed run blocks nothing.
-    with FileLock(CHECKPOINTS / f"{out.name}.lock"):
+    with (
+        FileLock(CHECKPOINTS / f"{out.name}.lock"),
+        gpus.claim(job.resources.get("gpu", 0), CHECKPOINTS),
+    ):
         if store.is_fresh(out):  # another run made it while this one waited
             return
         given = (value for name, value in job.input.items() if name != "after")

@@ -13,6 +13,8 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
+from sentorder.pipeline import store
+from sentorder.pipeline.publishing import FOLDERS
 from sentorder.support.errors import InputError
 from sentorder.support.storage import Format
 
@@ -42,6 +44,23 @@ def this_run() -> Attempt:
         "hardware": hardware(),
         "versions": {"python": platform.python_version()} | versions(LIBRARIES),
     }
+
+
+def history_of(results: Iterable[Path]) -> list[Attempt]:
+    """Return the runs behind some results and all that they were made from, and then this run."""
+    keys, waiting = dict[Path, dict[str, Any]](), list(results)
+    while waiting:
+        if (result := waiting.pop()) not in keys:
+            keys[result] = store.key_file(result, result.name)
+            waiting += map(Path, keys[result].get("inputs", ()))
+    earlier = [
+        attempt | {"stage": stage, "result": store.place_of(result)}
+        for stage, folder in FOLDERS.items()
+        for result in sorted(keys)
+        if result.is_relative_to(store.STORE / folder)
+        for attempt in keys[result].get("made", ())
+    ]
+    return [*earlier, this_run()]
 
 
 def output_of(*command: str) -> str | None:
@@ -82,7 +101,7 @@ class Attempts:
             saved = max(file.stat().st_mtime for file in resume.iterdir())
             seconds = saved - record.stat().st_mtime
             self.earlier = noted["earlier"] + [noted["last"] | timed(seconds)] * (seconds > 0)
-        self.last = this_run() | {"threads": threads}
+        self.last: Attempt = this_run() | {"threads": threads}
         ATTEMPTS.write_json(record, {"earlier": self.earlier, "last": self.last})
 
     def finished(self) -> list[Attempt]:

@@ -1,7 +1,6 @@
 """How a rule's result is named and found. docs/architecture.md explains it."""
 
 import inspect
-import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,7 +10,7 @@ from string import Formatter
 from types import SimpleNamespace
 from typing import Any
 
-from sentorder.pipeline import keys, store
+from sentorder.pipeline import gpus, keys, store
 from sentorder.pipeline.code import SCRIPTS
 from sentorder.pipeline.plan.report import Plan
 from sentorder.pipeline.publishing import FOLDERS
@@ -173,7 +172,13 @@ class Results:
             return max(1, experiment.gpus) if self.settings.device == "cuda" else 0
         if "gpus" in experiment.model_fields_set or self.is_on_cluster:
             return experiment.gpus
-        return int(bool(shutil.which("nvidia-smi")))
+        return int(bool(gpus.cards()))
+
+    def count_gpus(self) -> None:
+        """Let as many jobs run as this machine has cards, unless --resources says how many."""
+        if not self.is_on_cluster and "gpu" not in self.workflow.global_resources:
+            most = max(experiment.gpus for experiment in self.settings.experiments.values())
+            self.workflow.register_resource("gpu", len(gpus.cards()) or max(most, 1))
 
     def all_cores(self, wildcards: Any) -> int:
         asked = self.plan(wildcards).experiment.resources.threads
@@ -181,8 +186,11 @@ class Results:
 
     def share_of_cores(self, wildcards: Any) -> int:
         """Models train faster side by side than in turn, so a rule's due jobs share the cores."""
-        if self.is_on_cluster or self.gpus(wildcards):
+        if self.is_on_cluster:
             return self.all_cores(wildcards)
+        if self.gpus(wildcards):  # leave cores for the other cards' jobs, and for decoding
+            asked = self.plan(wildcards).experiment.resources.threads
+            return max(1, min(asked, self.workflow.cores // (max(1, len(gpus.cards())) + 1)))
         result = self.due_result(wildcards)
         sharing = list(self.due.values()).count(self.due[result]) if result else 1
         return max(1, self.all_cores(wildcards) // sharing)

@@ -14,18 +14,20 @@ from sentorder.pipeline.results import Results, one_line_errors
 from sentorder.support.errors import InputError
 
 STAGES = list(FOLDERS)
+OVERVIEW = Path("results/README.md")
 
 
 class Targets:
     def __init__(self, results: Results, is_overridden: bool) -> None:
         self.results, self.settings, self.is_overridden = results, results.settings, is_overridden
+        self.notes = {name: each.note for name, each in self.settings.experiments.items()}
         self.sources = [Path("params.yaml"), PACKAGE.parent, self.settings.local_folder]
         self.source_times = versioning.times_of(*self.sources)
 
     def by_name(self) -> Iterator[tuple[str, str, str]]:
         """Yield each name that can be asked for, with its experiment and its last stage."""
         yield from ((stage, self.settings.experiment, stage) for stage in STAGES)
-        taken = {"all", *STAGES, *(script.stem for script in SCRIPTS.glob("*.py"))}
+        taken = {"all", "everything", *STAGES, *(script.stem for script in SCRIPTS.glob("*.py"))}
         yield from ((n, n, STAGES[-1]) for n in self.settings.experiments if n not in taken)
 
     @one_line_errors()
@@ -80,6 +82,23 @@ class Targets:
     def force_unless_file_is_published(self, wildcards: Any) -> list[Path]:
         target = Path(wildcards.root, wildcards.experiment, wildcards.file)
         return store.force_if(not publishing.is_file_current(self.source_of(wildcards), target))
+
+    def reports_asked_for(self, wildcards: Any) -> list[Path]:
+        """The overview waits for the experiments of its run, and takes the others as they are."""
+        asked = self.results.workflow.dag_settings.targets
+        names = [
+            name
+            for name, experiment in self.settings.experiments.items()
+            if name in asked or ("everything" in asked and not experiment.gpus)
+        ]
+        return [listing for name in names for listing in self.listings(name, STAGES[-1])]
+
+    @one_line_errors()
+    def force_unless_overview_is_current(self, wildcards: Any) -> list[Path]:
+        from sentorder.report.overview import overview  # slow to import, and seldom asked for
+
+        written = OVERVIEW.read_bytes() if OVERVIEW.exists() else None
+        return store.force_if(written != overview(OVERVIEW.parent, self.notes).encode())
 
     def obstacle(self, experiment: str, is_edited: bool = False) -> str | None:
         is_another = self.is_overridden or experiment != self.settings.experiment

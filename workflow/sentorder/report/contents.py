@@ -17,7 +17,7 @@ TABLES = {
     "titles": (*SELECTION_TABLES, "titles", "claims_selection"),
     "summaries": (*SELECTION_TABLES, "summaries", "summary_order"),
     "confidence": ("reliability",),
-    "seeds": ("seeds",),
+    "seeds": ("seeds", "seed_gains"),
     "mending": ("mending",),
     "reranking": ("reranking",),
 }
@@ -38,7 +38,7 @@ KINDS = ("md", "csv", "tex")
 
 def report_files(contents: Set[str]) -> tuple[str, ...]:
     """`contents` are keys of TABLES."""
-    files = {"metrics.json", "report.html"}
+    files = {"metrics.json", "provenance.json", "report.html"}
     for part in contents:
         files |= {f"tables/{name}.{kind}" for name in TABLES[part] for kind in KINDS}
         files |= {f"figures/{n}.{kind}" for n in FIGURES.get(part, ()) for kind in ("png", "pdf")}

@@ -25,5 +25,10 @@ def decoder_name(decoder: str) -> str:
     return DECODERS.get(decoder, decoder.replace("beam_", "Beam "))
 
 
+def percent(share: float) -> str:
+    """Keep two digits of a share however small."""
+    return f"{share:.0f}%" if share >= 10 else f"{share:.2g}%"
+
+
 def scorer_name(scorer: str) -> str:
     return SCORERS[scorer].label if scorer in SCORERS else scorer

@@ -18,13 +18,14 @@ SECTION = Format("report section", 1)
 SECTION_FILE = "section.json"
 LISTS = ("findings", "tables", "samples", "samples_note", "generated")
 CLAIMS = ("claims_ordering", "claims_selection")
-OPEN_TABLES = ("table3_all", "additions", "seeds", "titles", "summaries")
+OPEN_TABLES = ("table3_all", "additions", "seeds", "seed_gains", "titles", "summaries")
 CAPTIONS = {
     "indexing_leak": "Each decoder under three numberings of the same sentences. Where a decoder's "
     "three marks differ, the numbering reaches its answer.",
     "accuracy_by_length": "The share of sentences put in their right place, by the length of the "
     "document. Rare lengths are pooled.",
-    "training_convergence": "Loss on training and dev data. The star marks the weights kept.",
+    "training_convergence": "Each model's loss, and its accuracy on dev. The dotted line marks the "
+    "checkpoint that was kept, and the star is on the measure that picked it.",
     "reliability": "How often an order is exactly right, against the model's confidence in it. On "
     "the diagonal, confidence can be taken at its word.",
     "color_coding_convergence": "The share of graphs whose optimum color-coding has found, after "
@@ -35,11 +36,13 @@ CAPTIONS = {
 }
 
 
-def write_section(out: Path, tables: list["Table"], quoted: list["Table"], **content: Any) -> None:
+def write_section(
+    out: Path, origin: str, tables: list["Table"], quoted: list["Table"], **content: Any
+) -> None:
     """Write one task's tables, and what the page shows of it. `quoted` tables hold corpus text."""
     for folder, group in (("tables", tables), ("examples", quoted)):
         for table in group:
-            table.write(out / folder)
+            table.write(out / folder, origin)
     grids = {"tables": list(map(shown, tables)), "generated": list(map(shown, quoted))}
     SECTION.write_json(out / SECTION_FILE, content | grids)
 
@@ -60,10 +63,10 @@ def shown(table: "Table") -> dict[str, Any]:
 
 
 def write_page(
-    out: Path, heading: dict[str, str], sections: list[dict[str, Any]], split: str = "test"
+    out: Path, heading: dict[str, str], sections: list[dict[str, Any]], split: str, origin: str
 ) -> None:
     metrics = {task: values for section in sections for task, values in section["metrics"].items()}
-    METRICS_FILE.write_json(out / "metrics.json", {"split": split} | metrics)
+    METRICS_FILE.write_json(out / "metrics.json", {"split": split, "provenance": origin} | metrics)
     items = {name: [item for s in sections for item in s.get(name, ())] for name in LISTS}
     pictures = {path.stem: path for s in sections for path in s["folder"].glob("figures/*.png")}
     environment = jinja2.Environment(
@@ -73,6 +76,7 @@ def write_page(
     page = template.render(
         **heading,
         **items,
+        origin=origin,
         claims=[table for table in items["tables"] if table["name"] in CLAIMS],
         main_tables=[table for table in items["tables"] if table["name"] in OPEN_TABLES],
         other_tables=[t for t in items["tables"] if t["name"] not in OPEN_TABLES + CLAIMS],

@@ -6,6 +6,7 @@ from importlib.resources import files
 import pandas as pd
 
 CYCLIC_PERCENT = {"SIND": 12.74, "NIPS": 17.41, "AAN": 12.84, "NSF": 70.47}
+EPOCHS = 3  # over both directions of every pair
 SIZES = {
     "SIND": {"mean_length": 5, "train": 40155, "dev": 4990, "test": 5055},
     "NIPS": {"mean_length": 6, "train": 2448, "dev": 409, "test": 402},

@@ -1,4 +1,4 @@
-"""A paper's claims, each beside what was measured here."""
+"""A paper's claims, each beside what was measured here. Direction and size are judged apart."""
 
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -7,59 +7,78 @@ from sentorder.evaluation.significance import SIGNIFICANCE
 from sentorder.report.rendering.layout import Cell, Layout
 from sentorder.report.rendering.table import ABSENT, Table, frame
 
-REPRODUCED, NOT_REPRODUCED, NOT_TESTED = "reproduced", "not reproduced", "not tested"
-FEWEST_DOCUMENTS = 20
-NOTE = (
-    "Brackets hold a 95% interval. A gain is reproduced, or reversed, if a paired randomisation "
-    "test gives p < 0.05, with no correction for the number of claims. A level is reproduced if "
-    "our interval reaches it."
+HOLDS, FAILS, INCONCLUSIVE, NOT_TESTED = "holds", "fails", "inconclusive", "not tested"
+MATCHES, SMALLER, LARGER = "matches", "smaller", "larger"
+RULE = (
+    "A verdict is read off our 95% interval, with no correction for the number of claims. A "
+    "direction holds if the interval lies wholly on the claimed side of no gain, and fails if "
+    "wholly on the other. A size is smaller or larger if the interval misses the paper's figure, "
+    "by more than its rounding or, in a share of documents, by more than two documents. Otherwise "
+    "it matches if the whole interval is within the row's margin of that figure. All else is "
+    "inconclusive. A claim about every case is settled by counting the cases."
 )
+HEADER = ["Data", "Model", "Rests on", "Direction", "Size", "Theirs", "Ours"]
 
 
 class Verdict(NamedTuple):
     claim: str
     dataset: str
     model: str = ""
+    rests_on: str = ""  # the cases, and each threshold that bears on them
     theirs: float | None = None
+    margin: float | None = None
     ours: float | None = None
     low: float | None = None
     high: float | None = None
-    verdict: str = NOT_TESTED
-    remark: str = ""
+    direction: str = ""
+    size: str = ""
     style: str = ""  # of the figures
 
-    def gaining(self, gain: float, p: float) -> "Verdict":
-        """A bootstrap interval is too narrow where few documents differ, so the test decides."""
-        if p >= SIGNIFICANCE:
-            return self._replace(verdict=NOT_REPRODUCED, remark="within noise")
-        return self.holding(gain > 0)._replace(remark="reversed" * int(gain < 0))
-
     def holding(self, holds: bool) -> "Verdict":
-        return self._replace(verdict=REPRODUCED if holds else NOT_REPRODUCED)
+        return self._replace(direction=HOLDS if holds else FAILS)
 
-    def reaching(self, level: float, documents: int) -> "Verdict":
-        """A wide interval reaches any level."""
-        if documents < FEWEST_DOCUMENTS or self.high is None:
-            return self._replace(remark=f"n = {documents}")
-        return self.holding(self.high >= level)
+    def gaining(self, no_gain: float = 0, slack: float = 0) -> "Verdict":
+        """A gain of half or of one and a half times the paper's is no longer the same gain."""
+        assert self.low is not None and self.high is not None
+        is_clear = not self.low <= no_gain <= self.high
+        judged = self.holding(self.low > no_gain) if is_clear else self
+        judged = judged._replace(direction=judged.direction or INCONCLUSIVE)
+        return judged if self.theirs is None else judged.sized(abs(self.theirs) / 2, slack)
+
+    def sized(self, margin: float, slack: float = 0) -> "Verdict":
+        if self.theirs is None or self.low is None or self.high is None:
+            return self
+        below, above = self.low - self.theirs, self.high - self.theirs
+        if above < -slack or below > slack:
+            return self._replace(margin=margin, size=SMALLER if above < 0 else LARGER)
+        is_close = max(-below, above) <= margin
+        return self._replace(margin=margin, size=MATCHES if is_close else INCONCLUSIVE)
+
+    @property
+    def verdict(self) -> str:
+        if self.direction and self.size == INCONCLUSIVE:
+            return self.direction + ", size inconclusive" * (self.direction != INCONCLUSIVE)
+        return ", ".join(filter(None, [self.direction, self.size])) or NOT_TESTED
 
     def cells(self) -> list[Cell]:
         theirs, ours, low, high = (
             ABSENT if figure is None else format(figure, self.style)
             for figure in (self.theirs, self.ours, self.low, self.high)
         )
-        verdict = self.verdict + f" ({self.remark})" * bool(self.remark)
         ours += f" [{low}, {high}]" * (self.low is not None)
-        shown = Cell(verdict, bold=self.verdict == REPRODUCED)
-        return [Cell(self.dataset), Cell(self.model or ABSENT), shown, Cell(theirs), Cell(ours)]
+        margin = [] if self.margin is None else [f"margin {self.margin:{self.style.lstrip('+')}}"]
+        rests_on = "; ".join(filter(None, [self.rests_on, *margin]))
+        direction = self.direction or NOT_TESTED * (not self.size)
+        texts = self.dataset, self.model, rests_on, direction, self.size, theirs, ours
+        return [Cell(text or ABSENT, bold=text in (HOLDS, MATCHES)) for text in texts]
 
 
 def verdict_table(name: str, title: str, verdicts: list[Verdict], notes: list[str]) -> Table:
     by_claim = groupby(verdicts, lambda verdict: verdict.claim)
     groups = [(claim, [verdict.cells() for verdict in group]) for claim, group in by_claim]
-    layout = Layout(["Data", "Model", "Verdict", "Theirs", "Ours"], groups, [NOTE], labels=3)
-    rows = frame(verdict._asdict() for verdict in verdicts).drop(columns="style")
-    return Table(name, title, rows, notes, layout=layout)
+    rows = frame(each._asdict() | {"verdict": each.verdict} for each in verdicts)
+    layout = Layout(HEADER, groups, [RULE], labels=5)
+    return Table(name, title, rows.drop(columns="style"), notes, layout=layout)
 
 
 def gap_in_words(test: dict[str, Any]) -> str:

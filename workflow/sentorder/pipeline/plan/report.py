@@ -4,12 +4,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sentorder.models.ready import READY_ENCODER, READY_SCORER
+from sentorder.models.ready import READY_ENCODER, READY_NAME, READY_SCORER
+from sentorder.pipeline.inputs import Input
 from sentorder.pipeline.plan.decoding import DecodingPlan
 from sentorder.report.contents import SECTIONS, report_files
 from sentorder.support.errors import InputError
 
 Facts = dict[str, Any]
+SHAPE_NO_RESULT = {"checkpoint_steps", "gpus", "resources"}
 
 
 class Plan(DecodingPlan):
@@ -58,6 +60,51 @@ class Plan(DecodingPlan):
     def heading(self) -> dict[str, str]:
         return {"experiment": self.name, "note": self.experiment.note}
 
+    def settings_in_use(self) -> Facts:
+        sections = {"score", "report"} | ({"decode"} if self.reported["ordering"] else set())
+        sections |= {"select"} if self.reported["selection"] else set()
+        shared = self.settings.model_dump(mode="json", include=sections)
+        return shaping_results(self.experiment.model_dump(mode="json") | shared)
+
+    def sources(self) -> list[str]:
+        """Return each corpus, and each of a user's own results, that the report rests on."""
+        names = [facts["name"] for reported in self.reported.values() for facts in reported]
+        own = [f"{name}.{own}" for name in names for own in self.own_results(name)]
+        names += self.datasets if any(map(self.mixture, names)) else ()
+        return [self.corpus_of(name) for name in names if not self.mixture(name)] + own
+
+    def source_downloads(self) -> list[str]:
+        return sorted({result for corpus in self.sources() for result in self.downloads_of(corpus)})
+
+    def data_files(self) -> Input:
+        """Their contents are in the keys of the tables already."""
+        return Input(
+            {
+                file.local or file.stored_name: self.paths_of(corpus)[role].value
+                for corpus in self.sources()
+                for role, file in self.files_of(corpus).items()
+            }
+        )
+
+    def revisions(self) -> dict[str, str]:
+        """Return the commit of each hub model that is used, and the hash of each local one."""
+        found = {}
+        for name, dataset in self.experiment.datasets.items():
+            source = getattr(dataset, "ordering_model", name)
+            if dataset.task == "titles" or (source == name and not self.trained_scorers(name)):
+                continue
+            if not (trained := self.trained_on(source)):
+                found[READY_NAME] = self.ready_model()
+                continue
+            for scorer in self.experiment.scorers:
+                if encoder := self.training(trained, scorer).encoder:
+                    found[encoder] = self.encoder(trained, scorer)
+        if asked := self.experiment.rerank:
+            folder = self.settings.local_folder
+            found[asked.language_model] = self.encoder_input(asked.language_model, folder)
+        identities = {name.partition("@")[0]: model.identity for name, model in found.items()}
+        return {name: it[-1] if isinstance(it, list) else it for name, it in identities.items()}
+
     def common_facts(self, name: str) -> Facts:
         """A corpus's label cannot tell two of its datasets apart."""
         dataset = self.datasets[name]
@@ -82,6 +129,7 @@ class Plan(DecodingPlan):
         systems = [*scorers, *self.own_in_use(name, "predictions")]
         seeds = self.seeds(name) if trained else ()
         reranked = trained if self.experiment.rerank else []
+        is_topped_up = self.long_sample(name) and self.split == "test"
         is_mended = self.experiment.mend and self.mender(name) in trained
 
         def table(kind: str, scorer: str) -> Path:
@@ -91,6 +139,8 @@ class Plan(DecodingPlan):
         return self.common_facts(name) | {
             "published_as": dataset.published_as,
             "model_of": dataset.model_of,
+            "exact_up_to": self.settings.decode.exact_up_to,
+            "sampled": self.test_cap(name) if is_topped_up else None,
             "models": {scorer: Path(self.model(name, scorer)) for scorer in trained},
             "scores": {scorer: table("scores", scorer) for scorer in scorers},
             "predictions": {system: table("predictions", system) for system in systems},
@@ -121,6 +171,7 @@ class Plan(DecodingPlan):
             facts["note"] += f" Transitions: {scorer} scorer, {encoder}, on {source}."
         return facts | {
             "task": dataset.task,
+            "delta": self.settings.select.delta,
             "published_as": dataset.published_as if is_summaries and self.split == "test" else None,
             "scores": Path(self.result("build_graphs", dataset=name)),
             "predictions": Path(self.result("decode_selections", dataset=name)),
@@ -153,6 +204,13 @@ class Plan(DecodingPlan):
             "mix": self.uncapped_splits(mix),
             "tables": self.result("write_tables", task="ordering"),
         }
+
+
+def shaping_results(settings: Any) -> Any:
+    if not isinstance(settings, dict):
+        return settings
+    kept = (name for name, value in settings.items() if value not in (None, "", [], {}))
+    return {name: shaping_results(settings[name]) for name in kept if name not in SHAPE_NO_RESULT}
 
 
 def results_in(facts: Any) -> list[str]:

@@ -14,6 +14,7 @@ from sentorder.report.ordering.paper_layout import (
     heading,
     own_systems,
     seeds_note,
+    training_note,
 )
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.published import published_results
@@ -53,7 +54,7 @@ def our_methods(runs: list[OrderingRun]) -> Table:
         groups.append((heading(run, "all"), shown))
     header = ["Model", *(METRICS[m] for m in HEADLINE), *(f"{METRICS[m]}, 95%" for m in BOUNDED)]
     layout = Layout(header, groups, [NOTE, *seeds_note(runs)])
-    notes = [run.provenance for run in runs]
+    notes = [run.description for run in runs]
     return Table("additions", "Our methods beside BerTSP", frame(records), notes, layout=layout)
 
 
@@ -72,14 +73,20 @@ def beside_the_paper(runs: list[OrderingRun]) -> Table:
                     f"{ours[metric]:{style}} {interval(ours, metric)}",
                 ]
             shown.append(list(map(Cell, line)))
-            records.append(record(run, system) | {f"paper_{m}": theirs[m] for m in BOUNDED})
-        groups.append((heading(run, "all"), shown))
+            figures = record(run, system) | {f"paper_{m}": theirs[m] for m in BOUNDED}
+            records.append(figures | setting_of(run))
+        groups.append((heading(run, "all", run.training_percent), shown))
     header = ["Model", *(f"{METRICS[m]}, {whose}" for m in BOUNDED for whose in ("paper", "ours"))]
-    layout = Layout(header, filled(groups), [PUBLISHED_NOTE])
-    notes = [run.provenance for run in runs]
+    layout = Layout(header, filled(groups), [PUBLISHED_NOTE, *training_note(runs)])
+    notes = [run.description for run in runs]
     return Table(
         "replication", "The paper's figures and ours", frame(records), notes, layout=layout
     )
+
+
+def setting_of(run: OrderingRun) -> dict[str, Any]:
+    names = {"label": run.title, "published_as": run.published_as}
+    return names | {"model": run.model_name(run.lead), "training_percent": run.training_percent}
 
 
 def interval(measured: dict[str, Any], metric: str) -> str:

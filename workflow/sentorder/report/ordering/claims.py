@@ -8,9 +8,11 @@ from sentorder.evaluation.summary import System
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.published import SIZES, published_results
 from sentorder.report.rendering.table import Table
-from sentorder.report.verdicts import FEWEST_DOCUMENTS, Verdict, verdict_table
+from sentorder.report.verdicts import Verdict, verdict_table
 
 UNITS = {"pmr": "PMR", "tau": "tau"}
+ROUNDING = 0.01  # of a difference between two of the paper's figures
+LEVEL_MARGIN = 2  # in points of PMR
 WORST, CORRECT = ("toposort", "reverse"), ("toposort", "correct")
 APPROX, ENSEMBLE = ("approx", "shuffled"), ("ensemble", "shuffled")
 
@@ -21,6 +23,10 @@ class Gain(NamedTuple):
     worse: tuple[str, str]
     metric: str
     subset: str = "all"
+
+    @property
+    def claim(self) -> str:
+        return f"{self.words} (gain in {UNITS.get(self.metric, 'points')})"
 
 
 GAINS = (
@@ -51,20 +57,21 @@ def ordering_claims(runs: list[OrderingRun]) -> list[Table]:
     verdicts = [verdict for claim in zip(*map(claims_of, runs), strict=True) for verdict in claim]
     if absent := [name for name in SIZES if name not in {run.published_as for run in runs}]:
         verdicts.append(Verdict("Any of these, on the paper's other datasets", ", ".join(absent)))
-    notes = [run.provenance for run in runs]
+    notes = [run.description for run in runs]
     return [verdict_table("claims_ordering", "The claims of BerTSP", verdicts, notes)]
 
 
 def claims_of(run: OrderingRun) -> Iterator[Verdict]:
-    def untested(claim: str) -> Verdict:
-        return Verdict(claim, run.title, run.model_name(run.lead))
+    def untested(claim: str, subset: str, *methods: tuple[str, str]) -> Verdict:
+        kinds = {"cyclic": "with a cycle", "long": f"of over {run.settings.long_above} sentences"}
+        rests_on = f"{run.members(subset).sum():,} {kinds.get(subset, 'documents')}"
+        rests_on += f"; exact up to {run.exact_up_to}" * (ENSEMBLE in methods)
+        return Verdict(claim, run.title, run.model_name(run.lead), rests_on)
 
     for gain in GAINS:
-        yield gained(
-            run, gain, untested(f"{gain.words} (gain in {UNITS.get(gain.metric, 'points')})")
-        )
-    yield steady(run, untested(STEADY))
-    yield level(run, untested(LEVEL))
+        yield gained(run, gain, untested(gain.claim, gain.subset, gain.better, gain.worse))
+    yield steady(run, untested(STEADY, "all", ENSEMBLE))
+    yield level(run, untested(LEVEL, "all", ENSEMBLE))
 
 
 def published(run: OrderingRun, subset: str, method: tuple[str, str], metric: str) -> float:
@@ -76,19 +83,21 @@ def known(figure: float) -> float | None:
     return None if math.isnan(figure) else figure
 
 
+def published_gain(run: OrderingRun, gain: Gain) -> float | None:
+    better, worse = (published(run, gain.subset, m, gain.metric) for m in (gain.better, gain.worse))
+    return known(round(better - worse, 2))
+
+
 def gained(run: OrderingRun, gain: Gain, found: Verdict) -> Verdict:
-    methods = gain.better, gain.worse
-    better, worse = (published(run, gain.subset, method, gain.metric) for method in methods)
-    found = found._replace(
-        theirs=known(better - worse), style="+.3f" if gain.metric == "tau" else "+.1f"
-    )
-    if (documents := run.members(gain.subset).sum()) < FEWEST_DOCUMENTS:
-        return found._replace(remark=f"n = {documents}")
-    systems = [System(run.lead, *method) for method in methods]
-    if not (test := run.test(systems[0], systems[1], gain.subset).get(gain.metric)):
+    style = "+.3f" if gain.metric == "tau" else "+.2f"
+    found = found._replace(theirs=published_gain(run, gain), style=style)
+    better, worse = System(run.lead, *gain.better), System(run.lead, *gain.worse)
+    if not (test := run.test(better, worse, gain.subset).get(gain.metric)):
         return found
     found = found._replace(ours=test["difference"], low=test["low"], high=test["high"])
-    return found.gaining(test["difference"], test["p"])
+    # Where few documents differ, the far end of a share's interval falls short by about two.
+    is_share = gain.metric in ("pmr", "first", "last")
+    return found.gaining(slack=200 / run.members(gain.subset).sum() if is_share else ROUNDING)
 
 
 def steady(run: OrderingRun, found: Verdict) -> Verdict:
@@ -103,4 +112,4 @@ def level(run: OrderingRun, found: Verdict) -> Verdict:
         return found
     ours, low, high = (run.measured(system)[f"pmr{end}"] for end in ("", "_low", "_high"))
     found = found._replace(theirs=theirs, ours=ours, low=low, high=high, style=".1f")
-    return found.reaching(theirs, len(run.members("all")))
+    return found.sized(LEVEL_MARGIN)

@@ -22,7 +22,7 @@ GRAPH_NOTE = (
 
 
 def data_tables(runs: list[OrderingRun]) -> Iterator[Table]:
-    notes = [run.provenance for run in runs]
+    notes = [run.description for run in runs]
     described = list(map(sizes, runs))
     lines = [
         [run.title, f"{row['mean_length']:.1f}", *(f"{row[split]:,}" for split in SPLITS)]
@@ -55,7 +55,7 @@ def sizes(run: OrderingRun) -> dict[str, Any]:
 
 def graph_shares(run: OrderingRun) -> Iterator[dict[str, Any]]:
     for scorer in run.scores:
-        documents = run.outcomes.documents[scorer]
+        documents = run.outcomes.documents[scorer][run.members("all")]
         lengths, neutral = documents["sentences"].astype(int), documents["neutral_pairs"]
         row = {
             "dataset": run.name,
@@ -73,6 +73,7 @@ def graph_shares(run: OrderingRun) -> Iterator[dict[str, Any]]:
 def learning_curves(runs: list[OrderingRun]) -> pd.DataFrame:
     return pd.DataFrame(
         {"dataset": run.name, "scorer": scorer, **point, "chosen": point == card["metrics"]}
+        | {"chosen_by": f"dev_{card['settings'].get('select_by', 'loss')}"}
         for run in runs
         if not run.model_of
         for scorer, card in run.cards.items()

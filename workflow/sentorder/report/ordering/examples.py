@@ -42,7 +42,7 @@ def ordering_examples(runs: list[OrderingRun]) -> tuple[Table, Table]:
             text = [[Cell(f"s{i}"), Cell(s)] for i, s in enumerate(run.texts[name], 1)]
             bare.append((heading, list(answers(run, rows))))
             whole.append((heading, text + bare[-1][1]))
-    notes = [NOTE, f"Their text is in examples/{NAME}.", *(run.provenance for run in runs)]
+    notes = [NOTE, f"Their text is in examples/{NAME}.", *(run.description for run in runs)]
     alone, with_text = (Layout(["Model", "Order"], groups, [], 2) for groups in (bare, whole))
     quoted = Table(NAME, "Examples", pd.DataFrame(sentences), [NOTE], layout=with_text)
     return Table(NAME, "Examples", pd.concat(orders), notes, layout=alone), quoted

@@ -1,7 +1,6 @@
 """The figures of sentence ordering."""
 
 from itertools import product
-from pathlib import Path
 from textwrap import fill
 from typing import Any
 
@@ -14,13 +13,14 @@ from sentorder.evaluation.predictions import INDEXINGS
 from sentorder.evaluation.summary import System
 from sentorder.report.names import decoder_name, scorer_name
 from sentorder.report.ordering.run import OrderingRun
-from sentorder.report.rendering.figure import COLOURS, panels, save
+from sentorder.report.rendering.figure import COLOURS, Gallery, panels
 
 LEAST_DOCUMENTS_A_POINT = 15
+MEASURES = {"dev_loss": "loss", "dev_accuracy": "pairs in the right order (%)"}
 LINES = list(product(("o-", "s--", "^-."), COLOURS[:-1]))
 
 
-def indexing_leak(runs: list[OrderingRun], folder: Path) -> None:
+def indexing_leak(runs: list[OrderingRun], gallery: Gallery) -> None:
     figure, axes = panels([run.title for run in runs])
     for panel, run in zip(axes, runs, strict=True):
         rows = run.summary[run.summary["scorer"] == run.lead]
@@ -38,10 +38,10 @@ def indexing_leak(runs: list[OrderingRun], folder: Path) -> None:
         documents = f"{rows['documents'].iloc[0]:,} documents{' with a cycle' * (subset != 'all')}"
         panel.set_title(f"{run.title}: {documents}", fontsize=11, parse_math=False)
         panel.set_ylabel("Kendall's tau, with 95% interval")
-    save(figure, "What the numbering of nodes does to each decoder", folder / "indexing_leak")
+    gallery.add(figure, "What the numbering of nodes does to each decoder", "indexing_leak")
 
 
-def accuracy_by_length(runs: list[OrderingRun], folder: Path) -> None:
+def accuracy_by_length(runs: list[OrderingRun], gallery: Gallery) -> None:
     styles: dict[System, tuple[str, str]] = {}  # the panels share one legend
     figure, axes = panels([run.title for run in runs])
     for panel, run in zip(axes, runs, strict=True):
@@ -65,7 +65,7 @@ def accuracy_by_length(runs: list[OrderingRun], folder: Path) -> None:
         panel.set(xlabel="sentences in the document", ylabel="sentences in place (%)")
         panel.set_ylim(bottom=0)
         panel.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    save(figure, "Accuracy by length, under a shuffled numbering", folder / "accuracy_by_length")
+    gallery.add(figure, "Accuracy by length, under a shuffled numbering", "accuracy_by_length")
 
 
 def length_bins(lengths: np.ndarray) -> list[np.ndarray]:
@@ -79,16 +79,19 @@ def length_bins(lengths: np.ndarray) -> list[np.ndarray]:
     return [*bins, members]
 
 
-def training_convergence(
-    curves: pd.DataFrame, folder: Path, titles: dict[str, str] | None = None
-) -> None:
+def training_convergence(curves: pd.DataFrame, gallery: Gallery, titles: dict[str, str]) -> None:
+    """Give each training a row: its losses, and its accuracy. The star is on the one that chose."""
     groups = list(curves.groupby(["dataset", "scorer"], sort=False))
-    named = [((titles or {}).get(name, name), scorer_name(scorer)) for (name, scorer), _ in groups]
-    figure, axes = panels([f"{dataset}: {scorer}" for dataset, scorer in named])
-    for panel, (_, curve) in zip(axes, groups, strict=True):
-        panel.plot(curve["step"], curve["train_loss"], "o--", color=COLOURS[1], label="train")
-        panel.plot(curve["step"], curve["dev_loss"], "o-", color=COLOURS[3], label="dev")
-        chosen = curve[curve["chosen"]]
-        panel.plot(chosen["step"], chosen["dev_loss"], "k*", markersize=13, label="checkpoint kept")
-        panel.set(xlabel="training steps", ylabel="loss")
-    save(figure, "Training convergence", folder / "training_convergence")
+    named = [f"{titles[name]}: {scorer_name(scorer)}" for (name, scorer), _ in groups]
+    figure, axes = panels([name for name in named for _ in MEASURES], 2 if len(groups) < 3 else 4)
+    for panel, ((_, curve), measure) in zip(axes, product(groups, MEASURES), strict=True):
+        steps, kept = curve["step"], curve[curve["chosen"]]
+        if measure == "dev_loss":
+            panel.plot(steps, curve["train_loss"], "o--", color=COLOURS[1], label="train")
+        panel.plot(steps, curve.get(measure, steps * np.nan), "o-", color=COLOURS[3], label="dev")
+        for step in kept["step"]:
+            panel.axvline(step, color=COLOURS[-1], linestyle=":", label="checkpoint kept")
+        if measure in set(curve["chosen_by"]):
+            panel.plot(kept["step"], kept[measure], "k*", ms=14, label="the best, which picked it")
+        panel.set(xlabel="training steps", ylabel=MEASURES[measure])
+    gallery.add(figure, "Training convergence", "training_convergence")

@@ -27,7 +27,7 @@ def mending_tables(runs: list[OrderingRun]) -> list[Table]:
         return []
     total = sum(row["documents"] for row in rows)
     rows.append({"dataset": "mean", "documents": total, **pd.DataFrame(rows)[MEASURES].mean()})
-    notes = [NOTE, *(run.provenance for run in runs)]
+    notes = [NOTE, *(run.description for run in runs)]
     return [
         Table("mending", "insert and check", frame(rows), notes, dict.fromkeys(MEASURES, ".1f"))
     ]

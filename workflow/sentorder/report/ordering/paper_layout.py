@@ -8,7 +8,7 @@ from sentorder.decoding.decoders import BUILT_IN, RERANKED
 from sentorder.evaluation.predictions import INDEXINGS
 from sentorder.evaluation.significance import SIGNIFICANCE
 from sentorder.evaluation.summary import System
-from sentorder.report.names import METRICS
+from sentorder.report.names import METRICS, percent
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.rendering.layout import Cell, Group, Layout
 
@@ -30,6 +30,10 @@ NOTES = {
     OVERALL: "B-TSort is under the reverse numbering.",
     ANALYSIS: "B-TSort is under the reverse numbering, and BerTSP is its Approx.",
 }
+TRAINING_NOTE = (
+    "The share of the training is the pairs that the classifier saw, over those of the paper's 3 "
+    "epochs on both directions of every pair, if its documents had as many pairs as ours."
+)
 SEEDS_NOTE = "Figures are mean ± sd over seeds. Sizes, intervals and tests are of the first seed."
 
 
@@ -43,11 +47,14 @@ def paper_layout(
     runs: list[OrderingRun], methods: tuple[Method, ...], subset: str, metrics: Sequence[str]
 ) -> Layout:
     groups = [
-        (heading(run, subset), cells(run, list(paper_rows(run, methods)), subset, metrics))
+        (
+            heading(run, subset, run.training_percent),
+            cells(run, list(paper_rows(run, methods)), subset, metrics),
+        )
         for run in runs
         if run.members(subset).any()
     ]
-    notes = [NOTES[methods], MARKS_NOTE, *seeds_note(runs)]
+    notes = [NOTES[methods], MARKS_NOTE, *seeds_note(runs), *training_note(runs)]
     if not any(run.follows_paper for run in runs):
         notes = [note.replace("B-TSort", "topological sort") for note in notes[1:]]
     return Layout(["Model", *map(METRICS.__getitem__, metrics)], filled(groups), notes)
@@ -57,14 +64,19 @@ def filled(groups: list[Group]) -> list[Group]:
     return [(name, rows) for name, rows in groups if rows]
 
 
+def training_note(runs: list[OrderingRun]) -> list[str]:
+    return [TRAINING_NOTE] * any(run.training_percent for run in runs)
+
+
 def seeds_note(runs: list[OrderingRun]) -> list[str]:
     return [SEEDS_NOTE] * any(len(run.seeds) > 1 for run in runs)
 
 
-def heading(run: OrderingRun, subset: str) -> str:
-    members = run.members(subset)
-    share = f", {members.mean():.2%}" * (subset == "cyclic")
-    return f"{run.title} (n = {members.sum():,}{share})"
+def heading(run: OrderingRun, subset: str, training_percent: float | None = None) -> str:
+    count = run.members(subset).sum()
+    share = f", {count / run.members('all').sum():.2%}" * (subset == "cyclic")
+    training = f"; {percent(training_percent)} of the training" if training_percent else ""
+    return f"{run.title} (n = {count:,}{share}{training})"
 
 
 def paper_rows(run: OrderingRun, methods: tuple[Method, ...]) -> Iterator[Row]:

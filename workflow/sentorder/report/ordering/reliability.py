@@ -1,7 +1,6 @@
 """Whether an order given probability p is the gold order p of the time."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from scipy.stats import binomtest
 
 from sentorder.report.names import scorer_name
 from sentorder.report.ordering.run import OrderingRun
-from sentorder.report.rendering.figure import COLOURS, panels, save
+from sentorder.report.rendering.figure import COLOURS, Gallery, panels
 from sentorder.report.rendering.table import Table, frame
 
 MOST_BINS, DOCUMENTS_A_BIN = 10, 50
@@ -24,7 +23,7 @@ def confident_scorers(run: OrderingRun) -> list[str]:
     return [system.scorer for system in map(run.best_of, run.scores) if system.decoder == "joint"]
 
 
-def reliability(runs: list[OrderingRun], figures: Path) -> Table:
+def reliability(runs: list[OrderingRun], gallery: Gallery) -> Table:
     """Draw the figure, and return its table."""
     systems = [(run, scorer) for run in runs for scorer in confident_scorers(run)]
     figure, axes = panels([f"{run.title}: {scorer_name(scorer)}" for run, scorer in systems])
@@ -41,8 +40,8 @@ def reliability(runs: list[OrderingRun], figures: Path) -> Table:
             panel.plot(stated, right, "o-", ms=4, color=COLOURS[3], label="measured")
             error = np.average(abs(stated - right), weights=points["documents"])
             panel.text(0.04, 0.9, f"mean error {error:.1f} points", transform=panel.transAxes)
-    save(figure, "Reliability of confidence", figures / "reliability")
-    notes = [NOTE, *(run.provenance for run in runs)]
+    gallery.add(figure, "Reliability of confidence", "reliability")
+    notes = [NOTE, *(run.description for run in runs)]
     return Table("reliability", "Reliability of confidence", frame(rows), notes)
 
 

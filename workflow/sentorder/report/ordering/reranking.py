@@ -12,7 +12,7 @@ from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.rendering.table import Table, frame
 
 NOTE = (
-    "gain is in points of pmr, and low and high bound its 95% bootstrap interval. overconfidence "
+    "gain is in points of pmr, and low and high bound its 95% interval. overconfidence "
     "is the mean stated chance of being exactly right, less the share that is, in points, on "
     "documents of up to 16 sentences. The language model may have met these texts in pre-training."
 )
@@ -23,7 +23,7 @@ def reranking_tables(runs: list[OrderingRun]) -> list[Table]:
     if not (rows := [row for run in runs for row in rows_of(run)]):
         return []
     fitted = dict.fromkeys(note for run in runs for note in fitted_notes(run))
-    notes = [NOTE, *fitted, *(run.provenance for run in runs)]
+    notes = [NOTE, *fitted, *(run.description for run in runs)]
     numbers = (column for column in rows[0] if column not in ("dataset", "scorer", "documents"))
     formats = dict.fromkeys(numbers, ".1f") | TAUS
     return [Table("reranking", "With and without reranking", frame(rows), notes, formats)]
@@ -35,7 +35,11 @@ def rows_of(run: OrderingRun) -> Iterator[dict[str, Any]]:
         if reranked not in run.outcomes.fractions:
             continue
         gain = run.test(reranked, plain, "all")["pmr"]
-        row = {"dataset": run.name, "scorer": scorer, "documents": len(run.texts)}
+        row: dict[str, Any] = {
+            "dataset": run.name,
+            "scorer": scorer,
+            "documents": run.members("all").sum(),
+        }
         for prefix, system in (("", plain), ("reranked_", reranked)):
             row |= {prefix + metric: run.measured(system)[metric] for metric in ("pmr", "tau")}
             row[f"{prefix}overconfidence"] = overconfidence(run, system)

@@ -13,10 +13,11 @@ from sentorder.corpora.documents import COUNTS, read_documents
 from sentorder.evaluation.metrics import METRICS, pooled
 from sentorder.evaluation.numbering import numbering_effects
 from sentorder.evaluation.predictions import GIVEN, read_predictions
-from sentorder.evaluation.settings import Reporting
+from sentorder.evaluation.settings import Decoding, Reporting
 from sentorder.evaluation.summary import Outcomes, System
 from sentorder.models.card import CARD, CARD_FILE
 from sentorder.report.names import decoder_name, scorer_name
+from sentorder.report.published import EPOCHS, SIZES
 from sentorder.scoring.scorers import SCORERS
 
 
@@ -38,6 +39,8 @@ class OrderingRun:
     mending: Path | None = None
     label: str = ""
     own_labels: dict[str, str] = field(default_factory=dict)
+    exact_up_to: int = Decoding().exact_up_to
+    sampled: int | None = None  # the documents after these were chosen for their length
     tests: dict[tuple, dict[str, dict]] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -65,6 +68,21 @@ class OrderingRun:
         comparable = self.published_as and self.split == "test" and self.scores
         return self.lead if comparable and self.follows_paper else None
 
+    @property
+    def training_percent(self) -> float | None:
+        """The pairs that the paper's scorer saw here, as a share of those that it saw there.
+
+        The paper counts only documents, so each is taken to have as many pairs as ours.
+        """
+        card = self.cards.get(self.paper_scorer or "", {})
+        if not self.published_as or "available_pairs" not in card.get("data", ()):
+            return None
+        data, settings = card["data"], card["settings"]
+        in_steps = card["curve"][-1]["step"] * settings["batch_size"]
+        seen = min(in_steps, settings["epochs"] * data["train_pairs"])
+        pairs_a_document = data["available_pairs"] / data["train_documents"]
+        return 100 * seen / (EPOCHS * pairs_a_document * SIZES[self.published_as]["train"])
+
     def best_of(self, scorer: str) -> System:
         """Return the system that a scorer is meant for. No result has a say in that."""
         systems = [s for s in self.outcomes.fractions if s.scorer == scorer and s.is_fair]
@@ -89,23 +107,23 @@ class OrderingRun:
     def over_seeds(self, system: System, subset: str) -> dict[str, list[float]]:
         """Return each metric under each seed, each of which has its own cycles."""
         each = [o for o in (self.outcomes, *self.further_seeds) if system in o.fractions]
-        chosen = (o.fractions[system][o.subsets(self.lead)[subset]] for o in each)
+        chosen = (o.fractions[system][o.subsets(system.scorer)[subset]] for o in each)
         figures = np.array([pooled(documents) for documents in chosen if len(documents)])
         return dict(zip(METRICS, figures.T.tolist(), strict=True))
 
     def test(self, system: System, baseline: System, subset: str) -> dict[str, dict[str, Any]]:
-        """Return the paired test of each metric, or none if either system was not run."""
+        """Return the paired test of each metric, or none if there is nothing to compare."""
         key = system, baseline, subset
-        if key not in self.tests and {system, baseline} <= self.outcomes.fractions.keys():
+        are_run = {system, baseline} <= self.outcomes.fractions.keys()
+        if key not in self.tests and are_run and self.members(subset).any():
             self.tests[key] = {t["metric"]: t for t in self.outcomes.compare(*key, METRICS)}
         return self.tests.get(key, {})
 
     @cached_property
     def further_seeds(self) -> list[Outcomes]:
-        return [
-            Outcomes({s: read_predictions(path) for s, path in paths.items()}, self.settings)
-            for paths in list(self.seeds.values())[1:]
-        ]
+        seeds = list(self.seeds.values())[1:]
+        rows = ({s: read_predictions(path) for s, path in paths.items()} for paths in seeds)
+        return [Outcomes(each, self.settings, self.sampled) for each in rows]
 
     @cached_property
     def texts(self) -> dict[str, Sequence[str]]:
@@ -125,7 +143,7 @@ class OrderingRun:
         # Finished predictions have no graph, so they share the subsets of the first scorer.
         cyclic = rows[self.lead].drop_duplicates("id")["cyclic"].to_numpy()
         given = {s: rows[s].assign(cyclic=cyclic) for s in rows if s not in self.scores}
-        return Outcomes(rows | given, self.settings)
+        return Outcomes(rows | given, self.settings, self.sampled)
 
     @cached_property
     def numbering(self) -> dict[tuple[str, str], dict[str, Any]]:
@@ -140,9 +158,10 @@ class OrderingRun:
         return pd.DataFrame({"dataset": self.name} | row for row in self.outcomes.summary())
 
     @property
-    def provenance(self) -> str:
+    def description(self) -> str:
         models = "; ".join(f"{scorer} is {described(card)}" for scorer, card in self.cards.items())
         source = f", trained on {self.model_of}" if self.model_of else ""
+        seeds = ", ".join(map(str, self.seeds))
         parts = [
             f"{self.label} ({self.name}): {self.note}"
             if self.label
@@ -150,7 +169,11 @@ class OrderingRun:
             "These are dev documents, not test." if self.split == "dev" else "",
             f"Scorers{source}: {models}." if models else "",
             *(f"{name}: {note}" for name, note in self.own.items()),
-            f"Seed {next(iter(self.seeds))}, unless a spread is shown." if self.seeds else "",
+            f"Seeds {seeds}; the first, unless a spread is shown." if seeds else "",
+            f"Beyond a sample of {self.sampled:,}, only long documents were tested, and they count "
+            "only as such."
+            if self.sampled and self.sampled < len(self.texts)
+            else "",
         ]
         return " ".join(" ".join(parts).split())
 

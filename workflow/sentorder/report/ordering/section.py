@@ -15,45 +15,47 @@ from sentorder.report.ordering.mending import mending_tables
 from sentorder.report.ordering.reliability import confident_scorers, reliability
 from sentorder.report.ordering.reranking import reranking_tables
 from sentorder.report.ordering.run import OrderingRun
-from sentorder.report.ordering.seeds import seeds_table
+from sentorder.report.ordering.seeds import seeds_tables
 from sentorder.report.ordering.tables import ordering_tables
-from sentorder.report.page import (
-    write_section,
-)
+from sentorder.report.page import write_section
+from sentorder.report.rendering.figure import Gallery
 from sentorder.report.rendering.table import Table
 
 
-def write_ordering(out: Path, datasets: list[dict[str, Any]], settings: Reporting) -> None:
+def write_ordering(
+    out: Path, datasets: list[dict[str, Any]], settings: Reporting, origin: str
+) -> None:
     runs = [OrderingRun(**dataset, settings=settings) for dataset in datasets]
     write_section(
         out,
-        report_ordering(runs, out),
+        origin,
+        report_ordering(runs, out, origin),
         [],
-        findings=[(run.title, list(ordering_findings(run)), run.provenance) for run in runs],
+        findings=[(run.title, list(ordering_findings(run)), run.description) for run in runs],
         metrics={"ordering": {run.name: ordering_metrics(run) for run in runs}},
         samples=[sample for run in runs for sample in samples(run)],
         samples_note=[NOTE],
     )
 
 
-def report_ordering(runs: list[OrderingRun], out: Path) -> list[Table]:
+def report_ordering(runs: list[OrderingRun], out: Path, origin: str) -> list[Table]:
     """Write the figures, curves and examples, and return the tables."""
     examples, quoted = ordering_examples(runs)
-    quoted.write(out / "examples")
+    quoted.write(out / "examples", origin)
+    gallery = Gallery(out / "figures", origin)
     if scored := [run for run in runs if run.scores]:
-        figures.indexing_leak(scored, out / "figures")
-    figures.accuracy_by_length(runs, out / "figures")
+        figures.indexing_leak(scored, gallery)
+    figures.accuracy_by_length(runs, gallery)
     if len(curves := learning_curves(runs)):
-        figures.training_convergence(curves, out / "figures", {r.name: r.title for r in runs})
+        figures.training_convergence(curves, gallery, {r.name: r.title for r in runs})
         (out / "curves").mkdir(exist_ok=True)
         for (dataset, scorer), curve in curves.groupby(["dataset", "scorer"]):
             curve.to_csv(out / "curves" / f"{dataset}_{scorer}.csv", index=False)
     tables = [*ordering_claims(runs), *ordering_tables(runs), examples, *data_tables(runs)]
     tables += additions(runs)
-    tables += [reliability(runs, out / "figures")] if any(map(confident_scorers, runs)) else []
+    tables += [reliability(runs, gallery)] if any(map(confident_scorers, runs)) else []
     tables += reranking_tables(runs) + mending_tables(runs)
-    seeded = [run for run in runs if run.seeds]
-    return tables + ([seeds_table(seeded)] if seeded else [])
+    return [*tables, *seeds_tables(runs)]
 
 
 def ordering_metrics(run: OrderingRun) -> dict[str, Any]:

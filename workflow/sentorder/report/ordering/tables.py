@@ -26,7 +26,7 @@ NUMBERING_NOTE = (
 
 
 def ordering_tables(runs: list[OrderingRun]) -> Iterator[Table]:
-    notes = [run.provenance for run in runs]
+    notes = [run.description for run in runs]
     long_above = runs[0].settings.long_above
     everything = pd.concat(run.summary for run in runs)
     interval_note = "low and high bound a 95% bootstrap interval over documents."
@@ -54,13 +54,14 @@ def ordering_tables(runs: list[OrderingRun]) -> Iterator[Table]:
         yield Table(name, title, rows, [*extra, *notes], FORMATS, layout)
     test_note = (
         "difference is the system under the shuffled indexing minus the baseline. p is two-sided, "
-        "from a paired randomisation test, and is not corrected for the number of tests."
+        "from a paired randomisation test, and is not corrected for the number of tests. low and "
+        "high bound the differences that this test does not reject at 0.05."
     )
     yield Table(
         "significance",
         "Paired tests",
         table_of([row for run in runs for row in comparisons(run)]),
-        [test_note, interval_note, *notes],
+        [test_note, *notes],
         {"difference": "+.3f", "low": "+.3f", "high": "+.3f", "p": ".4f"},
     )
     yield Table(
@@ -103,6 +104,7 @@ def paper_rows(run: OrderingRun, subset: str, metrics: tuple[str, ...]) -> Itera
             key = (run.published_as, subset, row["decoder"], row["indexing"])
             theirs = published_results().get(key, {})
             ours |= {f"paper_{metric}": theirs.get(metric) for metric in metrics}
+            ours |= {"training_percent": run.training_percent} if run.training_percent else {}
         yield ours
 
 

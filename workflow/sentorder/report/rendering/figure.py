@@ -1,13 +1,27 @@
 """What all figures share: their panels, their colours and how they are saved."""
 
 import math
+import textwrap
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ("#D55E00", "#E69F00", "#56B4E9", "#0072B2", "#009E73", "#CC79A7", "#000000", "#999999")
+
+
+@dataclass(frozen=True)
+class Gallery:
+    folder: Path
+    origin: str  # the line under each figure
+
+    def add(self, figure: Figure, title: str, name: str) -> None:
+        lines = textwrap.wrap(self.origin, int(18 * figure.get_figwidth()))
+        figure.text(0.01, 0.006, "\n".join(lines), size=7, color="#606060", parse_math=False)
+        save(figure, title, self.folder / name, 0.13 * len(lines) / figure.get_figheight())
 
 
 def panels(titles: list[str], columns: int = 2) -> tuple[Figure, list[Axes]]:
@@ -23,8 +37,10 @@ def panels(titles: list[str], columns: int = 2) -> tuple[Figure, list[Axes]]:
     return figure, axes
 
 
-def save(figure: Figure, title: str, path: Path) -> None:
-    """Write a PNG and a PDF, with one legend for all panels and no date, so that reruns match."""
+def save(figure: Figure, title: str, path: Path, foot: float = 0) -> None:
+    """Write a PNG and a PDF, with one legend for all panels, above a `foot` of the height."""
+    figure.set_layout_engine("constrained", rect=(0, foot, 1, 1 - foot))
+    place: dict[str, Any] = {"loc": "outside lower center", "bbox_to_anchor": (0.5, foot)}
     entries = {
         label: handle
         for panel in figure.axes
@@ -32,14 +48,12 @@ def save(figure: Figure, title: str, path: Path) -> None:
     }
     figure.suptitle(title, fontsize=12)
     for columns in range(3 if figure.get_figwidth() < 8 else 5, 0, -1):
-        legend = figure.legend(
-            entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
-        )
+        legend = figure.legend(entries.values(), entries, ncols=columns, frameon=False, **place)
         for text in legend.get_texts():
             text.set_parse_math(False)
         if columns == 1 or legend.get_window_extent().width <= figure.bbox.width:
             break
         legend.remove()
     path.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(path.with_suffix(".png"), dpi=130)
+    figure.savefig(path.with_suffix(".png"), dpi=110)
     figure.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None})

@@ -2,7 +2,7 @@
 
 import csv
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -31,10 +31,12 @@ class Table:
     formats: dict[str, str] = field(default_factory=dict)  # by column; the default is ".2f"
     layout: Layout | None = None  # shown in place of the rows, which CSV keeps
 
-    def write(self, folder: Path) -> None:
+    def write(self, folder: Path, origin: str = "") -> None:
+        """`origin` ends the caption. CSV has none, and so is the same whoever makes it."""
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / f"{self.name}.md").write_text(self.markdown(), encoding="utf-8")
-        (folder / f"{self.name}.tex").write_text(self.latex(), encoding="utf-8")
+        signed = replace(self, notes=[*self.notes, origin]) if origin else self
+        (folder / f"{self.name}.md").write_text(signed.markdown(), encoding="utf-8")
+        (folder / f"{self.name}.tex").write_text(signed.latex(), encoding="utf-8")
         with (folder / f"{self.name}.csv").open("w", encoding="utf-8", newline="") as file:
             rows = [self.rows.columns, *self.rows.itertuples(index=False)]
             csv.writer(file, lineterminator="\n").writerows(map(csv_cell, row) for row in rows)
@@ -52,10 +54,7 @@ class Table:
         return [*self.layout.notes, *self.notes] if self.layout else self.notes
 
     def markdown(self) -> str:
-        plain = ([markdown_text(cell) for cell in row] for row in self.cells())
-        header, *rows = self.layout.markdown() if self.layout else plain
-        rule = ["---:" if numeric else "---" for numeric in (self.layout or self).numeric()]
-        grid = "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
+        grid = markdown_grid(self.layout or self)
         notes = "\n".join(f"- {markdown_text(note)}" for note in self.shown_notes())
         return f"# {markdown_text(self.title)}\n\n{grid}\n\n{notes}".rstrip() + "\n"
 
@@ -89,6 +88,15 @@ class Table:
             ]
         lines[1:1] = [ANY_CHARACTER] * any(r"\anychar" in line for line in lines)
         return "\n".join(lines) + "\n"
+
+
+def markdown_grid(table: Table | Layout) -> str:
+    if isinstance(table, Layout):
+        header, *rows = table.markdown()
+    else:
+        header, *rows = (list(map(markdown_text, row)) for row in table.cells())
+    rule = ["---:" if numeric else "---" for numeric in table.numeric()]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
 
 
 def frame(rows: Any) -> pd.DataFrame:

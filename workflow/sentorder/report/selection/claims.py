@@ -6,27 +6,28 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from sentorder.evaluation.significance import interval, p_values
+from sentorder.evaluation.significance import paired_test
 from sentorder.report.published import SLIDES, SLIDES_CONVERGENCE
 from sentorder.report.rendering.table import Table
 from sentorder.report.selection.run import SelectionRun
 from sentorder.report.verdicts import Verdict, verdict_table
 
 MODEL, OURS = "max. entropy, bigrams", "color_coding"
+SHARE_MARGIN = 5  # in points
 
 
 def selection_claims(runs: list[SelectionRun]) -> list[Table]:
     if not (runs := [run for run in runs if run.task == "titles"]):
         return []
     verdicts = [verdict for claim in zip(*map(claims_of, runs), strict=True) for verdict in claim]
-    notes = [run.provenance for run in runs]
+    notes = [run.description for run in runs]
     title = "The claims of randomized decoding"
     return [verdict_table("claims_selection", title, verdicts, notes)]
 
 
 def claims_of(run: SelectionRun) -> Iterator[Verdict]:
     def claim(words: str, theirs: float | None, style: str) -> Verdict:
-        return Verdict(words, run.title, MODEL, theirs, style=style)
+        return Verdict(words, run.title, MODEL, f"{len(ours)} graphs", theirs, style=style)
 
     def rows(decoder: str) -> pd.DataFrame:
         """Only where the optimum is known can a decoder be said to miss it."""
@@ -35,12 +36,12 @@ def claims_of(run: SelectionRun) -> Iterator[Verdict]:
 
     ours = rows(OURS)
     found = claim("Color-coding finds every optimum (% of graphs)", 100, ".1f")
-    found = share(found, ours["found"])
+    found = share(found, ours["found"])._replace(rests_on=f"{found.rests_on}; delta {run.delta:g}")
     yield found.holding(found.ours == 100) if len(ours) else found
     for percent in (90, 100):
         runs = SLIDES_CONVERGENCE[f"runs_for_{percent}"]
         found = claim(f"{runs} runs find {percent}% of the optima (% of graphs)", percent, ".1f")
-        yield share(found, ours["hit_run"].astype(float) <= runs).reaching(percent, len(ours))
+        yield share(found, ours["hit_run"].astype(float) <= runs)
     missed = ~rows("beam_80")["found"].astype(bool)
     theirs = 100 - SLIDES["beam_80"]["optimal_percent"]
     found = share(claim("A beam of 80 misses optima (% of graphs)", theirs, ".1f"), missed)
@@ -64,7 +65,8 @@ def share(found: Verdict, hits: pd.Series) -> Verdict:
         return found
     test = binomtest(int(hits.sum()), len(hits))
     low, high = test.proportion_ci()
-    return found._replace(ours=100 * test.statistic, low=100 * low, high=100 * high)
+    found = found._replace(ours=100 * test.statistic, low=100 * low, high=100 * high)
+    return found.sized(SHARE_MARGIN)
 
 
 def ratio(
@@ -74,8 +76,5 @@ def ratio(
     if above.empty:
         return found
     fractions = np.stack([above.to_numpy(float), below.to_numpy(float)], axis=1)[..., None]
-    resampling = run.settings.resamples, run.settings.seed
-    low, high = interval(fractions, *resampling)[:, 0]
-    excess = fractions[:, :1] - level * fractions[:, 1:]
-    found = found._replace(ours=above.sum() / below.sum(), low=low, high=high)
-    return found.gaining(excess.sum(), p_values(excess, *resampling)[0])
+    (low,), (high,), _ = paired_test(fractions, run.settings.resamples, run.settings.seed, level)
+    return found._replace(ours=above.sum() / below.sum(), low=low, high=high).gaining(level)

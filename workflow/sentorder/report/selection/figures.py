@@ -1,18 +1,16 @@
 """The figures of titles and summaries."""
 
-from pathlib import Path
-
 import pandas as pd
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from sentorder.decoding.selection.color_coding import best_colors, success_probability
 from sentorder.report.names import decoder_name
 from sentorder.report.published import SLIDES_CONVERGENCE
-from sentorder.report.rendering.figure import COLOURS, panels, save
+from sentorder.report.rendering.figure import COLOURS, Gallery, panels
 from sentorder.report.selection.run import SelectionRun
 
 
-def color_coding_convergence(runs: list[SelectionRun], folder: Path) -> None:
+def color_coding_convergence(runs: list[SelectionRun], gallery: Gallery) -> None:
     figure, axes = panels([run.title for run in runs])
     for panel, run in zip(axes, runs, strict=True):
         curve = run.convergence
@@ -34,10 +32,10 @@ def color_coding_convergence(runs: list[SelectionRun], folder: Path) -> None:
         panel.set_xscale("log")
         panel.set_xlim(1, max(len(curve), 10))
         panel.xaxis.set_major_formatter(ScalarFormatter())
-    save(figure, "Color-coding convergence", folder / "color_coding_convergence")
+    gallery.add(figure, "Color-coding convergence", "color_coding_convergence")
 
 
-def time_by_k(runs: list[SelectionRun], folder: Path) -> None:
+def time_by_k(runs: list[SelectionRun], gallery: Gallery) -> None:
     figure, axes = panels([run.title for run in runs])
     for panel, run in zip(axes, runs, strict=True):
         sweep = pd.DataFrame(run.sweeps["time_by_k"]).query("refusals == 0")
@@ -55,10 +53,10 @@ def time_by_k(runs: list[SelectionRun], folder: Path) -> None:
             panel.plot(stopped["k"], stopped["median_seconds"], "kx", ms=9, label="time limit")
         panel.set(xlabel="k, forced", ylabel="median seconds", yscale="log")
         panel.xaxis.set_major_locator(MaxNLocator(integer=True))
-    save(figure, "Decoding time against k", folder / "time_by_k")
+    gallery.add(figure, "Decoding time against k", "time_by_k")
 
 
-def cost_by_colors(runs: list[SelectionRun], folder: Path) -> None:
+def cost_by_colors(runs: list[SelectionRun], gallery: Gallery) -> None:
     figure, axes = panels([run.title for run in runs])
     for panel, run in zip(axes, runs, strict=True):
         sweep = pd.DataFrame(run.sweeps["time_by_colors"])
@@ -69,4 +67,4 @@ def cost_by_colors(runs: list[SelectionRun], folder: Path) -> None:
         panel.axvline(best_colors(k), color=COLOURS[-1], linestyle=":", label="r chosen")
         panel.set(xlabel=f"colours r, at k = {k}", ylabel="total cost, relative to the least")
         panel.xaxis.set_major_locator(MaxNLocator(integer=True))
-    save(figure, "Total cost against the number of colours", folder / "cost_by_colors")
+    gallery.add(figure, "Total cost against the number of colours", "cost_by_colors")

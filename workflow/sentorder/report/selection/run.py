@@ -25,6 +25,7 @@ class SelectionRun:
     scores: Path
     predictions: Path
     settings: Reporting
+    delta: float  # color-coding's bound on failure
     split: str = "test"
     written: Path | None = None
     label: str = ""
@@ -81,7 +82,7 @@ class SelectionRun:
         return int(reached.iloc[0]) if len(reached) else None
 
     @property
-    def provenance(self) -> str:
+    def description(self) -> str:
         vertices = np.median([len(case.graph.units) for case in self.cases.values()])
         graphs = f"{len(self.cases)} {'dev ' * (self.split == 'dev')}graphs"
         return f"{self.name}: {self.note} {graphs} of median size {vertices:.0f}."

@@ -10,6 +10,7 @@ from sentorder.evaluation.settings import Reporting
 from sentorder.generation.rouge import KINDS
 from sentorder.report.names import decoder_name
 from sentorder.report.page import write_section
+from sentorder.report.rendering.figure import Gallery
 from sentorder.report.rendering.table import Table
 from sentorder.report.selection import figures
 from sentorder.report.selection.claims import selection_claims
@@ -21,15 +22,18 @@ BASELINE_NAMES = {"tf_idf": "top TF-IDF words", "lead": "lead sentences"}
 GENERATED_EXAMPLES = 20
 
 
-def write_selection(out: Path, datasets: list[dict[str, Any]], settings: Reporting) -> None:
+def write_selection(
+    out: Path, datasets: list[dict[str, Any]], settings: Reporting, origin: str
+) -> None:
     runs = [SelectionRun(**dataset, settings=settings) for dataset in datasets]
     for draw in (figures.color_coding_convergence, figures.time_by_k, figures.cost_by_colors):
-        draw(runs, out / "figures")
+        draw(runs, Gallery(out / "figures", origin))
     write_section(
         out,
+        origin,
         [*selection_claims(runs), *selection_tables(runs)],
         list(generated_examples(runs)),
-        findings=[(run.title, list(selection_findings(run)), run.provenance) for run in runs],
+        findings=[(run.title, list(selection_findings(run)), run.description) for run in runs],
         metrics={"selection": {run.name: selection_metrics(run) for run in runs}},
     )
 

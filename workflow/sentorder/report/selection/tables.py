@@ -7,7 +7,7 @@ import pandas as pd
 
 from sentorder.corpora.documents import COUNTS
 from sentorder.evaluation.metrics import evaluate
-from sentorder.evaluation.significance import difference, interval, p_values
+from sentorder.evaluation.significance import difference, interval, paired_test
 from sentorder.generation.graphs import RESTORED
 from sentorder.generation.rouge import KINDS
 from sentorder.report.published import FEWSUM, SLIDES, SLIDES_CONVERGENCE
@@ -49,7 +49,7 @@ def selection_tables(runs: list[SelectionRun]) -> Iterator[Table]:
     def table(name: str, title: str, rows_of: Any, note: str, task: str | None = None) -> Table:
         chosen = [run for run in runs if task in (None, run.task)]
         rows = frame({"dataset": run.name} | row for run in chosen for row in rows_of(run))
-        notes = [note, *(run.provenance for run in chosen)]
+        notes = [note, *(run.description for run in chosen)]
         notes += [WRITTEN_NOTE] * (name in NOTES and any(run.written for run in chosen))
         gains = {"difference": "+.4f", "low": "+.4f", "high": "+.4f", "p": ".4f"}
         return Table(name, title, rows, notes, FORMATS | gains)
@@ -131,11 +131,7 @@ def comparisons(run: SelectionRun) -> Iterator[dict[str, Any]]:
     pairs = [("exact", BASELINES[run.task]), ("exact", "select_then_order"), *WRITTEN_PAIRS]
     for decoder, baseline in (pair for pair in pairs if len(run.of(pair[0]))):
         gains = difference(rouge_fractions(run.of(decoder)), rouge_fractions(run.of(baseline)))
-        columns = (
-            gains[:, 0].mean(axis=0),
-            *interval(gains, *resampling),
-            p_values(gains, *resampling),
-        )
+        columns = gains[:, 0].mean(axis=0), *paired_test(gains, *resampling)
         for kind, *values in zip(KINDS, *columns, strict=True):
             tested = dict(zip(("difference", "low", "high", "p"), values, strict=True))
             yield {"baseline": baseline, "metric": kind} | tested | {"decoder": decoder}

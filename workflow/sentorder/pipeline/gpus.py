@@ -1,0 +1,41 @@
+"""A machine's GPUs, and how jobs take one each. Snakemake only counts them."""
+
+import os
+import time
+from contextlib import ExitStack, suppress
+from functools import cache
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from sentorder.pipeline.origin import output_of
+
+VISIBLE = "CUDA_VISIBLE_DEVICES"
+
+
+@cache
+def cards() -> list[str]:
+    """Keep to those that a user or a cluster has left visible."""
+    listed = os.environ.get(VISIBLE)
+    if listed is None:
+        listed = output_of("nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader") or ""
+    return [card for card in listed.replace(",", " ").split() if card != "-1"]
+
+
+def claim(count: int, locks: Path) -> ExitStack:
+    """Hide all cards but `count` that no other job has, and hold those until the stack closes."""
+    if not count:
+        os.environ[VISIBLE] = ""
+    if not 0 < count < len(cards()):
+        return ExitStack()
+    while True:
+        with ExitStack() as held:
+            ours: list[str] = []
+            for number, card in enumerate(cards()):
+                with suppress(Timeout):
+                    held.enter_context(FileLock(locks / f"gpu{number}.lock", timeout=0))
+                    ours.append(card)
+                if len(ours) == count:
+                    os.environ[VISIBLE] = ",".join(ours)
+                    return held.pop_all()
+        time.sleep(1)  # another run has them
