@@ -41,8 +41,9 @@ NodeName={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=16000 Gres=gpu:1
 PartitionName=cpu Nodes=ALL Default=YES
 PartitionName=gpu Nodes=ALL
 """
-# Slurm looks for jobs past their limit twice a minute, so a run of over 90 s is always cut.
-SLOW_STEP = "            bar.update()\n            __import__('time').sleep(float(step < 100))\n"
+# Slurm looks for jobs past their limit twice a minute, so a first run of 100 s is always cut.
+STEP = "            bar.update()\n"
+SLOW_STEP = STEP + "            __import__('time').sleep(float(not bar.initial))\n"
 
 
 def free_port():
@@ -83,7 +84,7 @@ def cluster(monkeypatch):
 
 def test_partitions_and_a_training_that_times_out(cluster, tmp_path, tiny_encoder):
     project = Project.toy(tmp_path / "project")
-    project.edit("workflow/sentorder/models/training.py", "            bar.update()\n", SLOW_STEP)
+    project.edit("workflow/sentorder/models/training.py", STEP, SLOW_STEP)
     with project.params() as params:
         tiny = params["experiments"]["tiny"] | {"resources": {"threads": 1}}
         pair = {"encoder": str(tiny_encoder), "max_steps": 100, "checkpoint_steps": 5}
@@ -100,9 +101,9 @@ def test_partitions_and_a_training_that_times_out(cluster, tmp_path, tiny_encode
     jobs = re.findall(r"JobState=(\w+) Partition=(\w+)", (cluster / "jobs").read_text())
     print(jobs)
     assert jobs.count(("COMPLETED", "gpu")) == 1 and jobs.count(("COMPLETED", "cpu")) >= 7
-    assert {job for job in jobs if job[0] != "COMPLETED"} == {("TIMEOUT", "cpu")}
+    assert [job for job in jobs if job[0] != "COMPLETED"] == [("TIMEOUT", "cpu")]
     (log,) = project.folder.glob("logs/train_scorer/bread/pair/*.log")
     assert int(re.search(r"Resuming from the checkpoint at step (\d+)", log.read_text())[1]) >= 5
     (trained,) = json.loads(project.read("results/tiny/provenance.json"))["stages"]["train"]
-    assert trained["jobs"] > 1 and trained["seconds"] >= 100
+    assert trained["jobs"] == 2 and trained["seconds"] >= 30
     assert "--workflow-profile" in trained["command"]
