@@ -119,13 +119,13 @@ experiments:
       acl:
         corpus: acl_anthology
         published_as: AAN
-        max_documents: {test: 800}
+        max_documents: {test: 600}
         min_long_documents: 30
-        max_steps: {set: 600}
+        max_steps: {set: 400}
       nsf:
         corpus: nsf_tenth
         published_as: NSF
-        max_documents: {test: 400}
+        max_documents: {test: 300}
         max_steps: {set: 300}
         # At the other datasets' rate, the classifier stays at chance for most of its training.
         train: {pair: {learning_rate: 5.0e-5, warmup_share: 0.1}}

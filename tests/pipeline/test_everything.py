@@ -83,11 +83,10 @@ def test_a_run_with_nothing_to_do_leaves_git_clean(project):
     assert not project.run("git", "status", "--porcelain")
 
 
-def test_a_result_from_the_store_keeps_its_commit_and_an_edit_shows(project, tmp_path):
+def test_a_result_from_the_store_keeps_its_commit_and_a_changed_setting_shows(project, tmp_path):
     cloned = project.clone(tmp_path / "clone")
-    with cloned.params() as params:
-        params["report"]["seed"] = 1
-    assert computed(cloned.snakemake("everything")) == {"write_tables", "write_page"}
+    output = cloned.snakemake("everything", "--config", "report={seed: 1}")
+    assert computed(output) == {"write_tables", "write_page"}
     record, later = provenance(cloned), cloned.run("git", "rev-parse", "HEAD").strip()
     assert (record["commit"], record["clean"]) == (later, False)
     assert record["stages"]["train"] == provenance(project)["stages"]["train"]
@@ -103,6 +102,8 @@ def test_added_long_documents_count_only_as_long_and_each_seed_counts_once(proje
     sizes = table.groupby("subset")["documents"].first()
     long = test["sentences"].map(len) > 10
     assert (sizes["all"], sizes["long"]) == (12, long.sum()) and long[12:].any()
+    for name, column in (("table8_datasets", "test"), ("numbering", "documents")):
+        assert pd.read_csv(project.folder / f"results/tiny/tables/{name}.csv")[column].item() == 12
     rights = []
     for name in ("openers", "openers_seed2"):
         rows = pd.read_parquet(folder / f"predictions/bread/{name}/predictions.parquet")

@@ -5,6 +5,7 @@ import pytest
 from project import ROOT
 from sentorder.pipeline.code import PACKAGE, code_of
 from sentorder.pipeline.keys import script_code
+from sentorder.pipeline.origin import public
 from sentorder.pipeline.params import load_settings
 from sentorder.pipeline.plan.report import Plan
 
@@ -57,6 +58,27 @@ def test_a_dataset_may_have_seeds_of_its_own_which_its_further_test_sets_share()
 def test_a_corpus_is_kept_from_the_test_sets_that_its_model_serves():
     assert plan_of().other_tests("own") == ["split borrows", "split further"]
     assert [plan_of().is_only_tested(name) for name in DATASETS] == [0, 1, 0, 0, 0]
+
+
+def test_the_sources_of_a_mix_are_on_record():
+    mixed = {"mix": {"mix": {"documents": {"extra": 5}}}, "own": NEWS | {"start_from": "mix"}}
+    assert set(plan_of(datasets=mixed, held_out={"extra": {"corpus": "arxiv"}}).sources()) == {
+        "news",
+        "arxiv",
+    }
+
+
+@pytest.mark.parametrize(
+    ("argument", "recorded"),
+    [
+        ("mirror=/home/some one/corpora", "mirror=.../corpora"),
+        ("~/private/params.yaml", ".../params.yaml"),
+        ("slurm_account=lab7", "slurm_account=..."),
+        ("results/cpu/tables/seeds.csv", "results/cpu/tables/seeds.csv"),
+    ],
+)
+def test_a_recorded_command_names_nothing_private(argument, recorded):
+    assert public(argument) == recorded
 
 
 def test_a_run_on_dev_reports_only_what_has_a_dev_split():

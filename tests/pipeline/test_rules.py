@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -48,12 +47,14 @@ def test_trainings_share_the_cores_and_reserve_a_gpu_if_there_is_one(project):
         output = project.run("snakemake", "--cores", "16", "--dry-run", *arguments)
         return re.findall(r"rule train_scorer:\n(?:.+\n)*?    threads: (\d+)\n.*gpu=(\d)", output)
 
-    project.environment["PATH"] = f"{project.folder}:{Path(sys.executable).parent}"
+    project.environment["PATH"] = f"{project.folder}:{project.environment['PATH']}"
+    project.environment.pop("CUDA_VISIBLE_DEVICES", None)
+    project.append("nvidia-smi", "#!/bin/sh\n")
+    (project.folder / "nvidia-smi").chmod(0o755)
     two = "--config", "experiments={tiny: {train: {seeds: [1, 2]}}}"
     assert trainings() == [("16", "0")]
     assert trainings(*two) == [("8", "0")] * 2
-    project.append("nvidia-smi", "#!/bin/sh\necho GPU-a\n")
-    (project.folder / "nvidia-smi").chmod(0o755)
+    project.append("nvidia-smi", "echo GPU-a\n")
     assert trainings(*two) == [("4", "1")] * 2
 
 

@@ -9,6 +9,7 @@ from scipy.stats import kendalltau
 from sentorder.evaluation.ordering import predictions
 from sentorder.evaluation.predictions import SCHEMA
 from sentorder.evaluation.settings import Decoding, Reporting
+from sentorder.evaluation.summary import System
 from sentorder.report.ordering.claims import ordering_claims
 from sentorder.report.ordering.paper_layout import CYCLIC, OVERALL, paper_layout
 from sentorder.report.ordering.run import OrderingRun
@@ -91,7 +92,7 @@ def test_a_row_says_how_much_of_the_papers_training_it_had(rows, tmp_path):
     # 100 documents of 6 sentences, of which 10 steps read 320 pairs.
     data = {"train_documents": 100, "available_pairs": 3000, "train_pairs": 1500}
     settings = {"batch_size": 32, "epochs": 2}
-    run.cards = {"pair": {"data": data, "settings": settings, "curve": [{"step": 10}]}}
+    run.cards = {"pair": {"data": data, "settings": settings, "metrics": {"step": 10}}}
     assert run.training_percent == pytest.approx(100 * 320 / (3 * 2448 * 30))
     [(heading, _)] = paper_layout([run], OVERALL, "all", ["tau"]).groups
     assert heading == "a (n = 80; 0.15% of the training)"
@@ -104,6 +105,15 @@ def test_each_seed_is_measured_on_its_own_cycles(rows, tmp_path):
     run.seeds = {1: run.predictions, 2: run_of(moved, other).predictions}
     [(_, lines)] = paper_layout([run], CYCLIC, "cyclic", ["tau"]).groups
     assert all(cell.text.endswith("± 0.000") for _, cell in lines)
+
+
+def test_every_scorer_of_table_2_is_measured_on_the_leads_cycles(rows, tmp_path):
+    run = run_of(rows, tmp_path)
+    (other := tmp_path / "other").mkdir()
+    acyclic = run_of([row | {"cyclic": False} for row in rows], other).predictions["pair"]
+    run.predictions["mine"] = acyclic
+    lead, mine = (run.over_seeds(System(name, "approx"), "cyclic") for name in ("pair", "mine"))
+    assert lead == mine
 
 
 def test_what_was_not_run_is_not_tested(rows, tmp_path):

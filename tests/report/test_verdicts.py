@@ -24,7 +24,8 @@ def test_a_gain(theirs, low, high, verdict):
 
 def test_a_rounded_figure_is_not_excluded_by_less_than_its_rounding():
     found = Verdict("", "", theirs=0.02, low=0.022, high=0.028)
-    assert [found.gaining(slack=r).size for r in (0, 0.01)] == ["larger", "matches"]
+    assert [found.gaining(rounding=r).size for r in (0, 0.01)] == ["larger", "matches"]
+    assert found.gaining(slack=0.01).size == "inconclusive"
 
 
 @pytest.mark.parametrize(

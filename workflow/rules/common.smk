@@ -17,7 +17,7 @@ with one_line_errors():
     settings = load_settings(Path("params.yaml"), config)
     results = Results(settings, rules, workflow)
 results.count_gpus()
-targets = Targets(results, is_overridden=bool(config))
+targets = Targets(results, overrides=list(config))
 # made_by("rule") is that rule's result, and planned(Plan.method) is what params.yaml says.
 made_by, planned, reserve = results.made_by, results.planned, results.reserve
 

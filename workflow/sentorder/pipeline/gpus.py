@@ -24,16 +24,18 @@ def cards() -> list[str]:
 
 def claim(count: int, locks: Path) -> ExitStack:
     """Hide all cards but `count` that no other job has, and hold those until the stack closes."""
-    if not count:
-        os.environ[VISIBLE] = ""
-    if not 0 < count < len(cards()):
+    if count and not cards():  # perhaps another maker's, which torch alone can find
+        return ExitStack()
+    if not count or count >= len(cards()):
+        os.environ[VISIBLE] = ",".join(cards()) if count else ""
         return ExitStack()
     while True:
         with ExitStack() as held:
             ours: list[str] = []
-            for number, card in enumerate(cards()):
+            for card in cards():
+                lock = FileLock(locks / f"gpu-{card.replace('/', '-')}.lock", timeout=0)
                 with suppress(Timeout):
-                    held.enter_context(FileLock(locks / f"gpu{number}.lock", timeout=0))
+                    held.enter_context(lock)
                     ours.append(card)
                 if len(ours) == count:
                     os.environ[VISIBLE] = ",".join(ours)

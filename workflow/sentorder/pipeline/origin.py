@@ -1,5 +1,6 @@
 """Where a result came from: the commit, command, machine and time of the job that made it."""
 
+import json
 import os
 import platform
 import re
@@ -20,6 +21,8 @@ from sentorder.support.storage import Format
 
 ATTEMPTS = Format("attempts", 1)
 SOURCES = ("Snakefile", "params.yaml", "workflow")
+CHANGE_NO_SETTING = {"experiment", "mirror", "device"}
+RUN = "SENTORDER_RUN"
 LIBRARIES = (
     *("torch", "transformers", "tokenizers", "onnxruntime", "numpy", "scipy", "numba", "highspy"),
     *("scikit-learn", "sentencex", "rouge-score", "pandas", "matplotlib", "snakemake", "dvc"),
@@ -28,18 +31,31 @@ LIBRARIES = (
 Attempt = dict[str, Any]
 
 
-def note_command() -> None:
-    """Only Snakemake's main process knows it, and its jobs inherit this."""
-    os.environ["SENTORDER_COMMAND"] = shlex.join(["snakemake", *sys.argv[1:]])
+def note_run(local_folder: Path, overrides: Iterable[str]) -> None:
+    """Only Snakemake's main process knows these, and its jobs inherit them."""
+    os.environ[RUN] = json.dumps(
+        {
+            "command": shlex.join(["snakemake", *map(public, sys.argv[1:])]),
+            "sources": [str(local_folder)] * local_folder.resolve().is_relative_to(Path.cwd()),
+            "is_overridden": bool(set(overrides) - CHANGE_NO_SETTING),
+        }
+    )
+
+
+def public(argument: str) -> str:
+    """Results are published, so a user's folders and accounts are left out."""
+    argument = re.sub(r"(?<![\w.])[/~][^,:=]*/", ".../", argument)
+    return re.sub(r"(?i)((?:account|token|password|secret)\w*=)[^\s,]+", r"\1...", argument)
 
 
 def this_run() -> Attempt:
-    commit = output_of("git", "rev-parse", "--verify", "HEAD")
-    edits = output_of("git", "--no-optional-locks", "status", "--porcelain", "--", *SOURCES)
+    noted, commit = json.loads(os.getenv(RUN, "{}")), output_of("git", "rev-parse", "HEAD")
+    sources = *SOURCES, *noted.get("sources", ())
+    edits = output_of("git", "--no-optional-locks", "status", "--porcelain", "--", *sources)
     return {
         "commit": commit,
-        "clean": bool(commit) and edits == "",
-        "command": os.environ.get("SENTORDER_COMMAND"),
+        "clean": bool(commit) and edits == "" and not noted.get("is_overridden"),
+        "command": noted.get("command"),
         "date": time.strftime("%Y-%m-%d", time.gmtime()),
         "hardware": hardware(),
         "versions": {"python": platform.python_version()} | versions(LIBRARIES),
@@ -102,9 +118,13 @@ class Attempts:
             seconds = saved - record.stat().st_mtime
             self.earlier = noted["earlier"] + [noted["last"] | timed(seconds)] * (seconds > 0)
         self.last: Attempt = this_run() | {"threads": threads}
+        if card := os.getenv("CUDA_VISIBLE_DEVICES"):
+            query = "--query-gpu=name", "--format=csv,noheader", f"--id={card.partition(',')[0]}"
+            self.last["hardware"]["gpu"] = output_of("nvidia-smi", *query)
         ATTEMPTS.write_json(record, {"earlier": self.earlier, "last": self.last})
 
     def finished(self) -> list[Attempt]:
+        self.last["hardware"].pop("gpu", None)  # it was reserved, and perhaps not used
         if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
             self.last["hardware"]["gpu"] = torch.cuda.get_device_name()
         return [*self.earlier, self.last | timed(time.time() - self.started)]

@@ -18,8 +18,9 @@ OVERVIEW = Path("results/README.md")
 
 
 class Targets:
-    def __init__(self, results: Results, is_overridden: bool) -> None:
-        self.results, self.settings, self.is_overridden = results, results.settings, is_overridden
+    def __init__(self, results: Results, overrides: list[str]) -> None:
+        """`overrides` are the keys that --config sets."""
+        self.results, self.settings, self.overrides = results, results.settings, overrides
         self.notes = {name: each.note for name, each in self.settings.experiments.items()}
         self.sources = [Path("params.yaml"), PACKAGE.parent, self.settings.local_folder]
         self.source_times = versioning.times_of(*self.sources)
@@ -85,7 +86,8 @@ class Targets:
 
     def reports_asked_for(self, wildcards: Any) -> list[Path]:
         """The overview waits for the experiments of its run, and takes the others as they are."""
-        asked = self.results.workflow.dag_settings.targets
+        asked = set(self.results.workflow.dag_settings.targets)
+        asked |= {self.settings.experiment} if asked & {"all", STAGES[-1]} else set()
         names = [
             name
             for name, experiment in self.settings.experiments.items()
@@ -101,12 +103,12 @@ class Targets:
         return store.force_if(written != overview(OVERVIEW.parent, self.notes).encode())
 
     def obstacle(self, experiment: str, is_edited: bool = False) -> str | None:
-        is_another = self.is_overridden or experiment != self.settings.experiment
+        is_another = bool(self.overrides) or experiment != self.settings.experiment
         return versioning.obstacle(is_another, is_edited)
 
     @one_line_errors()
     def start(self) -> None:
-        origin.note_command()
+        origin.note_run(self.settings.local_folder, self.overrides)
         for experiment in self.results.named:
             self.results.stocks[experiment].settle()
             publishing.note_wanted(experiment, self.results.wanted_by(experiment))

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from sentorder.report.names import decoder_name, percent, scorer_name
+from sentorder.report.names import percent
 from sentorder.report.ordering.paper_layout import OVERALL
 from sentorder.report.page import CAPTIONS
 from sentorder.report.provenance import PROVENANCE, PROVENANCE_FILE
@@ -39,9 +40,13 @@ class Published:
     folder: Path
 
     @property
-    def origin(self) -> str | None:
+    def provenance(self) -> dict[str, Any]:
         file = self.folder / PROVENANCE_FILE
-        return PROVENANCE.read_json(file)["summary"] if file.exists() else None
+        return PROVENANCE.read_json(file) if file.exists() else {}
+
+    @property
+    def is_citable(self) -> bool:
+        return bool(record := self.provenance) and record["settings"]["score"]["split"] == "test"
 
     def rows(self, table: str) -> list[Row]:
         file = self.folder / "tables" / f"{table}.csv"
@@ -53,9 +58,9 @@ class Published:
 
 
 def overview(results: Path, notes: dict[str, str]) -> str:
-    """Figures are taken only from the experiments whose origin is on record."""
+    """Figures are taken only from runs on test data whose origin is on record."""
     experiments = {Published(results / name): note for name, note in notes.items()}
-    citable = [experiment for experiment in experiments if experiment.origin]
+    citable = [experiment for experiment in experiments if experiment.is_citable]
     parts = ["# Results", INTRODUCTION, "## BerTSP's Table 3, and ours", TABLE_3]
     parts += [table_3(citable), "## Verdicts", RULE]
     parts += [*verdicts(citable), "## Convergence", *plots(citable)]
@@ -79,21 +84,19 @@ def table_3(experiments: list[Published]) -> str:
 
 def replications(experiment: Published, paper_dataset: str) -> Iterator[list[str]]:
     rows = [row for row in experiment.rows("replication") if row["published_as"] == paper_dataset]
-    last_additions = {row["dataset"]: row for row in experiment.rows("additions")}
     for dataset, row in {row["dataset"]: row for row in rows}.items():
         by_decoder = {each["decoder"]: each for each in rows if each["dataset"] == dataset}
-        ours, share = last_additions[dataset], row["training_percent"]
-        scorer = f"{scorer_name(ours['scorer'])}, " * (ours["scorer"] != row["scorer"])
+        share = row["training_percent"]
         yield [
             *(experiment.folder.name, row["label"], row["model"], f"{int(row['documents']):,}"),
             percent(float(share)) if share else ABSENT,
             *(headline(by_decoder.get(decoder)) for _, decoder, _ in OVERALL),
-            f"{headline(ours)} ({scorer}{decoder_name(ours['decoder'])})",
+            f"{headline(row, 'own_')} ({row['own_method']})",
         ]
 
 
-def headline(row: Row | None) -> str:
-    return f"{float(row['pmr']):.1f} / {float(row['tau']):.3f}" if row else ABSENT
+def headline(row: Row | None, prefix: str = "") -> str:
+    return f"{float(row[prefix + 'pmr']):.1f} / {float(row[prefix + 'tau']):.3f}" if row else ABSENT
 
 
 def verdicts(experiments: list[Published]) -> Iterator[str]:
@@ -127,7 +130,7 @@ def entry(experiment: Published, note: str) -> str:
     # A note's simple spans of code stay so. All else in it is text.
     note = re.sub(r"\\`([\w -]+)\\`", r"`\1`", markdown_text(note))
     name = experiment.folder.name
-    if origin := experiment.origin:
+    if origin := experiment.provenance.get("summary"):
         record = f"[Provenance]({name}/{PROVENANCE_FILE})"
         return f"- {experiment.link('tables/')}: {note} {record}: {markdown_text(origin)}"
     if (experiment.folder / "tables").is_dir():

@@ -12,10 +12,10 @@ MATCHES, SMALLER, LARGER = "matches", "smaller", "larger"
 RULE = (
     "A verdict is read off our 95% interval, with no correction for the number of claims. A "
     "direction holds if the interval lies wholly on the claimed side of no gain, and fails if "
-    "wholly on the other. A size is smaller or larger if the interval misses the paper's figure, "
-    "by more than its rounding or, in a share of documents, by more than two documents. Otherwise "
-    "it matches if the whole interval is within the row's margin of that figure. All else is "
-    "inconclusive. A claim about every case is settled by counting the cases."
+    "wholly on the other. A size matches if the interval holds the paper's figure, as rounded, and "
+    "keeps within the row's margin of it. It is smaller or larger if the interval misses that "
+    "figure, and for a gain in a share of documents, misses it by more than 4 documents. All else "
+    "is inconclusive. A claim about every case is settled by counting the cases."
 )
 HEADER = ["Data", "Model", "Rests on", "Direction", "Size", "Theirs", "Ours"]
 
@@ -37,21 +37,21 @@ class Verdict(NamedTuple):
     def holding(self, holds: bool) -> "Verdict":
         return self._replace(direction=HOLDS if holds else FAILS)
 
-    def gaining(self, no_gain: float = 0, slack: float = 0) -> "Verdict":
+    def gaining(self, no_gain: float = 0, rounding: float = 0, slack: float = 0) -> "Verdict":
         """A gain of half or of one and a half times the paper's is no longer the same gain."""
         assert self.low is not None and self.high is not None
         is_clear = not self.low <= no_gain <= self.high
         judged = self.holding(self.low > no_gain) if is_clear else self
         judged = judged._replace(direction=judged.direction or INCONCLUSIVE)
-        return judged if self.theirs is None else judged.sized(abs(self.theirs) / 2, slack)
+        return judged.sized(abs(self.theirs or 0) / 2, rounding, slack)
 
-    def sized(self, margin: float, slack: float = 0) -> "Verdict":
+    def sized(self, margin: float, rounding: float = 0, slack: float = 0) -> "Verdict":
         if self.theirs is None or self.low is None or self.high is None:
             return self
         below, above = self.low - self.theirs, self.high - self.theirs
-        if above < -slack or below > slack:
+        if (miss := max(below, -above) - rounding) > slack:
             return self._replace(margin=margin, size=SMALLER if above < 0 else LARGER)
-        is_close = max(-below, above) <= margin
+        is_close = miss <= 0 and max(-below, above) <= margin
         return self._replace(margin=margin, size=MATCHES if is_close else INCONCLUSIVE)
 
     @property

@@ -70,7 +70,7 @@ class Plan(DecodingPlan):
         """Return each corpus, and each of a user's own results, that the report rests on."""
         names = [facts["name"] for reported in self.reported.values() for facts in reported]
         own = [f"{name}.{own}" for name in names for own in self.own_results(name)]
-        names += self.datasets if any(map(self.mixture, names)) else ()
+        names += self.datasets if any(map(self.mixture, self.datasets)) else ()
         return [self.corpus_of(name) for name in names if not self.mixture(name)] + own
 
     def source_downloads(self) -> list[str]:
@@ -96,6 +96,8 @@ class Plan(DecodingPlan):
             if not (trained := self.trained_on(source)):
                 found[READY_NAME] = self.ready_model()
                 continue
+            if self.experiment.is_ready_model(self.datasets[trained].start_from):
+                found[READY_NAME] = self.ready_model()
             for scorer in self.experiment.scorers:
                 if encoder := self.training(trained, scorer).encoder:
                     found[encoder] = self.encoder(trained, scorer)

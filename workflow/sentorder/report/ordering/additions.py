@@ -85,8 +85,16 @@ def beside_the_paper(runs: list[OrderingRun]) -> Table:
 
 
 def setting_of(run: OrderingRun) -> dict[str, Any]:
-    names = {"label": run.title, "published_as": run.published_as}
-    return names | {"model": run.model_name(run.lead), "training_percent": run.training_percent}
+    """Return what the overview of all experiments shows beside the paper's methods."""
+    ours = run.best_of(run.ours)
+    return {
+        "label": run.title,
+        "published_as": run.published_as,
+        "model": run.model_name(run.lead),
+        "training_percent": run.training_percent,
+        "own_method": run.system_name(ours),
+        **{f"own_{metric}": run.measured(ours)[metric] for metric in BOUNDED},
+    }
 
 
 def interval(measured: dict[str, Any], metric: str) -> str:

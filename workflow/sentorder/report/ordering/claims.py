@@ -12,6 +12,8 @@ from sentorder.report.verdicts import Verdict, verdict_table
 
 UNITS = {"pmr": "PMR", "tau": "tau"}
 ROUNDING = 0.01  # of a difference between two of the paper's figures
+# A sample in which no document differs has no interval, yet may come of a mean of 3.7 that do.
+UNSEEN_DOCUMENTS = 4
 LEVEL_MARGIN = 2  # in points of PMR
 WORST, CORRECT = ("toposort", "reverse"), ("toposort", "correct")
 APPROX, ENSEMBLE = ("approx", "shuffled"), ("ensemble", "shuffled")
@@ -95,9 +97,9 @@ def gained(run: OrderingRun, gain: Gain, found: Verdict) -> Verdict:
     if not (test := run.test(better, worse, gain.subset).get(gain.metric)):
         return found
     found = found._replace(ours=test["difference"], low=test["low"], high=test["high"])
-    # Where few documents differ, the far end of a share's interval falls short by about two.
     is_share = gain.metric in ("pmr", "first", "last")
-    return found.gaining(slack=200 / run.members(gain.subset).sum() if is_share else ROUNDING)
+    slack = 100 * UNSEEN_DOCUMENTS / run.members(gain.subset).sum() if is_share else 0
+    return found.gaining(rounding=ROUNDING, slack=slack)
 
 
 def steady(run: OrderingRun, found: Verdict) -> Verdict:

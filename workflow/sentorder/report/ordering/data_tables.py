@@ -48,7 +48,10 @@ def data_tables(runs: list[OrderingRun]) -> Iterator[Table]:
 
 def sizes(run: OrderingRun) -> dict[str, Any]:
     documents = {split: tally["documents"] for split, tally in run.counts.items()}
-    mean = sum(tally["sentences"] for tally in run.counts.values()) / sum(documents.values())
+    added = run.outcomes.documents[run.lead]["sentences"][~run.members("all")].astype(int)
+    documents["test"] -= len(added)
+    sentences = sum(tally["sentences"] for tally in run.counts.values()) - added.sum()
+    mean = sentences / sum(documents.values())
     theirs = {f"paper_{name}": size for name, size in SIZES.get(run.published_as or "", {}).items()}
     return {"dataset": run.name, "mean_length": mean} | documents | theirs
 

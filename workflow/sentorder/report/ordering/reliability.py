@@ -46,9 +46,7 @@ def reliability(runs: list[OrderingRun], gallery: Gallery) -> Table:
 
 
 def bins(run: OrderingRun, scorer: str) -> Iterator[dict[str, Any]]:
-    rows = run.outcomes.predictions[scorer].query(
-        "decoder == 'joint' and indexing == 'shuffled' and shuffle == 0"
-    )
+    rows = run.rows(scorer).query("decoder == 'joint' and indexing == 'shuffled' and shuffle == 0")
     rows = rows.dropna(subset="confidence").sort_values("confidence")
     right = np.array([(np.diff(order) > 0).all() for order in rows["order"]])
     count = min(MOST_BINS, -(-len(rows) // DOCUMENTS_A_BIN))

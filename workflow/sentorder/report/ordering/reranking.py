@@ -47,7 +47,7 @@ def rows_of(run: OrderingRun) -> Iterator[dict[str, Any]]:
 
 
 def overconfidence(run: OrderingRun, system: System) -> float | None:
-    rows = run.outcomes.predictions[system.scorer]
+    rows = run.rows(system.scorer)
     rows = rows[(rows["decoder"] == system.decoder) & (rows["indexing"] == system.indexing)]
     if not len(rows := rows.dropna(subset="confidence")):
         return None

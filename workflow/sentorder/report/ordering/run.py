@@ -70,7 +70,7 @@ class OrderingRun:
 
     @property
     def training_percent(self) -> float | None:
-        """The pairs that the paper's scorer saw here, as a share of those that it saw there.
+        """The pairs that the kept checkpoint of the paper's scorer saw, as a share of the paper's.
 
         The paper counts only documents, so each is taken to have as many pairs as ours.
         """
@@ -78,7 +78,7 @@ class OrderingRun:
         if not self.published_as or "available_pairs" not in card.get("data", ()):
             return None
         data, settings = card["data"], card["settings"]
-        in_steps = card["curve"][-1]["step"] * settings["batch_size"]
+        in_steps = card["metrics"]["step"] * settings["batch_size"]
         seen = min(in_steps, settings["epochs"] * data["train_pairs"])
         pairs_a_document = data["available_pairs"] / data["train_documents"]
         return 100 * seen / (EPOCHS * pairs_a_document * SIZES[self.published_as]["train"])
@@ -100,6 +100,11 @@ class OrderingRun:
     def members(self, subset: str) -> np.ndarray:
         return self.outcomes.subsets(self.lead)[subset]
 
+    def rows(self, scorer: str) -> pd.DataFrame:
+        """Return a scorer's predictions, without the documents that were added for their length."""
+        rows = self.outcomes.predictions[scorer]
+        return rows[rows["id"].isin(self.outcomes.documents[scorer]["id"][self.members("all")])]
+
     def measured(self, system: System) -> dict[str, Any]:
         rows = self.summary.query("subset == 'all'").set_index(list(System._fields), drop=False)
         return rows.loc[system].to_dict()
@@ -107,7 +112,7 @@ class OrderingRun:
     def over_seeds(self, system: System, subset: str) -> dict[str, list[float]]:
         """Return each metric under each seed, each of which has its own cycles."""
         each = [o for o in (self.outcomes, *self.further_seeds) if system in o.fractions]
-        chosen = (o.fractions[system][o.subsets(system.scorer)[subset]] for o in each)
+        chosen = (o.fractions[system][o.subsets(self.lead)[subset]] for o in each)
         figures = np.array([pooled(documents) for documents in chosen if len(documents)])
         return dict(zip(METRICS, figures.T.tolist(), strict=True))
 
@@ -150,7 +155,7 @@ class OrderingRun:
         return {
             (scorer, effect["decoder"]): effect
             for scorer in self.scores
-            for effect in numbering_effects(self.outcomes.predictions[scorer])
+            for effect in numbering_effects(self.rows(scorer))
         }
 
     @cached_property

@@ -37,15 +37,16 @@ def claims_of(run: SelectionRun) -> Iterator[Verdict]:
     ours = rows(OURS)
     found = claim("Color-coding finds every optimum (% of graphs)", 100, ".1f")
     found = share(found, ours["found"])._replace(rests_on=f"{found.rests_on}; delta {run.delta:g}")
-    yield found.holding(found.ours == 100) if len(ours) else found
+    yield always(found)
     for percent in (90, 100):
         runs = SLIDES_CONVERGENCE[f"runs_for_{percent}"]
         found = claim(f"{runs} runs find {percent}% of the optima (% of graphs)", percent, ".1f")
-        yield share(found, ours["hit_run"].astype(float) <= runs)
+        found = share(found, ours["hit_run"].astype(float) <= runs)
+        yield always(found) if percent == 100 else found.sized(SHARE_MARGIN)
     missed = ~rows("beam_80")["found"].astype(bool)
     theirs = 100 - SLIDES["beam_80"]["optimal_percent"]
     found = share(claim("A beam of 80 misses optima (% of graphs)", theirs, ".1f"), missed)
-    yield found.holding(missed.any()) if len(missed) else found
+    yield found.holding(missed.any()).sized(SHARE_MARGIN) if len(missed) else found
     for rival, name in (("ilp", "the ILP"), ("beam_1345", "a beam of 1345")):
         theirs = SLIDES[rival]["mean_seconds"] / SLIDES[OURS]["mean_seconds"]
         words = f"Color-coding hits the optimum before {name} ends (ratio of mean times)"
@@ -65,8 +66,11 @@ def share(found: Verdict, hits: pd.Series) -> Verdict:
         return found
     test = binomtest(int(hits.sum()), len(hits))
     low, high = test.proportion_ci()
-    found = found._replace(ours=100 * test.statistic, low=100 * low, high=100 * high)
-    return found.sized(SHARE_MARGIN)
+    return found._replace(ours=100 * test.statistic, low=100 * low, high=100 * high)
+
+
+def always(found: Verdict) -> Verdict:
+    return found if found.ours is None else found.holding(found.ours == 100)
 
 
 def ratio(
