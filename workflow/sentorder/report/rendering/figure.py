@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ("#D55E00", "#E69F00", "#56B4E9", "#0072B2", "#009E73", "#CC79A7", "#000000", "#999999")
+WIDEST = 14  # inches. On a page, the text of a wider figure is too small to read
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,9 @@ class Gallery:
 def panels(titles: list[str], columns: int = 2) -> tuple[Figure, list[Axes]]:
     columns = min(columns, len(titles))
     rows = math.ceil(len(titles) / columns)
-    figure = Figure(figsize=(1.5 + 4.6 * columns, 0.9 + 3.1 * rows), layout="constrained")
+    figure = Figure(
+        figsize=(min(1.5 + 4.6 * columns, WIDEST), 0.9 + 3.1 * rows), layout="constrained"
+    )
     axes = [figure.add_subplot(rows, columns, i + 1) for i in range(len(titles))]
     for panel, title in zip(axes, titles, strict=True):
         panel.set_title(title, fontsize=11, parse_math=False)
@@ -39,8 +42,7 @@ def panels(titles: list[str], columns: int = 2) -> tuple[Figure, list[Axes]]:
 
 def save(figure: Figure, title: str, path: Path, foot: float = 0) -> None:
     """Write a PNG and a PDF, with one legend for all panels, above a `foot` of the height."""
-    figure.set_layout_engine("constrained", rect=(0, foot, 1, 1 - foot))
-    place: dict[str, Any] = {"loc": "outside lower center", "bbox_to_anchor": (0.5, foot)}
+    place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, foot)}
     entries = {
         label: handle
         for panel in figure.axes
@@ -54,6 +56,8 @@ def save(figure: Figure, title: str, path: Path, foot: float = 0) -> None:
         if columns == 1 or legend.get_window_extent().width <= figure.bbox.width:
             break
         legend.remove()
+    taken = legend.get_window_extent().y1 / figure.bbox.height
+    figure.set_layout_engine("constrained", rect=(0, taken, 1, 1 - taken))
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path.with_suffix(".png"), dpi=110)
     figure.savefig(path.with_suffix(".pdf"), metadata={"CreationDate": None})
