@@ -1,3 +1,6 @@
+# These come first, so that no training waits behind other datasets' decoding.
+
+
 rule download:
     """Fetch a corpus's files from the mirror or upstream, and check their hashes."""
     input:
@@ -8,6 +11,7 @@ rule download:
         "logs/download/{corpus}/{key}.log",
     benchmark:
         "logs/download/{corpus}/{key}.tsv"
+    priority: 3
     resources:
         **reserve("prepare"),
     params:
@@ -29,6 +33,7 @@ rule split:
         "logs/split/{dataset}/{key}.log",
     benchmark:
         "logs/split/{dataset}/{key}.tsv"
+    priority: 3
     resources:
         **reserve("prepare"),
     params:
@@ -53,6 +58,7 @@ rule mix:
         "logs/mix/{dataset}/{key}.log",
     benchmark:
         "logs/mix/{dataset}/{key}.tsv"
+    priority: 3
     resources:
         **reserve("prepare"),
     params:
@@ -71,6 +77,7 @@ rule cap_test:
         "logs/cap_test/{dataset}/{key}.log",
     benchmark:
         "logs/cap_test/{dataset}/{key}.tsv"
+    priority: 3
     localrule: True
     params:
         cap=planned(Plan.test_cap),
