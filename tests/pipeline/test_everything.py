@@ -4,6 +4,7 @@ import copy
 import hashlib
 import json
 import re
+import shutil
 import statistics
 
 import pandas as pd
@@ -113,3 +114,22 @@ def test_added_long_documents_count_only_as_long_and_each_seed_counts_once(proje
     seeds = pd.read_csv(project.folder / "results/tiny/tables/seeds.csv").iloc[0]
     expected = statistics.mean(rights), statistics.stdev(rights)
     assert (seeds["acc_mean"], seeds["acc_sd"]) == pytest.approx(expected) and expected[1]
+
+
+def test_packed_scores_give_the_same_tables_elsewhere_with_no_weights(project, tmp_path):
+    other = Project.toy(tmp_path / "other")
+    for name in ("params.yaml", SCORER):
+        (other.folder / name).write_text(project.read(name))
+    project.snakemake("pack")
+    packed = (project.folder / "packed").rename(tmp_path / "packed") / "tiny"
+    models = {file.name for file in packed.glob("models/*/*/*/*") if file.suffix != ".key"}
+    assert models == {"sentorder.json"}
+    other.snakemake("prepare")
+    shutil.copytree(packed, other.folder / "data/_store", dirs_exist_ok=True)
+    assert not computed(other.snakemake()) & {"train_scorer", "score_documents"}
+    table = "results/tiny/tables/ordering.csv"
+    assert other.read(table) == project.read(table)
+    assert provenance(other)["stages"]["train"] == provenance(project)["stages"]["train"]
+    for card in other.folder.glob("data/**/openers/**/sentorder.json"):
+        card.write_text(card.read_text().replace("train_documents", "train_documentz"))
+    assert "train_scorer" in computed(other.snakemake("--dry-run"))

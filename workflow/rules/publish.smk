@@ -66,6 +66,18 @@ rule ship:
         "../scripts/ship.py"
 
 
+rule pack:
+    """Copy this experiment's scores, and its models less their weights, to packed/."""
+    log:
+        "logs/pack.log",
+    localrule: True
+    params:
+        experiment=settings.experiment,
+        wanted=lambda w: Input(results.wanted_by(settings.experiment)),
+    script:
+        "../scripts/pack.py"
+
+
 rule prune:
     """Delete the results of earlier settings and code."""
     log:

@@ -52,12 +52,15 @@ def listed_files(folder: Path, key: str) -> list[str]:
 
 
 def digest(folder: Path, key: str) -> str | None:
-    """Return the hash of a result's contents, or None if they are not what its key file lists."""
+    """Return the hash of a result's contents, or None if they are not what its key file lists.
+
+    A packed model keeps the hash that it had with its weights, by which its scores know it.
+    """
     content = key_file(folder, key)
     try:
-        sizes = content["files"]
+        sizes, expected = content["files"], content.get("packed_digest", content["digest"])
         is_whole = all((folder / name).stat().st_size == size for name, size in sizes.items())
-        is_whole = is_whole and remembered_hash(folder, list(sizes), HASHES) == content["digest"]
+        is_whole = is_whole and remembered_hash(folder, list(sizes), HASHES) == expected
     except (KeyError, OSError):
         return None
     return content["digest"] if is_whole else None
