@@ -165,7 +165,7 @@ experiments:
         directions: one
         max_pairs: 42000
         max_tokens: 105
-        max_dev_pairs: 1500
+        max_dev_pairs: 1000
         epochs: 1
         batch_size: 32
         learning_rate: 5.0e-5
