@@ -109,3 +109,9 @@ def test_params_as_windows_saves_them(tmp_path, encoding):
     path = Path(shutil.copy(ROOT / "params.yaml", tmp_path))
     path.write_text(path.read_text(), encoding, newline="\r\n")
     assert load_settings(path) == load_settings(ROOT / "params.yaml")
+
+
+def test_every_experiment_is_written_without_a_warning_as_it_was_read():
+    for experiment in load_settings(ROOT / "params.yaml", {}).experiments.values():
+        written = experiment.model_dump(mode="json", exclude_unset=True, warnings="error")
+        assert type(experiment).model_validate(written) == experiment

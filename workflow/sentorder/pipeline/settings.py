@@ -107,12 +107,18 @@ class SummariesDataset(SummaryGraphs):
     published_as: Literal["Amazon", "Yelp"] | None = None
 
 
+def task_tag(dataset: Any) -> str:
+    """Pydantic asks of a dict when it reads, and of a dataset when it writes."""
+    fields = dataset if isinstance(dataset, dict) else getattr(dataset, "__dict__", {})
+    return f"<{fields.get('task', 'ordering')}>"
+
+
 Dataset = Annotated[
     Annotated[OrderingDataset, Tag("<ordering>")]
     | Annotated[TitlesDataset, Tag("<titles>")]
     | Annotated[SummariesDataset, Tag("<summaries>")],
     Discriminator(
-        lambda d: f"<{d.get('task', 'ordering')}>" if isinstance(d, dict) else "<ordering>",
+        task_tag,
         custom_error_type="task",
         custom_error_message="`task` must be ordering, titles or summaries",
     ),
