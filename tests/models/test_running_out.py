@@ -11,7 +11,7 @@ from safetensors import SafetensorError
 from full_disk import files_up_to
 from samples import as_text, recipes, save_tiny_language_model, write_splits
 from sentorder import Orderer
-from sentorder.models.int8.graph import Graph
+from sentorder.models.int8.sessions import compiled
 from sentorder.models.runtime import save_pretrained
 from sentorder.reranking.language.loading import load_language_model
 from sentorder.scoring.pair import Settings as PairTraining
@@ -24,9 +24,8 @@ TOO_MANY = 2**58
 
 
 def in_onnx_runtime():
-    graph = Graph()
-    huge = graph.Expand(1.0, graph.input("shape", np.int64, 1))
-    graph.compile(huge).run(None, {"shape": np.array([TOO_MANY])})
+    huge = compiled(lambda graph: [graph.Expand(1.0, graph.input("shape", np.int64, 1))])
+    huge.run(None, {"shape": np.array([TOO_MANY])})
 
 
 def on_a_gpu():

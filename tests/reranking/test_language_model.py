@@ -8,7 +8,7 @@ import torch
 from transformers import AutoModelForCausalLM
 
 from samples import recipes, save_tiny_language_model
-from sentorder.models.int8 import rounding
+from sentorder.models.int8 import sessions
 from sentorder.reranking.language import trie
 from sentorder.reranking.language.llama import Int8Llama
 from sentorder.reranking.language.loading import load_language_model
@@ -63,7 +63,7 @@ def assert_close_in_8_bits(folder):
 @pytest.mark.parametrize(("tied", "lacks_vnni"), [(True, False), (False, True)])
 def test_a_wide_llama_in_8_bits_is_close_to_the_library(tied, lacks_vnni, tmp_path, monkeypatch):
     if lacks_vnni:
-        monkeypatch.setattr(rounding, "signed_weights_overflow", lambda: True)
+        monkeypatch.setattr(sessions, "signed_weights_overflow", lambda: True)
     save_wide_llama(tmp_path, tie_word_embeddings=tied)
     assert_close_in_8_bits(tmp_path)
     assert not isinstance(load_language_model(str(tmp_path), "fp32"), Int8Llama)

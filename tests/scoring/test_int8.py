@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,15 +16,14 @@ from safetensors.numpy import save_file
 from full_disk import files_up_to
 from samples import as_text, recipes, save_tiny_encoder, write_splits
 from sentorder import Orderer
-from sentorder.models.int8 import graph as onnx_graph
-from sentorder.models.int8 import rounding
+from sentorder.models.int8 import rounding, sessions
 from sentorder.models.int8.configs import config_of
 from sentorder.scoring.pair import Settings as PairTraining
 from sentorder.scoring.pair.int8 import Int8PairScorer
 from sentorder.scoring.pair.scorer import PairScorer
 from sentorder.scoring.set import Settings as SetTraining
 from sentorder.scoring.set.difference import encoder_weights, read_weights, write_difference
-from sentorder.scoring.set.graph import SetGraph
+from sentorder.scoring.set.graph import logits_of, set_network
 from sentorder.scoring.set.int8 import Int8SetScorer
 from sentorder.scoring.set.scorer import SetScorer
 from sentorder.scoring.training import train_scorer
@@ -60,9 +60,14 @@ def flat(scorer):
     return np.concatenate([t for terms in scorer.score(DOCUMENTS) for t in terms.values()], None)
 
 
+def set_graph(*parts, **options):
+    network = sessions.compiled(lambda graph: set_network(graph, *parts, **options))
+    return partial(logits_of, network)
+
+
 def test_unrounded_the_graph_is_the_torch_network(model):
     scorer, head = SetScorer.load(model, "fp32"), read_weights(model / "head.safetensors")
-    graph = SetGraph(config_of(model), encoder_weights(model), head, is_rounded=False)
+    graph = set_graph(config_of(model), encoder_weights(model), head, is_rounded=False)
     documents = scorer.tokenize(DOCUMENTS[:-1])
     for document, expected in zip(documents, scorer.predict(documents), strict=True):
         for ours, theirs in zip(graph(document), expected, strict=True):
@@ -78,20 +83,19 @@ def test_rounded_it_is_close_and_reads_the_same_tokens(model):
 
 
 def product(rows, weight, rotate=False):
-    graph, weight = onnx_graph.Graph(), weight.astype("f")
-    given = graph.input("rows", np.float32, 2)
-    result = (
-        rounding.rotated_product(given, weight)
-        if rotate
-        else rounding.RoundedRows(given).times(weight)
-    )
-    return graph.compile(result).run(None, {"rows": rows.astype("f")})[0]
+    def build(graph):
+        given = graph.input("rows", np.float32, 2)
+        if rotate:
+            return [rounding.rotated_product(given, weight.astype("f"))]
+        return [rounding.RoundedRows(given).times(weight.astype("f"))]
+
+    return sessions.compiled(build).run(None, {"rows": rows.astype("f")})[0]
 
 
 @pytest.mark.parametrize("lacks_vnni", [False, True])
 def test_a_product_keeps_all_8_bits_of_each_row_on_any_processor(lacks_vnni, monkeypatch):
     if lacks_vnni:
-        monkeypatch.setattr(rounding, "signed_weights_overflow", lambda: True)
+        monkeypatch.setattr(sessions, "signed_weights_overflow", lambda: True)
     rng = np.random.default_rng(0)
     # Whole numbers that fill both scales are not rounded, and the first of each would overflow.
     rows, weight = rng.integers(-127, 128, (20, 96)), rng.integers(-127, 128, (40, 96))
@@ -117,7 +121,7 @@ def test_an_encoder_survives_one_feature_far_above_the_rest(model):
     documents = SetScorer.load(model, "fp32").tokenize(DOCUMENTS[:6])
 
     def precedence(**options):
-        graph = SetGraph(config, weights, head, **options)
+        graph = set_graph(config, weights, head, **options)
         return np.concatenate([graph(document)[0] for document in documents], None)
 
     exact = precedence(is_rounded=False)
@@ -135,12 +139,13 @@ def test_a_setting_that_a_config_leaves_out_has_transformers_default(model, left
     assert abs(flat(rounded) - flat(exact)).mean() < 0.02 * abs(flat(exact)).mean()
 
 
-def test_ordering_leaves_nothing_in_the_home_folder(model, tmp_path):
+def test_ordering_leaves_no_record_and_no_copy_of_a_users_model_in_the_home_folder(model, tmp_path):
     (home := tmp_path / "home").mkdir()
     (tmp_path / "a.txt").write_text("second .\nfirst .\n")
     command = [sys.executable, "-m", "sentorder", "order", tmp_path / "a.txt", "--model", model]
     subprocess.run([*command, "--device", "cpu"], env=as_a_new_user(home), check=True)
-    assert not list(home.iterdir())
+    (probe,) = (path for path in home.rglob("*") if path.is_file())
+    assert probe.name == "graph.onnx" and probe.stat().st_size < 2000
 
 
 def test_a_request_to_the_hub_says_nothing_of_what_is_installed(tmp_path):

@@ -1,5 +1,5 @@
 import sys
 
-from sentorder.commands.main import main
+from sentorder.commands.main import as_program
 
-sys.exit(main())
+sys.exit(as_program())

@@ -1,5 +1,6 @@
 """The table of commands, and what becomes of their errors."""
 
+import gc
 import logging
 import sys
 from typing import Annotated
@@ -76,3 +77,11 @@ def main(arguments: list[str] | None = None) -> int:
         log.removeHandler(messages)
         log.propagate = True
     return 1
+
+
+def as_program() -> int:
+    """A short run is mostly imports, whose objects the collector would search again and again."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status

@@ -21,20 +21,6 @@ def runs_in_8_bits(folder: Path, precision: str, device: str) -> bool:
     return is_bert and not config.get("is_decoder")
 
 
-class Embeddings:
-    """These are looked up outside the graph, which would hold a copy of them."""
-
-    def __init__(self, weights: Weights, config: dict[str, Any]) -> None:
-        first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
-        self.words = weights["embeddings.word_embeddings.weight"]
-        self.positions = weights["embeddings.position_embeddings.weight"][first:]
-        self.types = weights["embeddings.token_type_embeddings.weight"]
-
-    def places(self, positions: np.ndarray, types: Any = 0) -> np.ndarray:
-        """RoBERTa has one type, whatever its tokenizer says."""
-        return self.positions[positions] + self.types.take(types, axis=0, mode="clip")
-
-
 class Layers:
     def __init__(self, graph: Graph, weights: Weights) -> None:
         self.graph, self.weights = graph, weights
@@ -57,6 +43,18 @@ class Encoder(Layers):
         super().__init__(graph, weights)
         self.config, self.is_rounded = config, is_rounded
         self.rounded: dict[Value, RoundedRows] = {}  # queries, keys and values share theirs
+
+    def words(self, tokens: Value) -> Value:
+        return self.graph.Gather(self.weights["embeddings.word_embeddings.weight"], tokens)
+
+    def places(self, positions: Value, types: Value | None = None) -> Value:
+        """RoBERTa has one type, whatever its tokenizer says."""
+        graph, config = self.graph, self.config
+        first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
+        by_position = self.weights["embeddings.position_embeddings.weight"][first:]
+        by_type = self.weights["embeddings.token_type_embeddings.weight"]
+        typed = graph.Gather(by_type, graph.Min(types, len(by_type) - 1) if types else 0)
+        return graph.Gather(by_position, positions) + typed
 
     def __call__(self, embedded: Value, first_only: bool = False) -> Value:
         """`first_only` spares the last layer all tokens but the first."""

@@ -1,17 +1,19 @@
-"""An ONNX graph, written as Python expressions and compiled in memory."""
+"""An ONNX graph, written as Python expressions."""
 
-import threading
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
-from onnx import helper, numpy_helper
 
+from sentorder.support.storage import writing
+
+GRAPH_FILE, WEIGHTS_FILE = "graph.onnx", "weights"
 VENDOR, OPSET, IR_VERSION = "com.microsoft", 20, 10
-SETTING_UP = threading.Lock()
-FATAL = 4  # a lesser error is raised, so it need not be printed too
+PAGE = 4096  # in bytes. A constant of this size goes to the file of weights, which is mapped
 
 
 @dataclass(frozen=True)
@@ -51,61 +53,79 @@ class Value:
         return self.graph.Max(self, least)
 
     def cast(self, dtype: type) -> "Value":
-        return self.graph.Cast(self, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
+        return self.graph.Cast(self, to=np.dtype(dtype))
 
 
 class Graph:
-    """Each of ONNX's operators is a method: `graph.Softmax(value, axis=1)`."""
+    """Each of ONNX's operators is a method: `graph.Softmax(value, axis=1)`.
 
-    def __init__(self) -> None:
+    Weights go to disk as they come, so a model is never in memory whole.
+    """
+
+    def __init__(self, folder: Path, wants_unsigned: bool) -> None:
+        import onnx  # slow to import, and a kept graph has no use for it
+
+        self.onnx, self.folder, self.wants_unsigned = onnx, folder, wants_unsigned
         self.nodes: list[Any] = []
         self.inputs: list[Any] = []
-        self.constants: list[Any] = []
+        self.constants: dict[Any, Any] = {}
 
     def __getattr__(self, operator: str) -> Any:
         return partial(self.apply, operator)
 
     def apply(self, operator: str, *inputs: Any, **attributes: Any) -> Value:
         names, output = list(map(self.name_of, inputs)), f"{operator}{len(self.nodes)}"
+        if operator == "Cast":
+            attributes["to"] = self.type_of(attributes["to"])
         domain = VENDOR if operator == "MatMulIntegerToFloat" else ""
-        self.nodes.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
+        node = self.onnx.helper.make_node(operator, names, [output], domain=domain, **attributes)
+        self.nodes.append(node)
         return Value(self, output)
 
     def name_of(self, value: Any) -> str:
         if value is None or isinstance(value, Value):
             return value.name if value else ""
-        array = np.asarray(value, np.float32 if isinstance(value, float) else None)
-        self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
-        return self.constants[-1].name
+        array = np.asarray(value, np.float32 if isinstance(value, float) else None, order="C")
+        name = f"constant{len(self.constants)}"
+        if array.nbytes >= PAGE:
+            return self.constants.setdefault(name, self.stored(array, name)).name
+        small = self.onnx.numpy_helper.from_array(array, name)
+        return self.constants.setdefault((array.dtype, array.shape, array.tobytes()), small).name
+
+    def stored(self, array: np.ndarray, name: str) -> Any:
+        with writing(path := self.folder / WEIGHTS_FILE), path.open("ab") as file:
+            file.write(bytes(-file.tell() % PAGE))
+            place = {"location": WEIGHTS_FILE, "offset": file.tell(), "length": array.nbytes}
+            file.write(array.view(np.uint8))
+        return self.onnx.TensorProto(
+            name=name,
+            dims=array.shape,
+            data_type=self.type_of(array.dtype),
+            data_location=self.onnx.TensorProto.EXTERNAL,
+            external_data=[{"key": key, "value": str(value)} for key, value in place.items()],
+        )
+
+    def type_of(self, dtype: Any) -> int:
+        return self.onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
 
     def input(self, name: str, dtype: type, axes: int) -> Value:
-        kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-        self.inputs.append(helper.make_tensor_value_info(name, kind, [None] * axes))
+        shape = [None] * axes
+        self.inputs.append(
+            self.onnx.helper.make_tensor_value_info(name, self.type_of(dtype), shape)
+        )
         return Value(self, name)
 
-    def compile(self, *outputs: Value) -> onnxruntime.InferenceSession:
-        """A session has one thread, since documents share cores better than operations do."""
-        results = [helper.make_empty_tensor_value_info(value.name) for value in outputs]
+    def write(self, build: Callable[["Graph"], Sequence[Value]]) -> None:
+        helper = self.onnx.helper
+        results = [helper.make_empty_tensor_value_info(value.name) for value in build(self)]
+        constants = list(self.constants.values())
         model = helper.make_model(
-            helper.make_graph(self.nodes, "sentorder", self.inputs, results, self.constants),
+            helper.make_graph(self.nodes, "sentorder", self.inputs, results, constants),
             ir_version=IR_VERSION,
             opset_imports=[helper.make_opsetid("", OPSET), helper.make_opsetid(VENDOR, 1)],
         )
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, FATAL
-        options.enable_mem_pattern = False  # shapes seldom repeat
-        options.add_session_config_entry("session.use_env_allocators", "1")
-        with SETTING_UP:
-            set_up()
-        return onnxruntime.InferenceSession(
-            model.SerializeToString(), options, ["CPUExecutionProvider"], enable_fallback=False
-        )
-
-
-@cache
-def set_up() -> None:
-    """All sessions share one pool of memory. Fresh pages would cost more than the arithmetic."""
-    onnxruntime.disable_telemetry_events()  # for a program that imported it before sentorder
-    pool = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR
-    memory = onnxruntime.OrtMemoryInfo("Cpu", pool, 0, onnxruntime.OrtMemType.DEFAULT)
-    onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
+        with writing(self.folder / GRAPH_FILE):
+            (self.folder / GRAPH_FILE).write_bytes(model.SerializeToString())
+        for path in self.folder.iterdir():  # after a power cut, weights of zero would still load
+            with writing(path), path.open("rb") as file:
+                os.fsync(file.fileno())

@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from sentorder.models.int8.graph import Graph, Value
+from sentorder.models.int8.graph import Value
 
 BLOCK = 64
 UNSIGNED_ZERO = np.uint8(128)
@@ -49,7 +49,7 @@ class RoundedRows:
         scales = np.maximum(largest / 127, np.finfo(np.float32).tiny)
         steps = weight / scales[:, None]
         steps, zero = np.rint(steps, out=steps).astype(np.int8), None
-        if signed_weights_overflow():  # this kernel is slower, but gives the same sums
+        if self.graph.wants_unsigned:  # this kernel is slower, but gives the same sums
             steps, zero = steps.view(np.uint8) ^ UNSIGNED_ZERO, UNSIGNED_ZERO
         sums = self.graph.MatMulIntegerToFloat(
             self.steps, steps.T, 1.0, scales, UNSIGNED_ZERO, zero
@@ -60,12 +60,3 @@ class RoundedRows:
 def rotated_product(rows: Value, weight: np.ndarray) -> Value:
     """Return `rows @ weight.T`."""
     return RoundedRows(rotated_as_it_runs(rows, weight.shape[1])).times(rotated(weight))
-
-
-@cache
-def signed_weights_overflow() -> bool:
-    """On x86 without VNNI, a sum of two products is kept in 16 bits."""
-    graph, largest = Graph(), np.full((16, 64), 255, np.uint8)
-    rows = graph.input("rows", np.uint8, 2)
-    total = graph.MatMulIntegerToFloat(rows, np.full((64, 16), 127, np.int8), 1 / 255, 1 / 127)
-    return not np.allclose(graph.compile(total).run(None, {"rows": largest})[0], 64)

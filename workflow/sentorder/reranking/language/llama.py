@@ -22,13 +22,13 @@ from sentorder.models.int8.rounding import (
     rotated_as_it_runs,
     rotated_product,
 )
+from sentorder.models.int8.sessions import compiled
 from sentorder.models.weights import ENCODER_FILE
 from sentorder.reranking.language.model import LanguageModel
 from sentorder.reranking.language.trie import Trie
 from sentorder.support.errors import explaining_memory
 from sentorder.support.storage import unreadable
 
-LARGEST_FILE = 3.5e9  # in 16 bits. ONNX cannot hold 2 GB
 WORDS = "model.embed_tokens.weight"
 
 
@@ -38,7 +38,6 @@ def suits(folder: Path) -> bool:
     extras = ("attention_bias", "mlp_bias", "quantization_config")
     return (
         config["hidden_act"] == "silu"
-        and (folder / ENCODER_FILE).stat().st_size < LARGEST_FILE
         and not any(map(config.get, extras))
         and config["rope_parameters"]["rope_type"] == "default"
         and config["rope_parameters"].get("partial_rotary_factor", 1) == 1
@@ -52,14 +51,9 @@ class Int8Llama(LanguageModel):
     def __init__(self, folder: Path) -> None:
         self.config, self.splitter = config_of(folder), tokenizer_of(folder)
         self.threads = documents_at_once()
-        try:
-            with safe_open(folder / ENCODER_FILE, "np") as file:
-                self.words, network = file.get_tensor(WORDS), Network(self.config, file)
-        except (OSError, SafetensorError) as error:
-            raise unreadable(folder / ENCODER_FILE, error) from error
-        self.output, self.layers = network.sessions
-        self.memory_shape = 2 * self.config["num_hidden_layers"], network.groups, network.width
-        exponents = np.arange(0, network.width, 2) / network.width
+        file, width = folder / ENCODER_FILE, self.config["head_dim"]
+        self.network = compiled(Network(self.config, file), made_of=[self.config, file])
+        exponents = np.arange(0, width, 2) / width
         self.frequencies = np.tile(self.config["rope_parameters"]["rope_theta"] ** -exponents, 2)
 
     def token_ids(self, pieces: list[str]) -> list[list[int]]:
@@ -70,26 +64,24 @@ class Int8Llama(LanguageModel):
         trie = Trie.of(texts)
         each = np.empty(len(trie.at), np.float32)
         # The keys and values of the tokens that are still someone's ancestors.
-        kept, memory = (
-            np.empty(0, int),
-            np.empty((*self.memory_shape[:2], 0, self.memory_shape[2]), "f"),
-        )
-        memories = list(memory)
+        kept, config = np.empty(0, int), self.config
+        nothing = np.empty((config["num_key_value_heads"], 0, config["head_dim"]), np.float32)
+        memories = [nothing] * 2 * config["num_hidden_layers"]
         for rows, seen, allowed in trie.blocks():
             angles = trie.depths[rows, None] * self.frequencies
+            here = (rows.start <= trie.at) & (trie.at < rows.stop)
             inputs = {
-                "words": self.words[trie.tokens[rows]].astype(np.float32),
+                "tokens": trie.tokens[rows],
                 "cos": np.cos(angles).astype(np.float32),
                 "sin": np.sin(angles).astype(np.float32),
                 "mask": np.where(allowed, 0, -1e9).astype(np.float32),
                 "ancestors": np.searchsorted(kept, seen[seen < rows.start]),
+                "asked": np.stack([trie.at[here] - rows.start, trie.targets[here]], axis=1),
             }
-            hidden, *memories = self.layers.run(
+            each[here], *memories = self.network.run(
                 None, inputs | {f"memory{i}": memory for i, memory in enumerate(memories)}
             )
-            kept, here = seen, (rows.start <= trie.at) & (trie.at < rows.stop)
-            asked = np.stack([trie.at[here] - rows.start, trie.targets[here]], axis=1)
-            (each[here],) = self.output.run(None, {"hidden": hidden, "asked": asked})
+            kept = seen
         return trie.by_text(each)
 
 
@@ -104,15 +96,23 @@ def weighted_mean(shares: Value, values_and_ones: Value) -> Value:
 
 
 class Network:
-    def __init__(self, config: dict[str, Any], file: Any) -> None:
+    def __init__(self, config: dict[str, Any], file: Path) -> None:
         self.config, self.file = config, file
         self.heads = config["num_attention_heads"]
         self.groups = config["num_key_value_heads"]
         self.width = config["head_dim"]
-        self.sessions = self.output(), self.layers()
+
+    def stored(self, *names: str) -> np.ndarray:
+        """Return the first that there is. The file is opened for each, so no more stays mapped."""
+        try:
+            with safe_open(self.file, "np") as file:
+                held = set(file.keys())
+                return file.get_tensor(next((name for name in names if name in held), names[0]))
+        except (OSError, SafetensorError) as error:
+            raise unreadable(self.file, error) from error
 
     def weight(self, name: str) -> np.ndarray:
-        return self.file.get_tensor(f"{name}.weight").astype(np.float32)
+        return self.stored(f"{name}.weight").astype(np.float32)
 
     def reading(self, rows: RoundedRows, name: str, norm: str) -> Value:
         """The norm's own weights go into the product, since they do not survive a rotation."""
@@ -122,19 +122,18 @@ class Network:
         squares = hidden.graph.ReduceMean(hidden * hidden, [1])
         return hidden / hidden.graph.Sqrt(squares + float(self.config["rms_norm_eps"]))
 
-    def layers(self) -> Any:
-        graph = Graph()
-        words, self.cos, self.sin, self.mask = (
-            graph.input(name, np.float32, 2) for name in ("words", "cos", "sin", "mask")
+    def __call__(self, graph: Graph) -> list[Value]:
+        words = graph.Gather(self.stored(WORDS), graph.input("tokens", np.int64, 1))
+        self.cos, self.sin, self.mask = (
+            graph.input(name, np.float32, 2) for name in ("cos", "sin", "mask")
         )
         self.ancestors = graph.input("ancestors", np.int64, 1)
         self.memories: list[Value] = []
-        hidden = rotated_as_it_runs(words, self.config["hidden_size"])
+        hidden = rotated_as_it_runs(words.cast(np.float32), self.config["hidden_size"])
         for at in (f"model.layers.{i}" for i in range(self.config["num_hidden_layers"])):
             hidden += self.attention(RoundedRows(self.normed(hidden)), at)
             hidden += self.feed_forward(RoundedRows(self.normed(hidden)), at)
-        memories, self.memories = self.memories, []
-        return graph.compile(self.normed(hidden), *memories)
+        return [self.output(self.normed(hidden)), *self.memories]
 
     def attention(self, rows: RoundedRows, at: str) -> Value:
         graph, norm, attended = rows.graph, f"{at}.input_layernorm", []
@@ -181,14 +180,11 @@ class Network:
         weight = rotated(self.weight(f"{at}.mlp.down_proj").T).T
         return rotated_product(gate * rows.graph.Sigmoid(gate) * up, weight)
 
-    def output(self) -> Any:
-        graph = Graph()
-        hidden, asked = graph.input("hidden", np.float32, 2), graph.input("asked", np.int64, 2)
-        name = "lm_head" if "lm_head.weight" in self.file.keys() else WORDS.removesuffix(".weight")  # noqa: SIM118
-        weight = self.weight(name)
+    def output(self, hidden: Value) -> Value:
+        graph, weight = hidden.graph, self.stored("lm_head.weight", WORDS).astype(np.float32)
         weight *= self.weight("model.norm")
         # What all words share changes no probability, and would only use up the scale.
         weight -= weight.mean(0)
         weight = rotated(weight)
         logits = RoundedRows(hidden).times(weight)
-        return graph.compile(graph.GatherND(graph.LogSoftmax(logits), asked))
+        return graph.GatherND(graph.LogSoftmax(logits), graph.input("asked", np.int64, 2))

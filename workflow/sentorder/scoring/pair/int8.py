@@ -1,6 +1,7 @@
 """The pair scorer on a CPU. A test holds it to the torch one."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,29 +9,34 @@ import numpy as np
 from sentorder.models.card import verified_card
 from sentorder.models.devices import cpu_threads
 from sentorder.models.int8.configs import config_of
-from sentorder.models.int8.encoder import Embeddings, Encoder, Layers
+from sentorder.models.int8.encoder import Encoder, Layers
 from sentorder.models.int8.files import tokenizer_of
-from sentorder.models.int8.graph import Graph
+from sentorder.models.int8.graph import Graph, Value
+from sentorder.models.int8.sessions import compiled
 from sentorder.models.weights import ENCODER_FILE, check_arrays, encoder_part, read_weights
 from sentorder.scoring.pair.pairs import PairReader, Pairs
+
+
+def pair_network(graph: Graph, folder: Path) -> list[Value]:
+    config, weights = config_of(folder), read_weights(folder / ENCODER_FILE)
+    check_arrays(folder, weights)
+    tokens, positions, types = (
+        graph.input(name, np.int64, 1) for name in ("tokens", "positions", "types")
+    )
+    encoder = Encoder(graph, encoder_part(weights), config)
+    first = encoder(encoder.words(tokens) + encoder.places(positions, types), first_only=True)
+    head, is_bert = Layers(graph, weights | encoder.weights), config["model_type"] == "bert"
+    pooled = graph.Tanh(head.linear(first, "pooler.dense" if is_bert else "classifier.dense"))
+    return [head.linear(pooled, "classifier" if is_bert else "classifier.out_proj")]
 
 
 class Int8PairScorer(PairReader):
     def __init__(self, folder: Path) -> None:
         self.max_tokens = verified_card(folder)["settings"]["max_tokens"]
-        config, weights = config_of(folder), read_weights(folder / ENCODER_FILE)
-        check_arrays(folder, weights)
         self.whole, self.cutting = tokenizer_of(folder), tokenizer_of(folder)
         self.cutting.enable_truncation(self.max_tokens)
         self.special_tokens = self.whole.num_special_tokens_to_add(is_pair=True)
-        graph, encoder = Graph(), encoder_part(weights)
-        self.embeddings, head = Embeddings(encoder, config), Layers(graph, weights | encoder)
-        embedded = graph.input("embedded", np.float32, 2)
-        first = Encoder(graph, encoder, config)(embedded, first_only=True)
-        is_bert = config["model_type"] == "bert"
-        pooled = graph.Tanh(head.linear(first, "pooler.dense" if is_bert else "classifier.dense"))
-        logits = head.linear(pooled, "classifier" if is_bert else "classifier.out_proj")
-        self.session = graph.compile(logits)
+        self.session = compiled(partial(pair_network, folder=folder))
 
     def token_counts(self, sentences: list[str]) -> list[int]:
         return [len(self.whole.encode(text, add_special_tokens=False)) for text in sentences]
@@ -38,9 +44,8 @@ class Int8PairScorer(PairReader):
     def predict(self, pairs: Pairs) -> np.ndarray:
         def log_odds(first: int, second: int) -> float:
             pair = self.cutting.encode(pairs.sentences[first], pairs.sentences[second])
-            places = self.embeddings.places(np.arange(len(pair)), pair.type_ids)
-            embedded = self.embeddings.words[pair.ids] + places
-            ((after, before),) = self.session.run(None, {"embedded": embedded})[0]
+            inputs = {"tokens": pair.ids, "types": pair.type_ids, "positions": [*range(len(pair))]}
+            ((after, before),) = self.session.run(None, inputs)[0]
             return before - after
 
         with ThreadPoolExecutor(cpu_threads()) as pool:

@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
+from onnxruntime import InferenceSession
 
-from sentorder.models.int8.encoder import Embeddings, Encoder, Layers
+from sentorder.models.int8.encoder import Encoder, Layers
 from sentorder.models.int8.graph import Graph, Value
 from sentorder.models.weights import Weights
 from sentorder.scoring.set.design import (
@@ -19,37 +20,36 @@ from sentorder.scoring.set.design import (
 )
 
 
-class SetGraph:
-    def __init__(
-        self, config: dict[str, Any], encoder: Weights, head: Weights, is_rounded: bool = True
-    ) -> None:
-        self.embeddings, graph = Embeddings(encoder, config), Graph()
-        words, places, members = (graph.input(n, np.float32, 2) for n in ("w", "p", "members"))
-        tokens, starts = (graph.input(name, np.int64, 1) for name in ("tokens", "starts"))
-        runs = graph.input("runs", np.int64, 2)
-        hidden = SetEncoder(graph, encoder, config, is_rounded, members)(words + places)
-        self.session = graph.compile(
-            *Head(graph, head, members, runs)(hidden, words, tokens, starts)
-        )
+def set_network(
+    graph: Graph, config: dict[str, Any], weights: Weights, head: Weights, is_rounded: bool = True
+) -> tuple[Value, Value]:
+    tokens, positions, starts = (
+        graph.input(name, np.int64, 1) for name in ("tokens", "positions", "starts")
+    )
+    members, runs = graph.input("members", np.float32, 2), graph.input("runs", np.int64, 2)
+    encoder = SetEncoder(graph, weights, config, is_rounded, members)
+    words = encoder.words(tokens)
+    hidden = encoder(words + encoder.places(positions))
+    return Head(graph, head, members, runs)(hidden, words, tokens, starts)
 
-    def __call__(self, document: Tokens) -> Logits:
-        n, lengths = len(document), np.array([len(sentence) for sentence in document])
-        tokens, starts = np.concatenate(document), np.cumsum(lengths) - lengths
-        sentences = np.repeat(np.arange(n), lengths)
-        inputs = {
-            "w": self.embeddings.words[tokens],
-            "p": self.embeddings.places(np.arange(len(tokens)) - starts[sentences]),
-            "members": (np.arange(n)[:, None] == sentences).astype(np.float32),
-            "tokens": tokens,
-            "starts": starts,
-            # Each sentence's tokens, filled up with its last, which changes no maximum.
-            "runs": starts[:, None] + np.minimum(np.arange(lengths.max()), lengths[:, None] - 1),
-        }
-        pairs, singles = self.session.run(None, inputs)
-        precedence, steps = pairs[..., 0] + singles[:, :1], np.empty((n + 1, n + 1), np.float32)
-        steps[:n, :n], steps[n, :n], steps[:n, n] = pairs[..., 1], singles[:, 1], singles[:, 2]
-        np.fill_diagonal(steps, MASKED)
-        return precedence - precedence.T, steps
+
+def logits_of(network: InferenceSession, document: Tokens) -> Logits:
+    n, lengths = len(document), np.array([len(sentence) for sentence in document])
+    tokens, starts = np.concatenate(document), np.cumsum(lengths) - lengths
+    sentences = np.repeat(np.arange(n), lengths)
+    inputs = {
+        "tokens": tokens,
+        "positions": np.arange(len(tokens)) - starts[sentences],
+        "starts": starts,
+        "members": (np.arange(n)[:, None] == sentences).astype(np.float32),
+        # Each sentence's tokens, filled up with its last, which changes no maximum.
+        "runs": starts[:, None] + np.minimum(np.arange(lengths.max()), lengths[:, None] - 1),
+    }
+    pairs, singles = network.run(None, inputs)
+    precedence, steps = pairs[..., 0] + singles[:, :1], np.empty((n + 1, n + 1), np.float32)
+    steps[:n, :n], steps[n, :n], steps[:n, n] = pairs[..., 1], singles[:, 1], singles[:, 2]
+    np.fill_diagonal(steps, MASKED)
+    return precedence - precedence.T, steps
 
 
 class SetEncoder(Encoder):

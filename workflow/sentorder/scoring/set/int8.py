@@ -8,19 +8,28 @@ from sentorder.models.card import verified_card
 from sentorder.models.devices import documents_at_once
 from sentorder.models.int8.configs import config_of
 from sentorder.models.int8.files import tokenizer_of
-from sentorder.models.weights import check_arrays, read_weights
+from sentorder.models.int8.graph import Graph, Value
+from sentorder.models.int8.sessions import compiled
+from sentorder.models.weights import ENCODER_FILE, check_arrays, read_weights
 from sentorder.scoring.set.calibration import Calibration
 from sentorder.scoring.set.design import HEAD_FILE, NO_LOGITS, Logits, SetReader, Tokens
-from sentorder.scoring.set.difference import base_of, encoder_weights
-from sentorder.scoring.set.graph import SetGraph
+from sentorder.scoring.set.difference import DIFFERENCE_FILE, base_of, encoder_weights
+from sentorder.scoring.set.graph import logits_of, set_network
 
 
 class Int8SetScorer(SetReader):
     def __init__(self, folder: Path) -> None:
         card, base = verified_card(folder), base_of(folder)
-        encoder, head = encoder_weights(folder), read_weights(folder / HEAD_FILE)
-        check_arrays(folder, encoder | head)
-        self.graph = SetGraph(config_of(base), encoder, head)
+        config = config_of(base)
+
+        def build(graph: Graph) -> tuple[Value, Value]:
+            encoder, head = encoder_weights(folder), read_weights(folder / HEAD_FILE)
+            check_arrays(folder, encoder | head)
+            return set_network(graph, config, encoder, head)
+
+        # A user's own weights are not copied to a place that they would not think of.
+        made_of = [config, base / ENCODER_FILE, folder / DIFFERENCE_FILE, folder / HEAD_FILE]
+        self.network = compiled(build, made_of if base != folder else ())
         self.max_sentence_tokens = card["settings"]["max_sentence_tokens"]
         self.max_document_tokens = card["settings"]["max_document_tokens"]
         self.calibration = Calibration(**card["calibration"])
@@ -31,4 +40,6 @@ class Int8SetScorer(SetReader):
 
     def predict(self, documents: Sequence[Tokens]) -> list[Logits]:
         with ThreadPoolExecutor(documents_at_once()) as pool:
-            return list(pool.map(lambda d: self.graph(d) if d else NO_LOGITS, documents))
+            return list(
+                pool.map(lambda d: logits_of(self.network, d) if d else NO_LOGITS, documents)
+            )
