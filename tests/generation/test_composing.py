@@ -1,5 +1,7 @@
 """What `title` and `summarize` write with no training."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -61,12 +63,42 @@ def test_a_title_shortens_one_sentence_and_keeps_its_negation(folder):
     model = Phraser.load(folder)
     graph = model.graph(model.phrasing(ARTICLE))
     listed = [found for k in range(1, 9) for found in candidates(graph, [k])]
-    assert len(listed) > 50
+    assert len(listed) > 40
     for found in listed:
         sources = (iter(words(sentence)) for sentence in ARTICLE.split(". "))
         assert any(all(word in source for word in words(found.text)) for source in sources)
         if {"crews", "support"} <= set(words(found.text)):
             assert "not" in words(found.text)
+
+
+@pytest.mark.parametrize(
+    ("text", "nonsense"),
+    [
+        ("Forest lost in the Amazon last year came to 13,235 sq km (5,110 sq mi).", "to sq"),
+        ("Police arrested a Utah man with a history of burglary.", "man of burglary"),
+        ("The economy will grow with 415 million jobs.", "with million"),
+        ("A crackdown began under United States President Ann Smith.", "States Smith"),
+        ("An official confirmed that the senior adviser will testify.", "that senior adviser$"),
+    ],
+)
+def test_no_candidate_joins_words_that_do_not_belong_together(text, nonsense):
+    model = Phraser.load(ARTICLES)
+    graph = model.graph(model.phrasing(text))
+    listed = [c.text for k in range(1, 9) for c in candidates(graph, [k]) if not c.breaks]
+    assert listed and not any(re.search(nonsense, title) for title in listed)
+
+
+def test_an_aside_may_be_cut():
+    text = "Eastwick Motors, one of the largest makers in the county, plans a new factory."
+    model = Phraser.load(ARTICLES)
+    listed = candidates(model.graph(model.phrasing(text)), [5])
+    assert "Eastwick Motors plans new factory" in [found.text for found in listed]
+
+
+@pytest.mark.parametrize("reader", [None, Fond("")])
+def test_a_title_that_would_be_broken_gives_way_to_a_shorter_phrase(reader):
+    text = "Storms closed the harbour. Boats stayed. Crews waited. Prices rose."
+    assert Phraser.load(ARTICLES).title(text, None, reader).text == "Storms closed harbour"
 
 
 def test_the_language_model_chooses_the_title_and_then_nothing_is_proved():

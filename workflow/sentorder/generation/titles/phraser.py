@@ -10,7 +10,7 @@ import numpy as np
 from sentorder.decoding.best_selections import best_selections
 from sentorder.decoding.result import Result
 from sentorder.generation.graphs import TextGraph
-from sentorder.generation.titles.phrasing import BROKEN, FEATURES, Phrasing, phrasing_of
+from sentorder.generation.titles.phrasing import BROKEN, FEATURES, Phrasing, dangles, phrasing_of
 from sentorder.generation.titles.prose import capitalised, readable
 from sentorder.generation.titles.selection import Selector
 from sentorder.reranking.language.model import LanguageModel
@@ -25,6 +25,7 @@ class Candidate(NamedTuple):
     text: str
     result: Result
     likelihood: float = 0.0  # the language model's, as a log
+    breaks: int = 0  # the places that keep it from reading as a phrase
 
     @property
     def features(self) -> list[float]:
@@ -52,7 +53,10 @@ class Phraser:
 
     def title(self, text: str, length: int | None, reader: LanguageModel | None) -> Candidate:
         lengths = [length] if length else self.lengths if reader else [self.default_length]
-        listed = candidates(self.graph(self.phrasing(text)), lengths)
+        listed = candidates(graph := self.graph(self.phrasing(text)), lengths)
+        for shorter in () if length else range(lengths[0] - 1, 0, -1):
+            if listed[0].breaks:
+                listed = candidates(graph, [shorter])
         return self.choose(judged(listed, text, reader) if reader else listed)
 
     def choose(self, listed: list[Candidate]) -> Candidate:
@@ -80,9 +84,16 @@ def candidates(graph: TextGraph, lengths: Sequence[int]) -> list[Candidate]:
     for k in sorted({min(length, graph.longest) for length in lengths}):
         for result in best_selections(k=k, count=count, time_limit=TIME_LIMIT, **graph.weights):
             text = capitalised(graph.text(result.order))
-            found.setdefault(text, Candidate(text, result))
-    floor = max(candidate.result.score for candidate in found.values()) + BROKEN / 2
-    return [candidate for candidate in found.values() if candidate.result.score > floor]
+            path = result.order
+            joints = (
+                graph.first[path[0]],
+                *graph.transition[path[:-1], path[1:]],
+                graph.last[path[-1]],
+            )
+            breaks = sum(int(joint < BROKEN / 2) for joint in joints) + dangles(text)
+            found.setdefault(text, Candidate(text, result, breaks=breaks))
+    fewest = min(candidate.breaks for candidate in found.values())
+    return [candidate for candidate in found.values() if candidate.breaks == fewest]
 
 
 def judged(listed: list[Candidate], text: str, reader: LanguageModel) -> list[Candidate]:

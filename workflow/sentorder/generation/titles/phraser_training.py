@@ -27,7 +27,7 @@ FEWEST_SECTIONS = 3
 # ROUGE cannot tell how a title reads, so the weights are held near ones that read well.
 PULL = 0.2
 FIRST_WEIGHTS = vector(broken=BROKEN, chance=6, log_chance=0.3, repeated=0.5, starts_chunk=1)
-FIRST_WEIGHTS -= vector(cut_modifier=0.5, cut_to_verb=1.5, cut_to_noun=1.5, cut_length=0.5)
+FIRST_WEIGHTS -= vector(cut_modifier=0.5, cut_to_verb=1.5, cut_length=0.5)
 FIRST_WEIGHTS -= vector(first_verb=2)
 FIRST_CHOICE = np.array([1.0, 0.5, 2.0])
 # For the same reason the language model always has a say.

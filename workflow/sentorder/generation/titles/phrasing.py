@@ -1,6 +1,7 @@
 """A graph whose paths shorten one sentence of the text, so that they read as phrases.
 
-A vertex is a word where it stands. An edge goes to the next word, or cuts some out.
+A vertex is a word where it stands. An edge goes to the next word, or cuts out a modifier or an
+aside. Any other cut joins words that may have nothing to do with each other.
 """
 
 import math
@@ -29,12 +30,13 @@ AUXILIARY = re.compile(
     r"is|are|was|were|be|being|do|does|did|said|says|told|let|\w+['\u2019](?!s)\w+"
 )
 PRONOUN = re.compile(r"(?:it|there|that|he|she|what|here|let)['\u2019]s|other|such|same|many|more")
+OPENS_A_CLAUSE = re.compile(r"that|which|who|whose|when|where|while|because|if|whether|although")
 KINDS = ("name", "noun", "adjective", "number", "gerund", "verb", "other")
 KIND_OF_TAG = {"NN": "noun", "JJ": "adjective", "PO": "adjective", "CD": "number", "VB": "verb"}
 NOMINAL, HEADS, VERBS = set(KINDS[:4]), set(KINDS[:2]), set(KINDS[4:6])
 FEATURES = (
     *("broken", "chance", "log_chance", "lateness", "repeated", "linked"),
-    *("cut_modifier", "cut_to_verb", "cut_to_noun", "cut_length"),
+    *("cut_modifier", "cut_to_verb", "cut_length"),
     *("starts_chunk", "starts_phrase", "starts_sentence", "starts_linked", "ends_phrase"),
     *(f"{place}_{kind}" for place in ("first", "last", "word") for kind in KINDS),
 )
@@ -180,13 +182,28 @@ def steps(word: Word, rest: list[Word], pairs: Counter) -> Iterator[tuple[int, n
         link = after.link if chunks else ""
         repeated = math.log(max(1, pairs[word.stem, after.stem]))
         features = {"linked": bool(link), "repeated": repeated, "cut_length": math.log1p(length)}
-        is_head = word.ends_chunk and word.kind in HEADS
+        follows_an_aside = length and rest[0].starts_phrase and after.starts_phrase
         if chunks <= word.ends_chunk and not phrase_breaks:
-            yield length, vector(**features, cut_modifier=bool(length)), link
-        elif is_head and after.kind == "verb" and not link:
+            if not length or are_modifiers(word, rest[:length], after):
+                yield length, vector(**features, cut_modifier=bool(length)), link
+        elif follows_an_aside and word.kind in HEADS and after.kind == "verb" and not link:
             yield length, vector(**features, cut_to_verb=1), link
-        elif (is_head or word.kind in VERBS) and after.kind in NOMINAL and link:
-            yield length, vector(**features, cut_to_noun=1), link
         # To cut one of these out would reverse the sense.
         if NEGATION.fullmatch(after.written.lower()) or NEGATION.fullmatch(after.link):
             return
+
+
+def are_modifiers(word: Word, cut: list[Word], after: Word) -> bool:
+    """A name has no middle to spare, and "million" or "km" is nothing without its number."""
+    splits_a_name = not word.ends_chunk and word.kind == after.kind == "name"
+    return not splits_a_name and all(each.kind != "number" for each in cut)
+
+
+def dangles(title: str) -> bool:
+    """Say whether it opens a clause, and ends before that clause's verb."""
+    for word in reversed(words_in(title)):
+        if word.kind in VERBS or AUXILIARY.fullmatch(word.written.lower()):
+            return False
+        if OPENS_A_CLAUSE.fullmatch(word.written.lower()):
+            return True
+    return False
