@@ -235,6 +235,14 @@ experiments:
     rerank: {}
     mend: {max_documents: 40}
 
+  checking:
+    note: How `check` is fitted to edited pages, and how often it and `insert` are right on others.
+    datasets:
+      guides: {corpus: guides, model_of: general, max_documents: {test: 40}}
+      textbooks: {corpus: textbooks, model_of: general, max_documents: {test: 40}}
+    rerank: {}
+    mend: {fit_on: [guides, textbooks], max_documents: 80, max_dev_documents: 160, max_words: 20000}
+
   writing:
     note: How `title` and `summarize` are fitted, and how they compare with the slides' method.
     datasets:
@@ -524,6 +532,44 @@ corpora:
         stand_in:
           name: arxiv-sample/posts.tar.gz
           sha256: 7356dc3c8a0e133da83329ddcba6473c3e2ff2c9ade80e989f02a539f8b4fa55
+
+  guides:
+    label: Guides
+    format: pages
+    note: The Amazon EC2 User Guide (CC BY-SA 4.0) and Astro's docs (MIT), split by page.
+    options: {folders: [doc_source/, src/content/docs/en/], dev_share: 0.2, test_share: 0.2}
+    files:
+      ec2:
+        name: guides/ec2.tar.gz
+        url: https://github.com/awsdocs/amazon-ec2-user-guide/archive/e3707c431483ec0ffffcabebd36cf799ba682cd0.tar.gz
+        stand_in:
+          name: guides-sample/ec2.tar.gz
+          sha256: 43c95497aa0ae4ec52d0090a6715de2f272cf060a66ff19ef4cb1e9f8aa3567d
+      astro:
+        name: guides/astro.tar.gz
+        url: https://github.com/withastro/docs/archive/741c1b89ba13cf9b4ac4087ef09dc269e113fa77.tar.gz
+        stand_in:
+          name: guides-sample/astro.tar.gz
+          sha256: 0941a4128e84828a090454fb41098e22e33dce6b51f2239c3b9561a34239ca8c
+
+  textbooks:
+    label: Textbooks
+    format: pages
+    note: OpenStax College's Introduction to Sociology and U.S. History (CC BY 3.0), split by page.
+    options: {folders: [contents/], dev_share: 0.2, test_share: 0.2}
+    files:
+      sociology:
+        name: textbooks/sociology.tar.gz
+        url: https://github.com/philschatz/sociology-book/archive/8f29e07cc2aac36da685b3e805dc3da0e15beb41.tar.gz
+        stand_in:
+          name: textbooks-sample/sociology.tar.gz
+          sha256: 4e297083e4aa75881d59389325dcf99bfd9ab60c76263ce53b649288b5a57c92
+      history:
+        name: textbooks/history.tar.gz
+        url: https://github.com/philschatz/us-history-book/archive/635ed5914eb2ea3768169b88e1119587cb037e82.tar.gz
+        stand_in:
+          name: textbooks-sample/history.tar.gz
+          sha256: 0e6f4d25f846eb2f1e6c9ab546e3366af7b43f69a6c9bc73de1e1eabbe97d97a
 
   fairytales:
     label: Fairy tales

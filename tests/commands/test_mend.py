@@ -3,8 +3,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from ruamel.yaml import YAML
 
 from samples import as_text, prose, recipes
+from sentorder import Orderer
 from sentorder.commands.main import main
 
 GOLD = recipes(1, 4, sizes=[5])[0]
@@ -81,6 +83,51 @@ def test_check_remarks_as_a_linter_does(run, tiny_model):
     assert (spoilt["moves"][0]["sentence"], spoilt["moves"][0]["to"], sound["moves"]) == (1, 4, [])
     statuses = [main(["check", f, "--strict", "-m", str(tiny_model)]) for f in ("b.txt", "c.txt")]
     assert statuses == [3, 0]
+
+
+def test_the_commit_hook_fails_for_a_remark_and_not_for_what_is_skipped(run, tiny_model):
+    (hook,) = YAML().load(Path(__file__).parents[2] / ".pre-commit-hooks.yaml")
+    Path("a.md").write_text(markdown(SPOILT))
+    Path("stub.md").write_text("# Notes\n\nTo come.\n\n# More\n\nLater.\n")
+
+    def status(*arguments):
+        return main([*hook["entry"].split()[1:], *hook["args"], *arguments, "-m", str(tiny_model)])
+
+    assert [status("a.md"), status("a.md", "--threshold", "1")] == [3, 0]
+    assert [status("stub.md"), status("stub.md", "--strict")] == [0, 3]
+
+
+def test_check_gives_the_model_what_a_reader_has_just_passed(run, monkeypatch):
+    seen, evidence = [], Orderer.evidence
+    monkeypatch.setattr(Orderer, "evidence", lambda *a: seen.append(a[-1]) or evidence(*a))
+    two = "It is mixed. It is baked."
+    Path("a.md").write_text(
+        f"# *Bread*\n\n{two}\n\n```\ncode\n```\n\n{two}\n\nCake\n----\n{two}\n\n"
+        f"## References\n\n{two}\n"
+    )
+    Path("b.txt").write_text(f"Bread\n\n{two} It cools.\n\n{two}\n")
+    Path("c.txt").write_text(as_text([GOLD, GOLD]))
+    run("check", "a.md", "b.txt", "c.txt")
+    assert seen == ["Bread", f"Bread\n{two}", "Cake", "Bread", f"Bread\n{two} It cools.", "", ""]
+
+
+@pytest.mark.parametrize(
+    ("ending", "is_checked"),
+    [("Run the following command.", False), ("It closed the following year.", True)],
+)
+def test_a_sentence_that_points_to_what_follows_stays_last(run, ending, is_checked):
+    Path("a.md").write_text(f"# Setting up\n\nIt needs a key. {ending}\n\n```\ncode\n```\n")
+    assert bool(run("check", "a.md", "--json")) == is_checked
+
+
+def test_insert_warns_of_a_unit_that_belongs_nowhere(
+    run, sentorder, tiny_language_model, monkeypatch
+):
+    monkeypatch.setattr("sentorder.mending.insertion.LEAST_GAIN", 1e9)
+    given = ("insert", "rates rose .", "--language-model", tiny_language_model)
+    assert len(run(*given, stdin=as_text([GOLD]).encode()).splitlines()) == 6
+    assert "belong nowhere" in sentorder.messages and "%" not in sentorder.messages
+    assert json.loads(run(*given, "--json", stdin=as_text([GOLD]).encode()))["belongs"] is False
 
 
 def test_insert_writes_the_file_back_with_the_new_unit(run):

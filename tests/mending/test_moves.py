@@ -11,6 +11,8 @@ from samples import recipes
 from sentorder import Orderer, best_order
 from sentorder.mending.fitting import fit_belief
 from sentorder.mending.moves import Evidence
+from sentorder.mending.settings import Belief
+from sentorder.reranking.language.model import LanguageModel
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import Rerank
 from sentorder.support.errors import InputError
@@ -137,16 +139,78 @@ def test_the_moves_are_all_the_orders_one_move_away_each_once(weak):
         if any(sorted(rest := [u for u in order if u != gone]) == rest for gone in order)
     ]
     gains = [order_score(order, **terms) - order_score(range(5), **terms) for order in near]
-    assert evidence.gains[:, 0] == pytest.approx(sorted(gains, reverse=True))
+    assert sorted(evidence.gains[:, 0]) == pytest.approx(sorted(gains))
 
 
-def test_the_fitted_trust_doubts_the_share_asked_of_fresh_sound_texts():
+def test_the_fitted_chances_are_true_and_false_alarms_as_rare_as_asked():
     rng, moves = np.random.default_rng(0), [(0, 2), (1, 3), (3, 0)]
 
-    def texts(lift):
-        return [Evidence(moves, rng.normal(-1, 2, (3, 2)) + lift, 3) for _ in range(800)]
+    def texts(count, lift=0):
+        gains = rng.normal(-1, 2, (count, 3, 2))
+        gains[:, 1, 0] += lift  # the language model's are noise
+        return [Evidence(moves, each, 3) for each in gains]
 
-    spoilt = [(evidence, moves[1]) for evidence in texts(np.array([[0, 0], [5, 0], [0, 0]]))]
-    belief = fit_belief(texts(0), spoilt, 0.05)
-    assert belief.weight < 0.25 * belief.scorer_weight
-    assert 0.025 < np.mean([bool(e.verdict(belief, ["a"] * 99)[1]) for e in texts(0)]) < 0.075
+    spoilt = [(evidence, moves[1]) for evidence in texts(600, 6)]
+    belief = fit_belief(texts(1000), spoilt, alarms=15, judged=True)
+    assert belief.weight < 0.15 * belief.scorer_weight
+
+    def remarks(cases):
+        return [found[0] for e in cases if (found := e.verdict(belief, ["a"] * 9)[1])]
+
+    false, others = remarks(texts(5400)), remarks(texts(600, 6))
+    assert 0.008 < len(false) / 5400 < 0.022
+    cured = sum((move.sentence, move.to) == moves[1] for move in others) / len(false + others)
+    assert np.mean([move.probability for move in false + others]) == pytest.approx(cured, abs=0.05)
+
+
+def test_a_swap_of_neighbours_needs_more_evidence_than_a_longer_move():
+    swap, far = (Evidence([move], np.array([[8.0, 5.0]]), 4) for move in ((1, 0), (2, 0)))
+    assert swap.doubt(Belief()) < 0.5 < far.doubt(Belief())
+
+
+def test_the_threshold_decides_whether_there_is_a_remark_and_not_its_chance(tiny_model):
+    model, (gold,) = Orderer.load(tiny_model), recipes(1, 4, sizes=[5])
+    never, always = (model.check(gold, threshold=threshold) for threshold in (1, 0))
+    assert (bool(never.moves), bool(always.moves)) == (False, True)
+    assert never.coherence == always.coherence
+    with pytest.raises(InputError, match="Give 0 to 1"):
+        model.check(gold, threshold=50)
+
+
+class Echoing(LanguageModel):
+    """It reads words, and expects one that stood among the last three."""
+
+    def __init__(self):
+        self.config, self.ids = {}, {}
+
+    def token_ids(self, pieces):
+        words = (piece.split() for piece in pieces)
+        return [[self.ids.setdefault(w, len(self.ids) + 1) for w in each] for each in words]
+
+    def log_probabilities(self, texts):
+        return [
+            np.array([-1.0 if t in text[max(i - 3, 0) : i] else -40.0 for i, t in enumerate(text)])[
+                1:
+            ]
+            for text in texts
+        ]
+
+
+@pytest.fixture
+def echoing(weak):
+    return replace(weak, reranker=Reranker(Echoing(), Rerank()))
+
+
+def test_check_reads_what_stands_before_the_passage(echoing):
+    units = ["a b c", "d e f", "oven is hot"]
+    assert not echoing.check(units, context="we begin").moves
+    (move, *_) = echoing.check(units, context="oven is hot").moves
+    assert move.order(3)[0] == 2
+
+
+def test_insert_says_whether_the_unit_belongs_at_all(echoing, weak):
+    units = ["mix the dough", "bake the dough"]
+    assert echoing.insert(units, "dough rises").belongs is True
+    assert echoing.insert(units, "rates rose").belongs is False
+    assert weak.insert(units, "rates rose").belongs is None
+    assert echoing.insert([], "rates rose").belongs is None

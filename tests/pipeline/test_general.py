@@ -37,7 +37,7 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
     numbering = pd.read_csv(tmp_path / "results/tiny/tables/numbering.csv").set_index("decoder")
     assert numbering.loc["reranked", "changed"] == 0
     mended = pd.read_csv(tmp_path / "results/tiny/tables/mending.csv").iloc[-1]
-    assert mended["inserted"] == 100 and mended["chance"] == 25
+    assert mended["inserted"] == 100 and 25 <= mended["chance"] <= 34
 
     ready = tmp_path / "workflow/sentorder/ready"
     card = json.loads((ready / "sentorder.json").read_text())
@@ -54,3 +54,9 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
     assert {"copy_ready", "score_documents"} <= computed(project.snakemake())
     again = json.loads(project.read("results/tiny/metrics.json"))["ordering"]["bread"]["set"]
     assert abs(again["joint"]["tau"] - row["tau"]) < 0.05
+
+    with project.params() as params:
+        params["experiments"]["tiny"]["mend"] = {"fit_on": ["bread"], "max_dev_documents": 3}
+    assert {"fit_checker", "measure_mending"} <= computed(project.snakemake("all", "ship"))
+    refitted = json.loads((ready / "sentorder.json").read_text())
+    assert {name for name in card if card[name] != refitted[name]} == {"check"}

@@ -102,9 +102,8 @@ def test_fluency_weighs_each_token_by_its_place_in_its_unit(model):
     orders, text = list(map(list, permutations(range(3)))), reader.text_of(units)
     expected = []
     for first, *rest in orders:
-        start, *opening = text.opening[first]
-        tokens, before, total = [start], 0, 0
-        for unit in (opening, *(text.following[i] for i in rest), text.closing):
+        tokens, before, total = text.lead, 0, 0
+        for unit in (text.opening[first], *(text.following[i] for i in rest), text.closing):
             for place, token in enumerate(unit, 1):
                 (after,) = reader.log_likelihoods([tokens := [*tokens, token]])
                 total += (after - before + 2 * np.exp(after - before)) / place**0.4

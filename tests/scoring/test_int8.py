@@ -176,7 +176,7 @@ def test_many_cores_do_not_read_more_documents_at_once(model, reader, monkeypatc
         time.sleep(0.01)
 
     if reader == "int8":
-        scorer.graph = read
+        monkeypatch.setattr("sentorder.scoring.set.int8.logits_of", lambda _, each: read(each))
         scorer.predict([[[1]]] * 64)
     else:
         scorer.runtime.map(read, range(64))

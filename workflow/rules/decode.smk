@@ -47,7 +47,7 @@ rule measure_mending:
     """Try `insert` and `check` on documents with a sentence taken out, moved, or left alone."""
     input:
         model=planned(Plan.checking_model),
-        splits=made_by("cap_test"),
+        splits=planned(Plan.uncapped_splits),
     output:
         trials=directory("data/_store/predictions/{dataset}/set_parts/mending/{key}"),
     log:

@@ -64,10 +64,10 @@ rule fit_reranker:
 
 
 rule fit_checker:
-    """Copy a set model, with the trust in a given order that leaves most dev documents alone."""
+    """Copy a set model, with the trust in a given order that keeps false alarms on dev rare."""
     input:
         model=planned(Plan.unchecked_model),
-        splits=planned(Plan.uncapped_splits),
+        splits=planned(Plan.checker_splits),
     output:
         model=directory("data/_store/models/{dataset}/checking/{key}"),
     log:

@@ -13,8 +13,9 @@ from sentorder.decoding.batch import best_order_batch
 from sentorder.decoding.pairwise.joint import joint_terms
 from sentorder.decoding.result import Result
 from sentorder.mending.constraints import Constraints
-from sentorder.mending.moves import Checked, Evidence, Insertion, gap_probabilities, moved
-from sentorder.mending.settings import Belief, Beliefs
+from sentorder.mending.insertion import Insertion, belongs_at, gap_probabilities
+from sentorder.mending.moves import Checked, Evidence, moved
+from sentorder.mending.settings import Beliefs
 from sentorder.reranking.loading import load_model
 from sentorder.reranking.ordered import Ordered
 from sentorder.reranking.reranker import Answer, Job, Reranker, Shortlist
@@ -115,40 +116,56 @@ class Orderer:
         self._require_language([document := as_document(sentences, 1)])
         return self._terms(document, Constraints())
 
-    def check(self, sentences: Document) -> Checked:
-        """Say whether one sentence is out of place, believing that the author is mostly right."""
-        return next(self.check_each([sentences]))
+    def check(
+        self, sentences: Document, *, context: str = "", threshold: float | None = None
+    ) -> Checked:
+        """Say whether one sentence is out of place, believing that the author is mostly right.
+
+        `context` is what a reader has just passed, such as a heading. There are moves if the chance
+        that something is out of place is above `threshold`, which by default is the model's own.
+        """
+        return next(self.check_each([sentences], contexts=[context], threshold=threshold))
 
     def check_each(
         self,
         documents: Iterable[Document],
         constraints: Iterable[Constraints] | None = None,
+        *,
+        contexts: Iterable[str] | None = None,
+        threshold: float | None = None,
     ) -> Iterator[Checked]:
         """No move breaks a constraint, which the order as given must meet."""
         self.require_probabilities()
-
-        def checked(job: tuple[list[str], Constraints]) -> Checked:
-            if len(job[0]) < 2:
-                return Checked(1.0, [], [])
-            job[1].check_as_given(len(job[0]), "a document")
-            evidence, cut = self.evidence(*job), self.scorer.truncated(unlabelled(job[0]))
-            return Checked(*evidence.verdict(self.belief(evidence), job[0]), cut)
-
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise InputError(f"The threshold is a chance, and {threshold} is none. Give 0 to 1.")
         listed, known = with_constraints(documents, constraints)
         self._require_language(listed)
-        return self.map(checked, zip(listed, known, strict=True))
+        jobs = zip(listed, known, [""] * len(listed) if contexts is None else contexts, strict=True)
+        return self.map(lambda job: self.checked(*job, threshold=threshold), jobs)
+
+    def checked(
+        self, document: list[str], fixed: Constraints, context: str, threshold: float | None = None
+    ) -> Checked:
+        if len(document) < 2:
+            return Checked(1.0, [], [])
+        fixed.check_as_given(len(document), "a document")
+        evidence = self.evidence(document, fixed, context)
+        beliefs = Beliefs(**self.card.get("check", {}))
+        belief = beliefs.reranked if evidence.is_judged else beliefs.plain
+        if threshold is not None:
+            belief = belief.model_copy(update={"threshold": threshold})
+        cut = self.scorer.truncated(unlabelled(document))
+        return Checked(*evidence.verdict(belief, document), cut)
 
     def map(self, function: Callable[[Job], Answer], jobs: Iterable[Job]) -> Iterator[Answer]:
         """Share documents among the cores, where that is worth while."""
         return self.reranker.map(function, jobs) if self.reranker else map(function, jobs)
 
-    def evidence(self, document: list[str], fixed: Constraints | None = None) -> Evidence:
+    def evidence(
+        self, document: list[str], fixed: Constraints | None = None, context: str = ""
+    ) -> Evidence:
         terms = self._terms(document, fixed or Constraints(), copies_stay=False)
-        return Evidence.of(unlabelled(document), terms, self.reranker)
-
-    def belief(self, evidence: Evidence) -> Belief:
-        beliefs = Beliefs(**self.card.get("check", {}))
-        return beliefs.reranked if evidence.is_judged else beliefs.plain
+        return Evidence.of(unlabelled(document), terms, self.reranker, context)
 
     def insert(self, sentences: Document, new: str) -> Insertion:
         """Say where `new` belongs, with the sentences held in the order given."""
@@ -161,7 +178,8 @@ class Orderer:
         chances = gap_probabilities(bare, terms, self.reranker)
         order = moved(len(document), len(document) - 1, position := int(chances.argmax()))
         cut = sorted(map(order.index, self.scorer.truncated(bare)))
-        return Insertion(position, chances.tolist(), [document[i] for i in order], cut)
+        belongs = belongs_at(position, bare, self.reranker.model) if self.reranker else None
+        return Insertion(position, chances.tolist(), [document[i] for i in order], cut, belongs)
 
     def _require_language(self, documents: list[list[str]]) -> None:
         for number, document in enumerate(documents if self.english_only else (), 1):

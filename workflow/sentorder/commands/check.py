@@ -32,6 +32,18 @@ def check(
         bool,
         Option("--strict", help=f"Exit with status {FINDINGS_STATUS} on any finding or skip."),
     ] = False,
+    exit_code: Annotated[
+        bool, Option("--exit-code", help=f"Exit with status {FINDINGS_STATUS} on any finding.")
+    ] = False,
+    threshold: Annotated[
+        float | None,
+        Option(
+            min=0,
+            max=1,
+            metavar="CHANCE",
+            help="Remark if a misplaced unit is likelier than this. Lower finds and errs more.",
+        ),
+    ] = None,
     diff: options.Diff = False,
     output: options.Output = None,
     as_json: options.Json = False,
@@ -53,11 +65,11 @@ def check(
     Examples:
       sentorder check draft.md
       sentorder check docs --units paragraphs --strict
-      sentorder check recipe.md --units items --diff
+      sentorder check recipe.md --units items --diff --threshold 0.2
     """
     from sentorder.commands.rewriting import check_diff
     from sentorder.mending.gathering import Gathered
-    from sentorder.support.progress import terminal_bar
+    from sentorder.support.progress import progress
 
     out = Output(output, as_json)
     reading = options.reading(
@@ -73,14 +85,21 @@ def check(
         results: Iterator[Checked] = iter(())
         if passages:
             orderer = load_orderer(model, device, rerank, language_model)
-            results = orderer.check_each((p.sentences for p in passages), gathered.constraints)
-        with terminal_bar("Checking", len(passages), "passages", stream) as bar:
+            results = orderer.check_each(
+                [passage.sentences for passage in passages],
+                gathered.constraints,
+                contexts=[passage.context for passage in passages],
+                threshold=threshold,
+            )
+        with progress("Checking", len(passages), "passages", leave=False) as bar:
             for contents in gathered.files:
                 orders = []
                 own = islice(results, len(contents.passages))
                 for passage, found in zip(contents.passages, own, strict=True):
                     size = len(passage.sentences)
                     orders.append(found.moves[0].order(size) if found.moves else range(size))
+                    if found.moves or out.is_json:
+                        bar.clear()  # it may share a terminal with them
                     if out.is_json:
                         stream.write(json_line(finding(contents, passage, found)))
                     elif not diff:
@@ -89,11 +108,12 @@ def check(
                     truncated += [passage.place] * bool(found.truncated)
                     bar.update()
                 if diff:
+                    bar.clear()
                     write_diff(stream, contents, orders, out)
     warn(truncated, TRUNCATED)
     log.info("Passages that seem out of order: %s of %s.", f"{doubted:,}", f"{len(passages):,}")
     gathered.log_omissions()
-    if strict and (doubted or gathered.skipped):
+    if ((strict or exit_code) and doubted) or (strict and gathered.skipped):
         raise Exit(FINDINGS_STATUS)
     if gathered.unread:
         raise Exit(1)

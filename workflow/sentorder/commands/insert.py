@@ -14,7 +14,9 @@ from sentorder.support.errors import InputError
 from sentorder.support.limits import check_document
 
 if TYPE_CHECKING:
-    from sentorder.mending.moves import Insertion
+    from sentorder.mending.insertion import Insertion
+
+NOWHERE = "Warning: %s: the new text seems to belong nowhere. It was put where it jars least."
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +73,10 @@ def insert(
             if form == "json":
                 stream.write(json_line({"id": document.id, **vars(result)}))
                 continue
-            log.info("%s: %s.", document.place, likeliest_gaps(document.sentences, result))
+            if result.belongs is False:
+                log.warning(NOWHERE, document.place)
+            else:
+                log.info("%s: %s.", document.place, likeliest_gaps(document.sentences, result))
             if form == "lines":
                 rewriting.write_lines(stream, document, result.sentences, result is results[0])
         if form in ("whole", "diff"):

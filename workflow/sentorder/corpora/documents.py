@@ -11,10 +11,13 @@ import pyarrow.parquet as pq
 from sentorder.support.storage import Format
 
 SPLITS = ("train", "dev", "test")
-DOCUMENTS = Format("documents", 1)
+DOCUMENTS = Format("documents", 2)
 COUNTS = Format("counts", 1)
 LISTING = Format("listing", 1)  # the id and length of each dev and test document, as in the corpus
-SCHEMA = DOCUMENTS.schema({"id": pa.string(), "sentences": pa.list_(pa.string())})
+SCHEMA = DOCUMENTS.schema(
+    {"id": pa.string(), "sentences": pa.list_(pa.string()), "context": pa.string()}
+    | {"first_stays": pa.bool_(), "last_stays": pa.bool_()}
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,10 @@ class Document:
     sentences: Sequence[str]  # in the gold order
     split: str = "train"
     marked: bool = False  # the upstream text had marks that give positions away
+    # What `check` knows of a passage of a page. Version 1 has none of it.
+    context: str = ""
+    first_stays: bool = False
+    last_stays: bool = False
 
 
 def draw(*identity: object) -> float:
@@ -45,7 +52,7 @@ def canonical_order(sentences: Sequence[str], salt: str = "") -> list[int]:
 
 
 def write_documents(path: Path, documents: Sequence[Document]) -> None:
-    rows = [{"id": document.id, "sentences": document.sentences} for document in documents]
+    rows = list(map(vars, documents))
     pq.write_table(pa.Table.from_pylist(rows, SCHEMA), path, row_group_size=1024)
 
 

@@ -16,6 +16,7 @@ READERS = {
     "markdown": "sentorder.corpora.readers.markdown",
     "news": "sentorder.corpora.readers.news",
     "nsf": "sentorder.corpora.readers.nsf",
+    "pages": "sentorder.corpora.readers.pages",
     "recipes": "sentorder.corpora.readers.recipes",
     "sind": "sentorder.corpora.readers.sind",
     "wikipedia": "sentorder.corpora.readers.wikipedia",

@@ -2,72 +2,114 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import accumulate, zip_longest
 from pathlib import Path
 from typing import Any
 
 from sentorder.corpora.documents import Document, draw, read_documents
 from sentorder.evaluation.predictions import MENDING
+from sentorder.mending.constraints import Constraints
 from sentorder.mending.fitting import Spoilt, fit_belief
-from sentorder.mending.moves import Evidence, moved
+from sentorder.mending.moves import Checked, Evidence, moved
 from sentorder.mending.settings import Belief, Mending
 from sentorder.models.card import copy_model
 from sentorder.orderer import Orderer
 from sentorder.support.errors import InputError
 from sentorder.support.progress import tracked
 
-SIZES = range(4, 11)
 
-
-def fit_checker(out: Path, model: Path, splits: Path, settings: Mending) -> None:
+def fit_checker(out: Path, model: Path, splits: list[Path], settings: Mending) -> None:
     """Write a copy of `model` whose card says how far to trust a given order."""
-    if not (documents := suitable(splits / "dev.parquet", settings.max_dev_documents)):
-        raise InputError("No dev document has 4 to 10 sentences. Add some, or remove `mend`.")
+    in_turn = zip_longest(*(read_documents(folder / "dev.parquet") for folder in splits))
+    documents = [document for row in in_turn for document in row if document]
+    sound = first_words(documents, settings.max_dev_words)
+    if not (to_spoil := list(filter(far_moves, documents))[: settings.max_dev_documents]):
+        raise InputError("No dev document has 3 sentences or more. Add some, or remove `mend`.")
+    alarms = settings.allowed_alarms(len(sound), sum(map(words_in, sound)))
+
+    def belief_of(orderer: Orderer) -> Belief:
+        def evidence(document: Document) -> Evidence:
+            return orderer.evidence(list(document.sentences), fixed(document), document.context)
+
+        def case(document: Document) -> Spoilt:
+            text, cure = spoilt(document)
+            return evidence(text), cure
+
+        found = for_each(orderer, evidence, sound), for_each(orderer, case, to_spoil)
+        return fit_belief(*found, alarms, judged=bool(orderer.reranker))
+
     orderer = Orderer.load(model)
-    beliefs = {"plain": belief_of(replace(orderer, reranker=None), documents, settings)}
-    if orderer.reranker:
-        beliefs["reranked"] = belief_of(orderer, documents, settings)
+    beliefs = {"plain": belief_of(replace(orderer, reranker=None))}
+    beliefs |= {"reranked": belief_of(orderer)} if orderer.reranker else {}
     copy_model(out, model, {"check": {name: b.model_dump() for name, b in beliefs.items()}})
 
 
-def belief_of(orderer: Orderer, documents: list[Document], settings: Mending) -> Belief:
-    def cases(document: Document) -> tuple[Evidence, Spoilt]:
-        text, cure = spoilt(document)
-        return orderer.evidence(list(document.sentences)), (orderer.evidence(text), cure)
-
-    sound, spoilt_ones = zip(*for_each(orderer, cases, documents), strict=True)
-    return fit_belief(sound, spoilt_ones, settings.false_alarms)
-
-
 def measure_mending(out: Path, model: Path, split: Path, settings: Mending, rerank: bool) -> None:
-    orderer = Orderer.load(model, rerank=rerank)
+    orderer, documents = Orderer.load(model, rerank=rerank), read_documents(split)
 
-    def trial(document: Document) -> dict[str, Any]:
-        others, size = list(document.sentences), len(document.sentences)
-        new = others.pop(place := int(draw("insert", document.id) * size))
-        text, (misplaced, _) = spoilt(document)
-        named = [move.sentence for move in orderer.check(text).moves[:1]]
+    def checked(document: Document) -> Checked:
+        return orderer.checked(list(document.sentences), fixed(document), document.context)
+
+    def left_alone(document: Document) -> dict[str, Any]:
+        moves = checked(document).moves
+        return {"id": document.id, "words": words_in(document)} | (
+            {"stated": moves[0].probability, "remark": str(moves[0])} if moves else {}
+        )
+
+    def with_a_move(document: Document) -> dict[str, Any]:
+        text, cure = spoilt(document)
+        move = next(iter(checked(text).moves), None)
+        return {"id": document.id, "named": bool(move and move.sentence == cure[0])} | (
+            {"stated": move.probability, "cured": (move.sentence, move.to) == cure} if move else {}
+        )
+
+    def inserting(document: Document) -> dict[str, Any]:
+        others = list(document.sentences)
+        new = others.pop(place := int(draw("insert", document.id) * len(others)))
+        stranger = documents[documents.index(document) - 1].sentences[0]
+        found = orderer.insert(others, new)
         return {
             "id": document.id,
-            "sentences": size,
-            "inserted": orderer.insert(others, new).position == place,
-            "named": named == [misplaced],
-            "false_alarm": bool(orderer.check(document.sentences).moves),
+            "gaps": len(document.sentences),
+            "inserted": found.position == place,
+            "own_refused": found.belongs is False,
+            "stranger_refused": orderer.insert(others, stranger).belongs is False,
         }
 
-    trials = for_each(orderer, trial, suitable(split, settings.max_documents))
-    MENDING.write_json(out / "mending.json", {"trials": trials})
+    spoilable = list(filter(far_moves, documents))[: settings.max_documents]
+    trials = {
+        "sound": for_each(orderer, left_alone, first_words(documents, settings.max_words)),
+        "spoilt": for_each(orderer, with_a_move, spoilable),
+        "inserts": for_each(orderer, inserting, spoilable[: -(-len(spoilable) // 2)]),
+    }
+    MENDING.write_json(out / "mending.json", trials)
 
 
-def suitable(split: Path, most: int) -> list[Document]:
-    return [d for d in read_documents(split) if len(d.sentences) in SIZES][:most]
+def words_in(document: Document) -> int:
+    return sum(len(sentence.split()) for sentence in document.sentences)
 
 
-def spoilt(document: Document) -> tuple[list[str], tuple[int, int]]:
+def first_words(documents: list[Document], words: int) -> list[Document]:
+    before = accumulate(map(words_in, documents), initial=0)
+    return [document for document, count in zip(documents, before, strict=False) if count < words]
+
+
+def fixed(document: Document) -> Constraints:
+    last = len(document.sentences) - 1
+    return Constraints(0 if document.first_stays else None, last if document.last_stays else None)
+
+
+def far_moves(document: Document) -> list[tuple[int, int]]:
+    free = range(document.first_stays, len(document.sentences) - document.last_stays)
+    return [(unit, to) for unit in free for to in free if abs(unit - to) > 1]
+
+
+def spoilt(document: Document) -> tuple[Document, tuple[int, int]]:
     """Return the document with one sentence moved two places or more, and the move back."""
-    size = len(document.sentences)
-    far = [(i, to) for i in range(size) for to in range(size) if abs(i - to) > 1]
+    far = far_moves(document)
     unit, to = far[int(draw("spoil", document.id) * len(far))]
-    return [document.sentences[i] for i in moved(size, unit, to)], (to, unit)
+    sentences = [document.sentences[i] for i in moved(len(document.sentences), unit, to)]
+    return replace(document, sentences=sentences), (to, unit)
 
 
 def for_each(orderer: Orderer, function: Callable, documents: Sequence[Document]) -> list[Any]:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 INDEXINGS = ("correct", "shuffled", "reverse")
 GIVEN = "given"  # the decoder and the indexing of predictions that came finished
 PREDICTIONS = Format("predictions", 1)
-MENDING = Format("mending", 1)  # what `insert` and `check` did with each document
+MENDING = Format("mending", 2)  # what `insert` and `check` did with each document
 SCHEMA = PREDICTIONS.schema(
     {
         "id": pa.string(),

@@ -8,6 +8,8 @@ from sentorder.inputs.file import Units, UserFile
 from sentorder.inputs.layouts import Layout
 from sentorder.support.limits import MAX_SENTENCES, check_document
 
+HEADING_WORDS, CONTEXT_WORDS = 12, 32
+
 
 class Span(NamedTuple):
     """Where a unit stands in the decoded text."""
@@ -27,6 +29,7 @@ class Passage:
     spans: list[Span] = field(default_factory=list)
     units: Units = "sentences"
     heading: list[str] = field(default_factory=list)  # lines that stay above it
+    context: str = ""  # the heading and the paragraph that a reader has just passed
     # A unit that goes on from the block before it, or leads into the next, stays at its end.
     first_stays: bool = False
     last_stays: bool = False
@@ -54,6 +57,11 @@ class Passage:
         has_markup = text and self.spans and self.units == "sentences"
         written = [text[span.start : span.end] for span in self.spans] if has_markup else None
         check_document(written or self.sentences, self.place, most)
+
+
+def context_of(heading: str, paragraph: str) -> str:
+    lines = heading.split()[:HEADING_WORDS], paragraph.split()[-CONTEXT_WORDS:]
+    return "\n".join(map(" ".join, filter(None, lines)))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from sentorder.inputs.kinds import MARKDOWN_SUFFIXES
 from sentorder.inputs.layouts import LAYOUTS, Layout, guess_layout
 from sentorder.inputs.markdown.page import Page
 from sentorder.inputs.markdown.passages import markdown_contents
-from sentorder.inputs.passages import Contents
+from sentorder.inputs.passages import Contents, context_of
 from sentorder.inputs.plain import plain_passages
 from sentorder.inputs.records import table_passages
 from sentorder.support.errors import InputError
@@ -56,6 +56,11 @@ def guessed_contents(file: UserFile) -> Contents:
             "In %s, '%s' is a title. With --layout %s, it is a sentence.",
             *(file, titled.heading[0][:40], layout),
         )
+    heading = before = ""
+    for passage in passages:
+        if passage.heading or layout != "paragraphs":  # only in a draft do passages run on
+            heading, before = " ".join(passage.heading[:1]).lstrip("# "), ""
+        passage.context, before = context_of(heading, before), " ".join(passage.sentences[-3:])
     for passage in passages if layout == "paragraphs" else ():
         *others, last = passage.sentences or [""]
         passage.last_stays = not is_finished(last) and any(map(is_finished, others))

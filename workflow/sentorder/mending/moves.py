@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
@@ -14,11 +14,11 @@ from sentorder.mending.settings import Belief
 from sentorder.reranking.reranker import Reranker, Shortlist, Terms
 from sentorder.text.sentences import opening
 
-MOVES_JUDGED, MOVES_SHOWN = 8, 3
+MOVES_JUDGED, MOVES_SHOWN = 6, 3
 # A move that the scorer finds this much worse than leaving alone is not worth the language model.
-MARGIN = 3.0
-# Gaps are few, so they can afford more. On dev data, 2 loses the right gap in 3%, and 4 in 0.3%.
-GAP_MARGIN = 4.0
+MARGIN = 2.0
+# Two neighbours often read as well either way, so a swap starts with these log odds against it.
+SWAP_PENALTY = 3.0
 UNLIKELY = 0.05
 
 
@@ -41,16 +41,8 @@ class Move:
 @dataclass(frozen=True)
 class Checked:
     coherence: float  # the chance that nothing is out of place, rather than one unit
-    moves: list[Move]  # likeliest first; empty unless coherence is below a half
+    moves: list[Move]  # likeliest first; empty unless the doubt is above the threshold
     truncated: list[int]
-
-
-@dataclass(frozen=True)
-class Insertion:
-    position: int  # the index of the new unit afterwards
-    probabilities: list[float]  # of each position
-    sentences: list[str]  # with the new one
-    truncated: list[int]  # indices into those
 
 
 def moved(size: int, unit: int, to: int) -> list[int]:
@@ -64,6 +56,10 @@ def scored(orders: Iterable[list[int]], terms: Terms) -> list[Result]:
     return [Result(order, score_of(np.array(order), *arrays), False) for order in orders]
 
 
+def penalties(moves: Sequence[tuple[int, int]]) -> np.ndarray:
+    return np.array([SWAP_PENALTY * (abs(unit - to) == 1) for unit, to in moves])
+
+
 @dataclass(frozen=True)
 class Evidence:
     """What the likeliest moves would gain, under the scorer and under the language model."""
@@ -73,30 +69,37 @@ class Evidence:
     possible: int
 
     @classmethod
-    def of(cls, units: Sequence[str], terms: Terms, reranker: Reranker | None) -> "Evidence":
+    def of(
+        cls, units: Sequence[str], terms: Terms, reranker: Reranker | None, context: str = ""
+    ) -> "Evidence":
         size = len(units)
         # Two neighbours can be swapped by moving either, which is one move.
         moves = [(i, to) for i in range(size) for to in range(size) if to not in (i, i + 1)]
         given, *others = scored([list(range(size)), *(moved(size, *m) for m in moves)], terms)
+        handicaps = penalties(moves)
+        others = [replace(o, score=o.score - h) for o, h in zip(others, handicaps, strict=True)]
         ranked = sorted(range(len(moves)), key=lambda m: -others[m].score)
         listed = [given, *(others[m] for m in ranked if others[m].score > -np.inf)]
         shortlist = Shortlist(listed, np.zeros(len(listed)))
         if reranker:
-            judged = reranker.narrowed(MOVES_JUDGED + 1, MARGIN).judge(units, iter(listed))
-            shortlist = judged or shortlist
+            narrowed = reranker.narrowed(MOVES_JUDGED + 1, MARGIN)
+            shortlist = narrowed.judge(units, iter(listed), context=context) or shortlist
         features = np.stack([shortlist.scores, shortlist.likelihoods], axis=1)
-        return cls(
-            [moves[m] for m in ranked[: len(features) - 1]], features[1:] - features[0], len(moves)
-        )
+        kept, gains = ranked[: len(features) - 1], features[1:] - features[0]
+        gains[:, 0] += handicaps[kept]
+        return cls([moves[m] for m in kept], gains, len(moves))
 
     @property
     def is_judged(self) -> bool:
         return bool(self.gains[:, 1].any())
 
     def log_odds(self, belief: Belief) -> np.ndarray:
-        """Of leaving the order alone, and then of each move. Beforehand, all moves are alike."""
+        """Of leaving the order alone, and then of each move."""
         each = self.gains @ [belief.scorer_weight, belief.weight] - math.log(self.possible or 1)
-        return np.concatenate([[belief.trust], each])
+        return np.concatenate([[belief.trust], each - penalties(self.moves)])
+
+    def doubt(self, belief: Belief) -> float:
+        return min(softmax(self.log_odds(belief))[1:].sum().item(), 1.0)
 
     def verdict(self, belief: Belief, units: Sequence[str]) -> tuple[float, list[Move]]:
         coherence, *chances = softmax(self.log_odds(belief)).tolist()
@@ -106,18 +109,4 @@ class Evidence:
         ]
         moves = sorted(moves, key=lambda move: -move.probability)[:MOVES_SHOWN]
         shown = [*moves[:1], *(move for move in moves[1:] if move.probability >= UNLIKELY)]
-        return coherence, shown if coherence < 0.5 else []
-
-
-def gap_probabilities(units: Sequence[str], terms: Terms, reranker: Reranker | None) -> np.ndarray:
-    """Return the chance of each place for the last unit, with the others as they stand."""
-    new = len(units) - 1
-    results = scored((moved(new + 1, new, gap) for gap in range(new + 1)), terms)
-    chances = softmax([result.score for result in results])
-    ranked = sorted(results, key=lambda result: -result.score)
-    if reranker:
-        reranker = reranker.narrowed(len(ranked), max(reranker.settings.margin, GAP_MARGIN))
-    if reranker and (shortlist := reranker.judge(units, iter(ranked))):
-        gaps = [result.order.index(new) for result in shortlist.results]
-        chances[gaps] = chances[gaps].sum() * softmax(shortlist.log_odds(reranker.settings))
-    return chances
+        return coherence, shown if self.doubt(belief) > belief.threshold else []

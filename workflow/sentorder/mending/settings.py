@@ -2,25 +2,35 @@
 
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
-from sentorder.support.schema import Section
+from sentorder.support.schema import Name, Section
 
 
 class Belief(Section):
     """A move's log odds against the order as given, from what it gains under each model."""
 
-    scorer_weight: NonNegativeFloat = 1.0
+    scorer_weight: NonNegativeFloat = 0.25
     weight: NonNegativeFloat = 0.4
-    trust: float = 2.5  # the log odds, before reading, that nothing is out of place
+    trust: float = 2.0  # the log odds, before reading, that nothing is out of place
+    threshold: float = Field(default=0.5, gt=0, le=1)  # the doubt above which there is a remark
 
 
 class Beliefs(Section):
     """What a card holds under `check`. The defaults serve a model that has none fitted."""
 
     reranked: Belief = Belief()
-    plain: Belief = Belief(trust=1.5)
+    plain: Belief = Belief(scorer_weight=0.8)
 
 
 class Mending(Section):
+    fit_on: tuple[Name, ...] = ()
     max_documents: PositiveInt = 100
     max_dev_documents: PositiveInt = 300
-    false_alarms: float = Field(0.07, gt=0, lt=1)
+    max_words: PositiveInt = 10_000
+    max_dev_words: PositiveInt = 40_000
+    words_per_false_alarm: PositiveInt = 4000
+    false_alarms: float | None = Field(None, gt=0, lt=1)
+
+    def allowed_alarms(self, documents: int, words: int) -> float:
+        if self.false_alarms:
+            return self.false_alarms * documents
+        return words / self.words_per_false_alarm

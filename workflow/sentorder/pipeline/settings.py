@@ -217,6 +217,8 @@ class Experiment(Section):
         for mix in (dataset.mix for dataset in self.ordering.values() if dataset.mix):
             for name in mix.documents:
                 require_known(name, sources, "dataset under `mix.documents`")
+        for name in self.mend.fit_on if self.mend else ():
+            require_known(name, sources, "dataset under `mend.fit_on`")
         for name, dataset in self.held_out.items():
             if name in self.datasets or not dataset.corpus:
                 raise ValueError(f"`held_out.{name}` needs a `corpus`, and a name of its own")

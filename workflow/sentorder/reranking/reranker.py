@@ -94,11 +94,11 @@ class Reranker:
         ranked = ranked_orders(as_terms(**terms), deadline_of(time_limit), best)
         return list(self.affordable(ranked, text)) or [best]
 
-    def readable(self, units: Sequence[str]) -> Text | None:
+    def readable(self, units: Sequence[str], context: str = "") -> Text | None:
         if len(units) < 2:
             return None
-        text = self.model.text_of(units)
-        longest = max(map(len, text.opening)) + sum(map(len, text.following))
+        text = self.model.text_of(units, context)
+        longest = len(text.lead) + max(map(len, text.opening)) + sum(map(len, text.following))
         return text if longest <= min(self.model.longest, self.settings.max_tokens) else None
 
     def judge(
@@ -106,9 +106,10 @@ class Reranker:
         units: Sequence[str],
         ranked: Iterator[Result],
         judged: dict[tuple, Reading] | None = None,
+        context: str = "",
     ) -> Shortlist | None:
         """Take orders for as long as the settings allow. With fewer than two there is no choice."""
-        text = self.readable(units)
+        text = self.readable(units, context)
         if not text or len(results := list(self.affordable(ranked, text))) < 2:
             return None
         judged = {} if judged is None else judged
@@ -127,7 +128,7 @@ class Reranker:
         for result in islice(ranked, self.settings.k):
             floor = result.score - self.settings.margin if floor is None else floor
             for place, unit in enumerate(result.order):
-                piece = text.following[unit] if place else text.opening[unit]
+                piece = text.following[unit] if place else [*text.lead[-1:], *text.opening[unit]]
                 prefixes[tuple(result.order[: place + 1])] = len(piece)
             if result.score < floor or sum(prefixes.values()) > self.settings.max_tokens:
                 return

@@ -21,11 +21,11 @@ class LogLines(io.TextIOBase):
         return len(text)
 
 
-def progress(label: str, total: int, unit: str, done: int = 0) -> tqdm:
+def progress(label: str, total: int, unit: str, done: int = 0, leave: bool = True) -> tqdm:
     """Return a bar on a terminal, and elsewhere a counter that writes two lines a minute."""
     common = {"desc": label, "total": total, "unit": unit, "initial": done}
     if sys.stderr.isatty():
-        return tqdm(**common, unit_scale=unit == "B")
+        return tqdm(**common, unit_scale=unit == "B", leave=leave)
     return tqdm(
         **common,
         unit_scale=unit == "B",

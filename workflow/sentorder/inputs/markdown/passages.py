@@ -3,6 +3,7 @@
 import logging
 import re
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, pairwise
@@ -14,7 +15,7 @@ from sentorder.inputs.file import Units, UserFile
 from sentorder.inputs.layouts import has_several
 from sentorder.inputs.markdown.inline import has_words, sentences_in, words_in, words_of
 from sentorder.inputs.markdown.page import Page, body_start, inline_of, lines_in
-from sentorder.inputs.passages import Contents, Passage, Span
+from sentorder.inputs.passages import Contents, Passage, Span, context_of
 from sentorder.support.limits import check_length
 from sentorder.text.prose import NARROWEST_WRAP
 from sentorder.text.sentences import is_finished
@@ -24,6 +25,10 @@ CHECK_BOX = re.compile(r"\[[ xX]\] +")
 LEAD_IN = re.compile(r"(\*\*|__)[^*_]+([:.]\1|\1 ?[:\u2013\u2014-])")
 # A comment may govern the block after it, unless it ends what another began.
 GOVERNING_COMMENT = re.compile(r"(?is)\s*(<!--|\{/\*)(?!.*\b(on|enable|end|stop)\b)")
+POINTS_ON = re.compile(
+    r"(?i)\bthe following\b(?! (day|morning|night|week|month|year|decade))[^:]*$|as follows\W*$"
+)
+REFERENCES = re.compile(r"(?i)(references|bibliography|works cited|further reading):?(\n|$)")
 LONE_RUN = 3
 
 log = logging.getLogger(__name__)
@@ -43,8 +48,25 @@ def markdown_contents(file: UserFile, page: Page, with_steps: bool = False) -> C
                 passages = others
                 break
     passages.sort(key=lambda passage: passage.spans[0].start)
-    numbered = [replace(passage, id=str(n)) for n, passage in enumerate(passages, 1)]
+    placed = enumerate(zip(passages, contexts(page, passages), strict=True), 1)
+    numbered = [replace(passage, id=str(n), context=context) for n, (passage, context) in placed]
+    if with_steps:  # the parts of a citation are no sentences
+        numbered = [passage for passage in numbered if not REFERENCES.match(passage.context)]
     return Contents(file, numbered, is_draft=True, shape=page.shape, held=reader.held())
+
+
+def contexts(page: Page, passages: list[Passage]) -> Iterator[str]:
+    """Yield the heading of each passage, with the end of the paragraph before it, if under that."""
+    blocks = deque(pair for pair in pairwise(page.tokens) if pair[1].type == "inline")
+    heading = paragraph = ""
+    for passage in passages:
+        while blocks and lines_in(blocks[0][1]).stop < passage.spans[0].line:
+            kind, inline = blocks.popleft()
+            if kind.type == "heading_open":
+                heading, paragraph = words_of(inline.children or ()), ""
+            elif kind.type == "paragraph_open" and not page.is_fixed(inline):
+                paragraph = words_of(inline.children or ())
+        yield context_of(heading, paragraph)
 
 
 @dataclass(frozen=True)
@@ -94,6 +116,7 @@ class Reader:
         is_small = [text[:1].islower() for text in passage.sentences]
         passage.first_stays = (is_small[0] and not all(is_small)) or leads_in(source[start:])
         passage.last_stays = not is_finished(words_in(source[-300:], {}) + source[-1:].strip("`$"))
+        passage.last_stays |= bool(POINTS_ON.search(passage.sentences[-1]))
         return passage
 
     def origins(self, lines: list[str], numbers: range) -> Iterator[int]:

@@ -1,6 +1,5 @@
 """An ONNX graph, written as Python expressions."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -126,6 +125,3 @@ class Graph:
         )
         with writing(self.folder / GRAPH_FILE):
             (self.folder / GRAPH_FILE).write_bytes(model.SerializeToString())
-        for path in self.folder.iterdir():  # after a power cut, weights of zero would still load
-            with writing(path), path.open("rb") as file:
-                os.fsync(file.fileno())

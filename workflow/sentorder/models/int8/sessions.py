@@ -61,6 +61,9 @@ def kept(build: Build, unsigned: bool, made_of: Sequence[Any]) -> InferenceSessi
         with TemporaryDirectory(dir=graphs, ignore_cleanup_errors=True) as work:
             Graph(Path(work), unsigned).write(build)
             session = session_of(Path(work))
+            for path in Path(work).iterdir():  # after a power cut, weights of zero would load
+                with path.open("rb") as file:
+                    os.fsync(file.fileno())
             with suppress(OSError):  # another process was quicker
                 Path(work).rename(folder)
             return session

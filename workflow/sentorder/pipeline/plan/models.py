@@ -3,7 +3,7 @@
 from typing import Any
 
 from sentorder.generation.settings import SummaryGraphs
-from sentorder.mending.settings import Beliefs
+from sentorder.mending.settings import Beliefs, Mending
 from sentorder.models.ready import READY, READY_SCORER
 from sentorder.models.settings import Training
 from sentorder.pipeline.code import Code, code_of
@@ -106,15 +106,22 @@ class ModelPlan(CorpusPlan):
         return self.reranking_model(dataset, self.mender(dataset) or "")[0]
 
     def checking_model(self, dataset: str) -> str:
-        if self.experiment.mend and (source := self.trained_on(dataset)):
+        mend, source = self.experiment.mend, self.trained_on(dataset)
+        if mend and mend.fit_on and not source:
+            source = next(name for name in self.experiment.ordering if not self.trained_on(name))
+        if mend and source:
             return self.result("fit_checker", dataset=source)
         return self.unchecked_model(dataset)
 
+    def checker_splits(self, dataset: str) -> list[str]:
+        named = self.experiment.mend.fit_on if self.experiment.mend else ()
+        return list(map(self.uncapped_splits, named or [dataset]))
+
     def checker_fitting(self) -> Input:
-        return self.mending_without("max_documents")
+        return self.mending_without("max_documents", "max_words")
 
     def mending_trials(self) -> Input:
-        return self.mending_without("max_dev_documents", "false_alarms")
+        return self.mending_without(*Mending.model_fields.keys() - {"max_documents", "max_words"})
 
     def mending_without(self, *unread: str) -> Input:
         asked: Any = self.experiment.mend

@@ -197,7 +197,9 @@ class Plan(DecodingPlan):
 
     def shipping(self) -> dict[str, str]:
         """Return the inputs of `ship`."""
-        mix = next(filter(self.mixture, self.experiment.ordering), None)
+        mix, mend = next(filter(self.mixture, self.experiment.ordering), None), self.experiment.mend
+        if not mix and mend and mend.fit_on and not self.trained_on(mend.fit_on[0]):
+            return {"model": self.checking_model(mend.fit_on[0])}
         has_model = self.experiment.rerank and READY_SCORER in self.experiment.scorers
         if not (mix and has_model and self.split == "test"):
             raise InputError("`ship` needs a tested set model of a `mix`. Use `general`.")

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 MAX_UNIT_TOKENS = 96
+MAX_CONTEXT_TOKENS = 64
 MAX_TEXT_TOKENS = 2048
 ENDS_A_SENTENCE = re.compile(r"[.?!…:;][\W_]*$")
 
@@ -17,17 +18,19 @@ ENDS_A_SENTENCE = re.compile(r"[.?!…:;][\W_]*$")
 class Text:
     """A document's units as tokens: each where it opens the text, and where it follows another."""
 
+    lead: list[int]  # what stands before the units in every order
     opening: list[list[int]]
     following: list[list[int]]
     closing: list[int]
 
     def in_order(self, order: Sequence[int]) -> list[int]:
         rest = (token for unit in order[1:] for token in self.following[unit])
-        return [*self.opening[order[0]], *rest, *self.closing]
+        return [*self.lead, *self.opening[order[0]], *rest, *self.closing]
 
     def places(self, order: Sequence[int]) -> np.ndarray:
         """Where each token of `in_order` but the first stands in its unit, counted from 1."""
-        units = [self.opening[order[0]][1:], *(self.following[u] for u in order[1:]), self.closing]
+        rest = (self.following[unit] for unit in order[1:])
+        units = [self.lead[1:], self.opening[order[0]], *rest, self.closing]
         return np.concatenate([np.arange(1.0, len(unit) + 1) for unit in units])
 
 
@@ -53,7 +56,7 @@ class LanguageModel(ABC):
         window = self.config.get("sliding_window")  # which the pass over a trie does not apply
         return min(filter(None, (context, window, MAX_TEXT_TOKENS)))
 
-    def text_of(self, units: Sequence[str]) -> Text:
+    def text_of(self, units: Sequence[str], context: str = "") -> Text:
         """Sentences run on as prose. Steps and headings, which have no stop, take a line each."""
         units = [" ".join(unit.split()) for unit in units]
         gap = " " if all(map(ENDS_A_SENTENCE.search, units)) else "\n"
@@ -61,4 +64,7 @@ class LanguageModel(ABC):
         ids = [[*s[: MAX_UNIT_TOKENS - 1], s[-1]] if len(s) > MAX_UNIT_TOKENS else s for s in ids]
         marks = (self.config.get("bos_token_id"), self.config.get("eos_token_id"), *newline, 0)
         start = next(mark for mark in marks if isinstance(mark, int))
-        return Text([[start, *s] for s in ids[: len(units)]], ids[len(units) :], newline or [start])
+        lead = [start]
+        if context:
+            lead += self.token_ids([context])[0][-MAX_CONTEXT_TOKENS:] + newline
+        return Text(lead, ids[: len(units)], ids[len(units) :], newline or [start])

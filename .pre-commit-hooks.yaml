@@ -1,0 +1,8 @@
+- id: sentorder-check
+  name: sentorder check
+  description: Point out sentences and steps that seem out of place.
+  entry: sentorder check
+  args: [--exit-code]
+  language: python
+  types_or: [markdown, mdx]
+  require_serial: true # one process loads the model once, and uses several cores

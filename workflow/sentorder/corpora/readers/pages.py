@@ -1,0 +1,55 @@
+"""Pages of Markdown, in folders or tar archives. A document is a passage that `check` reads."""
+
+import tarfile
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from sentorder.corpora.documents import Document, letters
+from sentorder.corpora.groups import GroupShares
+from sentorder.inputs.encoding import decode_text
+from sentorder.inputs.file import Reading, UserFile
+from sentorder.inputs.kinds import MARKDOWN_SUFFIXES
+from sentorder.inputs.markdown.passages import markdown_contents
+from sentorder.inputs.reading import markdown_under, page_of
+
+
+class Options(GroupShares):
+    folders: tuple[str, ...] = ("",)  # of an archive, below its top one
+
+
+def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
+    seen = set()  # guides repeat themselves
+    for role, root in files.items():
+        for name, content in sorted(pages_in(root, options)):
+            text, split = (
+                decode_text(content, f"{root}, {name}"),
+                options.split_of(f"{role}/{name}"),
+            )
+            file = UserFile.holding(text, name, Reading(kind="markdown"))
+            for passage in markdown_contents(file, page_of(file), with_steps=True).passages:
+                if passage.can_move and (key := letters("".join(passage.sentences))) not in seen:
+                    seen.add(key)
+                    yield Document(
+                        f"{role}/{name}#{passage.id}",
+                        passage.sentences,
+                        split,
+                        context=passage.context,
+                        first_stays=passage.first_stays,
+                        last_stays=passage.last_stays,
+                    )
+
+
+def pages_in(root: Path, options: Options) -> Iterator[tuple[str, bytes]]:
+    if root.is_dir():
+        yield from ((p.relative_to(root).as_posix(), p.read_bytes()) for p in markdown_under(root))
+        return
+    with tarfile.open(root) as archive:
+        for member in archive:
+            name = member.name.partition("/")[2]
+            is_page = member.isfile() and PurePosixPath(name).suffix.lower() in MARKDOWN_SUFFIXES
+            if (
+                is_page
+                and name.startswith(options.folders)
+                and (file := archive.extractfile(member))
+            ):
+                yield name, file.read()
