@@ -5,8 +5,8 @@ import importlib
 from pathlib import Path
 
 BENCHMARKS = ("selection", "atsp", "optima", "proofs", "scoring", "commands", "splitters")
-BENCHMARKS += ("ready", "encoders")
-NEED_NO_RUN = {"optima", "splitters"}
+BENCHMARKS += ("start", "ready", "encoders")
+NEED_NO_RUN = {"optima", "splitters", "start"}
 NEED_THE_MIX = {"ready", "encoders", "commands"}
 
 

@@ -1,8 +1,5 @@
 """The ready model against plain torch and transformers, on a CPU."""
 
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
@@ -11,7 +8,6 @@ import numpy as np
 import torch
 from transformers import AutoModelForCausalLM
 
-from benchmarks.commands import measure
 from benchmarks.timing import MACHINE, timed
 from sentorder import Orderer, best_order, evaluate
 from sentorder.corpora.documents import read_documents
@@ -19,7 +15,7 @@ from sentorder.models.hub import fetched
 from sentorder.orderer import objective
 from sentorder.report.rendering.table import Table, frame
 
-ROUNDS, RERANKED_A_ROUND, STARTS = 2, 6, 5
+ROUNDS, RERANKED_A_ROUND, TIMED_ALONE = 2, 6, 5
 
 
 def run(data: Path, out: Path) -> Iterator[Table]:
@@ -28,28 +24,10 @@ def run(data: Path, out: Path) -> Iterator[Table]:
     prose = (list(d.sentences) for d in dev if not d.id.startswith("paragraphs"))
     short = [document for document in prose if len(document) == 5][: ROUNDS * RERANKED_A_ROUND]
     rows, notes = [], []
-    for row, note in (starting(short[0]), scoring(documents), reranking(short)):
+    for row, note in (scoring(documents), reranking(short)):
         rows.append(row | {"times_as_fast": row["peer_seconds"] / row["seconds"]})
         notes.append(note)
     yield Table("ready", "The ready model", frame(rows), [*notes, MACHINE])
-
-
-def starting(document: list[str]) -> tuple[dict, str]:
-    with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder, "a.txt")).write_text("\n".join(document), encoding="utf-8")
-        order = ("order", file, "--model", "general")
-        measure(*order, "--no-rerank")  # which compiles the kernels, once for an install
-        ours, peers = [], []
-        for _ in range(STARTS):
-            ours.append(measure(*order, "--no-rerank")["seconds"])
-            peers.append(
-                timed(subprocess.check_call, [sys.executable, "-c", "import torch"]).seconds
-            )
-        whole = measure(*order)
-    row = {"task": "a cold order --no-rerank", "peer": "import torch"}
-    note = f"With reranking, a cold order of five sentences takes {whole['seconds']:.1f} s"
-    note += f" and {whole['peak_mb']:,} MB."
-    return row | {"seconds": median(ours), "peer_seconds": median(peers)}, note
 
 
 def scoring(documents: list[list[str]]) -> tuple[dict, str]:
@@ -74,7 +52,7 @@ def reranking(documents: list[list[str]]) -> tuple[dict, str]:
     model = Orderer.load(device="cpu")
     reranker, source = model.reranker, fetched(model.reranker.settings.language_model)
     peer = AutoModelForCausalLM.from_pretrained(source, dtype=torch.float32)
-    alone = median(timed(model.order, document).seconds for document in documents[:STARTS])
+    alone = median(timed(model.order, document).seconds for document in documents[:TIMED_ALONE])
     lists = []
     for document in documents:
         terms, text = model.scores(document), reranker.model.text_of(document)

@@ -95,7 +95,7 @@ class Graph:
         with writing(path := self.folder / WEIGHTS_FILE), path.open("ab") as file:
             file.write(bytes(-file.tell() % PAGE))
             place = {"location": WEIGHTS_FILE, "offset": file.tell(), "length": array.nbytes}
-            file.write(array.view(np.uint8))
+            file.write(array.view(np.uint8).data)
         return self.onnx.TensorProto(
             name=name,
             dims=array.shape,
