@@ -203,6 +203,8 @@ experiments:
     held_out:
       nips: {corpus: nips}
       nips402: {corpus: nips402}
+      guides: {corpus: guides}
+      textbooks: {corpus: textbooks}
       headlines: {task: titles, corpus: headlines, max_test: 60}
       cp_algorithms: {task: titles, corpus: cp_algorithms}
       amazon: {task: summaries, corpus: fewsum_amazon}
