@@ -8,14 +8,14 @@ from sentorder.support.schema import Name, Section
 class Belief(Section):
     """A move's log odds against the order as given, from what it gains under each model."""
 
-    scorer_weight: NonNegativeFloat = 0.25
-    weight: NonNegativeFloat = 0.4
+    scorer_weight: NonNegativeFloat = 0.6
+    weight: NonNegativeFloat = 0.3
     trust: float = 2.0  # the log odds, before reading, that nothing is out of place
     threshold: float = Field(default=0.5, gt=0, le=1)  # the doubt above which there is a remark
 
 
 class Beliefs(Section):
-    """What a card holds under `check`. The defaults serve a model that has none fitted."""
+    """What a card holds under `check`. The defaults suit a model on its own kind of text."""
 
     reranked: Belief = Belief()
     plain: Belief = Belief(scorer_weight=0.8)

@@ -104,8 +104,8 @@ def starting_model(start_from: str | None, encoder: str | None, scorer: str) -> 
 
 
 def inherited(start: dict[str, Any]) -> dict[str, Any]:
-    """A model reranks and checks as its start did, so that training loses nothing."""
-    return {key: start[key] for key in ("encoder", "rerank", "check") if key in start}
+    """A model reranks as the one that it started from did, so that training loses nothing."""
+    return {key: start[key] for key in ("encoder", "rerank") if key in start}
 
 
 def describe(counts: dict[str, dict[str, int]]) -> str:
