@@ -8,8 +8,8 @@ from typing import Any
 
 from sentorder.corpora.documents import Document, draw, read_documents
 from sentorder.evaluation.predictions import MENDING
-from sentorder.mending.constraints import Constraints
 from sentorder.mending.fitting import Spoilt, fit_belief
+from sentorder.mending.given import fixed_ends
 from sentorder.mending.moves import Checked, Evidence, moved
 from sentorder.mending.settings import Belief, Mending
 from sentorder.models.card import copy_model
@@ -29,7 +29,9 @@ def fit_checker(out: Path, model: Path, splits: list[Path], settings: Mending) -
 
     def belief_of(orderer: Orderer) -> Belief:
         def evidence(document: Document) -> Evidence:
-            return orderer.evidence(list(document.sentences), fixed(document), document.context)
+            return orderer.evidence(
+                list(document.sentences), fixed_ends(document), document.context
+            )
 
         def case(document: Document) -> Spoilt:
             text, cure = spoilt(document)
@@ -48,7 +50,7 @@ def measure_mending(out: Path, model: Path, split: Path, settings: Mending, rera
     orderer, documents = Orderer.load(model, rerank=rerank), read_documents(split)
 
     def checked(document: Document) -> Checked:
-        return orderer.checked(list(document.sentences), fixed(document), document.context)
+        return orderer.checked(list(document.sentences), fixed_ends(document), document.context)
 
     def left_alone(document: Document) -> dict[str, Any]:
         moves = checked(document).moves
@@ -92,11 +94,6 @@ def words_in(document: Document) -> int:
 def first_words(documents: list[Document], words: int) -> list[Document]:
     before = accumulate(map(words_in, documents), initial=0)
     return [document for document, count in zip(documents, before, strict=False) if count < words]
-
-
-def fixed(document: Document) -> Constraints:
-    last = len(document.sentences) - 1
-    return Constraints(0 if document.first_stays else None, last if document.last_stays else None)
 
 
 def far_moves(document: Document) -> list[tuple[int, int]]:

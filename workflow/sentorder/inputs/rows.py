@@ -96,4 +96,6 @@ def check_cells(metadata: pq.FileMetaData, file: UserFile) -> None:
 def check_texts(batch: pa.RecordBatch, file: UserFile) -> None:
     for name, cells in zip(batch.column_names, batch.columns, strict=True):
         if cells.nbytes > MAX_LINE_BYTES and cells.type in (pa.string(), pa.large_string()):
-            check_length(max(map(len, cells.drop_null().to_pylist())), f"{file}, column `{name}`")
+            import pyarrow.compute as pc  # slow to import, and few files come here
+
+            check_length(pc.max(pc.utf8_length(cells)).as_py(), f"{file}, column `{name}`")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sentorder.corpora.documents import Document
 from sentorder.inputs.passages import Contents, Passage
 from sentorder.mending.constraints import Constraints
 from sentorder.support.errors import InputError
@@ -27,7 +28,7 @@ def constraints_of(contents: Contents, flagged: Constraints) -> list[Constraints
     return [flagged if len(passage.sentences) > 1 else Constraints() for passage in passages]
 
 
-def fixed_ends(passage: Passage) -> Constraints:
+def fixed_ends(passage: Passage | Document) -> Constraints:
     last = len(passage.sentences) - 1
     return Constraints(0 if passage.first_stays else None, last if passage.last_stays else None)
 
