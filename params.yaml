@@ -200,11 +200,13 @@ experiments:
       recipes: {corpus: recipes, model_of: mix}
       nsf: &nsf {corpus: nsf_tenth, model_of: mix, max_documents: {test: 150}}
       acl: &acl {corpus: acl_anthology, model_of: mix, max_documents: *sample}
-    held_out:
+    held_out: &held_out
       nips: {corpus: nips}
       nips402: {corpus: nips402}
       guides: {corpus: guides}
       textbooks: {corpus: textbooks}
+      storybooks: {corpus: storybooks}
+      protocols: {corpus: protocols}
       headlines: {task: titles, corpus: headlines, max_test: 60}
       cp_algorithms: {task: titles, corpus: cp_algorithms}
       amazon: {task: summaries, corpus: fewsum_amazon}
@@ -224,7 +226,7 @@ experiments:
 
   ready:
     note: How good the ready model is on each kind of text. Nothing is trained.
-    datasets:
+    datasets: &nine_kinds
       wikipedia: {<<: *wikipedia, model_of: general}
       paragraphs: {<<: *paragraphs, model_of: general}
       arxiv: {<<: *arxiv, model_of: general}
@@ -236,6 +238,26 @@ experiments:
       acl: {<<: *acl, model_of: general}
     rerank: {}
     mend: {max_documents: 40}
+
+  judging:
+    note: How the ready model's judge is trained, and how good the two are on each kind of text.
+    datasets: *nine_kinds
+    held_out: *held_out
+    rerank: {ks: [16, 24], margins: [2.0, 3.0]}
+    judge:
+      documents:
+        wikipedia: 1900
+        paragraphs: 500
+        arxiv: 900
+        news: 1300
+        stories: 1400
+        tales: 450
+        storybooks: 900
+        protocols: 600
+        guides: 500
+        textbooks: 800
+      dev_documents: 40
+      lower_case_share: 0.1
 
   checking:
     note: How `check` is fitted to edited pages, and how often it and `insert` are right on others.
@@ -572,6 +594,30 @@ corpora:
         stand_in:
           name: textbooks-sample/history.tar.gz
           sha256: 0e6f4d25f846eb2f1e6c9ab546e3366af7b43f69a6c9bc73de1e1eabbe97d97a
+
+  storybooks:
+    label: Storybooks
+    format: storybooks
+    note: Runs of sentences of children's stories (CC BY, Pratham Books and their authors), split by story.
+    files:
+      archive:
+        name: storybooks/pratham.tar.gz
+        url: https://github.com/global-asp/pb-source/archive/9ea530dfb0011dd1cbaf42e6ffe74aa3ef5733ed.tar.gz
+        stand_in:
+          name: storybooks-sample/pratham.tar.gz
+          sha256: 069ba582bed5df953d1d861fbcbd0c194a1cdb6572a09fe93d53a8e3b7b11409
+
+  protocols:
+    label: Protocols
+    format: protocols
+    note: Runs of steps of the Wet Lab Protocols (Kulkarni et al., 2018; MIT), split by protocol.
+    files:
+      archive:
+        name: protocols/wlp.tar.gz
+        url: https://github.com/chaitanya2334/WLP-Dataset/archive/1f51ae6e620a5aa3590acf725713f430783f56d7.tar.gz
+        stand_in:
+          name: protocols-sample/wlp.tar.gz
+          sha256: dc27382b8154730afa2fdfb1aac47be5b4d794164384cbe655e396a28e777a57
 
   fairytales:
     label: Fairy tales

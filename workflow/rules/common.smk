@@ -26,7 +26,7 @@ wildcard_constraints:
     experiment="|".join(settings.experiments),
     key="[0-9a-f]{16}",
     corpus=r"[\w.-]+",
-    dataset=r"[A-Za-z0-9][\w-]*",
+    dataset=r"\w[\w-]*",
     scorer=r"[\w-]+",
     decoder=r"[\w-]+",
     indexing="correct|shuffled|reverse",

@@ -62,7 +62,8 @@ rule mix:
     resources:
         **reserve("prepare"),
     params:
-        mixture=planned(Plan.mixture),
+        mixture=planned(Plan.drawn),
+        from_the_end=planned(Plan.is_for_judge),
     script:
         "../scripts/mix.py"
 

@@ -63,6 +63,46 @@ rule fit_reranker:
         "../scripts/fit_reranker.py"
 
 
+rule read_lessons:
+    """List the best orders of documents that a model has not seen, and read each list."""
+    input:
+        model=planned(Plan.unjudged_model),
+        splits=planned(Plan.lesson_splits),
+    output:
+        lessons=directory("data/_store/models/{dataset}/{scorer}_lessons/{key}"),
+    log:
+        "logs/read_lessons/{dataset}/{scorer}/{key}.log",
+    benchmark:
+        "logs/read_lessons/{dataset}/{scorer}/{key}.tsv"
+    threads: results.share_of_cores
+    resources:
+        **reserve("train", gpu=True),
+    params:
+        settings=planned(Plan.reranking),
+        scorer_code=planned(Plan.loading_code),
+    script:
+        "../scripts/read_lessons.py"
+
+
+rule fit_judge:
+    """Copy a model, with a judge that has learnt to pick the right order from those lists."""
+    input:
+        model=planned(Plan.unjudged_model),
+        lessons=made_by("read_lessons"),
+    output:
+        model=directory("data/_store/models/{dataset}/{scorer}_judging/{key}"),
+    log:
+        "logs/fit_judge/{dataset}/{scorer}/{key}.log",
+    benchmark:
+        "logs/fit_judge/{dataset}/{scorer}/{key}.tsv"
+    resources:
+        **reserve("train"),
+    params:
+        settings=planned(Plan.reranking),
+    script:
+        "../scripts/fit_judge.py"
+
+
 rule fit_checker:
     """Copy a set model, with the trust in a given order that keeps false alarms on dev rare."""
     input:

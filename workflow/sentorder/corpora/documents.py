@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 import pyarrow as pa
@@ -65,3 +66,8 @@ def document_batches(path: Path, size: int, rows: range | None = None) -> Iterat
 
 def read_documents(path: Path) -> list[Document]:
     return [document for batch in document_batches(path, 1024) for document in batch]
+
+
+def in_turn(kinds: Sequence[Sequence[Document]]) -> list[Document]:
+    """The kinds take turns, so that a cap keeps them all."""
+    return [document for row in zip_longest(*kinds) for document in row if document]

@@ -17,7 +17,9 @@ READERS = {
     "news": "sentorder.corpora.readers.news",
     "nsf": "sentorder.corpora.readers.nsf",
     "pages": "sentorder.corpora.readers.pages",
+    "protocols": "sentorder.corpora.readers.protocols",
     "recipes": "sentorder.corpora.readers.recipes",
     "sind": "sentorder.corpora.readers.sind",
+    "storybooks": "sentorder.corpora.readers.storybooks",
     "wikipedia": "sentorder.corpora.readers.wikipedia",
 }

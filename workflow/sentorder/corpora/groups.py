@@ -1,10 +1,14 @@
 """For corpora of many files, in which the documents of one article must stay in one split."""
 
+import tarfile
+from collections.abc import Iterator
 from pathlib import Path
 
-from sentorder.corpora.documents import draw
+from sentorder.corpora.documents import Document, draw
 from sentorder.support.errors import InputError
 from sentorder.support.schema import Section, Share
+
+RUN_LENGTHS = (4, 5, 5, 6)
 
 
 class GroupShares(Section):
@@ -17,6 +21,14 @@ class GroupShares(Section):
             return "test"
         return "dev" if lot < self.test_share + self.dev_share else "train"
 
+    def runs_of(self, group: str, units: list[str]) -> Iterator[Document]:
+        """Cut a long text into short documents, end to end."""
+        start = 0
+        while len(units) - start >= min(RUN_LENGTHS):
+            end = start + RUN_LENGTHS[int(draw("run", group, start) * len(RUN_LENGTHS))]
+            yield Document(f"{group}-{start}", units[start:end], self.split_of(group))
+            start = end
+
 
 def files_under(files: dict[str, Path], suffix: str = "") -> list[Path]:
     """Return the files that are named, and those with this suffix in the folders that are."""
@@ -27,3 +39,12 @@ def files_under(files: dict[str, Path], suffix: str = "") -> list[Path]:
             raise InputError(f"{root} holds no *{suffix} file. Name the corpus's folder.")
         found += paths
     return found
+
+
+def archived(path: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:
+    """Yield the files of a tar archive, named from below its top folder."""
+    with tarfile.open(path) as archive:
+        for member in archive:
+            is_wanted = member.isfile() and member.name.lower().endswith(suffixes)
+            if is_wanted and (file := archive.extractfile(member)):
+                yield member.name.partition("/")[2], file.read()

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -14,6 +14,7 @@ from sentorder.corpora.documents import (
     SPLITS,
     Document,
     draw,
+    in_turn,
     read_documents,
     write_documents,
 )
@@ -59,14 +60,22 @@ def texts_in(splits: Path) -> Iterator[Sequence[str]]:
 
 
 def mix_datasets(
-    out: Path, sources: dict[str, Path], held_out: list[Path], mixture: Mixture
+    out: Path,
+    sources: dict[str, Path],
+    held_out: list[Path],
+    mixture: Mixture,
+    from_the_end: bool = False,
 ) -> None:
-    """Write train and dev. `held_out` are the splits of datasets that are not in the mix."""
+    """Write train and dev. `held_out` are the splits of datasets that are not in the mix.
+
+    A judge draws `from_the_end` of each source, which a scorer's mix reaches last.
+    """
     forbidden = HeldOut(chain.from_iterable(map(texts_in, [*sources.values(), *held_out])))
     train, devs, kinds = [], [], {}
     for name, folder in sources.items():
         wanted, tally = mixture.documents[name], Counter(distinct=0, near_duplicates=0)
-        pool = list(islice(unlike(forbidden, folder / "train.parquet", tally), wanted))
+        offered = read_documents(folder / "train.parquet")[:: -1 if from_the_end else 1]
+        pool = list(islice(unlike(forbidden, offered, tally), wanted))
         if not pool:
             raise InputError(f"'{name}' has no training document to give. Take it out of `mix`.")
         drawn = (again(pool[i % len(pool)], i // len(pool)) for i in range(wanted))
@@ -76,8 +85,7 @@ def mix_datasets(
         kinds[name] = {"drawn": wanted, **tally}
     splits = {
         "train": sorted(train, key=lambda document: draw("mix", document.id)),
-        # The kinds take turns, so that a cap on dev keeps them all.
-        "dev": [document for row in zip_longest(*devs) for document in row if document],
+        "dev": in_turn(devs),
         "test": [],
     }
     for split, documents in splits.items():
@@ -90,8 +98,8 @@ def mix_datasets(
     LISTING.write_json(out / "listing.json", {split: [] for split in SPLITS[1:]})
 
 
-def unlike(forbidden: HeldOut, path: Path, tally: Counter) -> Iterator[Document]:
-    for document in read_documents(path):
+def unlike(forbidden: HeldOut, documents: list[Document], tally: Counter) -> Iterator[Document]:
+    for document in documents:
         if forbidden.resembles(document.sentences):
             tally["near_duplicates"] += 1
         else:

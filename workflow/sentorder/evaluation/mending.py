@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import accumulate, zip_longest
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from sentorder.corpora.documents import Document, draw, read_documents
+from sentorder.corpora.documents import Document, draw, in_turn, read_documents
 from sentorder.evaluation.predictions import MENDING
 from sentorder.mending.fitting import Spoilt, fit_belief
 from sentorder.mending.given import fixed_ends
@@ -20,8 +20,7 @@ from sentorder.support.progress import tracked
 
 def fit_checker(out: Path, model: Path, splits: list[Path], settings: Mending) -> None:
     """Write a copy of `model` whose card says how far to trust a given order."""
-    in_turn = zip_longest(*(read_documents(folder / "dev.parquet") for folder in splits))
-    documents = [document for row in in_turn for document in row if document]
+    documents = in_turn([read_documents(folder / "dev.parquet") for folder in splits])
     sound = first_words(documents, settings.max_dev_words)
     if not (to_spoil := list(filter(far_moves, documents))[: settings.max_dev_documents]):
         raise InputError("No dev document has 3 sentences or more. Add some, or remove `mend`.")

@@ -4,21 +4,21 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from scipy.special import expit
 
 from sentorder.corpora.documents import read_documents
 from sentorder.decoding.best_order import best_order
 from sentorder.decoding.decoders import RERANKED
 from sentorder.decoding.pairwise.joint import joint_terms
-from sentorder.evaluation.ordering import JOINT_TERMS, numberings, problem_of
+from sentorder.evaluation.lessons import as_scored
+from sentorder.evaluation.ordering import numberings, problem_of
 from sentorder.evaluation.predictions import SCHEMA
 from sentorder.evaluation.settings import Decoding
-from sentorder.models.card import copy_model, read_card
+from sentorder.models.card import copy_model
 from sentorder.reranking import fitting
 from sentorder.reranking.fluency import Reading
+from sentorder.reranking.judge import stored_reranking
 from sentorder.reranking.language.loading import load_language_model
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import Rerank, Reranking
@@ -36,12 +36,7 @@ def fit_reranker(out: Path, model: Path, splits: Path, choices: Reranking) -> No
     reranker = Reranker(language_model, fitting.widest(choices))
 
     def example(number: int) -> fitting.Example:
-        scored = scores[number]
-        units = [documents[number].sentences[i] for i in scored.positions]
-        given = {name: scored.terms[name] for name in JOINT_TERMS if name in scored.terms}
-        weight = float(scored.terms.get("precedence_weight", 1))
-        terms = joint_terms(expit(scored.terms["precedence"].astype(float)), weight, **given)
-        return fitting.example(reranker, units, terms, np.argsort(scored.positions).tolist())
+        return fitting.example(reranker, *as_scored(documents[number], scores[number]))
 
     found = reranker.map(example, range(len(documents)))
     examples = list(tracked(found, "Reranking", len(documents), "documents"))
@@ -59,8 +54,9 @@ def rerank_scores(
 ) -> None:
     """`model` is what `fit_reranker` wrote. Scores that came with no model take the defaults."""
     chosen = choices.model_dump(include={"language_model", "max_tokens"})
-    settings = Rerank(**(read_card(model)["rerank"] if model else {}) | chosen)
-    reranker = Reranker(load_language_model(settings.language_model, choices.precision), settings)
+    settings, judge = stored_reranking(model, chosen) if model else (Rerank(**chosen), None)
+    language_model = load_language_model(settings.language_model, choices.precision)
+    reranker = Reranker(language_model, settings, judge)
     texts = {document.id: document.sentences for document in read_documents(documents)}
 
     def rows_of(scored: DocumentScores) -> list[dict[str, Any]]:

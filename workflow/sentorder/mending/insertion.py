@@ -48,7 +48,7 @@ def gap_probabilities(units: Sequence[str], terms: Terms, reranker: Reranker | N
     ranked = sorted(results, key=lambda result: -result.score)
     if reranker:
         reranker = reranker.narrowed(len(ranked), max(reranker.settings.margin, GAP_MARGIN))
-    if reranker and (shortlist := reranker.judge(units, iter(ranked))):
+    if reranker and (shortlist := reranker.weighed(units, iter(ranked))):
         gaps = [result.order.index(new) for result in shortlist.results]
         chances[gaps] = chances[gaps].sum() * softmax(shortlist.log_odds(reranker.settings))
     return chances

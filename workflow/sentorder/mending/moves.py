@@ -83,7 +83,7 @@ class Evidence:
         shortlist = Shortlist(listed, np.zeros(len(listed)))
         if reranker:
             narrowed = reranker.narrowed(MOVES_JUDGED + 1, MARGIN)
-            shortlist = narrowed.judge(units, iter(listed), context=context) or shortlist
+            shortlist = narrowed.weighed(units, iter(listed), context=context) or shortlist
         features = np.stack([shortlist.scores, shortlist.likelihoods], axis=1)
         kept, gains = ranked[: len(features) - 1], features[1:] - features[0]
         gains[:, 0] += handicaps[kept]

@@ -146,6 +146,7 @@ class Experiment(Section):
     held_out: dict[Name, Dataset] = Field(default={})
     train: Trainings = Trainings()
     rerank: Reranking | None = None
+    judge: Mixture | None = None
     mend: Mending | None = None
     gpus: NonNegativeInt = 0
     resources: Resources = Resources()
@@ -158,6 +159,10 @@ class Experiment(Section):
     @property
     def scorers(self) -> list[str]:
         return [name for name in SCORERS if getattr(self.train, name)]
+
+    @property
+    def mixtures(self) -> list[Mixture]:
+        return list(filter(None, [*(d.mix for d in self.ordering.values()), self.judge]))
 
     def is_ready_model(self, name: str | None) -> bool:
         return name == READY_NAME and name not in self.datasets
@@ -217,6 +222,10 @@ class Experiment(Section):
         for mix in (dataset.mix for dataset in self.ordering.values() if dataset.mix):
             for name in mix.documents:
                 require_known(name, sources, "dataset under `mix.documents`")
+        for name in self.judge.documents if self.judge else ():
+            require_known(name, sources, "dataset under `judge.documents`")
+        if self.judge and not self.rerank:
+            raise ValueError("a `judge` reads through the language model. Add `rerank: {}`")
         for name in self.mend.fit_on if self.mend else ():
             require_known(name, sources, "dataset under `mend.fit_on`")
         for name, dataset in self.held_out.items():

@@ -34,19 +34,25 @@ def example(reranker: Reranker, units: Sequence[str], terms: Terms, gold: list[i
     """A list that lacks the right order is wrong under any weights, so it is not read."""
     best = best_order(**terms, time_limit=TIME_LIMIT)
     results = reranker.candidates(units, terms, best, TIME_LIMIT)
-    judged = any(r.order == gold for r in results) and reranker.judge(units, iter(results))
+    judged = any(r.order == gold for r in results) and reranker.weighed(units, iter(results))
     return judged or Shortlist(results, np.zeros(len(results))), gold
 
 
 def fit(examples: Sequence[Example], choices: Reranking) -> tuple[Rerank, list[dict[str, Any]]]:
     """Return the settings, and what each size of list did. The lists were made under `widest`."""
-    tried, rows = [], []
     shaped = with_weights(examples, widest(choices), USUAL)
     examples = [(shortlist.reweighed(shaped), gold) for shortlist, gold in examples]
+    return best_size(examples, shaped, choices, WEIGHTS)
+
+
+def best_size(
+    examples: Sequence[Example], shaped: Rerank, choices: Reranking, weights: dict[str, float]
+) -> tuple[Rerank, list[dict[str, Any]]]:
+    tried, rows = [], []
     for k, margin in product(choices.ks, choices.margins):
         settings = shaped.model_copy(update={"k": k, "margin": margin})
         cut = [(shortlist.cut(settings), gold) for shortlist, gold in examples]
-        tried.append(settings := with_weights(cut, settings, WEIGHTS))
+        tried.append(settings := with_weights(cut, settings, weights))
         rows.append(
             {
                 "k": k,

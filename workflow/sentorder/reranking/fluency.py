@@ -1,4 +1,4 @@
-"""One number for each of a document's orders, from the language model's chance of each token."""
+"""What a language model makes of each of a document's orders: its fluency, and its traits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,12 +15,20 @@ class Reading:
     log_probabilities: np.ndarray
     places: np.ndarray  # in its unit, from 1
     starts: np.ndarray  # of each order
+    traits: np.ndarray  # a row an order, which a judge weighs; no columns unless asked for
 
     @classmethod
-    def of(cls, model: LanguageModel, text: Text, orders: Sequence[list[int]]) -> "Reading":
-        each = model.log_probabilities(list(map(text.in_order, orders)))
+    def of(
+        cls, model: LanguageModel, text: Text, orders: Sequence[list[int]], judged: bool = False
+    ) -> "Reading":
+        each, traits = [], []
+        found = model.read(list(map(text.in_order, orders)), with_states=judged)
+        for order, (log_probabilities, states) in zip(orders, found, strict=True):
+            each.append(log_probabilities)
+            traits.append(np.empty(0) if states is None else traits_of(states, text, order))
         places = np.concatenate(list(map(text.places, orders)))
-        return cls(np.concatenate(each), places, np.cumsum([0, *map(len, each[:-1])]))
+        starts = np.cumsum([0, *map(len, each[:-1])])
+        return cls(np.concatenate(each), places, starts, np.array(traits))
 
     def fluency(self, decay: float, bonus: float) -> np.ndarray:
         """With both at 0 this is the log likelihood.
@@ -30,3 +38,17 @@ class Reading:
         """
         worth = self.log_probabilities + bonus * np.exp(self.log_probabilities)
         return np.add.reduceat(worth * self.places**-decay, self.starts)
+
+
+def traits_of(states: np.ndarray, text: Text, order: list[int]) -> np.ndarray:
+    """Sum three views of each unit's states: at its opening, throughout, and at its end.
+
+    What a unit says is in every order, so what tells orders apart is how it sits in its context.
+    """
+    shares, start = np.zeros((3, len(states)), np.float32), len(text.lead)
+    for size in filter(None, map(len, text.units(order))):
+        places = np.arange(1, size + 1)
+        views = np.array([1 / places, np.ones(size), places == size])
+        shares[:, start : start + size] = views / views.sum(1, keepdims=True) * size**0.5
+        start += size
+    return np.einsum("vt,ts->vs", shares, states).ravel()

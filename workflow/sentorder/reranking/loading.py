@@ -6,8 +6,8 @@ from typing import Any
 from sentorder.models.card import read_card
 from sentorder.models.hub import fetch_all
 from sentorder.models.ready import READY_NAME
+from sentorder.reranking.judge import stored_reranking
 from sentorder.reranking.reranker import Reranker
-from sentorder.reranking.settings import Rerank
 from sentorder.scoring.loading import load_scorer, model_folder
 from sentorder.scoring.scorers import Scorer
 from sentorder.scoring.set.difference import hub_needs
@@ -25,8 +25,8 @@ def load_model(
     from sentorder.reranking.language.loading import load_language_model
 
     named = {} if rerank in (None, True) else {"language_model": str(rerank)}
-    settings = Rerank(**card.get("rerank", {}) | named)
+    settings, judge = stored_reranking(folder, named)
     fetch_all([*hub_needs(card), settings.language_model], WITHOUT_RERANKING)
     scorer = load_scorer(folder, precision, device)
     language_model = load_language_model(settings.language_model, precision, device)
-    return scorer, card, Reranker(language_model, settings)
+    return scorer, card, Reranker(language_model, settings, judge)

@@ -28,13 +28,15 @@ class Shortlist:
     results: list[Result]  # the scorer's best first
     likelihoods: np.ndarray  # their fluency; zero if the language model was not asked
     reading: Reading | None = None  # what that was worked out from
+    verdicts: np.ndarray | None = None  # of the judge, if there is one
 
     @property
     def scores(self) -> np.ndarray:
         return np.array([result.score for result in self.results])
 
     def log_odds(self, settings: Rerank) -> np.ndarray:
-        return settings.scorer_weight * self.scores + settings.weight * self.likelihoods
+        plain = settings.scorer_weight * self.scores + settings.weight * self.likelihoods
+        return plain if self.verdicts is None else plain + settings.judge_weight * self.verdicts
 
     def reweighed(self, settings: Rerank) -> "Shortlist":
         if not self.reading:
@@ -43,7 +45,8 @@ class Shortlist:
 
     def cut(self, settings: Rerank) -> "Shortlist":
         size = min(settings.k, int((self.scores >= self.scores[0] - settings.margin).sum()))
-        return Shortlist(self.results[:size], self.likelihoods[:size])
+        verdicts = None if self.verdicts is None else self.verdicts[:size]
+        return Shortlist(self.results[:size], self.likelihoods[:size], None, verdicts)
 
     def choice(self, settings: Rerank) -> Result:
         """An order other than the scorer's best is proved best under nothing."""
@@ -73,6 +76,7 @@ class Shortlist:
 class Reranker:
     model: LanguageModel
     settings: Rerank
+    judge: np.ndarray | None = None  # a weight for each trait of this language model
 
     def shortlist(
         self,
@@ -84,7 +88,7 @@ class Reranker:
     ) -> Shortlist:
         """`judged` remembers the language model's answers, for a caller that may ask again."""
         results = self.candidates(units, terms, best, time_limit)
-        return self.judge(units, iter(results), judged) or Shortlist([best], np.zeros(1))
+        return self.weighed(units, iter(results), judged) or Shortlist([best], np.zeros(1))
 
     def candidates(
         self, units: Sequence[str], terms: Terms, best: Result, time_limit: float | None
@@ -101,7 +105,7 @@ class Reranker:
         longest = len(text.lead) + max(map(len, text.opening)) + sum(map(len, text.following))
         return text if longest <= min(self.model.longest, self.settings.max_tokens) else None
 
-    def judge(
+    def weighed(
         self,
         units: Sequence[str],
         ranked: Iterator[Result],
@@ -115,12 +119,15 @@ class Reranker:
         judged = {} if judged is None else judged
         texts = tuple(tuple(text.in_order(result.order)) for result in results)
         if texts not in judged:
-            judged[texts] = Reading.of(self.model, text, [result.order for result in results])
-        fluency = judged[texts].fluency(self.settings.decay, self.settings.bonus)
-        return Shortlist(results, fluency, judged[texts])
+            orders = [result.order for result in results]
+            judged[texts] = Reading.of(self.model, text, orders, self.judge is not None)
+        reading = judged[texts]
+        fluency = reading.fluency(self.settings.decay, self.settings.bonus)
+        verdicts = None if self.judge is None else (reading.traits * self.judge).sum(1, float)
+        return Shortlist(results, fluency, reading, verdicts)
 
     def narrowed(self, k: int, margin: float) -> "Reranker":
-        return Reranker(self.model, self.settings.model_copy(update={"k": k, "margin": margin}))
+        return replace(self, settings=self.settings.model_copy(update={"k": k, "margin": margin}))
 
     def affordable(self, ranked: Iterator[Result], text: Text) -> Iterator[Result]:
         prefixes: dict[tuple[int, ...], int] = {}

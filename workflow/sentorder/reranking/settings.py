@@ -17,9 +17,11 @@ class Rerank(Section):
     k: Count = 16
     margin: PositiveFloat = 6.0  # an order that scores this far below the best is left out
     max_tokens: PositiveInt = 1536  # in the trie of one document's orders
-    # An order's log odds are scorer_weight * its score + weight * its fluency.
+    # An order's log odds are scorer_weight * its score + weight * its fluency
+    # + judge_weight * the judge's verdict.
     weight: NonNegativeFloat = 0.5
     scorer_weight: NonNegativeFloat = 1.0
+    judge_weight: NonNegativeFloat = 0.0
     decay: NonNegativeFloat = 0.0  # these two are those of `Reading.fluency`
     bonus: NonNegativeFloat = 0.0
 

@@ -1,11 +1,10 @@
 """Pages of Markdown, in folders or tar archives. A document is a passage that `check` reads."""
 
-import tarfile
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from sentorder.corpora.documents import Document, letters
-from sentorder.corpora.groups import GroupShares
+from sentorder.corpora.groups import GroupShares, archived
 from sentorder.inputs.encoding import decode_text
 from sentorder.inputs.file import Reading, UserFile
 from sentorder.inputs.kinds import MARKDOWN_SUFFIXES
@@ -42,14 +41,6 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
 def pages_in(root: Path, options: Options) -> Iterator[tuple[str, bytes]]:
     if root.is_dir():
         yield from ((p.relative_to(root).as_posix(), p.read_bytes()) for p in markdown_under(root))
-        return
-    with tarfile.open(root) as archive:
-        for member in archive:
-            name = member.name.partition("/")[2]
-            is_page = member.isfile() and PurePosixPath(name).suffix.lower() in MARKDOWN_SUFFIXES
-            if (
-                is_page
-                and name.startswith(options.folders)
-                and (file := archive.extractfile(member))
-            ):
-                yield name, file.read()
+    else:
+        pages = archived(root, tuple(MARKDOWN_SUFFIXES))
+        yield from (page for page in pages if page[0].startswith(options.folders))

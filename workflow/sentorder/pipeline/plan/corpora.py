@@ -11,6 +11,7 @@ from sentorder.pipeline.code import Code, code_of
 from sentorder.pipeline.inputs import Input, encoder_input, local_input
 from sentorder.pipeline.settings import OwnResults, Settings
 
+JUDGE = "_judge"  # the name of its mix, which no dataset can have
 SCORES_AS_CORPUS = "sentorder.evaluation.external.own_scores"
 
 
@@ -112,8 +113,7 @@ class CorpusPlan:
         chosen = self.datasets[dataset]
         if chosen.task != "ordering" or chosen.trains:
             return False
-        mixes = (other.mix.documents for other in self.experiment.ordering.values() if other.mix)
-        is_mixed = any(dataset in documents for documents in mixes)
+        is_mixed = any(dataset in mix.documents for mix in self.experiment.mixtures)
         return not is_mixed and not self.experiment.is_ready_model(chosen.model_of)
 
     def needs_train(self, dataset: str) -> bool:
@@ -123,15 +123,19 @@ class CorpusPlan:
         is_held_out = dataset in self.experiment.held_out
         return bool(self.experiment.scorers) and not is_held_out and not is_ready
 
+    def drawn(self, dataset: str) -> Any:
+        """Return a dataset's mix or, for the name of none, the judge's."""
+        return self.mixture(dataset) if dataset in self.datasets else self.experiment.judge
+
     def mixed_splits(self, dataset: str) -> list[str]:
-        return list(map(self.uncapped_splits, self.datasets[dataset].mix.documents))
+        return list(map(self.uncapped_splits, self.drawn(dataset).documents))
 
     def splits_kept_out_of_mix(self, dataset: str) -> list[str]:
         """Titles are tested on 30% of a corpus but for a cap, and a mix cannot spare that much."""
         return [
             self.result("split" if other.task == "ordering" else "cap_test", dataset=name)
             for name, other in self.datasets.items()
-            if other.corpus and name not in self.datasets[dataset].mix.documents
+            if other.corpus and name not in self.drawn(dataset).documents
         ]
 
     def other_tests(self, dataset: str) -> list[str]:

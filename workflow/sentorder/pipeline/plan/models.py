@@ -8,7 +8,7 @@ from sentorder.models.ready import READY, READY_SCORER
 from sentorder.models.settings import Training
 from sentorder.pipeline.code import Code, code_of
 from sentorder.pipeline.inputs import Input
-from sentorder.pipeline.plan.corpora import CorpusPlan
+from sentorder.pipeline.plan.corpora import JUDGE, CorpusPlan
 from sentorder.pipeline.settings import TRAINED
 from sentorder.reranking.settings import Rerank
 from sentorder.scoring.scorers import SCORERS
@@ -87,12 +87,29 @@ class ModelPlan(CorpusPlan):
         return Input(pinned, [found.identity, asked, Rerank()])
 
     def reranking_model(self, dataset: str, scorer: str) -> list[str]:
-        """The ready model has its reranker fitted, and a user's scores have no model for one."""
+        """A user's scores have no model for a reranker."""
         if not kind_of(scorer):
             return []
+        if self.experiment.judge:
+            return [self.result("fit_judge", dataset=self.first_user(dataset), scorer=scorer)]
+        return [self.unjudged_model(dataset, scorer)]
+
+    def unjudged_model(self, dataset: str, scorer: str) -> str:
+        """The ready model has its reranker fitted."""
         if self.experiment.rerank and (source := self.trained_on(dataset)):
-            return [self.result("fit_reranker", dataset=source, scorer=scorer)]
-        return [self.model(dataset, scorer)]
+            return self.result("fit_reranker", dataset=source, scorer=scorer)
+        return self.model(dataset, scorer)
+
+    def first_user(self, dataset: str) -> str:
+        """Return the dataset under whose name a shared model is fitted further."""
+        ready = (name for name in self.experiment.ordering if not self.trained_on(name))
+        return self.trained_on(dataset) or next(ready)
+
+    def lesson_splits(self) -> str:
+        return self.result("mix", dataset=JUDGE)
+
+    def is_for_judge(self, dataset: str) -> bool:
+        return dataset == JUDGE
 
     def mender(self, dataset: str) -> str | None:
         """Return the scorer that `check` and `insert` are tried with."""
@@ -106,11 +123,8 @@ class ModelPlan(CorpusPlan):
         return self.reranking_model(dataset, self.mender(dataset) or "")[0]
 
     def checking_model(self, dataset: str) -> str:
-        mend, source = self.experiment.mend, self.trained_on(dataset)
-        if mend and mend.fit_on and not source:
-            source = next(name for name in self.experiment.ordering if not self.trained_on(name))
-        if mend and source:
-            return self.result("fit_checker", dataset=source)
+        if (mend := self.experiment.mend) and (mend.fit_on or self.trained_on(dataset)):
+            return self.result("fit_checker", dataset=self.first_user(dataset))
         return self.unchecked_model(dataset)
 
     def checker_splits(self, dataset: str) -> list[str]:

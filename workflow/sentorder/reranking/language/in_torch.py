@@ -1,17 +1,17 @@
 """Any causal language model of transformers, on any device."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from torch.nn.functional import scaled_dot_product_attention
+from torch.nn.functional import rms_norm, scaled_dot_product_attention
 from transformers import AttentionInterface, AutoModelForCausalLM, AutoTokenizer
 
 from sentorder.models.runtime import Runtime, load_pretrained, tokenized
-from sentorder.reranking.language.model import LanguageModel
+from sentorder.reranking.language.model import LanguageModel, Read, state_layers
 from sentorder.reranking.language.trie import Trie
 from sentorder.support.errors import InputError, explaining_memory
 
@@ -32,6 +32,13 @@ def tree_attention(
 
 
 AttentionInterface.register("sentorder_tree", tree_attention)
+
+
+def states_of(output: Any) -> np.ndarray | None:
+    if not (hidden := output.hidden_states):
+        return None
+    chosen = (hidden[layer][0] for layer in state_layers(len(hidden) - 1))
+    return torch.cat([rms_norm(rows, rows.shape[1:]) for rows in chosen], dim=1).cpu().numpy()
 
 
 class TorchLanguageModel(LanguageModel):
@@ -55,10 +62,12 @@ class TorchLanguageModel(LanguageModel):
 
     def try_tries(self) -> bool:
         """Some designs, such as recurrent ones, cannot. They read one order after another."""
-        expected, own = self._one_by_one(PROBE), self.model.config._attn_implementation
+        expected = [each.log_probabilities for each in self._one_by_one(PROBE)]
+        own = self.model.config._attn_implementation
         try:
             self.model.set_attn_implementation("sentorder_tree")
-            if np.allclose(self._in_one_pass(PROBE), expected, rtol=1e-4, atol=1e-3):
+            found = [each.log_probabilities for each in self._in_one_pass(PROBE)]
+            if np.allclose(found, expected, rtol=1e-4, atol=1e-3):
                 return True
         except (TypeError, ValueError, RuntimeError, AttributeError):
             pass
@@ -70,30 +79,31 @@ class TorchLanguageModel(LanguageModel):
         return tokenized(self.tokenizer, pieces, **options)["input_ids"]
 
     @explaining_memory()
-    def log_probabilities(self, texts: Sequence[list[int]]) -> list[np.ndarray]:
-        return self._in_one_pass(texts) if self.reads_tries else self._one_by_one(texts)
+    def read(self, texts: Sequence[list[int]], with_states: bool = False) -> Iterator[Read]:
+        return (self._in_one_pass if self.reads_tries else self._one_by_one)(texts, with_states)
 
     @torch.inference_mode()
-    def _in_one_pass(self, texts: Sequence[list[int]]) -> list[np.ndarray]:
+    def _in_one_pass(self, texts: Sequence[list[int]], with_states: bool = False) -> Iterator[Read]:
         trie, tensor = Trie.of(texts), partial(torch.tensor, device=self.runtime.device)
-        hidden = self.model.base_model(
+        found = self.model.base_model(
             input_ids=tensor(trie.tokens)[None],
             position_ids=tensor(trie.depths)[None],
             use_cache=False,
+            output_hidden_states=with_states,
             blocks=[(rows, tensor(seen), tensor(allowed)) for rows, seen, allowed in trie.blocks()],
-        ).last_hidden_state[0]
-        output, pieces = self.model.get_output_embeddings(), []
+        )
+        hidden, output, pieces = found.last_hidden_state[0], self.model.get_output_embeddings(), []
         for at, targets in zip(
             tensor(trie.at).split(LOGIT_ROWS), tensor(trie.targets).split(LOGIT_ROWS), strict=True
         ):
             pieces.append(output(hidden[at]).log_softmax(1).gather(1, targets[:, None])[:, 0])
-        each = torch.cat(pieces).cpu().numpy()
-        return trie.by_text(each)
+        return trie.by_text(torch.cat(pieces).cpu().numpy(), states_of(found))
 
     @torch.inference_mode()
-    def _one_by_one(self, texts: Sequence[list[int]]) -> list[np.ndarray]:
+    def _one_by_one(self, texts: Sequence[list[int]], with_states: bool = False) -> Iterator[Read]:
         each = []
         for tokens in (torch.tensor(text, device=self.runtime.device) for text in texts):
-            logits = self.model(tokens[None, :-1]).logits[0]
-            each.append(logits.log_softmax(1).gather(1, tokens[1:, None])[:, 0])
-        return [found.cpu().numpy().astype(float) for found in each]
+            found = self.model(tokens[None, :-1], output_hidden_states=with_states)
+            chances = found.logits[0].log_softmax(1).gather(1, tokens[1:, None])[:, 0]
+            each.append(Read(chances.cpu().numpy().astype(float), states_of(found)))
+        return iter(each)

@@ -4,7 +4,7 @@ Its hidden state stays rotated throughout, so only rows that no norm has evened 
 it runs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from sentorder.models.int8.rounding import (
 )
 from sentorder.models.int8.sessions import compiled
 from sentorder.models.weights import ENCODER_FILE
-from sentorder.reranking.language.model import LanguageModel
+from sentorder.reranking.language.model import LanguageModel, Read, state_layers
 from sentorder.reranking.language.trie import Trie
 from sentorder.support.errors import explaining_memory
 from sentorder.support.storage import unreadable
@@ -60,9 +60,9 @@ class Int8Llama(LanguageModel):
         return [self.splitter.encode(piece, add_special_tokens=False).ids for piece in pieces]
 
     @explaining_memory()
-    def log_probabilities(self, texts: Sequence[list[int]]) -> list[np.ndarray]:
+    def read(self, texts: Sequence[list[int]], with_states: bool = False) -> Iterator[Read]:
         trie = Trie.of(texts)
-        each = np.empty(len(trie.at), np.float32)
+        each, states = np.empty(len(trie.at), np.float32), []
         # The keys and values of the tokens that are still someone's ancestors.
         kept, config = np.empty(0, int), self.config
         nothing = np.empty((config["num_key_value_heads"], 0, config["head_dim"]), np.float32)
@@ -78,11 +78,12 @@ class Int8Llama(LanguageModel):
                 "ancestors": np.searchsorted(kept, seen[seen < rows.start]),
                 "asked": np.stack([trie.at[here] - rows.start, trie.targets[here]], axis=1),
             }
-            each[here], *memories = self.network.run(
+            each[here], state, *memories = self.network.run(
                 None, inputs | {f"memory{i}": memory for i, memory in enumerate(memories)}
             )
+            states += [state] if with_states else []
             kept = seen
-        return trie.by_text(each)
+        return trie.by_text(each, np.concatenate(states) if with_states else None)
 
 
 def weighted_mean(shares: Value, values_and_ones: Value) -> Value:
@@ -129,11 +130,15 @@ class Network:
         )
         self.ancestors = graph.input("ancestors", np.int64, 1)
         self.memories: list[Value] = []
-        hidden = rotated_as_it_runs(words.cast(np.float32), self.config["hidden_size"])
-        for at in (f"model.layers.{i}" for i in range(self.config["num_hidden_layers"])):
-            hidden += self.attention(RoundedRows(self.normed(hidden)), at)
+        width, layers = self.config["hidden_size"], self.config["num_hidden_layers"]
+        hidden, entering = rotated_as_it_runs(words.cast(np.float32), width), []
+        for at in (f"model.layers.{i}" for i in range(layers)):
+            entering.append(self.normed(hidden))
+            hidden += self.attention(RoundedRows(entering[-1]), at)
             hidden += self.feed_forward(RoundedRows(self.normed(hidden)), at)
-        return [self.output(self.normed(hidden)), *self.memories]
+        # The rotation is its own inverse.
+        states = (rotated_as_it_runs(entering[i], width) for i in state_layers(layers))
+        return [self.output(self.normed(hidden)), graph.Concat(*states, axis=1), *self.memories]
 
     def attention(self, rows: RoundedRows, at: str) -> Value:
         graph, norm, attended = rows.graph, f"{at}.input_layernorm", []

@@ -2,15 +2,17 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 MAX_UNIT_TOKENS = 96
 MAX_CONTEXT_TOKENS = 64
 MAX_TEXT_TOKENS = 2048
+# As shares of a model's depth. The layers below these know words, and those above the next token.
+STATE_DEPTHS = (0.47, 0.57, 0.67, 0.77)
 ENDS_A_SENTENCE = re.compile(r"[.?!…:;][\W_]*$")
 
 
@@ -24,14 +26,28 @@ class Text:
     closing: list[int]
 
     def in_order(self, order: Sequence[int]) -> list[int]:
-        rest = (token for unit in order[1:] for token in self.following[unit])
-        return [*self.lead, *self.opening[order[0]], *rest, *self.closing]
+        tokens = (token for unit in self.units(order) for token in unit)
+        return [*self.lead, *tokens, *self.closing]
+
+    def units(self, order: Sequence[int]) -> list[list[int]]:
+        return [self.opening[order[0]], *(self.following[unit] for unit in order[1:])]
 
     def places(self, order: Sequence[int]) -> np.ndarray:
         """Where each token of `in_order` but the first stands in its unit, counted from 1."""
-        rest = (self.following[unit] for unit in order[1:])
-        units = [self.lead[1:], self.opening[order[0]], *rest, self.closing]
+        units = [self.lead[1:], *self.units(order), self.closing]
         return np.concatenate([np.arange(1.0, len(unit) + 1) for unit in units])
+
+
+class Read(NamedTuple):
+    """One text, with a row for each token but the last."""
+
+    log_probabilities: np.ndarray  # of the next token
+    states: np.ndarray | None = None  # at STATE_DEPTHS, side by side; each has a mean square of 1
+
+
+def state_layers(layers: int) -> list[int]:
+    """Return how many layers lie below each state."""
+    return [int(depth * layers) for depth in STATE_DEPTHS]
 
 
 class LanguageModel(ABC):
@@ -43,8 +59,11 @@ class LanguageModel(ABC):
         """Return no special token, whatever the text holds."""
 
     @abstractmethod
+    def read(self, texts: Sequence[list[int]], with_states: bool = False) -> Iterator[Read]:
+        """One at a time, since the states of all texts would be large."""
+
     def log_probabilities(self, texts: Sequence[list[int]]) -> list[np.ndarray]:
-        """Return one for each token of a text after its first."""
+        return [each.log_probabilities for each in self.read(texts)]
 
     def log_likelihoods(self, texts: Sequence[list[int]]) -> np.ndarray:
         return np.array([each.sum() for each in self.log_probabilities(texts)])

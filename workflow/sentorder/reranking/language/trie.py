@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sentorder.reranking.language.model import Read
+
 QUERIES_A_BLOCK = 160
 
 
@@ -41,9 +43,11 @@ class Trie:
         at, targets = np.array(list(predictions)).T
         return cls(np.array(tokens), np.array(depths), ends[: len(tokens)], at, targets, uses)
 
-    def by_text(self, log_probabilities: np.ndarray) -> list[np.ndarray]:
-        """Give each text its own of the predictions' numbers."""
-        return [log_probabilities[used].astype(float) for used in self.uses]
+    def by_text(self, log_probabilities: np.ndarray, states: np.ndarray | None) -> Iterator[Read]:
+        """Give each text its own of the predictions' numbers, and of the tokens' states."""
+        for used in self.uses:
+            own = None if states is None else states[self.at[used]]
+            yield Read(log_probabilities[used].astype(float), own)
 
     def blocks(self) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
         """Yield runs of tokens, all that any of them may see, and which of that each may."""

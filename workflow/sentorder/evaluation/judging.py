@@ -1,0 +1,60 @@
+"""The stage that trains a judge on its lessons, and weighs it against the scorer on dev."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sentorder.decoding.result import Result
+from sentorder.evaluation.lessons import LESSONS, LESSONS_FILE
+from sentorder.models.card import copy_model
+from sentorder.reranking import fitting
+from sentorder.reranking.judge import FITTED_WITH_IT, add_judge
+from sentorder.reranking.reranker import Shortlist
+from sentorder.reranking.settings import Reranking
+from sentorder.reranking.teaching import Lesson, taught
+from sentorder.support.errors import InputError
+
+WEIGHTS = fitting.WEIGHTS | {"judge_weight": 1.0}
+
+
+def fit_judge(
+    out: Path, model: Path, lessons: Path, choices: Reranking, start: np.ndarray | None = None
+) -> None:
+    """Write a copy of `model` with a judge, which goes on from `start` if that is given."""
+    batches = LESSONS.open_parquet(lessons / LESSONS_FILE).iter_batches(256)
+    rows = [row for batch in batches for row in batch.to_pylist()]
+    if not (train := [lesson_of(row) for row in rows if row["split"] == "train"]):
+        raise InputError(
+            "No short training document has its right order among the scorer's best, so a judge "
+            "has nothing to learn. Give more documents, or train the scorer for longer."
+        )
+    weights = taught(train, start)
+    dev = [example(row, weights) for row in rows if row["split"] == "dev"]
+    settings, tried = fitting.best_size(dev, fitting.widest(choices), choices, WEIGHTS)
+    _, without = fitting.best_size(dev, fitting.widest(choices), choices, fitting.WEIGHTS)
+    for row, plain in zip(tried, without, strict=True):
+        row["pmr_without"] = plain["pmr"]
+    if out != model:
+        copy_model(out, model, {})
+    facts = {"lessons": len(train), "rerank": settings.model_dump(include=FITTED_WITH_IT)}
+    add_judge(out, weights, facts | {"on_dev": tried})
+
+
+def traits_in(row: dict[str, Any]) -> np.ndarray:
+    others = np.frombuffer(row.pop("traits"), np.float16).reshape(len(row["orders"]) - 1, -1)
+    return np.pad(others, ((1, 0), (0, 0)))
+
+
+def lesson_of(row: dict[str, Any]) -> Lesson:
+    right = row["orders"].index(sorted(row["orders"][0]))
+    kind = row["id"].partition("/")[0] if "/" in row["id"] else ""
+    return Lesson(kind, np.array(row["scores"]), np.array(row["fluency"]), traits_in(row), right)
+
+
+def example(row: dict[str, Any], weights: np.ndarray) -> fitting.Example:
+    results = [Result(*each, False) for each in zip(row["orders"], row["scores"], strict=True)]
+    gold = sorted(row["orders"][0])
+    if not row["fluency"]:
+        return Shortlist(results, np.zeros(len(results))), gold
+    return Shortlist(results, np.array(row["fluency"]), None, traits_in(row) @ weights), gold

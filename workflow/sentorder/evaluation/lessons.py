@@ -1,0 +1,112 @@
+"""The stage that makes a judge's lessons: lists of orders, as the language model read them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from scipy.special import expit
+
+from sentorder.corpora.documents import Document, draw, read_documents
+from sentorder.decoding.best_order import best_order
+from sentorder.decoding.pairwise.joint import joint_terms
+from sentorder.decoding.result import Result
+from sentorder.evaluation.ordering import JOINT_TERMS
+from sentorder.models.card import read_card
+from sentorder.reranking.fluency import Reading
+from sentorder.reranking.language.loading import load_language_model
+from sentorder.reranking.reranker import Reranker, Terms
+from sentorder.reranking.settings import Rerank, Reranking
+from sentorder.scoring.loading import load_scorer
+from sentorder.scoring.scores import DocumentScores
+from sentorder.scoring.stage import score_documents
+from sentorder.support.parts import write_in_shards
+from sentorder.support.progress import progress
+from sentorder.support.storage import Format
+
+LESSONS, LESSONS_FILE = Format("lessons", 1), "lessons.parquet"
+SCHEMA = LESSONS.schema(
+    {
+        "id": pa.string(),
+        "split": pa.string(),
+        "orders": pa.list_(pa.list_(pa.int16())),  # of gold positions, the scorer's best first
+        "scores": pa.list_(pa.float64()),
+        # These two are empty for a list that lacks the right order, or has no other.
+        "fluency": pa.list_(pa.float64()),
+        "traits": pa.binary(),  # in 16 bits, a row for each order after the first, less the first's
+    }
+)
+# More documents teach more than longer lists do, for the same reading.
+WRONG_ORDERS, LONGEST_LESSON = 3, 300
+SHARD_DOCUMENTS, TIME_LIMIT = 128, 10.0
+
+
+def read_lessons(out: Path, model: Path, splits: Path, choices: Reranking) -> None:
+    """Train's lists are cut to a few orders. Dev's are whole, and all there, as in a test."""
+    scorer = load_scorer(model, choices.precision)
+    widest = {"k": max(choices.ks), "margin": max(choices.margins)}
+    asked = choices.model_dump(include={"language_model", "max_tokens"})
+    settings = Rerank(**read_card(model).get("rerank", {}) | asked | widest)
+    reranker = Reranker(load_language_model(settings.language_model, choices.precision), settings)
+    documents = [
+        (split, document)
+        for split, cap in (("dev", choices.max_dev_documents), ("train", None))
+        for document in read_documents(splits / f"{split}.parquet")[:cap]
+    ]
+
+    def table_of(batch: list[tuple[str, Document]]) -> pa.Table:
+        scores = score_documents(scorer, [document for _, document in batch])
+        rows = reranker.map(lambda i: lesson(reranker, *batch[i], scores[i]), range(len(batch)))
+        return pa.Table.from_pylist(list(filter(None, rows)), SCHEMA)
+
+    with progress("Reading", len(documents), "documents") as bar:
+        for done in write_in_shards(out / LESSONS_FILE, shards_of(documents), table_of):
+            bar.update(done)
+
+
+def shards_of(documents: list[Any]) -> Iterator[list[Any]]:
+    return (
+        documents[at : at + SHARD_DOCUMENTS] for at in range(0, len(documents), SHARD_DOCUMENTS)
+    )
+
+
+def as_scored(document: Document, scored: DocumentScores) -> tuple[list[str], Terms, list[int]]:
+    """Return the units in the scorer's numbering, their terms, and the right order."""
+    given = {name: scored.terms[name] for name in JOINT_TERMS if name in scored.terms}
+    weight = float(scored.terms.get("precedence_weight", 1))
+    terms = joint_terms(expit(scored.terms["precedence"].astype(float)), weight, **given)
+    return (
+        [document.sentences[i] for i in scored.positions],
+        terms,
+        scored.positions.argsort().tolist(),
+    )
+
+
+def lesson(
+    reranker: Reranker, split: str, document: Document, scored: DocumentScores
+) -> dict[str, Any] | None:
+    units, terms, gold = as_scored(document, scored)
+    text, is_train = reranker.readable(units), split == "train"
+    if is_train and (not text or len(text.in_order(gold)) > LONGEST_LESSON):
+        return None
+    best = best_order(**terms, time_limit=TIME_LIMIT)
+    listed = reranker.candidates(units, terms, best, TIME_LIMIT)
+    listed = thinned(listed, gold, document.id) if is_train else listed
+    orders = [result.order for result in listed]
+    row: dict[str, Any] = {"id": document.id, "split": split, "fluency": [], "traits": b""}
+    row["orders"] = [scored.positions[order].tolist() for order in orders]
+    row["scores"] = [result.score for result in listed]
+    if not text or gold not in orders or len(orders) < 2:
+        return None if is_train else row
+    reading = Reading.of(reranker.model, text, orders, judged=True)
+    return row | {
+        "fluency": reading.fluency(reranker.settings.decay, reranker.settings.bonus).tolist(),
+        "traits": (reading.traits[1:] - reading.traits[0]).astype(np.float16).tobytes(),
+    }
+
+
+def thinned(listed: list[Result], gold: list[int], seed: str) -> list[Result]:
+    """Wrong orders are drawn evenly. Against the best few, a low score would mark the right one."""
+    wrong = sorted((r.order for r in listed if r.order != gold), key=lambda o: draw(seed, *o))
+    return [result for result in listed if result.order in [gold, *wrong[:WRONG_ORDERS]]]
