@@ -10,7 +10,7 @@ import pytest
 from project import ROOT
 from sentorder.corpora.documents import COUNTS, Document, read_documents, write_documents
 from sentorder.corpora.mixture import mix_datasets
-from sentorder.corpora.readers import arxiv, fairytales, recipes, wikipedia
+from sentorder.corpora.readers import arxiv, fairytales, protocols, recipes, storybooks, wikipedia
 from sentorder.corpora.records import Source, write_sources
 from sentorder.corpora.settings import Mixture
 from sentorder.pipeline.params import load_settings
@@ -86,6 +86,29 @@ def test_another_kind_of_file_is_named(reader, name, cause, tmp_path):
         read(reader, tmp_path)
 
 
+@pytest.mark.parametrize("save", SAVES)
+@pytest.mark.parametrize("reader", [storybooks, protocols])
+def test_a_long_text_is_cut_into_runs_of_one_split(reader, save, tmp_path):
+    units = [f"Step {number} is done." for number in range(30)]
+    pages = "".join(f"##\n{a} {b}\n\n{c}\n\n" for a, b, c in zip(*[iter(units)] * 3, strict=True))
+    texts = {
+        ".md": f"# A Title\n\n{pages}##\n* License: CC\n",
+        ".txt": "\n".join(["A Title", *units]),
+    }
+    with tarfile.open(path := tmp_path / "a.tar.gz", "w:gz") as archive:
+        for name in ["README.md", *(f"en/{n}{suffix}" for n in range(40) for suffix in texts)]:
+            member = tarfile.TarInfo(f"top/{name}")
+            member.size = len(content := save(texts[name[name.index(".") :]]))
+            archive.addfile(member, io.BytesIO(content))
+    files = defaultdict(list)
+    for document in read(reader, path):
+        files[document.id.partition("-")[0], document.split].append(document.sentences)
+    assert len(files) == 40 and {split for _, split in files} == {"train", "dev", "test"}
+    for runs in files.values():
+        joined = [unit for run in runs for unit in run]
+        assert {*map(len, runs)} <= {4, 5, 6} and joined == units[: max(len(joined), 27)]
+
+
 def made_up(seed):
     rng = random.Random(seed)
     return [" ".join(f"W{rng.randrange(999)}" for _ in range(12)) + "." for _ in range(5)]
@@ -115,6 +138,10 @@ def test_a_mix_has_its_counts_and_nothing_like_a_held_out_text(tmp_path):
     runs = {" ".join(units).upper() for name, units in train.items() if name[0] == "b"}
     assert len(runs) > 2 and all(run in " ".join(made_up("b")) for run in runs)
     assert [d.id[0] for d in read_documents(tmp_path / "dev.parquet")] == list("abab")
+    mix_datasets(
+        tmp_path, {"a": tmp_path / "a"}, [], Mixture(documents={"a": 9}), from_the_end=True
+    )
+    assert not {d.id for d in read_documents(tmp_path / "train.parquet")} & train.keys()
 
 
 def test_general_holds_out_what_any_other_experiment_on_the_mirror_tests():

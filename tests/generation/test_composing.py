@@ -16,7 +16,7 @@ from sentorder.generation.summaries.writing import write_summary
 from sentorder.generation.titles.phraser import Candidate, Phraser, candidates
 from sentorder.generation.titles.prose import prose_of, readable
 from sentorder.generation.words import content_words, words
-from sentorder.reranking.language.model import LanguageModel
+from sentorder.reranking.language.model import LanguageModel, Read
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import Rerank
 
@@ -36,8 +36,8 @@ class Fond(LanguageModel):
     def token_ids(self, pieces):
         return [list(map(ord, piece)) for piece in pieces]
 
-    def log_probabilities(self, texts):
-        return [np.array([1e3 * (self.liked in "".join(map(chr, text)))]) for text in texts]
+    def read(self, texts, with_states=False):
+        return (Read(np.array([1e3 * (self.liked in "".join(map(chr, t)))])) for t in texts)
 
 
 class Opens:

@@ -12,7 +12,7 @@ from sentorder import Orderer, best_order
 from sentorder.mending.fitting import fit_belief
 from sentorder.mending.moves import Evidence
 from sentorder.mending.settings import Belief
-from sentorder.reranking.language.model import LanguageModel
+from sentorder.reranking.language.model import LanguageModel, Read
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import Rerank
 from sentorder.support.errors import InputError
@@ -146,7 +146,7 @@ def test_the_fitted_chances_are_true_and_false_alarms_as_rare_as_asked():
     rng, moves = np.random.default_rng(0), [(0, 2), (1, 3), (3, 0)]
 
     def texts(count, lift=0):
-        gains = rng.normal(-1, 2, (count, 3, 2))
+        gains = rng.normal(-1, 2, (count, 3, 3))
         gains[:, 1, 0] += lift  # the language model's are noise
         return [Evidence(moves, each, 3) for each in gains]
 
@@ -164,7 +164,7 @@ def test_the_fitted_chances_are_true_and_false_alarms_as_rare_as_asked():
 
 
 def test_a_swap_of_neighbours_needs_more_evidence_than_a_longer_move():
-    swap, far = (Evidence([move], np.array([[8.0, 5.0]]), 4) for move in ((1, 0), (2, 0)))
+    swap, far = (Evidence([move], np.array([[8.0, 5.0, 0.0]]), 4) for move in ((1, 0), (2, 0)))
     assert swap.doubt(Belief()) < 0.5 < far.doubt(Belief())
 
 
@@ -187,13 +187,10 @@ class Echoing(LanguageModel):
         words = (piece.split() for piece in pieces)
         return [[self.ids.setdefault(w, len(self.ids) + 1) for w in each] for each in words]
 
-    def log_probabilities(self, texts):
-        return [
-            np.array([-1.0 if t in text[max(i - 3, 0) : i] else -40.0 for i, t in enumerate(text)])[
-                1:
-            ]
-            for text in texts
-        ]
+    def read(self, texts, with_states=False):
+        for text in texts:
+            is_echo = [token in text[max(i - 3, 0) : i] for i, token in enumerate(text)]
+            yield Read(np.where(is_echo, -1.0, -40.0)[1:])
 
 
 @pytest.fixture

@@ -29,9 +29,12 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
             "held_out": {"other": {"corpus": "other"}},
             "train": {"set": {"encoder": str(encoder), "max_steps": 2, "evaluations": 1}},
             "rerank": {"language_model": "language", "ks": [2, 24], "margins": [99]},
+            "judge": {"documents": {"bread": 20}},
             "mend": {"max_documents": 8},
         }
-    assert {"mix", "fit_reranker", "rerank"} <= computed(project.snakemake("all", "ship"))
+    assert {"mix", "fit_reranker", "fit_judge", "rerank"} <= computed(
+        project.snakemake("all", "ship")
+    )
     (row,) = pd.read_csv(tmp_path / "results/tiny/tables/reranking.csv").to_dict("records")
     assert row["pmr"] < 60 < 90 < row["reranked_pmr"] and row["low"] > 0
     numbering = pd.read_csv(tmp_path / "results/tiny/tables/numbering.csv").set_index("decoder")
@@ -43,6 +46,8 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
     card = json.loads((ready / "sentorder.json").read_text())
     assert card["rerank"]["k"] == 24 and card["sources"]["bread"]["drawn"] == 40
     assert card["check"].keys() == {"plain", "reranked"}
+    assert card["judge"]["sources"]["bread"]["drawn"] == 20 >= card["judge"]["lessons"]
+    assert Orderer.load(ready).reranker.judge.any()
     gold = recipes(1, 5, sizes=[4])[0]
     assert Orderer.load(ready).order(gold[::-1]).sentences == gold
 
@@ -60,3 +65,12 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
     assert {"fit_checker", "measure_mending"} <= computed(project.snakemake("all", "ship"))
     refitted = json.loads((ready / "sentorder.json").read_text())
     assert {name for name in card if card[name] != refitted[name]} == {"check"}
+
+    with project.params() as params:
+        del params["experiments"]["tiny"]["mend"]
+        params["experiments"]["tiny"]["judge"] = {"documents": {"bread": 9}}
+        params["experiments"]["tiny"]["rerank"] = {"language_model": "language", "margins": [99]}
+    assert {"read_lessons", "fit_judge", "rerank"} <= computed(project.snakemake("all", "ship"))
+    rejudged = json.loads((ready / "sentorder.json").read_text())
+    changed = {name for name in card if rejudged[name] != refitted[name]}
+    assert changed == {"judge", "sha256", "figures"} and rejudged["judge"]["lessons"] <= 9

@@ -102,6 +102,24 @@ def test_in_8_bits_an_order_scores_the_same_whichever_others_are_listed(tmp_path
     assert model.log_likelihoods(texts) == pytest.approx(alone, abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("family", "precision", "error"),
+    [("llama", "auto", 0.05), ("llama", "fp32", 1e-4), ("bloom", "fp32", 1e-4)],
+)
+def test_states_are_those_of_the_library(family, precision, error, tmp_path):
+    if family == "llama":
+        save_wide_llama(tmp_path, num_hidden_layers=6)
+    else:
+        save_tiny_language_model(tmp_path, family, num_hidden_layers=6)
+    model = load_language_model(str(tmp_path), precision, "cpu")
+    library, texts = AutoModelForCausalLM.from_pretrained(tmp_path), orders_of(model)[-6:]
+    for text, (_, states) in zip(texts, model.read(texts, with_states=True), strict=True):
+        hidden = library(torch.tensor([text[:-1]]), output_hidden_states=True).hidden_states
+        layers = [hidden[layer][0].detach().numpy() for layer in (2, 3, 4, 4)]
+        expected = np.hstack([rows / np.sqrt((rows**2).mean(1, keepdims=True)) for rows in layers])
+        assert abs(states - expected).mean() < error
+
+
 def test_many_cores_do_not_read_more_documents_at_once(tmp_path, monkeypatch):
     save_wide_llama(tmp_path)
     monkeypatch.setattr("joblib.cpu_count", lambda: 64)

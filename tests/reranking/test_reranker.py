@@ -67,13 +67,13 @@ def test_the_order_of_the_input_changes_nothing(model):
 
 
 def test_the_work_is_bounded_and_skipped_where_the_scorer_is_sure(model, tiny_model, monkeypatch):
-    sizes, judge = [], model.reranker.model.log_probabilities
+    sizes, read = [], model.reranker.model.read
 
-    def counted(texts):
+    def counted(texts, with_states):
         sizes.append(len(Trie.of(texts).tokens))
-        return judge(texts)
+        return read(texts, with_states)
 
-    monkeypatch.setattr(model.reranker.model, "log_probabilities", counted)
+    monkeypatch.setattr(model.reranker.model, "read", counted)
     long = [*recipes(1, 0, sizes=[12])[0], *recipes(1, 1, sizes=[5])[0]]
     result = under(model, k=50, margin=99, max_tokens=300).order(long)
     assert sorted(result.order) == list(range(17)) and result.confidence is None
@@ -109,7 +109,7 @@ def test_fluency_weighs_each_token_by_its_place_in_its_unit(model):
                 total += (after - before + 2 * np.exp(after - before)) / place**0.4
                 before = after
         expected.append(total)
-    shortlist = reranker.judge(units, (Result(order, 0, True) for order in orders))
+    shortlist = reranker.weighed(units, (Result(order, 0, True) for order in orders))
     assert shortlist.likelihoods == pytest.approx(expected, abs=1e-3)
 
 
@@ -117,7 +117,7 @@ def test_fitting_finds_the_decay_that_made_the_data():
     rng, places, examples = np.random.default_rng(0), np.tile(np.arange(1.0, 11), 4), []
     results = [Result([rank], 0, True) for rank in range(4)]
     for _ in range(600):
-        reading = Reading(-rng.exponential(2, 40), places, np.arange(0, 40, 10))
+        reading = Reading(-rng.exponential(2, 40), places, np.arange(0, 40, 10), np.empty(0))
         gold = rng.choice(4, p=softmax(reading.fluency(0.8, 2.5)))
         examples.append((Shortlist(results, np.zeros(4), reading), [gold]))
     settings, _ = fit(examples, Reranking(ks=(4,), margins=(9,)))

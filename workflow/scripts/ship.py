@@ -1,13 +1,10 @@
 from pathlib import Path
 
-from sentorder.models.card import copy_model
 from sentorder.models.ready import READY
 from sentorder.pipeline.job import logged
 from sentorder.report.shipping import ship
 
-given, notes = snakemake.input, snakemake.params.notes
-if given.get("mix"):
-    table = Path(given.tables, "tables/reranking.csv")
-    logged(snakemake, ship, READY, Path(given.model), Path(given.mix), table, notes)
-else:
-    logged(snakemake, copy_model, READY, Path(given.model), {})
+given = {name: Path(path) for name, path in snakemake.input.items() if name != "force"}
+mixes = {part: given[part] for part in ("scorer", "judge") if part in given}
+table = given["tables"] / "tables/reranking.csv" if mixes else None
+logged(snakemake, ship, READY, given["model"], mixes, table, snakemake.params.notes)

@@ -7,7 +7,7 @@ import numpy as np
 
 from sentorder.decoding.result import Result
 from sentorder.evaluation.lessons import LESSONS, LESSONS_FILE
-from sentorder.models.card import copy_model
+from sentorder.models.card import copy_model, read_card
 from sentorder.reranking import fitting
 from sentorder.reranking.judge import FITTED_WITH_IT, add_judge
 from sentorder.reranking.reranker import Shortlist
@@ -18,12 +18,18 @@ from sentorder.support.errors import InputError
 WEIGHTS = fitting.WEIGHTS | {"judge_weight": 1.0}
 
 
-def fit_judge(
-    out: Path, model: Path, lessons: Path, choices: Reranking, start: np.ndarray | None = None
+def fit_judge(out: Path, model: Path, lessons: Path, choices: Reranking) -> None:
+    named = {"language_model": choices.language_model}
+    copy_model(out, model, {"rerank": read_card(model)["rerank"] | named})
+    train_judge(out, [lessons], choices)
+
+
+def train_judge(
+    model: Path, lessons: list[Path], choices: Reranking, start: np.ndarray | None = None
 ) -> None:
-    """Write a copy of `model` with a judge, which goes on from `start` if that is given."""
-    batches = LESSONS.open_parquet(lessons / LESSONS_FILE).iter_batches(256)
-    rows = [row for batch in batches for row in batch.to_pylist()]
+    """Give `model` a judge, which goes on from `start` if that is given."""
+    files = (LESSONS.open_parquet(folder / LESSONS_FILE) for folder in lessons)
+    rows = [row for file in files for batch in file.iter_batches(256) for row in batch.to_pylist()]
     if not (train := [lesson_of(row) for row in rows if row["split"] == "train"]):
         raise InputError(
             "No short training document has its right order among the scorer's best, so a judge "
@@ -35,10 +41,8 @@ def fit_judge(
     _, without = fitting.best_size(dev, fitting.widest(choices), choices, fitting.WEIGHTS)
     for row, plain in zip(tried, without, strict=True):
         row["pmr_without"] = plain["pmr"]
-    if out != model:
-        copy_model(out, model, {})
     facts = {"lessons": len(train), "rerank": settings.model_dump(include=FITTED_WITH_IT)}
-    add_judge(out, weights, facts | {"on_dev": tried})
+    add_judge(model, weights, facts | {"on_dev": tried})
 
 
 def traits_in(row: dict[str, Any]) -> np.ndarray:

@@ -14,6 +14,7 @@ Spoilt = tuple[Evidence, tuple[int, int]]  # with the move that mends it
 SPOILT_SHARE = 0.1
 # Dev data that is small or easy would let the faintest doubt through.
 LOWEST_THRESHOLD = 0.25
+USUAL = {"scorer_weight": 1.0, "weight": 0.4, "judge_weight": 0.0, "trust": 2.0}
 
 
 def fit_belief(
@@ -31,10 +32,10 @@ def fit_belief(
         for e, cure in spoilt
     ]
     cases = [case for case in cases if case[0].is_judged == judged]
-    usual = np.array([1.0, 0.4, 2.0])
+    usual = np.array([*USUAL.values()])
 
     def belief(values: np.ndarray) -> Belief:
-        return Belief(scorer_weight=values[0], weight=values[1], trust=values[2])
+        return Belief(**dict(zip(USUAL, values.tolist(), strict=True)))
 
     def loss(values: np.ndarray) -> float:
         held = belief(values)
@@ -42,7 +43,7 @@ def fit_belief(
         pull = ((values - usual) ** 2).sum() / 4
         return pull - sum(count * log_softmax(e.log_odds(held))[right] for e, right, count in cases)
 
-    fitted = belief(minimize(loss, usual, bounds=[(0, 10), (0, 10), (-10, 10)]).x)
+    fitted = belief(minimize(loss, usual, bounds=[(0, 10)] * 3 + [(-10, 10)]).x)
     doubts = sorted((e.doubt(fitted) * (e.is_judged == judged) for e in sound), reverse=True)
     # Fresh text of this size is expected to pass the k-th highest doubt k times.
     threshold = doubts[min(max(int(alarms), 1), len(doubts)) - 1]

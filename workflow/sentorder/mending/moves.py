@@ -62,7 +62,7 @@ def penalties(moves: Sequence[tuple[int, int]]) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Evidence:
-    """What the likeliest moves would gain, under the scorer and under the language model."""
+    """What the likeliest moves would gain, under the scorer, the language model and its judge."""
 
     moves: list[tuple[int, int]]
     gains: np.ndarray  # a row a move
@@ -84,7 +84,9 @@ class Evidence:
         if reranker:
             narrowed = reranker.narrowed(MOVES_JUDGED + 1, MARGIN)
             shortlist = narrowed.weighed(units, iter(listed), context=context) or shortlist
-        features = np.stack([shortlist.scores, shortlist.likelihoods], axis=1)
+        verdicts = 0 if shortlist.verdicts is None else shortlist.verdicts
+        columns = np.broadcast_arrays(shortlist.scores, shortlist.likelihoods, verdicts)
+        features = np.stack(columns, axis=1)
         kept, gains = ranked[: len(features) - 1], features[1:] - features[0]
         gains[:, 0] += handicaps[kept]
         return cls([moves[m] for m in kept], gains, len(moves))
@@ -95,7 +97,8 @@ class Evidence:
 
     def log_odds(self, belief: Belief) -> np.ndarray:
         """Of leaving the order alone, and then of each move."""
-        each = self.gains @ [belief.scorer_weight, belief.weight] - math.log(self.possible or 1)
+        weights = [belief.scorer_weight, belief.weight, belief.judge_weight]
+        each = self.gains @ weights - math.log(self.possible or 1)
         return np.concatenate([[belief.trust], each - penalties(self.moves)])
 
     def doubt(self, belief: Belief) -> float:

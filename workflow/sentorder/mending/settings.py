@@ -10,6 +10,7 @@ class Belief(Section):
 
     scorer_weight: NonNegativeFloat = 0.6
     weight: NonNegativeFloat = 0.3
+    judge_weight: NonNegativeFloat = 0.0
     trust: float = 2.0  # the log odds, before reading, that nothing is out of place
     threshold: float = Field(default=0.5, gt=0, le=1)  # the doubt above which there is a remark
 

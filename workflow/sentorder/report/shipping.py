@@ -2,10 +2,13 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from sentorder.corpora.documents import COUNTS
+from sentorder.models.card import copy_model, read_card, write_card
+from sentorder.reranking.judge import carry_judge
 from sentorder.scoring.set.difference import write_difference
 
 LIMITS = (
@@ -17,12 +20,26 @@ LIMITS = (
 )
 
 
-def ship(out: Path, model: Path, mix: Path, table: Path, notes: dict[str, str]) -> None:
-    """`notes` say what each dataset of the mix is, and on what terms it is published."""
-    kinds = COUNTS.read_json(mix / "counts.json")["mix"]
-    facts = {
-        "sources": {name: {"note": notes[name], **tally} for name, tally in kinds.items()},
-        "figures": json.loads(pd.read_csv(table).round(3).to_json(orient="records")),
-        "limits": LIMITS,
-    }
-    write_difference(out, model, facts)
+def ship(
+    out: Path, model: Path, mixes: dict[str, Path], table: Path | None, notes: dict[str, str]
+) -> None:
+    """`mixes` has the data of the scorer, of the judge, or of neither, as each is new.
+
+    `notes` say what each dataset is, and on what terms it is published.
+    """
+
+    def sources(part: str) -> dict[str, Any]:
+        kinds = COUNTS.read_json(mixes[part] / "counts.json")["mix"]
+        return {"sources": {name: {"note": notes[name], **tally} for name, tally in kinds.items()}}
+
+    if "scorer" in mixes:
+        write_difference(out, model, sources("scorer") | {"limits": LIMITS})
+        carry_judge(model, out)
+    else:
+        copy_model(out, model, {})
+    card = read_card(out)
+    if "judge" in mixes:
+        card["judge"] |= sources("judge")
+    if table:
+        card["figures"] = json.loads(pd.read_csv(table).round(3).to_json(orient="records"))
+    write_card(out, card)

@@ -28,6 +28,12 @@ def stored_reranking(folder: Path, asked: dict[str, Any]) -> tuple[Rerank, np.nd
     return Rerank(**plain.model_dump() | fitted), read_weights(folder / JUDGE_FILE)["weights"]
 
 
+def carry_judge(source: Path, folder: Path) -> None:
+    weights = stored_reranking(source, {})[1]
+    if weights is not None:
+        add_judge(folder, weights, read_card(source)["judge"])
+
+
 def add_judge(folder: Path, weights: np.ndarray, facts: dict[str, Any]) -> None:
     with writing(folder / JUDGE_FILE):
         save_file({"weights": weights.astype(np.float32)}, folder / JUDGE_FILE)

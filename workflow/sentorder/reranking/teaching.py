@@ -48,8 +48,8 @@ def taught(lessons: Sequence[Lesson], start: np.ndarray | None = None) -> np.nda
         odds -= np.logaddexp.reduceat(odds, firsts).repeat(sizes)
         errors = np.exp(odds)
         errors[right] -= 1
-        slopes = np.concatenate([errors.astype(np.float32) @ traits, errors @ known])
-        return values @ values / 2 - odds[right].sum(), slopes + values
+        slopes = np.concatenate([errors.astype(np.float32) @ traits + weights, errors @ known])
+        return weights @ weights / 2 - odds[right].sum(), slopes
 
     first = np.zeros(traits.shape[1] + known.shape[1])
     found = minimize(loss, first, jac=True, method="L-BFGS-B", options={"maxiter": STEPS})

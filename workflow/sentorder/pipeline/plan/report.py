@@ -70,7 +70,7 @@ class Plan(DecodingPlan):
         """Return each corpus, and each of a user's own results, that the report rests on."""
         names = [facts["name"] for reported in self.reported.values() for facts in reported]
         own = [f"{name}.{own}" for name in names for own in self.own_results(name)]
-        names += self.datasets if any(map(self.mixture, self.datasets)) else ()
+        names += self.datasets if self.experiment.mixtures else ()
         return [self.corpus_of(name) for name in names if not self.mixture(name)] + own
 
     def source_downloads(self) -> list[str]:
@@ -193,21 +193,26 @@ class Plan(DecodingPlan):
         return sources | dict.fromkeys(report_files(set()), self.result("write_page"))
 
     def dataset_notes(self) -> dict[str, str]:
-        return {facts["name"]: facts["note"] for facts in self.reported["ordering"]}
+        corpora = self.settings.corpora
+        return {name: corpora[d.corpus].note for name, d in self.datasets.items() if d.corpus}
 
     def shipping(self) -> dict[str, str]:
         """Return the inputs of `ship`."""
-        mix, mend = next(filter(self.mixture, self.experiment.ordering), None), self.experiment.mend
-        if not mix and mend and mend.fit_on and not self.trained_on(mend.fit_on[0]):
-            return {"model": self.checking_model(mend.fit_on[0])}
-        has_model = self.experiment.rerank and READY_SCORER in self.experiment.scorers
-        if not (mix and has_model and self.split == "test"):
-            raise InputError("`ship` needs a tested set model of a `mix`. Use `general`.")
-        return {
-            "model": self.checking_model(mix),
-            "mix": self.uncapped_splits(mix),
-            "tables": self.result("write_tables", task="ordering"),
-        }
+        experiment = self.experiment
+        mix = next(filter(self.mixture, experiment.ordering), None)
+        ready = next((name for name in experiment.ordering if not self.trained_on(name)), None)
+        mixes = {"scorer": self.uncapped_splits(mix)} if mix else {}
+        mixes |= {"judge": self.lesson_splits()} if experiment.judge else {}
+        if ready and not mixes and experiment.mend and experiment.mend.fit_on:
+            return {"model": self.checking_model(ready)}
+        has_model = READY_SCORER in experiment.scorers if mix else ready
+        if not (mixes and has_model and experiment.rerank and self.split == "test"):
+            raise InputError(
+                "`ship` needs a tested set model of a `mix`, or a new judge or `check` for the "
+                "ready model. Use `general`, `judging` or `checking`."
+            )
+        tables = self.result("write_tables", task="ordering")
+        return mixes | {"model": self.checking_model(mix or ready or ""), "tables": tables}
 
 
 def shaping_results(settings: Any) -> Any:

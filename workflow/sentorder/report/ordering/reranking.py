@@ -57,7 +57,9 @@ def overconfidence(run: OrderingRun, system: System) -> float | None:
 
 def fitted_notes(run: OrderingRun) -> Iterator[str]:
     for scorer, model in run.reranking.items():
-        fitted = CARD.read_json(model / CARD_FILE)["rerank"]
+        card = CARD.read_json(model / CARD_FILE)
+        judge = card.get("judge", {})
+        fitted = card["rerank"] | judge.get("rerank", {})
         yield (
             f"The {scorer} scorer of {run.model_of or run.name} is reranked by "
             f"{fitted['language_model'].partition('@')[0]}, among at most {fitted['k']} orders "
@@ -65,3 +67,8 @@ def fitted_notes(run: OrderingRun) -> Iterator[str]:
             f"and {fitted['weight']:.2f}, a decay of {fitted.get('decay', 0):.2f} and a bonus of "
             f"{fitted.get('bonus', 0):.1f}, all fitted on dev."
         )
+        if judge:
+            yield (
+                f"Its judge learnt from {judge['lessons']:,} lists of orders, and has the weight "
+                f"{fitted['judge_weight']:.2f}."
+            )
