@@ -61,4 +61,6 @@ def example(row: dict[str, Any], weights: np.ndarray) -> fitting.Example:
     gold = sorted(row["orders"][0])
     if not row["fluency"]:
         return Shortlist(results, np.zeros(len(results))), gold
-    return Shortlist(results, np.array(row["fluency"]), None, traits_in(row) @ weights), gold
+    # In 32 bits, the fit of their weight would see no slope.
+    verdicts = (traits_in(row) @ weights).astype(float)
+    return Shortlist(results, np.array(row["fluency"]), None, verdicts), gold
