@@ -163,6 +163,15 @@ def test_the_fitted_chances_are_true_and_false_alarms_as_rare_as_asked():
     assert np.mean([move.probability for move in false + others]) == pytest.approx(cured, abs=0.05)
 
 
+def test_the_fit_weighs_a_judge_that_alone_can_tell():
+    rng, moves = np.random.default_rng(0), [(0, 2), (2, 0)]
+    sound, spoilt = rng.normal(-1, 1, (2, 200, 2, 3))
+    spoilt[:, 1, 2] += 5
+    cases = [(Evidence(moves, gains, 2), moves[1]) for gains in spoilt]
+    belief = fit_belief([Evidence(moves, gains, 2) for gains in sound], cases, 2, judged=True)
+    assert belief.judge_weight > 1 > belief.weight
+
+
 def test_a_swap_of_neighbours_needs_more_evidence_than_a_longer_move():
     swap, far = (Evidence([move], np.array([[8.0, 5.0, 0.0]]), 4) for move in ((1, 0), (2, 0)))
     assert swap.doubt(Belief()) < 0.5 < far.doubt(Belief())

@@ -55,6 +55,9 @@ def train(
         str | None,
         Option(metavar="FOLDER", help="A set model to train further. By default, general."),
     ] = None,
+    judge: Annotated[
+        bool, Option("--judge", help="Train the reranker's judge too: a second or so a document.")
+    ] = False,
 ) -> None:
     """Train a model on your own documents.
 
@@ -72,6 +75,8 @@ def train(
     if (task or ("titles" if corpus.is_dir() else "ordering")) == "titles":
         if dev or test:
             raise InputError("A title model holds out its own sections. Drop --dev and --test.")
+        if judge:
+            raise InputError("A title model has no judge. Drop --judge.")
         card = train_titles(corpus, out, min_words, seed, encoding)
         summary = f"Fitted on {card['sections']:,} sections."
     else:
@@ -82,7 +87,9 @@ def train(
         settings: dict[str, Any] = {"epochs": epochs, "max_steps": max_steps}
         settings |= {"learning_rate": learning_rate, "seed": seed}
         given = {split: path for split, path in files.items() if path}
-        card = train_orderer(given, reading, out, scorer, settings, encoder, start_from, device)
+        card = train_orderer(
+            given, reading, out, scorer, settings, encoder, start_from, device, judge
+        )
         summary = (
             "On {documents:,} test documents: tau {tau:.3f}, where chance is 0, and "
             "{pmr:.1f}% exactly right."

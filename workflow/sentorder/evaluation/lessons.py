@@ -43,17 +43,27 @@ SHARD_DOCUMENTS, TIME_LIMIT = 128, 10.0
 
 
 def read_lessons(out: Path, model: Path, splits: Path, choices: Reranking) -> None:
+    dev = read_documents(splits / "dev.parquet")[: choices.max_dev_documents]
+    write_lessons(
+        out, model, {"dev": dev, "train": read_documents(splits / "train.parquet")}, choices
+    )
+
+
+def write_lessons(
+    out: Path,
+    model: Path,
+    splits: dict[str, list[Document]],
+    choices: Reranking,
+    device: str = "auto",
+) -> None:
     """Train's lists are cut to a few orders. Dev's are whole, and all there, as in a test."""
-    scorer = load_scorer(model, choices.precision)
+    scorer = load_scorer(model, choices.precision, device)
     widest = {"k": max(choices.ks), "margin": max(choices.margins)}
     asked = choices.model_dump(include={"language_model", "max_tokens"})
     settings = Rerank(**read_card(model).get("rerank", {}) | asked | widest)
-    reranker = Reranker(load_language_model(settings.language_model, choices.precision), settings)
-    documents = [
-        (split, document)
-        for split, cap in (("dev", choices.max_dev_documents), ("train", None))
-        for document in read_documents(splits / f"{split}.parquet")[:cap]
-    ]
+    language_model = load_language_model(settings.language_model, choices.precision, device)
+    reranker = Reranker(language_model, settings)
+    documents = [(split, document) for split in splits for document in splits[split]]
 
     def table_of(batch: list[tuple[str, Document]]) -> pa.Table:
         scores = score_documents(scorer, [document for _, document in batch])

@@ -19,11 +19,15 @@ from sentorder.corpora.readers import markdown, own_files
 from sentorder.corpora.settings import Sampling, SectionSampling
 from sentorder.corpora.split import split_corpus
 from sentorder.corpora.split_sources import split_sections
+from sentorder.evaluation.judging import train_judge
+from sentorder.evaluation.lessons import write_lessons
 from sentorder.evaluation.metrics import evaluate
 from sentorder.models.card import CARD, CARD_FILE, read_card, write_card
 from sentorder.models.ready import READY, READY_ENCODER, READY_SCORER
 from sentorder.orderer import Orderer
 from sentorder.pipeline.inputs import Input, content_hash, encoder_input
+from sentorder.reranking.judge import carry_judge, stored_reranking
+from sentorder.reranking.settings import Reranking
 from sentorder.scoring.loading import model_folder
 from sentorder.scoring.scorers import SCORERS
 from sentorder.scoring.set.difference import base_of
@@ -43,6 +47,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
         "drop_above_tokens": None,
     },
 }
+MOST_LESSONS = 5000
 DROPPED = {"empty": "empty", "one_sentence": "of one sentence", "leaked": "also in another split"}
 
 log = logging.getLogger(__name__)
@@ -57,6 +62,7 @@ def train_orderer(
     encoder: str | None = None,
     start_from: str | None = None,
     device: str = "auto",
+    judge: bool = False,
 ) -> dict[str, Any]:
     """Write the model folder `out`, and return its card. A scorer ignores choices that it lacks."""
     if scorer not in SCORERS:
@@ -66,6 +72,11 @@ def train_orderer(
         encoder = read_card(start)["settings"]["encoder"]
     elif section.model_fields["encoder"].is_required():
         encoder = encoder or READY_ENCODER
+    if judge and not (start and "rerank" in read_card(start)):
+        raise InputError(
+            "--judge needs a model that reranks to start from, such as the ready one. Drop "
+            "--scorer, --encoder and --start-from."
+        )
     chosen = SETTINGS.get(scorer, {}) | choices | {"encoder": encoder}
     settings = section(**{name: chosen[name] for name in chosen if name in section.model_fields})
     check_destination(out, "ordering", *files.values())
@@ -90,7 +101,23 @@ def train_orderer(
             card["data"] |= {"files": {s: path.name for s, path in files.items()}, "splits": counts}
             card |= inherited(read_card(start)) if start else {}
             write_card(folder, card | {"test": evaluate(orders)})
+            if start:
+                carry_judge(start, folder)
+            if start and judge:
+                teach_judge(folder, start, splits, device)
     return read_card(out)
+
+
+def teach_judge(model: Path, start: Path, splits: Path, device: str) -> None:
+    """The lessons are the lists of `start`, since `model` knows the training documents by heart."""
+    settings, known = stored_reranking(start, {})
+    choices = Reranking(language_model=settings.language_model, ks=(16, 24), margins=(2, 3))
+    wanted = {"train": (start, MOST_LESSONS), "dev": (model, choices.max_dev_documents)}
+    folders = [model / "resume" / split for split in wanted]
+    for folder, (split, (lister, most)) in zip(folders, wanted.items(), strict=True):
+        documents = read_documents(splits / f"{split}.parquet")[:most]
+        write_lessons(folder, lister, {split: documents}, choices, device)
+    train_judge(model, folders, choices, known)
 
 
 def starting_model(start_from: str | None, encoder: str | None, scorer: str) -> Path | None:
