@@ -92,6 +92,12 @@ def test_train_teaches_a_judge_that_later_models_keep(sentorder, start, tiny_lan
     assert (later.judge == judged.reranker.judge).all()
     assert later.settings == judged.reranker.settings
 
+    Path("b.txt").write_text(as_text(recipes(10, 1, sizes=[3])))
+    sentorder("train", "b.txt", "--out", "more", "--start-from", "judged", "--judge", *barely)
+    more = Orderer.load("more").reranker
+    assert np.corrcoef(more.judge, later.judge)[0, 1] > 0.9 and (more.judge != later.judge).any()
+    assert more.settings.judge_weight == pytest.approx(later.settings.judge_weight, abs=0.3)
+
     shutil.copytree("judged", "newer")
     card = json.loads(Path("newer/sentorder.json").read_text())
     card["judge"]["version"] += 1

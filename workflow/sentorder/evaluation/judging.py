@@ -9,7 +9,7 @@ from sentorder.decoding.result import Result
 from sentorder.evaluation.lessons import LESSONS, LESSONS_FILE
 from sentorder.models.card import copy_model, read_card
 from sentorder.reranking import fitting
-from sentorder.reranking.judge import FITTED_WITH_IT, add_judge
+from sentorder.reranking.judge import FITTED_WITH_IT, add_judge, stored_reranking
 from sentorder.reranking.reranker import Shortlist
 from sentorder.reranking.settings import Reranking
 from sentorder.reranking.teaching import Lesson, taught
@@ -25,9 +25,11 @@ def fit_judge(out: Path, model: Path, lessons: Path, choices: Reranking) -> None
 
 
 def train_judge(
-    model: Path, lessons: list[Path], choices: Reranking, start: np.ndarray | None = None
+    model: Path, lessons: list[Path], choices: Reranking, goes_on: bool = False
 ) -> None:
-    """Give `model` a judge, which goes on from `start` if that is given."""
+    """Give `model` a judge. One that `goes_on` stays near the model's own, where data is scarce."""
+    held, start = stored_reranking(model, {}) if goes_on else (None, None)
+    usual = held.model_dump(include={*WEIGHTS}) if held and start is not None else WEIGHTS
     files = (LESSONS.open_parquet(folder / LESSONS_FILE) for folder in lessons)
     rows = [row for file in files for batch in file.iter_batches(256) for row in batch.to_pylist()]
     if not (train := [lesson_of(row) for row in rows if row["split"] == "train"]):
@@ -37,7 +39,7 @@ def train_judge(
         )
     weights = taught(train, start)
     dev = [example(row, weights) for row in rows if row["split"] == "dev"]
-    settings, tried = fitting.best_size(dev, fitting.widest(choices), choices, WEIGHTS)
+    settings, tried = fitting.best_size(dev, fitting.widest(choices), choices, usual)
     _, without = fitting.best_size(dev, fitting.widest(choices), choices, fitting.WEIGHTS)
     for row, plain in zip(tried, without, strict=True):
         row["pmr_without"] = plain["pmr"]

@@ -110,14 +110,14 @@ def train_orderer(
 
 def teach_judge(model: Path, start: Path, splits: Path, device: str) -> None:
     """The lessons are the lists of `start`, since `model` knows the training documents by heart."""
-    settings, known = stored_reranking(start, {})
+    settings, _ = stored_reranking(start, {})
     choices = Reranking(language_model=settings.language_model, ks=(16, 24), margins=(2, 3))
     wanted = {"train": (start, MOST_LESSONS), "dev": (model, choices.max_dev_documents)}
     folders = [model / "resume" / split for split in wanted]
     for folder, (split, (lister, most)) in zip(folders, wanted.items(), strict=True):
         documents = read_documents(splits / f"{split}.parquet")[:most]
         write_lessons(folder, lister, {split: documents}, choices, device)
-    train_judge(model, folders, choices, known)
+    train_judge(model, folders, choices, goes_on=True)
 
 
 def starting_model(start_from: str | None, encoder: str | None, scorer: str) -> Path | None:
