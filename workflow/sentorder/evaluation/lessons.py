@@ -14,6 +14,7 @@ from sentorder.decoding.pairwise.joint import joint_terms
 from sentorder.decoding.result import Result
 from sentorder.evaluation.ordering import JOINT_TERMS
 from sentorder.models.card import read_card
+from sentorder.reranking.fitting import TIME_LIMIT, widest
 from sentorder.reranking.fluency import Reading
 from sentorder.reranking.language.loading import load_language_model
 from sentorder.reranking.reranker import Reranker, Terms
@@ -37,9 +38,9 @@ SCHEMA = LESSONS.schema(
         "traits": pa.binary(),  # in 16 bits, a row for each order after the first, less the first's
     }
 )
-# More documents teach more than longer lists do, for the same reading.
+# Short lists of short texts, so that the same reading covers more documents.
 WRONG_ORDERS, LONGEST_LESSON = 3, 300
-SHARD_DOCUMENTS, TIME_LIMIT = 128, 10.0
+SHARD_DOCUMENTS = 128
 
 
 def read_lessons(out: Path, model: Path, splits: Path, choices: Reranking) -> None:
@@ -58,9 +59,8 @@ def write_lessons(
 ) -> None:
     """Train's lists are cut to a few orders. Dev's are whole, and all there, as in a test."""
     scorer = load_scorer(model, choices.precision, device)
-    widest = {"k": max(choices.ks), "margin": max(choices.margins)}
-    asked = choices.model_dump(include={"language_model", "max_tokens"})
-    settings = Rerank(**read_card(model).get("rerank", {}) | asked | widest)
+    asked = widest(choices).model_dump(exclude_unset=True)
+    settings = Rerank(**read_card(model).get("rerank", {}) | asked)
     language_model = load_language_model(settings.language_model, choices.precision, device)
     reranker = Reranker(language_model, settings)
     documents = [(split, document) for split in splits for document in splits[split]]

@@ -35,11 +35,11 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def verified_card(folder: Path) -> dict[str, Any]:
+def verified_card(folder: Path, only: str | None = None) -> dict[str, Any]:
     """Return the card of a folder whose weights are as they were written, if the card can tell."""
     card = read_card(folder)
     for name, recorded in card.get("sha256", {}).items():
-        if sha256(folder / name) != recorded:
+        if only in (None, name) and sha256(folder / name) != recorded:
             raise InputError(
                 f"{folder / name} is damaged: its hash is not the one in {CARD_FILE}. "
                 "Copy or train the model again."

@@ -24,7 +24,7 @@ def stored_reranking(folder: Path, asked: dict[str, Any]) -> tuple[Rerank, np.nd
     JUDGE.check(card["judge"], folder / JUDGE_FILE)
     if (fitted := card["judge"]["rerank"])["language_model"] != plain.language_model:
         return plain, None
-    verified_card(folder)
+    verified_card(folder, only=JUDGE_FILE)  # a scorer checks the rest as it loads
     return Rerank(**plain.model_dump() | fitted), read_weights(folder / JUDGE_FILE)["weights"]
 
 

@@ -124,8 +124,10 @@ class CorpusPlan:
         return bool(self.experiment.scorers) and not is_held_out and not is_ready
 
     def drawn(self, dataset: str) -> Any:
-        """Return a dataset's mix or, for the name of none, the judge's."""
-        return self.mixture(dataset) if dataset in self.datasets else self.experiment.judge
+        return self.experiment.judge if self.is_for_judge(dataset) else self.mixture(dataset)
+
+    def is_for_judge(self, dataset: str) -> bool:
+        return dataset == JUDGE
 
     def mixed_splits(self, dataset: str) -> list[str]:
         return list(map(self.uncapped_splits, self.drawn(dataset).documents))

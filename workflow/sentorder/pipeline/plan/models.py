@@ -108,9 +108,6 @@ class ModelPlan(CorpusPlan):
     def lesson_splits(self) -> str:
         return self.result("mix", dataset=JUDGE)
 
-    def is_for_judge(self, dataset: str) -> bool:
-        return dataset == JUDGE
-
     def mender(self, dataset: str) -> str | None:
         """Return the scorer that `check` and `insert` are tried with."""
         scorers = self.experiment.scorers if self.trained_on(dataset) else [READY_SCORER]
