@@ -205,6 +205,13 @@ def test_check_goes_on_past_what_it_must_skip(check):
     assert "Not checked: 2 skipped" in check.messages
 
 
+def test_check_counts_the_references_that_it_leaves_out(check):
+    two = "It is mixed. It is baked."
+    Path("a.md").write_text(f"# Bread\n\n{two}\n\n## References\n\n{two}\n\n{two}\n")
+    assert check("a.md", "--strict", "--threshold", "1") == (0, ["a.md"])
+    assert "Not checked: 2 passages of references." in check.messages
+
+
 def test_check_takes_folders_and_empty_files(check):
     shutil.copytree("check_aborts", "check_folder/a/deep/er")
     shutil.copytree("check_aborts", "check_folder/a/.git")

@@ -74,6 +74,7 @@ class Contents:
     # Of Markdown: what no move may change in a text, and how many sentences are held by markup.
     shape: Callable[[str], object] | None = None
     held: int = 0
+    citing: int = 0  # passages that were left out as references
 
     @property
     def text(self) -> str:

@@ -23,7 +23,6 @@ class Gathered:
     constraints: list[Constraints] = field(default_factory=list)  # of each passage
     unread: int = 0  # files that are bad input
     skipped: int = 0  # passages and files that were read, and cannot be checked
-    held: int = 0  # sentences that markup encloses
 
     @classmethod
     def of(cls, named: list[Path], reading: Reading, only_english: bool) -> "Gathered":
@@ -55,7 +54,6 @@ class Gathered:
             given.check_as_given(len(passage.sentences), passage.place)
         self.files.append(contents)
         self.constraints += constraints
-        self.held += contents.held
 
     def fits(self, passage: Passage, contents: Contents, only_english: bool) -> bool:
         try:
@@ -72,7 +70,11 @@ class Gathered:
         log.warning("Skipped: %s", reason)
 
     def log_omissions(self) -> None:
-        counts = {"skipped above": self.skipped + self.unread, "sentences in markup": self.held}
+        counts = {
+            "skipped above": self.skipped + self.unread,
+            "sentences in markup": sum(contents.held for contents in self.files),
+            "passages of references": sum(contents.citing for contents in self.files),
+        }
         if listed := [f"{count:,} {what}" for what, count in counts.items() if count]:
             log.info("Not checked: %s.", ", and ".join(listed))
 

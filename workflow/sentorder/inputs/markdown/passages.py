@@ -50,9 +50,10 @@ def markdown_contents(file: UserFile, page: Page, with_steps: bool = False) -> C
     passages.sort(key=lambda passage: passage.spans[0].start)
     placed = enumerate(zip(passages, contexts(page, passages), strict=True), 1)
     numbered = [replace(passage, id=str(n), context=context) for n, (passage, context) in placed]
-    if with_steps:  # the parts of a citation are no sentences
-        numbered = [passage for passage in numbered if not REFERENCES.match(passage.context)]
-    return Contents(file, numbered, is_draft=True, shape=page.shape, held=reader.held())
+    # The parts of a citation are no sentences.
+    kept = [each for each in numbered if not (with_steps and REFERENCES.match(each.context))]
+    citing = len(numbered) - len(kept)
+    return Contents(file, kept, is_draft=True, shape=page.shape, held=reader.held(), citing=citing)
 
 
 def contexts(page: Page, passages: list[Passage]) -> Iterator[str]:
