@@ -109,6 +109,13 @@ def test_train_teaches_a_judge_that_later_models_keep(sentorder, start, tiny_lan
         Orderer.load("later")
 
 
+def test_a_judge_refuses_a_language_model_of_another_width(start):
+    model = Orderer.load(start)
+    misfit = replace(model, reranker=replace(model.reranker, judge=np.ones(7)))
+    with pytest.raises(InputError, match="no longer the language model that the judge learnt"):
+        misfit.order(recipes(1, 3, sizes=[3])[0])
+
+
 def test_a_judge_needs_a_start_that_reranks(sentorder, weak_model):
     Path("a.txt").write_text(as_text(recipes(30, 0)))
     asked = ("train", "a.txt", "--out", "m", "--judge", "--start-from", weak_model)

@@ -17,6 +17,7 @@ from sentorder.decoding.stopping import each_in_threads
 from sentorder.reranking.fluency import Reading
 from sentorder.reranking.language.model import LanguageModel, Text
 from sentorder.reranking.settings import Rerank
+from sentorder.support.errors import InputError
 
 Terms = Mapping[str, np.ndarray]
 Job = TypeVar("Job")
@@ -123,8 +124,17 @@ class Reranker:
             judged[texts] = Reading.of(self.model, text, orders, self.judge is not None)
         reading = judged[texts]
         fluency = reading.fluency(self.settings.decay, self.settings.bonus)
-        verdicts = None if self.judge is None else (reading.traits * self.judge).sum(1, float)
-        return Shortlist(results, fluency, reading, verdicts)
+        return Shortlist(results, fluency, reading, self.verdicts(reading))
+
+    def verdicts(self, reading: Reading) -> np.ndarray | None:
+        if self.judge is None:
+            return None
+        if reading.traits.shape[1] != len(self.judge):
+            raise InputError(
+                f"{self.settings.language_model} is no longer the language model that the judge "
+                "learnt from. Put that one back, or name another with --language-model."
+            )
+        return (reading.traits * self.judge).sum(1, float)
 
     def narrowed(self, k: int, margin: float) -> "Reranker":
         return replace(self, settings=self.settings.model_copy(update={"k": k, "margin": margin}))
