@@ -147,6 +147,7 @@ class Plan(DecodingPlan):
             "scores": {scorer: table("scores", scorer) for scorer in scorers},
             "predictions": {system: table("predictions", system) for system in systems},
             "reranking": {scorer: Path(*self.reranking_model(name, scorer)) for scorer in reranked},
+            "language_model": self.reranking().value.language_model if reranked else "",
             "mending": Path(self.result("measure_mending", dataset=name)) if is_mended else None,
             "seeds": {
                 seed: {

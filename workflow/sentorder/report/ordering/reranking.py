@@ -7,9 +7,10 @@ import numpy as np
 
 from sentorder.decoding.decoders import RERANKED
 from sentorder.evaluation.summary import System
-from sentorder.models.card import CARD, CARD_FILE
+from sentorder.models.card import read_card
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.rendering.table import Table, frame
+from sentorder.reranking.judge import stored_reranking
 
 NOTE = (
     "gain is in points of pmr, and low and high bound its 95% interval. overconfidence "
@@ -57,18 +58,18 @@ def overconfidence(run: OrderingRun, system: System) -> float | None:
 
 def fitted_notes(run: OrderingRun) -> Iterator[str]:
     for scorer, model in run.reranking.items():
-        card = CARD.read_json(model / CARD_FILE)
-        judge = card.get("judge", {})
-        fitted = card["rerank"] | judge.get("rerank", {})
+        card = read_card(model)
+        used, judge = stored_reranking(model, {"language_model": run.language_model})
+        is_fitted = judge is not None or used.language_model == card["rerank"]["language_model"]
         yield (
             f"The {scorer} scorer of {run.model_of or run.name} is reranked by "
-            f"{fitted['language_model'].partition('@')[0]}, among at most {fitted['k']} orders "
-            f"within {fitted['margin']:g} of the best, with weights {fitted['scorer_weight']:.2f} "
-            f"and {fitted['weight']:.2f}, a decay of {fitted.get('decay', 0):.2f} and a bonus of "
-            f"{fitted.get('bonus', 0):.1f}, all fitted on dev."
+            f"{used.language_model.partition('@')[0]}, among at most {used.k} orders "
+            f"within {used.margin:g} of the best, with weights {used.scorer_weight:.2f} "
+            f"and {used.weight:.2f}, a decay of {used.decay:.2f} and a bonus of {used.bonus:.1f}, "
+            f"all fitted on dev{'' if is_fitted else ' for another language model'}."
         )
-        if judge:
+        if judge is not None:
             yield (
-                f"Its judge learnt from {judge['lessons']:,} lists of orders, and has the weight "
-                f"{fitted['judge_weight']:.2f}."
+                f"Its judge learnt from {card['judge']['lessons']:,} lists of orders, and has the "
+                f"weight {used.judge_weight:.2f}."
             )

@@ -36,6 +36,7 @@ class OrderingRun:
     own: dict[str, str] = field(default_factory=dict)  # what each of a user's results is
     split: str = "test"
     reranking: dict[str, Path] = field(default_factory=dict)  # the models with a fitted reranker
+    language_model: str = ""  # that reranked, whichever they were fitted for
     mending: Path | None = None
     label: str = ""
     own_labels: dict[str, str] = field(default_factory=dict)

@@ -1,0 +1,21 @@
+"""A table's caption names what reranked, which need not be what the model's card names."""
+
+from types import SimpleNamespace
+
+from sentorder.models.card import read_card
+from sentorder.report.ordering.reranking import fitted_notes
+from sentorder.reranking.settings import LANGUAGE_MODEL
+from sentorder.scoring.loading import model_folder
+
+
+def caption(language_model):
+    models = {"set": model_folder("general")}
+    run = SimpleNamespace(name="a", model_of=None, reranking=models, language_model=language_model)
+    return " ".join(fitted_notes(run))
+
+
+def test_the_judge_is_named_only_beside_its_own_language_model():
+    lessons = read_card(model_folder("general"))["judge"]["lessons"]
+    own, other = caption(LANGUAGE_MODEL), caption("some/other@1")
+    assert "SmolLM2-135M," in own and f"fitted on dev. Its judge learnt from {lessons:,}" in own
+    assert "by some/other," in other and other.endswith("on dev for another language model.")
