@@ -5,17 +5,20 @@ from itertools import permutations
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from scipy.special import softmax
 
 from samples import as_text, recipes, save_tiny_language_model
 from sentorder import InputError, Orderer, Result
-from sentorder.evaluation.judging import WEIGHTS
-from sentorder.evaluation.lessons import thinned
+from sentorder.evaluation.judging import WEIGHTS, train_judge
+from sentorder.evaluation.lessons import LESSONS_FILE, SCHEMA, thinned
 from sentorder.models.card import copy_model
 from sentorder.reranking.fluency import traits_of
 from sentorder.reranking.judge import JUDGE_FILE
 from sentorder.reranking.language.model import Text
+from sentorder.reranking.settings import Reranking
 from sentorder.reranking.teaching import Lesson, taught
 
 
@@ -107,6 +110,24 @@ def test_train_teaches_a_judge_that_later_models_keep(sentorder, start, tiny_lan
     Path("later", JUDGE_FILE).write_bytes(Path("later", JUDGE_FILE).read_bytes()[:-4] + bytes(4))
     with pytest.raises(InputError, match=r"judge\.safetensors is damaged"):
         Orderer.load("later")
+
+
+def test_only_the_ids_of_a_mix_name_kinds(start, tmp_path):
+    def judge(name, ids, **options):
+        rng, rows = np.random.default_rng(0), []
+        for number in range(40):
+            row = {"id": ids.format(number), "split": "train" if number % 4 else "dev"}
+            row["orders"] = rng.permutation([[0, 1], [1, 0]]).tolist()
+            row["scores"], row["fluency"] = [0, -rng.random()], rng.normal(size=2).tolist()
+            rows.append(row | {"traits": rng.normal(size=3).astype(np.float16).tobytes()})
+        (folder := tmp_path / name).mkdir()
+        copy_model(folder, start, {})
+        pq.write_table(pa.Table.from_pylist(rows, SCHEMA), tmp_path / LESSONS_FILE)
+        train_judge(folder, [tmp_path], Reranking(ks=[2], margins=[2]), **options)
+        return (folder / JUDGE_FILE).read_bytes()
+
+    plain = judge("plain", "{}")
+    assert judge("paths", "{}/index.md") == plain != judge("mix", "{}/1", is_mix=True)
 
 
 def test_a_judge_refuses_a_language_model_of_another_width(start):

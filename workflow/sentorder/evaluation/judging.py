@@ -21,18 +21,22 @@ WEIGHTS = fitting.WEIGHTS | {"judge_weight": 1.0}
 def fit_judge(out: Path, model: Path, lessons: Path, choices: Reranking) -> None:
     named = {"language_model": choices.language_model}
     copy_model(out, model, {"rerank": read_card(model)["rerank"] | named})
-    train_judge(out, [lessons], choices)
+    train_judge(out, [lessons], choices, is_mix=True)
 
 
 def train_judge(
-    model: Path, lessons: list[Path], choices: Reranking, goes_on: bool = False
+    model: Path,
+    lessons: list[Path],
+    choices: Reranking,
+    goes_on: bool = False,
+    is_mix: bool = False,
 ) -> None:
     """Give `model` a judge. One that `goes_on` stays near the model's own, where data is scarce."""
     held, start = stored_reranking(model, {}) if goes_on else (None, None)
     usual = held.model_dump(include={*WEIGHTS}) if held and start is not None else WEIGHTS
     files = (LESSONS.open_parquet(folder / LESSONS_FILE) for folder in lessons)
     rows = [row for file in files for batch in file.iter_batches(256) for row in batch.to_pylist()]
-    if not (train := [lesson_of(row) for row in rows if row["split"] == "train"]):
+    if not (train := [lesson_of(row, is_mix) for row in rows if row["split"] == "train"]):
         raise InputError(
             "No short training document has its right order among the scorer's best, so a judge "
             "has nothing to learn. Give more documents, or train the scorer for longer."
@@ -52,9 +56,10 @@ def traits_in(row: dict[str, Any]) -> np.ndarray:
     return np.pad(others, ((1, 0), (0, 0)))
 
 
-def lesson_of(row: dict[str, Any]) -> Lesson:
+def lesson_of(row: dict[str, Any], is_mix: bool) -> Lesson:
+    """In a mix an id begins with its kind. A user's may be a path, which names no kind."""
     right = row["orders"].index(sorted(row["orders"][0]))
-    kind = row["id"].partition("/")[0] if "/" in row["id"] else ""
+    kind = row["id"].partition("/")[0] if is_mix else ""
     return Lesson(kind, np.array(row["scores"]), np.array(row["fluency"]), traits_in(row), right)
 
 
