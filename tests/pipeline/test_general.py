@@ -41,6 +41,8 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
     assert numbering.loc["reranked", "changed"] == 0
     mended = pd.read_csv(tmp_path / "results/tiny/tables/mending.csv").iloc[-1]
     assert mended["inserted"] == 100 and 25 <= mended["chance"] <= 34
+    published = [path for path in (tmp_path / "results").rglob("*") if path.is_file()]
+    assert not [path for path in published if bytes(tmp_path / "corpora") in path.read_bytes()]
 
     ready = tmp_path / "workflow/sentorder/ready"
     card = json.loads((ready / "sentorder.json").read_text())

@@ -19,3 +19,7 @@ def test_the_judge_is_named_only_beside_its_own_language_model():
     own, other = caption(LANGUAGE_MODEL), caption("some/other@1")
     assert "SmolLM2-135M," in own and f"fitted on dev. Its judge learnt from {lessons:,}" in own
     assert "by some/other," in other and other.endswith("on dev for another language model.")
+
+
+def test_a_local_language_model_is_named_without_its_place():
+    assert "reranked by mine@2, among" in caption("/srv/private/mine@2")

@@ -1,6 +1,7 @@
 """Each dataset with and without reranking, and how far the stated confidence can be trusted."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,11 @@ def overconfidence(run: OrderingRun, system: System) -> float | None:
     return 100 * (rows["confidence"].mean() - right)
 
 
+def public_name(source: str) -> str:
+    """A caption is published, and where a folder lies is the researcher's own affair."""
+    return Path(source).name if Path(source).is_absolute() else source.partition("@")[0]
+
+
 def fitted_notes(run: OrderingRun) -> Iterator[str]:
     for scorer, model in run.reranking.items():
         card = read_card(model)
@@ -63,7 +69,7 @@ def fitted_notes(run: OrderingRun) -> Iterator[str]:
         is_fitted = judge is not None or used.language_model == card["rerank"]["language_model"]
         yield (
             f"The {scorer} scorer of {run.model_of or run.name} is reranked by "
-            f"{used.language_model.partition('@')[0]}, among at most {used.k} orders "
+            f"{public_name(used.language_model)}, among at most {used.k} orders "
             f"within {used.margin:g} of the best, with weights {used.scorer_weight:.2f} "
             f"and {used.weight:.2f}, a decay of {used.decay:.2f} and a bonus of {used.bonus:.1f}, "
             f"all fitted on dev{'' if is_fitted else ' for another language model'}."
