@@ -1,7 +1,7 @@
 """The figures of titles and summaries."""
 
 import pandas as pd
-from matplotlib.ticker import MaxNLocator, ScalarFormatter
+from matplotlib.ticker import MaxNLocator
 
 from sentorder.decoding.selection.color_coding import best_colors, success_probability
 from sentorder.report.names import decoder_name
@@ -31,7 +31,7 @@ def color_coding_convergence(runs: list[SelectionRun], gallery: Gallery) -> None
         panel.set(xlabel="colouring runs", ylabel="graphs solved optimally (%)", ylim=(0, 104))
         panel.set_xscale("log")
         panel.set_xlim(1, max(len(curve), 10))
-        panel.xaxis.set_major_formatter(ScalarFormatter())
+        panel.xaxis.set_major_formatter("{x:,.0f}")
     gallery.add(figure, "Color-coding convergence", "color_coding_convergence")
 
 
