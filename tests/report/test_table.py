@@ -78,7 +78,12 @@ def test_no_file_holds_a_terminal_escape(tmp_path):
     assert r"\anychar{6587}{文}" in (tmp_path / "odd.tex").read_text("utf-8")
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def has_latex():
+    lookup = ["kpsewhich", "adjustbox.sty", "booktabs.sty"]
+    return shutil.which("pdflatex") and not subprocess.run(lookup, capture_output=True).returncode
+
+
+@pytest.mark.skipif(not has_latex(), reason="needs pdflatex, with adjustbox and booktabs")
 def test_pdflatex_sets_any_text(tmp_path):
     Table("odd", ODD, pd.DataFrame({"id": [ODD]}), [ODD]).write(tmp_path)
     document = r"\documentclass{article}\usepackage{adjustbox,booktabs}"
