@@ -24,15 +24,9 @@ def fit_judge(out: Path, model: Path, lessons: Path, choices: Reranking) -> None
     train_judge(out, [lessons], choices, is_mix=True)
 
 
-def train_judge(
-    model: Path,
-    lessons: list[Path],
-    choices: Reranking,
-    goes_on: bool = False,
-    is_mix: bool = False,
-) -> None:
-    """Give `model` a judge. One that `goes_on` stays near the model's own, where data is scarce."""
-    held, start = stored_reranking(model, {}) if goes_on else (None, None)
+def train_judge(model: Path, lessons: list[Path], choices: Reranking, is_mix: bool = False) -> None:
+    """A mix teaches `model` a new judge. A user's data is scarce, so that stays near its own."""
+    held, start = (None, None) if is_mix else stored_reranking(model, {})
     usual = held.model_dump(include={*WEIGHTS}) if held and start is not None else WEIGHTS
     files = (LESSONS.open_parquet(folder / LESSONS_FILE) for folder in lessons)
     rows = [row for file in files for batch in file.iter_batches(256) for row in batch.to_pylist()]

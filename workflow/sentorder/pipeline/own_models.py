@@ -117,7 +117,7 @@ def teach_judge(model: Path, start: Path, splits: Path, device: str) -> None:
     for folder, (split, (lister, most)) in zip(folders, wanted.items(), strict=True):
         documents = read_documents(splits / f"{split}.parquet")[:most]
         write_lessons(folder, lister, {split: documents}, choices, device)
-    train_judge(model, folders, choices, goes_on=True)
+    train_judge(model, folders, choices)
 
 
 def starting_model(start_from: str | None, encoder: str | None, scorer: str) -> Path | None:
