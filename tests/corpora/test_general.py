@@ -39,6 +39,10 @@ def test_wikipedia_is_split_by_article_and_no_run_crosses_a_heading(save, tmp_pa
         assert [d.sentences for d in documents] == [expected] * 40 * count
         for document in documents:
             homes[document.id.partition("-")[0]].add(document.split)
+    sections = read(wikipedia, tmp_path, units="section", test_share=0.4)
+    assert [d.sentences for d in sections] == [[*SENTENCES * 2, other], SENTENCES] * 40
+    for document in sections:
+        homes[document.id.partition("-")[0]].add(document.split)
     assert Counter(map(len, homes.values())) == {1: 40} and len(set.union(*homes.values())) == 3
 
 

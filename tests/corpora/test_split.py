@@ -40,6 +40,18 @@ def test_drops_are_counted(split):
     assert expected.items() <= counts["train"].items()
 
 
+def test_documents_under_the_least_length_are_counted(split):
+    files = {
+        name: [*recipes(2, seed, [3]), *recipes(1, seed, [4])] for seed, name in enumerate(SPLITS)
+    }
+    splits, counts = split(files, min_sentences=4)
+    assert list(map(len, splits["test"])) == [4] and counts["test"]["too_short"] == 2
+    with pytest.raises(InputError, match=r"3 too_short.* of 5 to 40 sentences"):
+        split(files, min_sentences=5)
+    with pytest.raises(ValueError, match="above `max_sentences`, 40"):
+        Sampling(min_sentences=41)
+
+
 def test_leaks_leave_train_however_they_are_spelt(split, tmp_path):
     clean, in_dev, in_test, in_other_test = recipes(4, 0)
     split({"test": [in_other_test]}, "other", test_only=True)

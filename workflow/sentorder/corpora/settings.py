@@ -86,10 +86,19 @@ class Caps(Section):
 
 class Sampling(Section):
     max_documents: Caps = Caps()
+    min_sentences: int = Field(default=2, ge=2, le=200)
     max_sentences: int = Field(40, ge=2, le=200)
     dev_share: Share = 0.1
     test_share: Share = 0.1
     seed: Seed = 42
+
+    @model_validator(mode="after")
+    def some_length_is_left(self) -> Self:
+        if self.min_sentences > self.max_sentences:
+            raise ValueError(
+                f"`min_sentences` is above `max_sentences`, {self.max_sentences}. Raise that"
+            )
+        return self
 
 
 class Mixture(Section):

@@ -59,8 +59,9 @@ def split_corpus(
             found = ", ".join(f"{count} {what}" for what, count in tallies[split].items() if count)
             raise InputError(
                 f"The {split} split of dataset '{name}' is empty ({found or 'nothing read'}). "
-                f"Check that {place} has {split} documents of 2 to {sampling.max_sentences} "
-                "sentences that no other split has, or raise the split's share."
+                f"Check that {place} has {split} documents of {sampling.min_sentences} to "
+                f"{sampling.max_sentences} sentences that no other split has, or raise the split's "
+                "share."
             )
     for split, documents in splits.items():
         write_documents(out / f"{split}.parquet", documents)
@@ -119,6 +120,8 @@ def orderable(documents: Iterable[Document], sampling: Sampling, tally: Counter)
         tally.update(read=1, marked=document.marked)
         if size < 2:
             tally["one_sentence" if size else "empty"] += 1
+        elif size < sampling.min_sentences:
+            tally["too_short"] += 1
         elif size > sampling.max_sentences:
             tally["too_long"] += 1
         elif document.id in kept:

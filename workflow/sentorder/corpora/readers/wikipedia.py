@@ -20,7 +20,7 @@ LONGEST_RUN = 6
 
 
 class Options(GroupShares):
-    units: Literal["sentences", "paragraphs"] = "sentences"
+    units: Literal["sentences", "paragraphs", "section"] = "sentences"
     min_units: int = Field(3, ge=2, le=LONGEST_RUN)
 
 
@@ -39,6 +39,8 @@ def documents_of(article: str, text: str, options: Options) -> Iterator[list[str
     for paragraphs in (list(run) for is_kept, run in groupby(lines, is_paragraph) if is_kept):
         if options.units == "sentences":
             yield from map(split_sentences, paragraphs)
+        elif options.units == "section":
+            yield [sentence for paragraph in paragraphs for sentence in split_sentences(paragraph)]
         else:
             lengths = range(options.min_units, LONGEST_RUN + 1)
             yield paragraphs[: lengths[int(draw("run", article, paragraphs[0]) * len(lengths))]]

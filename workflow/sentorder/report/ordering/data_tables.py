@@ -31,13 +31,14 @@ def data_tables(runs: list[OrderingRun]) -> Iterator[Table]:
     header = ["Dataset", "Mean Length", *map(str.capitalize, SPLITS)]
     layout = Layout(header, [("", [list(map(Cell, line)) for line in lines])], [])
     yield Table("table8_datasets", "The datasets", frame(described), notes, layout=layout)
-    dropped = [
+    dropped = frame(
         {"dataset": run.name, "split": split} | tally
         for run in runs
         for split, tally in run.counts.items()
         if tally["read"]
-    ]
-    yield Table("dropped", "Documents read and dropped", frame(dropped), [DROPPED_NOTE, *notes])
+    )
+    kept_last = sorted(dropped.columns, key=lambda name: name in ("documents", "sentences"))
+    yield Table("dropped", "Documents read and dropped", dropped[kept_last], [DROPPED_NOTE, *notes])
     graphs = [row for run in runs for row in graph_shares(run)]
     if graphs:
         yield Table("graphs", "Cycles and neutral pairs", frame(graphs), [GRAPH_NOTE, *notes])
