@@ -56,7 +56,7 @@ def reranking(documents: list[list[str]]) -> tuple[dict, str]:
     lists = []
     for document in documents:
         terms, text = model.scores(document), reranker.model.text_of(document)
-        results = reranker.shortlist(document, terms, best_order(**terms), None).results
+        results = reranker.shortlist(document, terms, None).results
         lists.append([text.in_order(result.order) for result in results])
     seconds, peer_seconds, errors = 0.0, 0.0, []
     for part in (lists[start::ROUNDS] for start in range(ROUNDS)):

@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 from oracles import order_score
 from samples import as_text, recipes
-from sentorder import Orderer, Result, best_order
+from sentorder import Orderer, Result
 from sentorder.reranking.fitting import example, fit
 from sentorder.reranking.fluency import Reading
 from sentorder.reranking.language.trie import Trie
@@ -66,7 +66,7 @@ def test_the_order_of_the_input_changes_nothing(model):
     assert len({(tuple(r.sentences), r.confidence) for r in results}) == 1
 
 
-def test_the_work_is_bounded_and_skipped_where_the_scorer_is_sure(model, tiny_model, monkeypatch):
+def test_the_list_is_bounded_and_skipped_where_the_scorer_is_sure(model, tiny_model, monkeypatch):
     sizes, read = [], model.reranker.model.read
 
     def counted(texts, with_states):
@@ -74,6 +74,7 @@ def test_the_work_is_bounded_and_skipped_where_the_scorer_is_sure(model, tiny_mo
         return read(texts, with_states)
 
     monkeypatch.setattr(model.reranker.model, "read", counted)
+    monkeypatch.setattr("sentorder.reranking.links.FEWEST_UNITS", 18)
     long = [*recipes(1, 0, sizes=[12])[0], *recipes(1, 1, sizes=[5])[0]]
     result = under(model, k=50, margin=99, max_tokens=300).order(long)
     assert sorted(result.order) == list(range(17)) and result.confidence is None
@@ -127,7 +128,7 @@ def test_fitting_finds_the_decay_that_made_the_data():
 def test_fitting_reads_only_the_lists_that_hold_the_right_order(model):
     units, reranker = recipes(1, 2, sizes=[3])[0], under(model, k=3, margin=99).reranker
     terms = model.scores(units)
-    listed = {tuple(r.order) for r in reranker.candidates(units, terms, best_order(**terms), None)}
+    listed = {tuple(r.order) for r in reranker.candidates(units, terms, None)}
     golds = permutations(range(3))
     assert {g for g in golds if example(reranker, units, terms, list(g))[0].reading} == listed
 

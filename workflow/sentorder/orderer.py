@@ -11,15 +11,13 @@ from scipy.special import expit
 from sentorder.corpora.documents import canonical_order, draw
 from sentorder.decoding.batch import best_order_batch
 from sentorder.decoding.pairwise.joint import joint_terms
-from sentorder.decoding.result import Result
 from sentorder.mending.constraints import Constraints
 from sentorder.mending.insertion import Insertion, belongs_at, gap_probabilities
 from sentorder.mending.moves import Checked, Evidence, moved
 from sentorder.mending.settings import Beliefs
 from sentorder.reranking.loading import load_model
 from sentorder.reranking.ordered import Ordered
-from sentorder.reranking.reranker import Answer, Job, Reranker, Shortlist
-from sentorder.reranking.settings import Rerank
+from sentorder.reranking.reranker import Answer, Job, Reranker, Terms
 from sentorder.scoring.scorers import Scorer
 from sentorder.scoring.scores import checked_scores
 from sentorder.support.errors import InputError
@@ -207,11 +205,17 @@ class Orderer:
         shown = [[d[i] for i in units] for d, units in zip(bare, numberings, strict=True)]
         given = [c.renumbered(u.index) for c, u in zip(constraints, numberings, strict=True)]
         problems = list(map(objective, shown, self._scores(shown), given))
-        bests = best_order_batch(problems, time_limit)
+        bests = [] if self.reranker else best_order_batch(problems, time_limit)
 
         def finish(number: int) -> Ordered:
-            texts, units, terms = shown[number], numberings[number], problems[number]
-            best, reranked = self._reranked(texts, terms, bests[number], time_limit)
+            texts, units, reranker = shown[number], numberings[number], self.reranker
+            terms: Terms = problems[number]
+            if reranker:
+                terms = reranker.linked(texts, terms, alone=len(documents) == 1)
+                shortlist = reranker.shortlist(texts, terms, time_limit)
+                best, reranked = shortlist.choice(reranker.settings), (shortlist, reranker.settings)
+            else:
+                best, reranked = bests[number], None
             cut = self.scorer.truncated(texts) if len(texts) > 1 else []
             return Ordered(
                 [units[unit] for unit in best.order],
@@ -225,14 +229,6 @@ class Orderer:
             )
 
         return self.map(finish, range(len(documents)))
-
-    def _reranked(
-        self, texts: list[str], terms: dict[str, np.ndarray], best: Result, limit: float | None
-    ) -> tuple[Result, tuple[Shortlist, Rerank] | None]:
-        if not self.reranker or len(texts) < 2:
-            return best, None
-        shortlist = self.reranker.shortlist(texts, terms, best, limit)
-        return shortlist.choice(self.reranker.settings), (shortlist, self.reranker.settings)
 
     def _scores(self, documents: list[list[str]]) -> list[dict[str, np.ndarray]]:
         if self.scorer.is_truer_alone:

@@ -18,9 +18,13 @@ NEVER = np.zeros(1, bool)
 _worker = threading.local()
 
 
-def seconds_left(deadline: float) -> float:
+def stop_if_asked() -> None:
     if getattr(_worker, "stop", NEVER)[0]:
         raise CancelledError
+
+
+def seconds_left(deadline: float) -> float:
+    stop_if_asked()
     return deadline - time.perf_counter()
 
 

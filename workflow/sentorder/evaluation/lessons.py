@@ -9,7 +9,6 @@ import pyarrow as pa
 from scipy.special import expit
 
 from sentorder.corpora.documents import Document, draw, read_documents
-from sentorder.decoding.best_order import best_order
 from sentorder.decoding.pairwise.joint import joint_terms
 from sentorder.decoding.result import Result
 from sentorder.evaluation.ordering import JOINT_TERMS
@@ -100,8 +99,7 @@ def lesson(
     text, is_train = reranker.readable(units), split == "train"
     if is_train and (not text or len(text.in_order(gold)) > LONGEST_LESSON):
         return None
-    best = best_order(**terms, time_limit=TIME_LIMIT)
-    listed = reranker.candidates(units, terms, best, TIME_LIMIT)
+    listed = reranker.candidates(units, terms, TIME_LIMIT)
     listed = thinned(listed, gold, document.id) if is_train else listed
     orders = [result.order for result in listed]
     row: dict[str, Any] = {"id": document.id, "split": split, "fluency": [], "traits": b""}

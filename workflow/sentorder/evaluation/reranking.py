@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sentorder.corpora.documents import read_documents
-from sentorder.decoding.best_order import best_order
 from sentorder.decoding.decoders import RERANKED
 from sentorder.decoding.pairwise.joint import joint_terms
 from sentorder.evaluation.lessons import as_scored
@@ -17,10 +16,9 @@ from sentorder.evaluation.predictions import SCHEMA
 from sentorder.evaluation.settings import Decoding
 from sentorder.models.card import copy_model
 from sentorder.reranking import fitting
-from sentorder.reranking.fluency import Reading
 from sentorder.reranking.judge import stored_reranking
 from sentorder.reranking.language.loading import load_language_model
-from sentorder.reranking.reranker import Reranker
+from sentorder.reranking.reranker import Judged, Reranker
 from sentorder.reranking.settings import Rerank, Reranking
 from sentorder.scoring.loading import load_scorer
 from sentorder.scoring.scores import DocumentScores, read_scores
@@ -75,14 +73,14 @@ def reranked(
 ) -> Iterator[dict[str, Any]]:
     """Every numbering gets a search of its own. Only the same texts get the same judgement."""
     problem, facts, rng = problem_of(document, decoding)
-    judged: dict[tuple, Reading] = {}
+    judged: Judged = {}
     sureness = None
     for indexing, shuffle, shown in numberings(document.positions, decoding.shuffles, rng):
         seen = problem.renumbered(shown)
-        terms = joint_terms(seen.p, seen.precedence_weight, **seen.terms)
-        best = best_order(**terms, time_limit=decoding.time_limit)
+        plain = joint_terms(seen.p, seen.precedence_weight, **seen.terms)
         texts = [units[unit] for unit in shown]
-        shortlist = reranker.shortlist(texts, terms, best, decoding.time_limit, judged)
+        terms = reranker.linked(texts, plain, judged)
+        shortlist = reranker.shortlist(texts, terms, decoding.time_limit, judged)
         result = shortlist.choice(reranker.settings)
         if problem.terms and sureness is None:
             found = shortlist.confidence(terms, reranker.settings)

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from scipy.optimize import minimize
 
-from sentorder.decoding.best_order import best_order
 from sentorder.reranking.reranker import Reranker, Shortlist, Terms
 from sentorder.reranking.settings import Rerank, Reranking
 
@@ -32,8 +31,7 @@ def widest(choices: Reranking) -> Rerank:
 
 def example(reranker: Reranker, units: Sequence[str], terms: Terms, gold: list[int]) -> Example:
     """A list that lacks the right order is wrong under any weights, so it is not read."""
-    best = best_order(**terms, time_limit=TIME_LIMIT)
-    results = reranker.candidates(units, terms, best, TIME_LIMIT)
+    results = reranker.candidates(units, terms, TIME_LIMIT)
     judged = any(r.order == gold for r in results) and reranker.weighed(units, iter(results))
     return judged or Shortlist(results, np.zeros(len(results))), gold
 

@@ -10,7 +10,7 @@ from sentorder.reranking.language.model import LanguageModel, Text
 
 @dataclass(frozen=True)
 class Reading:
-    """The predicted tokens of several orders, end to end."""
+    """The tokens of several orders, end to end, without the lead that they share."""
 
     log_probabilities: np.ndarray
     places: np.ndarray  # in its unit, from 1
@@ -24,7 +24,7 @@ class Reading:
         each, traits = [], []
         found = model.read(list(map(text.in_order, orders)), with_states=judged)
         for order, (log_probabilities, states) in zip(orders, found, strict=True):
-            each.append(log_probabilities)
+            each.append(log_probabilities[len(text.lead) - 1 :])
             traits.append(np.empty(0) if states is None else traits_of(states, text, order))
         places = np.concatenate(list(map(text.places, orders)))
         starts = np.cumsum([0, *map(len, each[:-1])])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sentorder.decoding.confidence import Confidence, confidence
-from sentorder.reranking.reranker import Shortlist
+from sentorder.reranking.reranker import Shortlist, Terms
 from sentorder.reranking.settings import Rerank
 
 
@@ -20,10 +20,10 @@ class Alternative(NamedTuple):
 class Ordered:
     order: list[int]  # indices into the sentences given, first to last
     sentences: list[str]  # those sentences, unchanged, in that order
-    optimal: bool  # proved best under the scorer's terms, and kept by any reranker
+    optimal: bool  # proved best under the terms, links included, and kept by any reranker
     truncated: list[int]  # indices of the sentences that the model read only in part
     # Calibrated terms of `best_order`, and the index of the sentence behind each of their units.
-    _terms: dict[str, np.ndarray] | None = field(compare=False)
+    _terms: Terms | None = field(compare=False)
     _units: list[int] = field(compare=False)
     timed_out: bool = False  # a search was cut short
     _reranked: tuple[Shortlist, Rerank] | None = field(default=None, compare=False)

@@ -8,18 +8,21 @@ from typing import TypeVar
 import numpy as np
 from scipy.special import softmax
 
+from sentorder.decoding.best_order import best_order
 from sentorder.decoding.best_orders import ranked_orders
 from sentorder.decoding.checks import deadline_of
 from sentorder.decoding.confidence import Confidence, confidence
 from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.result import Result
-from sentorder.decoding.stopping import each_in_threads
+from sentorder.decoding.stopping import each_in_threads, stop_if_asked
+from sentorder.reranking import links
 from sentorder.reranking.fluency import Reading
 from sentorder.reranking.language.model import LanguageModel, Text
 from sentorder.reranking.settings import Rerank
 from sentorder.support.errors import InputError
 
 Terms = Mapping[str, np.ndarray]
+Judged = dict[tuple, Reading]  # the language model's answers, for a caller that may ask again
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")
 
@@ -79,21 +82,49 @@ class Reranker:
     settings: Rerank
     judge: np.ndarray | None = None  # a weight for each trait of this language model
 
+    def linked(
+        self, units: Sequence[str], terms: Terms, judged: Judged | None = None, alone: bool = False
+    ) -> Terms:
+        """Add what the language model makes of the likeliest links to the scorer's adjacency.
+
+        A document that is ordered `alone` takes all the cores.
+        """
+        if len(units) < links.FEWEST_UNITS or "adjacency" not in terms:
+            return terms
+        text, chosen = self.model.text_of(units), links.likely_links(terms["adjacency"])
+        if max(map(len, text.opening)) + links.OPENING_TOKENS >= self.model.longest:
+            return terms
+
+        def row(unit: int) -> np.ndarray:
+            onward = sorted(np.flatnonzero(chosen[unit]).tolist(), key=text.opening.__getitem__)
+            reading = self.read(links.after(unit, text), [[each] for each in onward], judged)
+            fluency = reading.fluency(self.settings.decay, self.settings.bonus)
+            found = np.zeros(len(units))
+            found[onward] = links.FLUENCY_SHARE * self.settings.weight * fluency
+            if (verdicts := self.verdicts(reading)) is not None:
+                found[onward] += links.VERDICT_SHARE * self.settings.judge_weight * verdicts
+            return found
+
+        worth, leaders = np.zeros(chosen.shape), np.flatnonzero(chosen.any(1)).tolist()
+        for unit, found in zip(leaders, (self.map if alone else map)(row, leaders), strict=True):
+            worth[unit] = found
+            stop_if_asked()
+        return {**terms, "adjacency": terms["adjacency"] + links.advantages(worth, chosen)}
+
     def shortlist(
         self,
         units: Sequence[str],
         terms: Terms,
-        best: Result,
         time_limit: float | None,
-        judged: dict[tuple, Reading] | None = None,
+        judged: Judged | None = None,
     ) -> Shortlist:
-        """`judged` remembers the language model's answers, for a caller that may ask again."""
-        results = self.candidates(units, terms, best, time_limit)
-        return self.weighed(units, iter(results), judged) or Shortlist([best], np.zeros(1))
+        results = self.candidates(units, terms, time_limit)
+        return self.weighed(units, iter(results), judged) or Shortlist(results[:1], np.zeros(1))
 
     def candidates(
-        self, units: Sequence[str], terms: Terms, best: Result, time_limit: float | None
+        self, units: Sequence[str], terms: Terms, time_limit: float | None
     ) -> list[Result]:
+        best = best_order(**terms, time_limit=time_limit)
         if best.timed_out or not (text := self.readable(units)):
             return [best]
         ranked = ranked_orders(as_terms(**terms), deadline_of(time_limit), best)
@@ -110,21 +141,23 @@ class Reranker:
         self,
         units: Sequence[str],
         ranked: Iterator[Result],
-        judged: dict[tuple, Reading] | None = None,
+        judged: Judged | None = None,
         context: str = "",
     ) -> Shortlist | None:
         """Take orders for as long as the settings allow. With fewer than two there is no choice."""
         text = self.readable(units, context)
         if not text or len(results := list(self.affordable(ranked, text))) < 2:
             return None
-        judged = {} if judged is None else judged
-        texts = tuple(tuple(text.in_order(result.order)) for result in results)
-        if texts not in judged:
-            orders = [result.order for result in results]
-            judged[texts] = Reading.of(self.model, text, orders, self.judge is not None)
-        reading = judged[texts]
+        reading = self.read(text, [result.order for result in results], judged)
         fluency = reading.fluency(self.settings.decay, self.settings.bonus)
         return Shortlist(results, fluency, reading, self.verdicts(reading))
+
+    def read(self, text: Text, orders: list[list[int]], judged: Judged | None) -> Reading:
+        judged = {} if judged is None else judged
+        texts = tuple(tuple(text.in_order(order)) for order in orders)
+        if texts not in judged:
+            judged[texts] = Reading.of(self.model, text, orders, self.judge is not None)
+        return judged[texts]
 
     def verdicts(self, reading: Reading) -> np.ndarray | None:
         if self.judge is None:

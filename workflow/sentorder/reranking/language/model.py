@@ -33,8 +33,8 @@ class Text:
         return [self.opening[order[0]], *(self.following[unit] for unit in order[1:])]
 
     def places(self, order: Sequence[int]) -> np.ndarray:
-        """Where each token of `in_order` but the first stands in its unit, counted from 1."""
-        units = [self.lead[1:], *self.units(order), self.closing]
+        """Where each token of `in_order` after the lead stands in its unit, counted from 1."""
+        units = [*self.units(order), self.closing]
         return np.concatenate([np.arange(1.0, len(unit) + 1) for unit in units])
 
 
