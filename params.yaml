@@ -153,11 +153,6 @@ experiments:
       sind: {corpus: sind_small, published_as: SIND, max_documents: {test: 1000}}
       nips: {corpus: nips, published_as: NIPS}
       nips402: *nips402
-      acl:
-        corpus: acl_anthology
-        published_as: AAN
-        max_documents: {test: 500}
-        min_long_documents: 30
       nsf: {corpus: nsf_tenth, published_as: NSF, max_documents: {test: 200}}
     train:
       pair:
