@@ -246,7 +246,6 @@ experiments:
       articles: {<<: *articles, model_of: general}
       sections: {<<: *sections, model_of: general}
     rerank: {}
-    mend: {max_documents: 40}
 
   judging:
     note: How the ready model's judge is trained, and how good the two are on each kind of text.
