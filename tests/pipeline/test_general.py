@@ -57,16 +57,25 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
         params["experiments"]["tiny"]["rerank"]["ks"] = [3]
     assert "train_scorer" not in project.rules_planned()
     with project.params() as params:
-        params["experiments"]["tiny"] = {"datasets": {"bread": bread | {"model_of": "general"}}}
-    assert {"copy_ready", "score_documents"} <= computed(project.snakemake())
-    again = json.loads(project.read("results/tiny/metrics.json"))["ordering"]["bread"]["set"]
+        params["experiments"]["tiny"] = {
+            "datasets": {"loaf": bread | {"model_of": "general"}},
+            "rerank": {"language_model": "language"},
+        }
+    assert {"copy_ready", "score_documents"} <= computed(project.snakemake("all", "ship"))
+    remeasured = json.loads((ready / "sentorder.json").read_text())
+    assert remeasured["figures"][0]["dataset"] == "loaf"
+    assert remeasured == card | {"figures": remeasured["figures"]}
+    again = json.loads(project.read("results/tiny/metrics.json"))["ordering"]["loaf"]["set"]
     assert abs(again["joint"]["tau"] - row["tau"]) < 0.05
 
     with project.params() as params:
-        params["experiments"]["tiny"]["mend"] = {"fit_on": ["bread"], "max_dev_documents": 3}
+        params["experiments"]["tiny"] = {
+            "datasets": {"bread": bread | {"model_of": "general"}},
+            "mend": {"fit_on": ["bread"], "max_dev_documents": 3},
+        }
     assert {"fit_checker", "measure_mending"} <= computed(project.snakemake("all", "ship"))
     refitted = json.loads((ready / "sentorder.json").read_text())
-    assert {name for name in card if card[name] != refitted[name]} == {"check"}
+    assert {name for name in card if remeasured[name] != refitted[name]} == {"check"}
 
     with project.params() as params:
         del params["experiments"]["tiny"]["mend"]

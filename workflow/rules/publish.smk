@@ -53,7 +53,7 @@ rule everything:
 
 
 rule ship:
-    """Replace the package's ready model with a mix's model, or give it a new judge or `check`."""
+    """Replace the package's ready model with a mix's, or renew its judge, `check` or figures."""
     input:
         unpack(planned(Plan.shipping)),
         force=lambda w: force_if(True),

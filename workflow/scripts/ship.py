@@ -6,5 +6,5 @@ from sentorder.report.shipping import ship
 
 given = {name: Path(path) for name, path in snakemake.input.items() if name != "force"}
 mixes = {part: given[part] for part in ("scorer", "judge") if part in given}
-table = given["tables"] / "tables/reranking.csv" if mixes else None
+table = given["tables"] / "tables/reranking.csv" if "tables" in given else None
 logged(snakemake, ship, READY, given["model"], mixes, table, snakemake.params.notes)

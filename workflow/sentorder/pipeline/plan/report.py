@@ -207,10 +207,10 @@ class Plan(DecodingPlan):
         if ready and not mixes and experiment.mend and experiment.mend.fit_on:
             return {"model": self.checking_model(ready)}
         has_model = READY_SCORER in experiment.scorers if mix else ready
-        if not (mixes and has_model and experiment.rerank and self.split == "test"):
+        if not (has_model and experiment.rerank and self.split == "test"):
             raise InputError(
-                "`ship` needs a tested set model of a `mix`, or a new judge or `check` for the "
-                "ready model. Use `general`, `judging` or `checking`."
+                "`ship` needs a tested set model of a `mix`, or a new judge, `check` or figures "
+                "for the ready model. Use `general`, `judging`, `checking` or `ready`."
             )
         tables = self.result("write_tables", task="ordering")
         return mixes | {"model": self.checking_model(mix or ready or ""), "tables": tables}
