@@ -199,13 +199,13 @@ experiments:
       tales: &tales {corpus: fairytales, model_of: mix, max_documents: *sample, max_sentences: 10}
       recipes: {corpus: recipes, model_of: mix}
       nsf: &nsf {corpus: nsf_tenth, model_of: mix, max_documents: {test: 150}}
-      acl: &acl {corpus: acl_anthology, model_of: mix, max_documents: *sample}
+      acl: &acl {corpus: acl_anthology, model_of: mix, max_documents: {test: 150}}
       articles: &articles
         corpus: news_articles
         model_of: mix
         min_sentences: 12
         max_sentences: 25
-        max_documents: {test: 100}
+        max_documents: {test: 50}
       sections: &sections {<<: *articles, corpus: wikipedia_sections}
     held_out: &held_out
       nips: {corpus: nips}
