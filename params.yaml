@@ -182,15 +182,20 @@ experiments:
       mix:
         mix:
           documents:
-            wikipedia: 13000
-            paragraphs: 1200
-            arxiv: 8000
-            news: 5000
-            stories: 7000
-            tales: 2400
-            recipes: 900
-          dev_documents: 60
-          lower_case_share: 0.25
+            wikipedia: 21000
+            paragraphs: 5000
+            sections: 1800
+            arxiv: 11000
+            news: 4500
+            long_news: 8000
+            stories: 9000
+            tales: 4400
+            storybooks: 3600
+            recipes: 600
+            protocols: 2800
+            guides: 4000
+            textbooks: 2800
+          dev_documents: 40
       wikipedia: &wikipedia {corpus: wikipedia, model_of: mix, max_documents: &sample {test: 300}, max_sentences: 8}
       paragraphs: &paragraphs {corpus: wikipedia_paragraphs, model_of: mix, max_documents: {test: 100}}
       arxiv: &arxiv {corpus: arxiv, model_of: mix, max_documents: *sample, dev_share: 0.02, test_share: 0.03}
@@ -207,7 +212,8 @@ experiments:
         max_sentences: 25
         max_documents: {test: 50}
       sections: &sections {<<: *articles, corpus: wikipedia_sections}
-    held_out: &held_out
+    held_out:
+      long_news: {corpus: news_openings}
       nips: {corpus: nips}
       nips402: {corpus: nips402}
       guides: {corpus: guides}
@@ -222,35 +228,15 @@ experiments:
       set:
         encoder: sentence-transformers/all-MiniLM-L6-v2
         train_word_vectors: false
+        as_difference: true
         epochs: 1
+        batch_size: 16
         learning_rate: 2.0e-4
         warmup_share: 0.03
         dropout: 0.0
+        token_dropout: 0.05
         evaluations: 6
         select_by: loss
-    rerank: {}
-    mend: {max_documents: 40, max_dev_documents: 140}
-
-  ready:
-    note: How good the ready model is on each kind of text. Nothing is trained.
-    datasets: &kinds
-      wikipedia: {<<: *wikipedia, model_of: general}
-      paragraphs: {<<: *paragraphs, model_of: general}
-      arxiv: {<<: *arxiv, model_of: general}
-      news: {<<: *news, model_of: general}
-      stories: {<<: *stories, model_of: general}
-      tales: {<<: *tales, model_of: general}
-      recipes: {corpus: recipes, model_of: general}
-      nsf: {<<: *nsf, model_of: general}
-      acl: {<<: *acl, model_of: general}
-      articles: {<<: *articles, model_of: general}
-      sections: {<<: *sections, model_of: general}
-    rerank: {}
-
-  judging:
-    note: How the ready model's judge is trained, and how good the two are on each kind of text.
-    datasets: *kinds
-    held_out: *held_out
     rerank: {ks: [16, 24], margins: [2.0, 3.0]}
     judge:
       documents:
@@ -266,6 +252,22 @@ experiments:
         textbooks: 800
       dev_documents: 40
       lower_case_share: 0.1
+
+  ready:
+    note: How good the ready model is on each kind of text. Nothing is trained.
+    datasets:
+      wikipedia: {<<: *wikipedia, model_of: general}
+      paragraphs: {<<: *paragraphs, model_of: general}
+      arxiv: {<<: *arxiv, model_of: general}
+      news: {<<: *news, model_of: general}
+      stories: {<<: *stories, model_of: general}
+      tales: {<<: *tales, model_of: general}
+      recipes: {corpus: recipes, model_of: general}
+      nsf: {<<: *nsf, model_of: general}
+      acl: {<<: *acl, model_of: general}
+      articles: {<<: *articles, model_of: general}
+      sections: {<<: *sections, model_of: general}
+    rerank: {}
 
   checking:
     note: How `check` is fitted to edited pages, and how often it and `insert` are right on others.
@@ -388,6 +390,13 @@ corpora:
     format: news
     note: Whole News Articles (Dai, 2017), split as their leads are.
     options: {lead_lengths: [200]}
+    files: *news_files
+
+  news_openings:
+    label: News openings
+    format: news
+    note: Up to 30 sentences of News Articles (Dai, 2017), split as their leads are.
+    options: {lead_lengths: [30]}
     files: *news_files
 
   headlines:

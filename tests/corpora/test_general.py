@@ -9,7 +9,7 @@ import pytest
 
 from project import ROOT
 from sentorder.corpora.documents import COUNTS, Document, read_documents, write_documents
-from sentorder.corpora.mixture import mix_datasets
+from sentorder.corpora.mixture import again, mix_datasets
 from sentorder.corpora.readers import arxiv, fairytales, protocols, recipes, storybooks, wikipedia
 from sentorder.corpora.records import Source, write_sources
 from sentorder.corpora.settings import Mixture
@@ -146,6 +146,15 @@ def test_a_mix_has_its_counts_and_nothing_like_a_held_out_text(tmp_path):
         tmp_path, {"a": tmp_path / "a"}, [], Mixture(documents={"a": 9}), from_the_end=True
     )
     assert not {d.id for d in read_documents(tmp_path / "train.parquet")} & train.keys()
+
+
+@pytest.mark.parametrize(("size", "lengths"), [(2, [2]), (5, [3, 4, 5]), (30, range(3, 11))])
+def test_a_document_that_comes_again_gives_short_runs_from_all_over_it(size, lengths):
+    document = Document("d", list(range(size)))
+    runs = [again(document, repeat).sentences for repeat in range(1, 400)]
+    assert again(document, 0) == document and {*map(len, runs)} == {*lengths}
+    assert all(run == list(range(run[0], run[-1] + 1)) for run in runs)
+    assert {unit for run in runs for unit in run} == {*range(size)}
 
 
 def test_general_holds_out_what_any_other_experiment_on_the_mirror_tests():

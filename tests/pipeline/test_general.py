@@ -21,13 +21,14 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
         params["decode"] |= {"built_in": ["toposort", "joint"], "shuffles": 2}
         params["corpora"]["other"] = {"format": "eos", "files": {"test": {"local": "other.txt"}}}
         bread = {"corpus": "bread", "test_share": 0.3, "dev_share": 0.2}
+        training = {"encoder": str(encoder), "max_steps": 2, "as_difference": True}
         params["experiments"]["tiny"] = {
             "datasets": {
                 "all": {"mix": {"documents": {"bread": 40}}},
                 "bread": bread | {"model_of": "all"},
             },
             "held_out": {"other": {"corpus": "other"}},
-            "train": {"set": {"encoder": str(encoder), "max_steps": 2, "evaluations": 1}},
+            "train": {"set": training},
             "rerank": {"language_model": "language", "ks": [2, 24], "margins": [99]},
             "judge": {"documents": {"bread": 20}},
             "mend": {"max_documents": 8},

@@ -24,7 +24,7 @@ from sentorder.support.errors import InputError
 GRAM_WORDS = 5
 # Two texts are near-duplicates if the shorter has this share of its word n-grams in the other.
 SHARED_GRAMS = 0.25
-SHORTEST_RUN = 3
+SHORTEST_RUN, LONGEST_RUN = 3, 10
 
 
 def grams(units: Sequence[str]) -> set[tuple[str, ...]]:
@@ -112,9 +112,10 @@ def again(document: Document, repeat: int) -> Document:
     if not repeat:
         return document
     size = len(document.sentences)
-    spare = int(draw("spare", repeat, document.id) * max(0, size - SHORTEST_RUN + 1))
-    start = int(draw("start", repeat, document.id) * (spare + 1))
-    return Document(f"{document.id}+{repeat}", document.sentences[start : start + size - spare])
+    lengths = range(min(size, SHORTEST_RUN), min(size, LONGEST_RUN) + 1)
+    length = lengths[int(draw("length", repeat, document.id) * len(lengths))]
+    start = int(draw("start", repeat, document.id) * (size - length + 1))
+    return Document(f"{document.id}+{repeat}", document.sentences[start : start + length])
 
 
 def named(kind: str, document: Document, mixture: Mixture) -> Document:

@@ -1,4 +1,4 @@
-"""The dear part of a run, in a form small enough for git: scores, and models less their weights."""
+"""The dear part of a run, small enough for git: scores, and models' cards or differences."""
 
 import logging
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from sentorder.models.card import CARD_FILE
 from sentorder.pipeline import store
 from sentorder.pipeline.hashes import hash_of
+from sentorder.scoring.set.difference import DIFFERENCE_FILE
 from sentorder.support.errors import InputError
 from sentorder.support.workspace import building
 
@@ -25,7 +26,7 @@ def pack(experiment: str, wanted: list[Path]) -> None:
     for result in (*scores, *models):
         store.check_whole(result)
         content, target = keys[result], PACKED / experiment / result.relative_to(store.STORE)
-        if result in models:
+        if result in models and DIFFERENCE_FILE not in content["files"]:
             card = {CARD_FILE: content["files"][CARD_FILE]}
             content |= {"files": card, "packed_digest": hash_of(result, card)}
         with building(target, store.work_folder(target)) as work:

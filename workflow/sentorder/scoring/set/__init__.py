@@ -17,6 +17,7 @@ class Settings(FineTuning):
     max_sentence_tokens: int = Field(64, ge=8)
     max_document_tokens: int = Field(1024, ge=16)
     token_dropout: Share = 0.0
+    as_difference: bool = False
 
 
 def train(job: TrainingJob) -> dict[str, Any]:

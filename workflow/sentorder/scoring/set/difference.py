@@ -8,7 +8,7 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from sentorder.models.card import read_card, verified_card, write_card
+from sentorder.models.card import copy_model, read_card, verified_card, write_card
 from sentorder.models.hub import fetched
 from sentorder.models.weights import ENCODER_FILE, Weights, encoder_part, read_weights
 from sentorder.scoring.set.design import HEAD_FILE
@@ -44,20 +44,27 @@ def encoder_weights(folder: Path) -> Weights:
     return weights
 
 
-def write_difference(out: Path, model: Path, facts: dict[str, Any]) -> None:
-    """Store a set model whose encoder has a pinned revision. `facts` are added to its card."""
-    card = verified_card(model)
-    base, changes = read_encoder(fetched(card["encoder"])), {}
-    for name, trained in encoder_weights(model).items():
+def save_difference(folder: Path, encoder: str, trained: Weights, head: Weights) -> None:
+    base, changes = read_encoder(fetched(encoder)), {}
+    for name, weights in trained.items():
         # A checkpoint may lack the pooler, which the scorer does not use.
-        if not name.startswith("pooler.") and (change := trained - base[name]).any():
+        if not name.startswith("pooler.") and (change := weights - base[name]).any():
             scales = np.abs(change).max(axis=-1, keepdims=True) / 127
             changes[name] = np.rint(change / np.where(scales, scales, 1)).astype(np.int8)
             changes[name + SCALES] = scales
-    head = {name: a.astype(np.float16) for name, a in read_weights(model / HEAD_FILE).items()}
+    with writing(folder / DIFFERENCE_FILE):
+        save_file(changes, folder / DIFFERENCE_FILE, {"stamp": json.dumps(DIFFERENCE.stamp)})
+    with writing(folder / HEAD_FILE):
+        save_file({name: a.astype(np.float16) for name, a in head.items()}, folder / HEAD_FILE)
+
+
+def write_difference(out: Path, model: Path, facts: dict[str, Any]) -> None:
+    """Store a set model whose encoder has a pinned revision. `facts` are added to its card."""
+    card = verified_card(model)
     with building(out, out.with_name(f".{out.name}.partial")) as folder:
-        with writing(folder / DIFFERENCE_FILE):
-            save_file(changes, folder / DIFFERENCE_FILE, {"stamp": json.dumps(DIFFERENCE.stamp)})
-        with writing(folder / HEAD_FILE):
-            save_file(head, folder / HEAD_FILE)
-        write_card(folder, card | facts)
+        if hub_needs(card):  # to round it again could move its bits
+            copy_model(folder, model, facts)
+        else:
+            head = read_weights(model / HEAD_FILE)
+            save_difference(folder, card["encoder"], encoder_weights(model), head)
+            write_card(folder, card | facts)

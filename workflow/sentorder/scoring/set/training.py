@@ -3,6 +3,7 @@
 import logging
 from dataclasses import asdict
 from itertools import compress
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -20,12 +21,14 @@ from sentorder.models.runtime import (
     training_options,
 )
 from sentorder.models.training import fit
+from sentorder.models.weights import Weights
 from sentorder.scoring.scorers import TrainingJob
 from sentorder.scoring.set.calibration import Calibration
 from sentorder.scoring.set.design import Tokens
-from sentorder.scoring.set.difference import base_of
+from sentorder.scoring.set.difference import base_of, save_difference
 from sentorder.scoring.set.network import SetNetwork
 from sentorder.scoring.set.scorer import SetScorer, lengths_of, load_trained
+from sentorder.support.errors import InputError
 
 # The head starts from nothing, and the encoder from a good deal.
 RATE_FACTORS = {"head": 10.0}
@@ -91,9 +94,18 @@ def first_network(job: TrainingJob, runtime: Runtime) -> SetNetwork:
     return network
 
 
+def arrays_of(module: torch.nn.Module) -> Weights:
+    return {name: tensor.cpu().numpy() for name, tensor in module.state_dict().items()}
+
+
 def fine_tune(job: TrainingJob) -> dict[str, Any]:
     """The scores are then calibrated on dev."""
     settings = job.settings
+    if settings.as_difference and Path(job.encoder).is_dir() and job.encoder != settings.encoder:
+        raise InputError(
+            f"A difference could not find '{settings.encoder}' again. Name a hub encoder, or a "
+            "folder by its full path, or remove `as_difference`."
+        )
     runtime = Runtime.choose(settings.precision, job.device)
     torch.manual_seed(settings.seed)
     network = first_network(job, runtime)
@@ -107,7 +119,10 @@ def fine_tune(job: TrainingJob) -> dict[str, Any]:
     log.info("Training on %d documents", len(train))
     facts = fit(network, task, settings, job.out, RATE_FACTORS)
     calibration = asdict(Calibration.fit(scorer.predict(dev)))
-    scorer.save(job.out)
+    if settings.as_difference:
+        save_difference(job.out, job.encoder, arrays_of(network.encoder), arrays_of(network.head))
+    else:
+        scorer.save(job.out)
     pairs = sum(len(document) * (len(document) - 1) // 2 for document in train)
     data = {"train_documents": len(train), "train_pairs": pairs, "dev_documents": len(dev)}
     return {"runtime": str(runtime), "data": data, "calibration": calibration} | facts
