@@ -187,7 +187,8 @@ experiments:
             sections: 1800
             arxiv: 11000
             news: 4500
-            long_news: 8000
+            long_news: 7500
+            articles: 200
             stories: 9000
             tales: 4400
             storybooks: 3600
