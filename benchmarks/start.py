@@ -1,5 +1,6 @@
 """How soon the ready model answers, and how its time grows with a document's length."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -12,8 +13,22 @@ from benchmarks.timing import MACHINE, timed
 from sentorder import Orderer
 from sentorder.report.rendering.table import Table, frame
 
-ABSTRACTS = Path(__file__).parents[1] / "corpora/invented_abstracts.txt"
-STARTS = 5
+ROOT = Path(__file__).parents[1]
+ABSTRACTS = ROOT / "corpora/invented_abstracts.txt"
+STARTS, WARM_DOCUMENTS, WARM_ROUNDS = 5, 24, 2
+# The last commit whose ready model had no judge, and rounded less truly.
+UNJUDGED = "a255fb9"
+WARM = """
+import json, pathlib, sys, time
+import sentorder
+assert pathlib.Path(sentorder.__file__).is_relative_to(pathlib.Path.cwd())
+model, documents = sentorder.Orderer.load(device="cpu"), json.loads(sys.argv[1])
+model.order(documents[0][:4])
+for document in documents:
+    started = time.perf_counter()
+    model.order(document)
+    print(time.perf_counter() - started)
+"""
 STEPS = """\
 Then it is baked until the crust is brown.
 First the dough is mixed and kneaded.
@@ -24,7 +39,7 @@ NOTE = "Medians. A cold order is a whole process, on four lines, with its graphs
 
 
 def run(data: Path, out: Path) -> Iterator[Table]:
-    rows = [*starting(), growing()]
+    rows = [*starting(), warm(), growing()]
     rows = [row | {"times_as_long": row["seconds"] / row["peer_seconds"]} for row in rows]
     yield Table("start", "The ready model's start", frame(rows), [NOTE, MACHINE])
 
@@ -45,6 +60,24 @@ def starting() -> Iterator[dict]:
                 "seconds": median(each["seconds"] for each in ours),
                 "peer_seconds": median(each.seconds for each in peers),
             }
+
+
+def warm() -> dict:
+    """Both versions take turns at the same documents, each in a process of its own."""
+    abstracts = (line.split("<eos>") for line in ABSTRACTS.read_text("utf-8").splitlines())
+    documents = [sorted(map(str.strip, each[:5])) for each in abstracts if len(each) >= 5]
+    archive = subprocess.check_output(["git", "archive", UNJUDGED, "workflow"], cwd=ROOT)
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
+        seconds: dict[Path, list[float]] = {ROOT: [], Path(folder): []}
+        for start in range(WARM_ROUNDS):
+            part = json.dumps(documents[start:WARM_DOCUMENTS:WARM_ROUNDS])
+            for root, times in seconds.items():
+                command = [sys.executable, "-c", WARM, part]
+                times += map(float, subprocess.check_output(command, cwd=root / "workflow").split())
+    ours, peers = map(median, seconds.values())
+    row = {"task": "five sentences, once loaded", "peer": f"sentorder at {UNJUDGED}, with no judge"}
+    return row | {"seconds": ours, "peer_seconds": peers}
 
 
 def growing() -> dict:

@@ -9,10 +9,12 @@ from scipy.special import softmax
 from oracles import all_order_scores
 from samples import recipes, save_tiny_encoder, write_splits
 from sentorder import best_order
+from sentorder.models.card import verified_card
 from sentorder.scoring.set import Settings as SetTraining
 from sentorder.scoring.set import scorer as set_module
 from sentorder.scoring.set import training as set_training
 from sentorder.scoring.set.calibration import Calibration
+from sentorder.scoring.set.difference import write_difference
 from sentorder.scoring.set.network import ENCODER_TYPES
 from sentorder.scoring.set.scorer import SetScorer, lengths_of
 from sentorder.scoring.training import train_scorer
@@ -95,6 +97,18 @@ def test_training_goes_on_from_both_the_encoder_and_the_head_of_a_start(model, s
     before = json.loads((model / "sentorder.json").read_text())
     assert card["metrics"]["dev_loss"] == pytest.approx(before["metrics"]["dev_loss"], abs=1e-3)
     assert card["start"]["data"] == before["data"]
+
+
+def test_training_as_a_difference_gives_the_bytes_of_a_whole_model_s_difference(splits, tmp_path):
+    source = save_tiny_encoder(tmp_path / "base")
+    whole, made, direct = tmp_path / "whole", tmp_path / "made", tmp_path / "direct"
+    with pytest.raises(InputError, match="could not find 'tiny' again"):
+        train(direct, splits, source, as_difference=True)
+    for out in (whole, direct):
+        settings = SetTraining(encoder=str(source), max_steps=2, as_difference=out == direct)
+        train_scorer(out, "set", splits, str(source), settings)
+    write_difference(made, whole, {})
+    assert verified_card(direct)["sha256"] == verified_card(made)["sha256"]
 
 
 def test_token_dropout_thins_the_training_sentences_and_keeps_their_ends(model, monkeypatch):

@@ -67,7 +67,7 @@ rule ship:
 
 
 rule pack:
-    """Copy this experiment's scores, and its models less their weights, to packed/."""
+    """Copy this experiment's dear results to packed/, less any large weights."""
     log:
         "logs/pack.log",
     localrule: True

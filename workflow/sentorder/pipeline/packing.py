@@ -1,4 +1,4 @@
-"""The dear part of a run, small enough for git: scores, and models' cards or differences."""
+"""The dear part of a run, in a form small enough for git."""
 
 import logging
 from pathlib import Path
@@ -11,25 +11,28 @@ from sentorder.support.errors import InputError
 from sentorder.support.workspace import building
 
 PACKED = Path("packed")
+DEAR_JOBS = {"score_documents", "rerank"}
 
 log = logging.getLogger(__name__)
 
 
 def pack(experiment: str, wanted: list[Path]) -> None:
     """Add what is finished to `packed/<experiment>/`, which is laid out as the store is."""
-    keys = {result: store.key_file(result, result.name) for result in wanted}
-    scores = [r for r in wanted if keys[r].get("job") == "score_documents" and store.is_fresh(r)]
-    if not scores:
+    keys = {r: store.key_file(r, r.name) for r in wanted if store.is_fresh(r)}
+    small_models = {result for result in keys if DIFFERENCE_FILE in keys[result]["files"]}
+    if not (packed := small_models | {r for r in keys if keys[r]["job"] in DEAR_JOBS}):
         raise InputError(f"'{experiment}' has no scores to pack. Run its `score` stage first.")
-    read = {Path(path) for result in scores for path in keys[result]["inputs"]}
-    models = [result for result in wanted if result in read and result.parts[2] == "models"]
-    for result in (*scores, *models):
-        store.check_whole(result)
+    # A result is made again if an input is, so those go too. Each is listed after its inputs.
+    for result in reversed(keys):
+        if result in packed:
+            read = keys.keys() & map(Path, keys[result]["inputs"])
+            packed |= {each for each in read if each.parts[2] != "corpora"}
+    for result in packed:
         content, target = keys[result], PACKED / experiment / result.relative_to(store.STORE)
-        if result in models and DIFFERENCE_FILE not in content["files"]:
-            card = {CARD_FILE: content["files"][CARD_FILE]}
+        if result.parts[2] == "models" and result not in small_models:
+            card = {name: size for name, size in content["files"].items() if name == CARD_FILE}
             content |= {"files": card, "packed_digest": hash_of(result, card)}
         with building(target, store.work_folder(target)) as work:
             store.copy_files(result, work, content["files"])
             store.KEY.write_json(work / f"{result.name}.key", content)
-    log.warning("Packed %d results into %s", len(scores) + len(models), PACKED / experiment)
+    log.warning("Packed %d results into %s", len(packed), PACKED / experiment)
