@@ -101,6 +101,14 @@ def test_a_title_model_and_its_titles(sentorder, tiny_language_model):
     assert "no prose" in sentorder("title", stdin=b"$x + y$ `code`", fails=True)
 
 
+@pytest.mark.parametrize(
+    "flag", ["--judge", "--dev a.txt", "--encoder x", "--scorer pair", "--epochs 1", "--column a"]
+)
+def test_a_title_model_refuses_what_only_an_ordering_model_would_read(sentorder, flag):
+    error = sentorder("train", ".", "--out", "titles", *flag.split(), fails=True)
+    assert f"no use for {flag.split()[0]}. Drop" in error
+
+
 def test_training_deletes_neither_its_corpus_nor_a_model_of_another_task(sentorder, tiny_model):
     Path("project").mkdir()
     Path("project/titles.json").write_text(corpus := json.dumps(recipes(40, 0)))

@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pandas as pd
+import pytest
 
 from project import Project, computed
 from samples import eos_lines, recipes, save_tiny_encoder
@@ -38,6 +39,10 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
     )
     (row,) = pd.read_csv(tmp_path / "results/tiny/tables/reranking.csv").to_dict("records")
     assert row["pmr"] < 60 < 90 < row["reranked_pmr"] and row["low"] > 0
+    binned = pd.read_csv(tmp_path / "results/tiny/tables/reliability.csv").set_index("decoder")
+    assert binned["pmr"].to_dict() == pytest.approx(
+        {"joint": row["pmr"], "reranked": row["reranked_pmr"]}
+    )
     numbering = pd.read_csv(tmp_path / "results/tiny/tables/numbering.csv").set_index("decoder")
     assert numbering.loc["reranked", "changed"] == 0
     mended = pd.read_csv(tmp_path / "results/tiny/tables/mending.csv").iloc[-1]

@@ -141,4 +141,3 @@ def test_a_judge_needs_a_start_that_reranks(sentorder, weak_model):
     Path("a.txt").write_text(as_text(recipes(30, 0)))
     asked = ("train", "a.txt", "--out", "m", "--judge", "--start-from", weak_model)
     assert "--judge needs a model that reranks" in sentorder(*asked, fails=True)
-    assert "has no judge" in sentorder("train", ".", "--out", "m", "--judge", fails=True)

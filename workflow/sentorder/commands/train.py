@@ -3,15 +3,19 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from sentorder.commands import options
 from sentorder.commands.output import Output, json_line
 from sentorder.models.ready import READY_SCORER
 from sentorder.support.errors import InputError
 
+ORDERING_ONLY = {"dev", "test", "scorer", "encoder", "start_from", "judge", "epochs", "max_steps"}
+ORDERING_ONLY |= {"learning_rate", "layout", "column", "answer"}
+
 
 def train(
+    context: Context,
     corpus: Annotated[
         Path,
         Argument(
@@ -73,10 +77,12 @@ def train(
     from sentorder.pipeline.own_models import train_orderer, train_titles
 
     if (task or ("titles" if corpus.is_dir() else "ordering")) == "titles":
-        if dev or test:
-            raise InputError("A title model holds out its own sections. Drop --dev and --test.")
-        if judge:
-            raise InputError("A title model has no judge. Drop --judge.")
+        unread = (each for each in context.command.params if each.name in ORDERING_ONLY)
+        if flags := [f.opts[0] for f in unread if context.params[f.name or ""] != f.default]:
+            raise InputError(
+                f"A title model has no use for {' and '.join(flags)}. Drop that or, for a model "
+                "that orders, give a file of documents."
+            )
         card = train_titles(corpus, out, min_words, seed, encoding)
         summary = f"Fitted on {card['sections']:,} sections."
     else:
