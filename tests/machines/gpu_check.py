@@ -30,6 +30,7 @@ SETTINGS = {
     "pair": {"batch_size": 32, "max_steps": 120, "directions": "both", "max_tokens": 64}
     | dict.fromkeys(("max_pairs", "max_dev_pairs", "drop_above_tokens")),
     "set": {"batch_size": 8, "max_steps": 60, "token_dropout": 0.1, "max_sentence_tokens": 32}
+    | {"as_difference": False}
     | {"max_document_tokens": 256, "max_documents": None, "max_dev_documents": None},
 }
 TRAIN, DEV, TEST = recipes(120, 0), recipes(20, 1), recipes(40, 2)
