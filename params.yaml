@@ -197,18 +197,38 @@ experiments:
             guides: 4000
             textbooks: 2800
           dev_documents: 40
-      wikipedia: &wikipedia {corpus: wikipedia, model_of: mix, max_documents: &sample {test: 300}, max_sentences: 8}
-      paragraphs: &paragraphs {corpus: wikipedia_paragraphs, model_of: mix, max_documents: {test: 100}}
-      arxiv: &arxiv {corpus: arxiv, model_of: mix, max_documents: *sample, dev_share: 0.02, test_share: 0.03}
-      news: &news {corpus: news, model_of: mix, max_documents: *sample}
-      stories: &stories {corpus: sind_small, model_of: mix, max_documents: *sample}
-      tales: &tales {corpus: fairytales, model_of: mix, max_documents: *sample, max_sentences: 10}
-      recipes: {corpus: recipes, model_of: mix}
-      nsf: &nsf {corpus: nsf_tenth, model_of: mix, max_documents: {test: 150}}
-      acl: &acl {corpus: acl_anthology, model_of: mix, max_documents: {test: 150}}
+      finish:
+        start_from: mix
+        mix:
+          documents:
+            wikipedia: 2000
+            paragraphs: 400
+            sections: 150
+            arxiv: 800
+            news: 800
+            long_news: 700
+            articles: 50
+            stories: 1300
+            tales: 400
+            storybooks: 300
+            recipes: 1000
+            protocols: 150
+            guides: 350
+            textbooks: 250
+          dev_documents: 40
+        train: {set: {learning_rate: 1.0e-4, warmup_share: 0.1, evaluations: 2}}
+      wikipedia: &wikipedia {corpus: wikipedia, model_of: finish, max_documents: &sample {test: 300}, max_sentences: 8}
+      paragraphs: &paragraphs {corpus: wikipedia_paragraphs, model_of: finish, max_documents: {test: 100}}
+      arxiv: &arxiv {corpus: arxiv, model_of: finish, max_documents: *sample, dev_share: 0.02, test_share: 0.03}
+      news: &news {corpus: news, model_of: finish, max_documents: *sample}
+      stories: &stories {corpus: sind_small, model_of: finish, max_documents: *sample}
+      tales: &tales {corpus: fairytales, model_of: finish, max_documents: *sample, max_sentences: 10}
+      recipes: {corpus: recipes, model_of: finish}
+      nsf: &nsf {corpus: nsf_tenth, model_of: finish, max_documents: {test: 150}}
+      acl: &acl {corpus: acl_anthology, model_of: finish, max_documents: {test: 150}}
       articles: &articles
         corpus: news_articles
-        model_of: mix
+        model_of: finish
         min_sentences: 12
         max_sentences: 25
         max_documents: {test: 50}
