@@ -197,7 +197,7 @@ experiments:
             guides: 4000
             textbooks: 2800
           dev_documents: 40
-      finish:
+      finish:  # after the first mix alone, recipes are not learnt
         start_from: mix
         mix:
           documents:

@@ -25,7 +25,8 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
         training = {"encoder": str(encoder), "max_steps": 2, "as_difference": True}
         params["experiments"]["tiny"] = {
             "datasets": {
-                "all": {"mix": {"documents": {"bread": 40}}},
+                "first": {"mix": {"documents": {"bread": 8}}},
+                "all": {"mix": {"documents": {"bread": 40}}, "start_from": "first"},
                 "bread": bread | {"model_of": "all"},
             },
             "held_out": {"other": {"corpus": "other"}},
@@ -52,7 +53,8 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
 
     ready = tmp_path / "workflow/sentorder/ready"
     card = json.loads((ready / "sentorder.json").read_text())
-    assert card["rerank"]["k"] == 24 and card["sources"]["bread"]["drawn"] == 40
+    assert card["rerank"]["k"] == 24 and card["data"]["train_documents"] == 40
+    assert card["sources"]["bread"]["drawn"] == 48 and card["sources"]["bread"]["distinct"] > 8
     assert card["check"].keys() == {"plain", "reranked"}
     assert card["judge"]["sources"]["bread"]["drawn"] == 20 >= card["judge"]["lessons"]
     assert Orderer.load(ready).reranker.judge.any()
@@ -62,7 +64,8 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
     project.snakemake("pack")
     packed = tmp_path / "packed/tiny"
     for name in ("difference.safetensors", "head.safetensors"):
-        assert {file.read_bytes() for file in packed.rglob(name)} == {(ready / name).read_bytes()}
+        copies = {file.read_bytes() for file in (packed / "models/all").rglob(name)}
+        assert copies == {(ready / name).read_bytes()}
     assert not [*packed.rglob("model.safetensors"), *packed.rglob("lessons.parquet")]
     shutil.rmtree(tmp_path / "data")
     project.snakemake("prepare")

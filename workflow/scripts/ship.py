@@ -4,7 +4,7 @@ from sentorder.models.ready import READY
 from sentorder.pipeline.job import logged
 from sentorder.report.shipping import ship
 
-given = {name: Path(path) for name, path in snakemake.input.items() if name != "force"}
-mixes = {part: given[part] for part in ("scorer", "judge") if part in given}
-table = given["tables"] / "tables/reranking.csv" if "tables" in given else None
-logged(snakemake, ship, READY, given["model"], mixes, table, snakemake.params.notes)
+given = snakemake.input
+mixes = {part: [*map(Path, paths)] for part in ("scorer", "judge") if (paths := given.get(part))}
+table = Path(given.tables, "tables/reranking.csv") if given.get("tables") else None
+logged(snakemake, ship, READY, Path(given.model), mixes, table, snakemake.params.notes)

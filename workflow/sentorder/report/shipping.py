@@ -1,6 +1,8 @@
 """The ready model as the package holds it, with its data, figures and limits in its card."""
 
 import json
+from collections import defaultdict
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -20,26 +22,36 @@ LIMITS = (
 )
 
 
+def sources_of(mixes: list[Path], notes: dict[str, str]) -> dict[str, Any]:
+    """Every mix draws from the start of a source, so the one that draws most has all its texts."""
+    tallies = defaultdict(list)
+    for mix in mixes:
+        for name, tally in COUNTS.read_json(mix / "counts.json")["mix"].items():
+            tallies[name].append(tally)
+    return {
+        name: {"note": notes[name]}
+        | max(each, key=itemgetter("drawn"))
+        | {"drawn": sum(tally["drawn"] for tally in each)}
+        for name, each in tallies.items()
+    }
+
+
 def ship(
-    out: Path, model: Path, mixes: dict[str, Path], table: Path | None, notes: dict[str, str]
+    out: Path, model: Path, mixes: dict[str, list[Path]], table: Path | None, notes: dict[str, str]
 ) -> None:
     """`mixes` has the data of the scorer, of the judge, or of neither, as each is new.
 
     `notes` say what each dataset is, and on what terms it is published.
     """
-
-    def sources(part: str) -> dict[str, Any]:
-        kinds = COUNTS.read_json(mixes[part] / "counts.json")["mix"]
-        return {"sources": {name: {"note": notes[name], **tally} for name, tally in kinds.items()}}
-
+    sources = {part: {"sources": sources_of(each, notes)} for part, each in mixes.items()}
     if "scorer" in mixes:
-        write_difference(out, model, sources("scorer") | {"limits": LIMITS})
+        write_difference(out, model, sources["scorer"] | {"limits": LIMITS})
         carry_judge(model, out)
     else:
         copy_model(out, model, {})
     card = read_card(out)
     if "judge" in mixes:
-        card["judge"] |= sources("judge")
+        card["judge"] |= sources["judge"]
     if table:
         card["figures"] = json.loads(pd.read_csv(table).round(3).to_json(orient="records"))
     write_card(out, card)

@@ -197,20 +197,28 @@ class Plan(DecodingPlan):
         corpora = self.settings.corpora
         return {name: corpora[d.corpus].note for name, d in self.datasets.items() if d.corpus}
 
-    def shipping(self) -> dict[str, str]:
-        """Return the inputs of `ship`."""
+    def mixes_behind(self, dataset: str | None) -> list[str]:
+        """Return the splits of each mix that a model has learnt from, the earliest first."""
+        if not dataset or self.experiment.is_ready_model(dataset):
+            return []
+        own = [self.uncapped_splits(dataset)] if self.mixture(dataset) else []
+        return [*self.mixes_behind(self.datasets[dataset].start_from), *own]
+
+    def shipping(self) -> dict[str, Any]:
+        """Return the inputs of `ship`. Of several mixes, it takes the one that is tested."""
         experiment = self.experiment
-        mix = next(filter(self.mixture, experiment.ordering), None)
+        tested = [self.trained_on(name) for name in experiment.ordering if not self.mixture(name)]
+        mix = next(filter(self.mixture, filter(None, tested)), None)
         ready = next((name for name in experiment.ordering if not self.trained_on(name)), None)
-        mixes = {"scorer": self.uncapped_splits(mix)} if mix else {}
-        mixes |= {"judge": self.lesson_splits()} if experiment.judge else {}
+        mixes: dict[str, Any] = {"scorer": self.mixes_behind(mix)} if mix else {}
+        mixes |= {"judge": [self.lesson_splits()]} if experiment.judge else {}
         if ready and not mixes and experiment.mend and experiment.mend.fit_on:
             return {"model": self.checking_model(ready)}
         has_model = READY_SCORER in experiment.scorers if mix else ready
         if not (has_model and experiment.rerank and self.split == "test"):
             raise InputError(
                 "`ship` needs a tested set model of a `mix`, or a new judge, `check` or figures "
-                "for the ready model. Use `general`, `judging`, `checking` or `ready`."
+                "for the ready model. Use `general`, `checking` or `ready`."
             )
         tables = self.result("write_tables", task="ordering")
         return mixes | {"model": self.checking_model(mix or ready or ""), "tables": tables}
