@@ -201,22 +201,22 @@ experiments:
         start_from: mix
         mix:
           documents:
-            wikipedia: 2000
-            paragraphs: 400
-            sections: 150
-            arxiv: 800
-            news: 800
-            long_news: 700
+            wikipedia: 1000
+            paragraphs: 200
+            sections: 80
+            arxiv: 450
+            news: 250
+            long_news: 250
             articles: 50
-            stories: 1300
-            tales: 400
-            storybooks: 300
-            recipes: 1000
-            protocols: 150
-            guides: 350
-            textbooks: 250
+            stories: 450
+            tales: 200
+            storybooks: 120
+            recipes: 900
+            protocols: 100
+            guides: 170
+            textbooks: 100
           dev_documents: 40
-        train: {set: {learning_rate: 1.0e-4, warmup_share: 0.1, evaluations: 2}}
+        train: {set: {learning_rate: 5.0e-5, warmup_share: 0.1, evaluations: 1}}
       wikipedia: &wikipedia {corpus: wikipedia, model_of: finish, max_documents: &sample {test: 300}, max_sentences: 8}
       paragraphs: &paragraphs {corpus: wikipedia_paragraphs, model_of: finish, max_documents: {test: 100}}
       arxiv: &arxiv {corpus: arxiv, model_of: finish, max_documents: *sample, dev_share: 0.02, test_share: 0.03}

@@ -25,7 +25,10 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
         training = {"encoder": str(encoder), "max_steps": 2, "as_difference": True}
         params["experiments"]["tiny"] = {
             "datasets": {
-                "first": {"mix": {"documents": {"bread": 8}}},
+                "first": {
+                    "mix": {"documents": {"bread": 8}},
+                    "train": {"set": {"learning_rate": 1e-9}},
+                },
                 "all": {"mix": {"documents": {"bread": 40}}, "start_from": "first"},
                 "bread": bread | {"model_of": "all"},
             },

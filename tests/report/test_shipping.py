@@ -2,8 +2,8 @@ import numpy as np
 
 from sentorder.corpora.documents import COUNTS
 from sentorder.models.card import copy_model, verified_card
-from sentorder.reranking.judge import add_judge, stored_reranking
 from sentorder.report.shipping import ship, sources_of
+from sentorder.reranking.judge import add_judge, stored_reranking
 
 
 def mix_of(folder, **kinds):
