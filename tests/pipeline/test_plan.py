@@ -3,6 +3,7 @@
 import pytest
 
 from project import ROOT
+from sentorder.models.ready import READY_ENCODER
 from sentorder.pipeline.code import PACKAGE, code_of
 from sentorder.pipeline.keys import script_code
 from sentorder.pipeline.origin import public
@@ -66,6 +67,14 @@ def test_the_sources_of_a_mix_are_on_record():
         "news",
         "arxiv",
     }
+
+
+@pytest.mark.parametrize("start", [None, "general"])
+def test_the_ready_model_is_on_record_even_two_steps_behind(start):
+    mix = {"mix": {"documents": {"own": 5}}, "start_from": start}
+    datasets = {"mix": mix, "own": NEWS | {"start_from": "mix"}}
+    plan = plan_of(datasets=datasets, train={"set": {"encoder": READY_ENCODER}})
+    assert ("general" in plan.revisions()) == bool(start)
 
 
 @pytest.mark.parametrize(

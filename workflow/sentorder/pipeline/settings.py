@@ -167,6 +167,10 @@ class Experiment(Section):
     def is_ready_model(self, name: str | None) -> bool:
         return name == READY_NAME and name not in self.datasets
 
+    def descends_from_ready_model(self, name: str) -> bool:
+        start = self.ordering[name].start_from
+        return self.is_ready_model(start) or bool(start and self.descends_from_ready_model(start))
+
     def training(self, name: str, scorer: str) -> Training:
         """Return a scorer's settings, with the changes that one dataset makes to them."""
         dataset, shared = self.ordering[name], getattr(self.train, scorer)
@@ -193,7 +197,11 @@ class Experiment(Section):
 
     @model_validator(mode="after")
     def starts_exist(self) -> Self:
-        fresh = [name for name, d in self.ordering.items() if d.trains and not d.start_from]
+        first = [
+            name
+            for name, d in self.ordering.items()
+            if d.trains and (not d.start_from or self.is_ready_model(d.start_from))
+        ]
         for name, dataset in self.ordering.items():
             if not (source := dataset.start_from):
                 continue
@@ -201,12 +209,12 @@ class Experiment(Section):
                 raise ValueError("`start_from` is for the set scorer. Add `train.set`")
             if self.is_ready_model(source):
                 encoder: str | None = READY_ENCODER
-            elif source in fresh:
+            elif source in first:
                 encoder = self.training(source, READY_SCORER).encoder
             else:
                 raise ValueError(
                     f"'{name}' cannot start from '{source}'. Name {READY_NAME}, or a dataset of "
-                    "orders that has neither `start_from` nor `model_of`"
+                    "orders that has no `model_of` and starts from no other dataset"
                 )
             if self.training(name, READY_SCORER).encoder != encoder:
                 raise ValueError(

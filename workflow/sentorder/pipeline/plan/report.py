@@ -96,7 +96,7 @@ class Plan(DecodingPlan):
             if not (trained := self.trained_on(source)):
                 found[READY_NAME] = self.ready_model()
                 continue
-            if self.experiment.is_ready_model(self.datasets[trained].start_from):
+            if self.experiment.descends_from_ready_model(trained):
                 found[READY_NAME] = self.ready_model()
             for scorer in self.experiment.scorers:
                 if encoder := self.training(trained, scorer).encoder:
