@@ -296,7 +296,13 @@ experiments:
       guides: {corpus: guides, model_of: general, max_documents: {test: 40}}
       textbooks: {corpus: textbooks, model_of: general, max_documents: {test: 40}}
     rerank: {}
-    mend: {fit_on: [guides, textbooks], max_documents: 80, max_dev_documents: 160, max_words: 20000}
+    mend:
+      fit_on: [guides, textbooks]
+      max_documents: 80
+      max_dev_documents: 160
+      max_words: 20000
+      max_dev_words: 72000
+      words_per_false_alarm: 6000  # a margin, so that other pages stay under one in 4,000
 
   writing:
     note: How `title` and `summarize` are fitted, and how they compare with the slides' method.
@@ -359,33 +365,35 @@ experiments:
         checkpoint_steps: 2000
 
   nips_best:
-    note: The best orderer of NIPS abstracts that we have trained. It first learns from arXiv's.
+    note: The best orderer of NIPS abstracts that we have trained. It first learns from others'.
     datasets:
       abstracts:
-        mix: {documents: {arxiv: 2000}, dev_documents: 30}
-        train: {set: {epochs: 1, token_dropout: 0.0, evaluations: 1}}
+        start_from: general
+        mix: {documents: {acl: 6000, arxiv: 1500}, dev_documents: 30}
+        train: {set: {epochs: 1, token_dropout: 0.05}}
       nips: {corpus: nips, start_from: abstracts, published_as: NIPS}
       nips402: {corpus: nips402, model_of: nips, published_as: NIPS}
       invented: {corpus: invented_abstracts, model_of: nips}
     held_out:
       arxiv: {corpus: arxiv, dev_share: 0.02, test_share: 0.03}
+      acl: {corpus: acl_anthology}
     train:
       set:
-        encoder: google-bert/bert-base-uncased
+        encoder: sentence-transformers/all-MiniLM-L6-v2
         train_word_vectors: false
-        max_dev_documents: 250
+        as_difference: true
         epochs: 2
-        max_steps: 500
-        learning_rate: 6.0e-5
-        warmup_share: 0.05
+        batch_size: 16
+        learning_rate: 1.0e-4
+        warmup_share: 0.1
         dropout: 0.0
         token_dropout: 0.1
-        evaluations: 1
-        checkpoint_steps: 100
+        evaluations: 2
     rerank:
       language_model: HuggingFaceTB/SmolLM2-360M@f8027fd0eaeea54caa13c31d31b9fdc459c38b49
-      ks: [4, 8, 16]
+      ks: [8, 16]
       margins: [2.0, 3.0]
+    judge: {documents: {nips: 1200, acl: 800}, dev_documents: 200}
 
   nsf_marks:
     note: How much NSF's headings and closing marks give away.
