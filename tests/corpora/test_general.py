@@ -14,7 +14,6 @@ from sentorder.corpora.readers import arxiv, fairytales, protocols, recipes, sto
 from sentorder.corpora.records import Source, write_sources
 from sentorder.corpora.settings import Mixture
 from sentorder.pipeline.params import load_settings
-from sentorder.pipeline.plan.corpora import CorpusPlan
 from sentorder.support.errors import InputError
 
 SAVES = [lambda text: text.encode(), lambda text: text.replace("\n", "\r\n").encode("utf-8-sig")]
@@ -156,15 +155,6 @@ def test_a_document_that_comes_again_gives_short_runs_from_all_over_it(size, len
     assert again(document, 0) == document and {*map(len, runs)} == {*lengths}
     assert all(run == list(range(run[0], run[-1] + 1)) for run in runs)
     assert {unit for run in runs for unit in run} == {*range(size)}
-
-
-def test_no_experiment_only_tests_a_corpus_that_has_no_test_split():
-    settings = load_settings(ROOT / "params.yaml")
-    unsplit = {name for name, c in settings.corpora.items() if c.format in {"news", "arxiv", "aan"}}
-    for experiment in settings.experiments:
-        plan = CorpusPlan(settings, experiment, result=None)
-        only_tested = {d.corpus for name, d in plan.datasets.items() if plan.is_only_tested(name)}
-        assert not only_tested & unsplit, experiment
 
 
 def test_general_holds_out_what_any_other_experiment_on_the_mirror_tests():

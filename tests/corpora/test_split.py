@@ -52,6 +52,12 @@ def test_documents_under_the_least_length_are_counted(split):
         Sampling(min_sentences=41)
 
 
+def test_a_corpus_with_no_test_split_is_tested_on_the_same_part_whether_or_not_it_trains(split):
+    files = {"train": recipes(30, 0)}
+    only_tested, trained = (split(files, test_only=only)[0] for only in (True, False))
+    assert len(only_tested["test"]) == 3 and only_tested == trained
+
+
 def test_leaks_leave_train_however_they_are_spelt(split, tmp_path):
     clean, in_dev, in_test, in_other_test = recipes(4, 0)
     split({"test": [in_other_test]}, "other", test_only=True)

@@ -42,7 +42,7 @@ def split_corpus(
     splits = read_splits(reader, files, options, place)
     check_counts(splits, expected or {}, place)
     listing = {split: [(d.id, len(d.sentences)) for d in splits[split]] for split in SPLITS[1:]}
-    if not test_only:
+    if not (test_only and splits["test"]):
         carve(splits, sampling)
     tallies = {split: Counter(dict.fromkeys(TALLIES, 0)) for split in SPLITS}
     held_out = {fingerprint(document) for path in other_tests for document in read_documents(path)}

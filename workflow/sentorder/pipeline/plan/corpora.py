@@ -109,7 +109,7 @@ class CorpusPlan:
         return self.result("mix" if self.mixture(dataset) else "split", dataset=dataset)
 
     def is_only_tested(self, dataset: str) -> bool:
-        """Other datasets that lack a dev or a test split have it carved from their train split."""
+        """Such a dataset needs no dev split, so none is carved beside a test split that it has."""
         chosen = self.datasets[dataset]
         if chosen.task != "ordering" or chosen.trains:
             return False
