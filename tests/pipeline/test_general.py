@@ -38,9 +38,7 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
             "judge": {"documents": {"bread": 20}},
             "mend": {"max_documents": 8},
         }
-    assert {"mix", "fit_reranker", "fit_judge", "rerank"} <= computed(
-        project.snakemake("all", "ship")
-    )
+    assert {"mix", "fit_reranker", "fit_judge", "rerank"} <= computed(project.snakemake("ship"))
     (row,) = pd.read_csv(tmp_path / "results/tiny/tables/reranking.csv").to_dict("records")
     assert row["pmr"] < 60 < 90 < row["reranked_pmr"] and row["low"] > 0
     binned = pd.read_csv(tmp_path / "results/tiny/tables/reliability.csv").set_index("decoder")
@@ -85,7 +83,7 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
             "datasets": {"loaf": bread | {"model_of": "general"}},
             "rerank": {"language_model": "language"},
         }
-    assert {"copy_ready", "score_documents"} <= computed(project.snakemake("all", "ship"))
+    assert {"copy_ready", "score_documents"} <= computed(project.snakemake("ship"))
     remeasured = json.loads((ready / "sentorder.json").read_text())
     assert remeasured["figures"][0]["dataset"] == "loaf"
     assert remeasured == card | {"figures": remeasured["figures"]}
@@ -97,7 +95,7 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
             "datasets": {"bread": bread | {"model_of": "general"}},
             "mend": {"fit_on": ["bread"], "max_dev_documents": 3},
         }
-    assert {"fit_checker", "measure_mending"} <= computed(project.snakemake("all", "ship"))
+    assert {"fit_checker", "measure_mending"} <= computed(project.snakemake("ship"))
     refitted = json.loads((ready / "sentorder.json").read_text())
     assert {name for name in card if remeasured[name] != refitted[name]} == {"check"}
 
@@ -105,7 +103,7 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
         del params["experiments"]["tiny"]["mend"]
         params["experiments"]["tiny"]["judge"] = {"documents": {"bread": 9}}
         params["experiments"]["tiny"]["rerank"] = {"language_model": "language", "margins": [99]}
-    assert {"read_lessons", "fit_judge", "rerank"} <= computed(project.snakemake("all", "ship"))
+    assert {"read_lessons", "fit_judge", "rerank"} <= computed(project.snakemake("ship"))
     rejudged = json.loads((ready / "sentorder.json").read_text())
     changed = {name for name in card if rejudged[name] != refitted[name]}
     assert changed == {"judge", "sha256", "figures"} and rejudged["judge"]["lessons"] <= 9

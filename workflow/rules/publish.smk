@@ -56,6 +56,8 @@ rule ship:
     """Replace the package's ready model with a mix's, or renew its judge, `check` or figures."""
     input:
         unpack(planned(Plan.shipping)),
+        # It edits the source, so a job that came after it would be on record as unclean.
+        published=lambda w: targets.listings(settings.experiment, "report"),
         force=lambda w: force_if(True),
     log:
         "logs/ship.log",
