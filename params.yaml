@@ -391,8 +391,9 @@ experiments:
         evaluations: 2
     rerank:
       language_model: HuggingFaceTB/SmolLM2-360M@f8027fd0eaeea54caa13c31d31b9fdc459c38b49
-      ks: [8, 16]
-      margins: [2.0, 3.0]
+      ks: [16, 32]
+      margins: [3.0, 4.0]
+      max_tokens: 2304
     judge: {documents: {nips: 1200, acl: 800}, dev_documents: 200}
 
   nsf_marks:
