@@ -17,8 +17,8 @@ def project(tmp_path, tiny_encoder):
 def test_experiments_are_planned_together_and_the_docs_draw_their_rules(tmp_path, tiny_encoder):
     project = Project.unpack(tmp_path)
     with project.params() as params:
-        for experiment in params["experiments"].values():
-            for training in experiment.get("train", {}).values():
+        for name in ("cpu", "paper"):
+            for training in params["experiments"][name]["train"].values():
                 training["encoder"] = str(tiny_encoder)
     tables = [f"results/{name}/tables/table3_all.csv" for name in ("cpu", "published")]
     planned = project.planned(*tables)
