@@ -1,4 +1,4 @@
-"""A file server on the loopback address, which can be told to cut transfers short."""
+"""A file server on the loopback address, which can cut transfers short and limit requests."""
 
 import threading
 from collections import Counter
@@ -12,6 +12,13 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests[name] += 1
         if name not in self.server.files:
             self.send_error(404)
+            return
+        if self.server.refusals[name]:
+            self.server.refusals[name] -= 1
+            self.send_response(429)
+            if self.server.retry_after:
+                self.send_header("Retry-After", self.server.retry_after)
+            self.end_headers()
             return
         content = self.server.files[name]
         self.send_response(200)
@@ -31,6 +38,8 @@ class Handler(BaseHTTPRequestHandler):
 def serve(files):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.requests, server.truncations = files, Counter(), 0
+        server.refusals = Counter()  # how many more times each file is answered with 429
+        server.retry_after = None
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

@@ -2,6 +2,9 @@ import hashlib
 import os
 import socket
 import subprocess
+import time
+from email.utils import formatdate
+from unittest.mock import Mock
 
 import pytest
 
@@ -10,6 +13,7 @@ from samples import sind_archive, zipped
 from sentorder.corpora.download import RETRIES, download
 from sentorder.corpora.settings import File
 from sentorder.support.errors import InputError
+from sentorder.support.workspace import building
 
 CONTENT = b"one . <eos> two .\n" * 100
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
@@ -17,8 +21,9 @@ SHA256 = hashlib.sha256(CONTENT).hexdigest()
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: None)
     with serve({"a.txt": CONTENT}) as running:
+        running.pauses = []
+        monkeypatch.setattr("sentorder.corpora.download.time", Mock(sleep=running.pauses.append))
         yield running
 
 
@@ -31,7 +36,7 @@ def fetch(tmp_path):
         try:
             download(tmp_path / "out", [file], mirror, tmp_path / "seen")
         except InputError:
-            assert not any(target.parent.glob("*"))
+            assert not any(path.is_file() for path in (tmp_path / "out").rglob("*"))
             raise
         return target.read_bytes()
 
@@ -49,6 +54,34 @@ def test_a_transfer_that_is_always_cut(server, fetch):
     with pytest.raises(InputError, match=r"truncated.*`mirror`"):
         fetch(url=f"{server.url}/a.txt")
     assert server.requests["a.txt"] == RETRIES + 1
+
+
+@pytest.mark.parametrize("header", ["seconds", "date", None])
+def test_a_server_that_limits_requests_is_waited_for(server, fetch, header):
+    server.refusals["a.txt"] = 5
+    date = formatdate(time.time() + 120, usegmt=True)
+    server.retry_after = {"seconds": "120", "date": date, None: None}[header]
+    assert fetch(url=f"{server.url}/a.txt", sha256=SHA256) == CONTENT
+    assert server.pauses == pytest.approx([120] * 5 if header else [30, 60, 120, 240, 480], abs=20)
+
+
+@pytest.mark.parametrize("seconds", ["1", "3600"])
+def test_a_download_that_gives_up_continues_from_its_finished_files(server, tmp_path, seconds):
+    server.files["b.txt"] = CONTENT
+    server.refusals["b.txt"], server.retry_after = 99, seconds
+    files = [File(name=f"c/{n}", url=f"{server.url}/{n}", sha256=SHA256) for n in server.files]
+
+    def run_job():
+        with building(tmp_path / "out", tmp_path / "work") as folder:
+            download(folder, files, None, tmp_path / "seen")
+
+    with pytest.raises(InputError, match=r"limits requests.*running again continues"):
+        run_job()
+    assert sum(server.pauses) < 60
+    server.refusals.clear()
+    run_job()
+    assert server.requests["a.txt"] == 1
+    assert sorted(path.name for path in (tmp_path / "out").rglob("*")) == ["a.txt", "b.txt", "c"]
 
 
 def test_a_missing_file(server, fetch):

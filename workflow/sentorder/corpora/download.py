@@ -3,24 +3,34 @@
 import gzip
 import hashlib
 import logging
+import math
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 import zlib
+from contextlib import suppress
+from http import HTTPStatus
 from pathlib import Path
 
 import pooch
 import requests
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
 
 from sentorder.corpora.settings import File
 from sentorder.support.errors import InputError
 from sentorder.support.progress import progress
 
-RETRIES = 3
+RETRIES = 3  # after a transfer that was cut, or a host that failed
+RATE_LIMIT_RETRIES = 8
+FIRST_PAUSE_SECONDS = 30  # for a server that limits requests and does not say for how long
+LONGEST_PAUSE_SECONDS = 15 * 60
 TIMEOUT_SECONDS = 60
 MIRROR_CURE = "Check the network, or put the file in a folder and name it as `mirror`"
+CONTINUES = "The files that were finished are kept, and running again continues from them"
 
 log = logging.getLogger(__name__)
 
@@ -29,15 +39,26 @@ def download(out: Path, files: list[File], mirror: Path | None, first_seen: Path
     """Put each file under `out`. `first_seen` keeps the hashes of files that have none set."""
     if mirror and not mirror.is_dir():
         raise InputError(f"The mirror {mirror} is not a folder. Correct `mirror`, or unset it.")
+    # Only this folder outlives a job that fails, and a file gets there only once it is verified.
+    finished = out / "resume" / "finished"
     for file in files:
-        target = out / file.stored_name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            obtained, origin = obtain(file, target, mirror)
-            verify(obtained, target, origin, first_seen)
-        except InputError:
-            target.unlink(missing_ok=True)
-            raise
+        if not (finished / file.stored_name).exists():
+            incoming = out / "resume" / "incoming" / file.stored_name
+            incoming.parent.mkdir(parents=True, exist_ok=True)
+            incoming.unlink(missing_ok=True)
+            try:
+                obtained, origin = obtain(file, incoming, mirror)
+                verify(obtained, incoming, origin, first_seen)
+                move(incoming, finished / file.stored_name)
+            finally:
+                incoming.unlink(missing_ok=True)
+    for name in {file.stored_name for file in files}:
+        move(finished / name, out / name)
+
+
+def move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.replace(target)
 
 
 def obtain(file: File, target: Path, mirror: Path | None) -> tuple[File, str]:
@@ -56,23 +77,46 @@ def obtain(file: File, target: Path, mirror: Path | None) -> tuple[File, str]:
 
 
 def fetch_url(url: str, target: Path) -> None:
-    pooch.get_logger().setLevel(logging.WARNING)
+    """Download a file, with retries after a failure and pauses where the server asks for them."""
     log.info("Downloading %s", url)
-    source = pooch.create(
-        target.parent,
-        base_url="",
-        registry={target.name: None},
-        urls={target.name: url},
-        retry_if_failed=RETRIES,
-    )
-    with progress(target.name, total=1, unit="B") as bar:
-        downloader = pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT_SECONDS)
+    failures = 0
+    refusals = 0
+    while True:
         try:
-            source.fetch(target.name, downloader=downloader)
+            with progress(target.name, total=1, unit="B") as bar:
+                downloader = pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT_SECONDS)
+                downloader(url, str(target), None)
+            return
         except requests.RequestException as error:
-            raise InputError(
-                f"Cannot download {url} in {RETRIES + 1} tries: {describe(error)}. {MIRROR_CURE}."
-            ) from error
+            pause = pause_asked(error.response, refusals)
+            if pause is None:
+                failures += 1
+                pause = failures
+                if failures > RETRIES:
+                    raise InputError(
+                        f"Cannot download {url} in {failures} tries: {describe(error)}. "
+                        f"{MIRROR_CURE}. {CONTINUES}."
+                    ) from error
+            else:
+                refusals += 1
+                if refusals > RATE_LIMIT_RETRIES or pause > LONGEST_PAUSE_SECONDS:
+                    raise InputError(
+                        f"Cannot download {url}: the server limits requests. Try again in "
+                        f"{math.ceil(pause / 60)} minutes. {CONTINUES}."
+                    ) from error
+                log.warning("The server limits requests, so waiting %.0f s for %s", pause, url)
+        time.sleep(pause)
+
+
+def pause_asked(response: requests.Response | None, refusals: int) -> float | None:
+    """Return the seconds to wait for a server that limits requests, and None for other faults."""
+    if response is None:
+        return None
+    with suppress(KeyError, InvalidHeader):
+        return max(Retry().parse_retry_after(response.headers["Retry-After"]), 1)
+    if response.status_code == HTTPStatus.TOO_MANY_REQUESTS:
+        return FIRST_PAUSE_SECONDS * 2**refusals
+    return None
 
 
 def describe(error: requests.RequestException) -> str:
