@@ -1,7 +1,8 @@
 # Snakemake holds the graph, and decides which jobs a stage needs: see docs/workflow.md.
 # `persist` stops DVC from deleting a stage's results before it runs.
 vars:
-  - snakemake: env PATH="$PATH:.venv/bin" snakemake --cores all
+  # Inside the quotes, csh would read the colon as a modifier of the variable.
+  - snakemake: env PATH="$PATH":.venv/bin snakemake --cores all
 
 stages:
   prepare:

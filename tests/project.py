@@ -177,6 +177,7 @@ class Project:
 
     def commit(self):
         self.run("git", "add", ".")
+        self.run("git", "add", "--force", "corpora")
         self.run("git", "config", "user.name", "t")
         self.run("git", "config", "user.email", "t@example.org")
         self.run("git", "commit", "--allow-empty", "-m", "t")

@@ -49,17 +49,35 @@ def public(argument: str) -> str:
 
 
 def this_run() -> Attempt:
-    noted, commit = json.loads(os.getenv(RUN, "{}")), output_of("git", "rev-parse", "HEAD")
-    sources = *SOURCES, *noted.get("sources", ())
-    edits = output_of("git", "--no-optional-locks", "status", "--porcelain", "--", *sources)
+    noted = json.loads(os.getenv(RUN, "{}"))
+    commit = own_commit()
+    is_clean = commit and not noted.get("is_overridden") and is_committed(noted.get("sources", ()))
     return {
         "commit": commit,
-        "clean": bool(commit) and edits == "" and not noted.get("is_overridden"),
+        "clean": bool(is_clean),
         "command": noted.get("command"),
         "date": time.strftime("%Y-%m-%d", time.gmtime()),
         "hardware": hardware(),
         "versions": {"python": platform.python_version()} | versions(LIBRARIES),
     }
+
+
+def own_commit() -> str | None:
+    """Return the commit that holds this workflow. An enclosing repository's may not hold it."""
+    is_tracked = output_of("git", "cat-file", "-e", "HEAD:./Snakefile") is not None
+    return output_of("git", "rev-parse", "HEAD") if is_tracked else None
+
+
+def is_committed(local_folders: Iterable[str]) -> bool:
+    """Say whether git holds the sources as they are, and the user's files, which it may ignore."""
+    status = ("git", "--no-optional-locks", "status", "--porcelain", "--untracked-files=all")
+    if output_of(*status, "--", *SOURCES) != "":
+        return False
+    for folder in local_folders:
+        listed = output_of(*status, "--ignored", "--", folder)
+        if listed is None or any("__pycache__" not in line for line in listed.splitlines()):
+            return False
+    return True
 
 
 def history_of(results: Iterable[Path]) -> list[Attempt]:
