@@ -9,6 +9,7 @@ from threading import Barrier
 import numpy as np
 import pytest
 
+from project import damage
 from sentorder.models.int8 import sessions
 
 
@@ -76,6 +77,43 @@ def test_a_damaged_graph_is_built_again(table, graphs, name, share_left):
     else:
         os.truncate(file, int(share_left * file.stat().st_size))
     assert (table.last(), table.last(), table.builds) == (1, 1, 2)
+
+
+def test_so_is_one_whose_weights_changed_in_a_single_byte(table, graphs):
+    table.last()
+    damage(next(graphs.glob("*/weights")))
+    assert (table.last(), table.last(), table.builds) == (1, 1, 2)
+
+
+def test_what_a_user_keeps_in_the_cache_is_never_dropped(table, graphs):
+    own = ["my plots/graph.onnx", f"{'a' * 32}/notes.txt", f"{'b' * 32}/weights/a.txt"]
+    for file in (graphs / name for name in own):
+        file.parent.mkdir(parents=True)
+        file.write_text("mine")
+    for folder in graphs.iterdir():
+        os.utime(folder, (0, 0))
+    table.last()
+    assert all((graphs / name).exists() for name in own)
+
+
+def test_other_users_can_read_the_cache(table, graphs):
+    mask = os.umask(0o022)
+    table.last()
+    os.umask(mask)
+    modes = {(path.is_dir(), path.stat().st_mode & 0o777) for path in graphs.rglob("*")}
+    assert modes == {(True, 0o755), (False, 0o644)}
+
+
+def test_a_tilde_is_the_home_folder_and_an_account_may_have_none(table, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("SENTORDER_CACHE", "~/kept")
+    table.last()
+    assert len(list(tmp_path.glob("home/kept/graphs/*"))) == 1
+    for name in ("HOME", "SENTORDER_CACHE", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    assert table.last() == 1 and not (tmp_path / "~").exists()
 
 
 def test_a_cache_that_cannot_be_written_to_is_done_without(table, graphs):

@@ -3,9 +3,7 @@
 import hashlib
 import json
 import os
-import shutil
 import threading
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
@@ -16,14 +14,12 @@ from typing import Any
 import numpy as np
 import onnxruntime
 from onnxruntime import InferenceSession
-from platformdirs import user_cache_path
 
-from sentorder.models.card import sha256
+from sentorder.models.identity import file_sha256
+from sentorder.models.int8.cache import adding, graphs_folder, is_whole
 from sentorder.models.int8.graph import GRAPH_FILE, Graph, Value
-from sentorder.support.errors import explaining_memory
 
 BUILDERS = ("models", "scoring", "reranking/language")
-SECONDS_KEPT_UNUSED = 14 * 24 * 3600
 SETTING_UP = threading.Lock()
 FATAL = 4  # a lesser error is raised, so it need not be printed too
 
@@ -43,44 +39,21 @@ def for_once(build: Build, unsigned: bool) -> InferenceSession:
 
 
 def kept(build: Build, unsigned: bool, made_of: Sequence[Any]) -> InferenceSession:
-    graphs = Path(os.environ.get("SENTORDER_CACHE") or user_cache_path("sentorder"), "graphs")
-    facts = json.dumps([code_digest(), unsigned, *made_of], default=content_of, sort_keys=True)
+    graphs = graphs_folder()
+    if not graphs:
+        return for_once(build, unsigned)
+    facts = json.dumps([code_digest(), unsigned, *made_of], default=file_sha256, sort_keys=True)
     folder = graphs / hashlib.sha256(facts.encode()).hexdigest()[:32]
     with suppress(OSError):
         os.utime(folder)
+    if is_whole(folder):
+        return session_of(folder)
     try:
-        with explaining_memory():
-            return session_of(folder)
-    except MemoryError:
-        raise
-    except Exception:  # it is absent or damaged, and ONNX Runtime's errors share no base class
-        shutil.rmtree(folder, ignore_errors=True)
-    try:
-        graphs.mkdir(parents=True, exist_ok=True)
-        drop_unused(graphs)
-        with TemporaryDirectory(dir=graphs, ignore_cleanup_errors=True) as work:
-            Graph(Path(work), unsigned).write(build)
-            session = session_of(Path(work))
-            for path in Path(work).iterdir():  # after a power cut, weights of zero would load
-                with path.open("rb") as file:
-                    os.fsync(file.fileno())
-            with suppress(OSError):  # another process was quicker
-                Path(work).rename(folder)
-            return session
+        with adding(folder) as work:
+            Graph(work, unsigned).write(build)
+            return session_of(work)
     except OSError:  # a home that is read-only or full
         return for_once(build, unsigned)
-
-
-def drop_unused(graphs: Path) -> None:
-    for folder in graphs.glob("*/"):
-        with suppress(FileNotFoundError):
-            if folder.stat().st_mtime < time.time() - SECONDS_KEPT_UNUSED:
-                shutil.rmtree(folder, ignore_errors=True)
-
-
-def content_of(file: Path) -> str:
-    """The hub's cache names a file by its hash, which spares reading it."""
-    return file.resolve().name if file.resolve().parent.name == "blobs" else sha256(file)
 
 
 @cache
