@@ -38,7 +38,12 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
             "judge": {"documents": {"bread": 20}},
             "mend": {"max_documents": 8},
         }
-    assert {"mix", "fit_reranker", "fit_judge", "rerank"} <= computed(project.snakemake("ship"))
+    refused = project.snakemake("ship", fails=True)
+    assert {"mix", "fit_reranker", "fit_judge", "rerank"} <= computed(refused)
+    assert "The ready model was left as it is" in refused
+    ready = tmp_path / "workflow/sentorder/ready"
+    shutil.rmtree(ready)
+    assert "Shipped to" in project.snakemake("ship")
     (row,) = pd.read_csv(tmp_path / "results/tiny/tables/reranking.csv").to_dict("records")
     assert row["pmr"] < 60 < 90 < row["reranked_pmr"] and row["low"] > 0
     binned = pd.read_csv(tmp_path / "results/tiny/tables/reliability.csv").set_index("decoder")
@@ -52,7 +57,6 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
     published = [path for path in (tmp_path / "results").rglob("*") if path.is_file()]
     assert not [path for path in published if bytes(tmp_path / "corpora") in path.read_bytes()]
 
-    ready = tmp_path / "workflow/sentorder/ready"
     card = json.loads((ready / "sentorder.json").read_text())
     assert card["rerank"]["k"] == 24 and card["data"]["train_documents"] == 40
     assert card["sources"]["bread"]["drawn"] == 48 and card["sources"]["bread"]["distinct"] > 8
@@ -80,12 +84,12 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
     assert "train_scorer" not in project.rules_planned()
     with project.params() as params:
         params["experiments"]["tiny"] = {
-            "datasets": {"loaf": bread | {"model_of": "general"}},
+            "datasets": dict.fromkeys(["bread", "loaf"], bread | {"model_of": "general"}),
             "rerank": {"language_model": "language"},
         }
     assert {"copy_ready", "score_documents"} <= computed(project.snakemake("ship"))
     remeasured = json.loads((ready / "sentorder.json").read_text())
-    assert remeasured["figures"][0]["dataset"] == "loaf"
+    assert [each["dataset"] for each in remeasured["figures"]] == ["bread", "loaf"]
     assert remeasured == card | {"figures": remeasured["figures"]}
     again = json.loads(project.read("results/tiny/metrics.json"))["ordering"]["loaf"]["set"]
     assert abs(again["joint"]["tau"] - row["tau"]) < 0.05
@@ -101,6 +105,7 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
 
     with project.params() as params:
         del params["experiments"]["tiny"]["mend"]
+        params["experiments"]["tiny"]["datasets"]["loaf"] = bread | {"model_of": "general"}
         params["experiments"]["tiny"]["judge"] = {"documents": {"bread": 9}}
         params["experiments"]["tiny"]["rerank"] = {"language_model": "language", "margins": [99]}
     assert {"read_lessons", "fit_judge", "rerank"} <= computed(project.snakemake("ship"))
