@@ -4,7 +4,9 @@ import random
 import numpy as np
 import pytest
 import torch
+from safetensors.numpy import load_file, save_file
 from scipy.special import softmax
+from transformers import AutoModel
 
 from oracles import all_order_scores
 from samples import recipes, save_tiny_encoder, write_splits
@@ -156,3 +158,39 @@ def test_calibration_recovers_the_weights_that_drew_the_orders():
 def test_an_encoder_of_another_kind_is_refused(splits, tmp_path):
     with pytest.raises(InputError, match="cannot use a llama encoder"):
         train(tmp_path, splits, save_tiny_encoder(tmp_path / "encoder", "llama"))
+
+
+@pytest.mark.parametrize("stored", ["bf16", "bin", "shards"])
+def test_a_difference_from_an_encoder_however_that_is_stored(tmp_path, splits, stored):
+    encoder = save_tiny_encoder(tmp_path / "encoder")
+    network = AutoModel.from_pretrained(encoder)
+    (encoder / "model.safetensors").unlink()
+    if stored == "bin":
+        torch.save(network.state_dict(), encoder / "pytorch_model.bin")
+    elif stored == "bf16":
+        network.bfloat16().save_pretrained(encoder)
+    else:
+        network.save_pretrained(encoder, max_shard_size="20KB")
+    scores = []
+    for name in ("whole", "difference"):
+        settings = SetTraining(encoder=str(encoder), max_steps=3, as_difference=name != "whole")
+        train_scorer(tmp_path / name, "set", splits, str(encoder), settings)
+        (terms,) = SetScorer.load(tmp_path / name, "fp32").score(recipes(1, 0))
+        scores.append(terms["adjacency"])
+    assert scores[1] == pytest.approx(scores[0], abs=0.02)
+    save_tiny_encoder(encoder, initializer_range=0.1)
+    with pytest.raises(InputError, match="no longer the encoder"):
+        SetScorer.load(tmp_path / "difference")
+
+
+def test_an_encoder_that_can_have_no_difference_is_refused_before_training(
+    tmp_path, splits, monkeypatch
+):
+    encoder = save_tiny_encoder(tmp_path / "encoder")
+    weights = load_file(encoder / "model.safetensors")
+    del weights["embeddings.LayerNorm.bias"]
+    save_file(weights, encoder / "model.safetensors", {"format": "pt"})
+    monkeypatch.delattr(set_training, "fit")
+    settings = SetTraining(encoder=str(encoder), as_difference=True)
+    with pytest.raises(InputError, match=r"no weight named embeddings\.LayerNorm\.bias"):
+        train_scorer(tmp_path / "model", "set", splits, str(encoder), settings)

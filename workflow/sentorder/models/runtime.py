@@ -88,6 +88,14 @@ def load_pretrained(kind: Any, source: str, **options: Any) -> Any:
         ) from error
 
 
+def load_network(kind: Any, source: str, **options: Any) -> Any:
+    """Load a pretrained network that runs on torch's own kernels.
+
+    On a GPU, transformers would otherwise download and run unpinned code from the hub.
+    """
+    return load_pretrained(kind, source, use_kernels=False, **options)
+
+
 def silence_transformers() -> None:
     """Its switch for progress bars is the hub's too, and downloads must keep theirs."""
     hub_has_bars = not are_progress_bars_disabled()

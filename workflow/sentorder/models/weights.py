@@ -15,6 +15,8 @@ Weights = dict[str, np.ndarray]
 
 
 def read_weights(path: Path) -> Weights:
+    import ml_dtypes  # noqa: F401 (it teaches NumPy bfloat16)
+
     try:
         return {name: a.astype(np.float32, copy=False) for name, a in load_file(path).items()}
     except (OSError, SafetensorError) as error:

@@ -10,7 +10,7 @@ import torch
 from torch.nn.functional import rms_norm, scaled_dot_product_attention
 from transformers import AttentionInterface, AutoModelForCausalLM, AutoTokenizer
 
-from sentorder.models.runtime import Runtime, load_pretrained, tokenized
+from sentorder.models.runtime import Runtime, load_network, load_pretrained, tokenized
 from sentorder.reranking.language.model import LanguageModel, Read, state_layers
 from sentorder.reranking.language.trie import Trie
 from sentorder.support.errors import InputError, explaining_memory
@@ -44,7 +44,7 @@ def states_of(output: Any) -> np.ndarray | None:
 class TorchLanguageModel(LanguageModel):
     def __init__(self, folder: Path, device: str = "auto") -> None:
         source, self.runtime = str(folder.resolve()), Runtime.choose("fp32", device)
-        self.model = load_pretrained(AutoModelForCausalLM, source, dtype=torch.float32)
+        self.model = load_network(AutoModelForCausalLM, source, dtype=torch.float32)
         self.model.to(self.runtime.device).eval()
         self.tokenizer = load_pretrained(AutoTokenizer, source)
         self.config = self.model.config.get_text_config().to_dict()

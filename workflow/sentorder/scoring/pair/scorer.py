@@ -10,7 +10,13 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from sentorder.models.batching import token_batches
 from sentorder.models.card import verified_card
-from sentorder.models.runtime import Runtime, check_weights, load_pretrained, tokenized
+from sentorder.models.runtime import (
+    Runtime,
+    check_weights,
+    load_network,
+    load_pretrained,
+    tokenized,
+)
 from sentorder.scoring.pair.pairs import PairReader, Pairs
 from sentorder.support.errors import explaining_memory
 
@@ -46,7 +52,7 @@ class PairScorer(PairReader):
         card = verified_card(folder)
         runtime = Runtime.choose(precision, device)
         source = str(folder.resolve())
-        model = load_pretrained(AutoModelForSequenceClassification, source, use_safetensors=True)
+        model = load_network(AutoModelForSequenceClassification, source, use_safetensors=True)
         check_weights(model, folder)
         tokenizer = load_pretrained(AutoTokenizer, source)
         return cls(model.to(runtime.device), tokenizer, card["settings"]["max_tokens"], runtime)

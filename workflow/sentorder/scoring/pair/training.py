@@ -12,7 +12,7 @@ from transformers import AutoModelForSequenceClassification
 from sentorder.models.runtime import (
     Runtime,
     encoder_config,
-    load_pretrained,
+    load_network,
     save_pretrained,
     tokenizer_for,
     training_options,
@@ -86,7 +86,7 @@ def fine_tune(job: TrainingJob) -> dict[str, Any]:
     )
     config.label2id = {"after": 0, "before": 1}
     options = training_options(runtime) | {"config": config, "ignore_mismatched_sizes": True}
-    model = load_pretrained(AutoModelForSequenceClassification, job.encoder, **options)
+    model = load_network(AutoModelForSequenceClassification, job.encoder, **options)
     model.get_input_embeddings().requires_grad_(settings.train_word_vectors)
     spare_unread_tokens(model)
     tokenizer = tokenizer_for(job.encoder, settings.max_tokens, "max_tokens")

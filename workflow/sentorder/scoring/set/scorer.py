@@ -16,6 +16,7 @@ from sentorder.models.card import verified_card
 from sentorder.models.runtime import (
     Runtime,
     check_weights,
+    load_network,
     load_pretrained,
     save_pretrained,
     tokenized,
@@ -28,7 +29,7 @@ from sentorder.scoring.set.design import (
     SetReader,
     Tokens,
 )
-from sentorder.scoring.set.difference import base_of, encoder_weights
+from sentorder.scoring.set.difference import base_of, encoder_weights, hub_needs
 from sentorder.scoring.set.network import SetNetwork
 from sentorder.support.errors import explaining_memory
 from sentorder.support.storage import unreadable, writing
@@ -54,7 +55,9 @@ class SetScorer(SetReader):
     def load(cls, folder: Path, precision: str = "auto", device: str = "auto") -> "SetScorer":
         card = verified_card(folder)
         runtime, source = Runtime.choose(precision, device), str(base_of(folder).resolve())
-        network = SetNetwork(load_pretrained(AutoModel, source, use_safetensors=True))
+        # A model folder must hold no pickle. The base of a difference is as it was published.
+        own = {} if hub_needs(card) else {"use_safetensors": True}
+        network = SetNetwork(load_network(AutoModel, source, dtype=torch.float32, **own))
         load_trained(network, folder)
         check_weights(network, folder)
         return cls(

@@ -16,7 +16,7 @@ from sentorder.models.card import verified_card
 from sentorder.models.runtime import (
     Runtime,
     encoder_config,
-    load_pretrained,
+    load_network,
     tokenizer_for,
     training_options,
 )
@@ -25,7 +25,7 @@ from sentorder.models.weights import Weights
 from sentorder.scoring.scorers import TrainingJob
 from sentorder.scoring.set.calibration import Calibration
 from sentorder.scoring.set.design import Tokens
-from sentorder.scoring.set.difference import base_of, save_difference
+from sentorder.scoring.set.difference import base_of, check_base, save_difference
 from sentorder.scoring.set.network import SetNetwork
 from sentorder.scoring.set.scorer import SetScorer, lengths_of, load_trained
 from sentorder.support.errors import InputError
@@ -87,7 +87,7 @@ def document_loss(precedence: torch.Tensor, steps: torch.Tensor) -> torch.Tensor
 def first_network(job: TrainingJob, runtime: Runtime) -> SetNetwork:
     source = str(base_of(job.start).resolve()) if job.start else job.encoder
     options = training_options(runtime) | {"config": encoder_config(source, job.settings.dropout)}
-    network = SetNetwork(load_pretrained(AutoModel, source, **options))
+    network = SetNetwork(load_network(AutoModel, source, **options))
     if job.start:
         verified_card(job.start)
         load_trained(network, job.start)
@@ -109,6 +109,8 @@ def fine_tune(job: TrainingJob) -> dict[str, Any]:
     runtime = Runtime.choose(settings.precision, job.device)
     torch.manual_seed(settings.seed)
     network = first_network(job, runtime)
+    if settings.as_difference:
+        check_base(job.encoder, network.encoder.state_dict())
     network.encoder.get_input_embeddings().requires_grad_(settings.train_word_vectors)
     tokenizer = tokenizer_for(job.encoder, settings.max_sentence_tokens, "max_sentence_tokens")
     limits = settings.max_sentence_tokens, settings.max_document_tokens
