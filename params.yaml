@@ -52,7 +52,7 @@ experiments:
         {task: titles, corpus: headlines, max_train: 1000, max_test: 60, max_vertices: 40, max_k: 6}
     train:
       pair: &small_pair
-        encoder: sentence-transformers/all-MiniLM-L6-v2
+        encoder: sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41
         directions: one
         max_pairs: 6000
         max_dev_pairs: 600
@@ -63,7 +63,7 @@ experiments:
         evaluations: 5
         select_by: loss
       set: &small_set
-        encoder: sentence-transformers/all-MiniLM-L6-v2
+        encoder: sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41
         max_documents: 1600
         max_dev_documents: 150
         epochs: 1
@@ -161,7 +161,7 @@ experiments:
       nsf: {corpus: nsf_tenth, published_as: NSF, max_documents: {test: 200}}
     train:
       pair:
-        encoder: google-bert/bert-base-uncased
+        encoder: google-bert/bert-base-uncased@86b5e0934494bd15c9632b12f734a8a67f723594
         directions: one
         max_pairs: 42000
         max_tokens: 105
@@ -247,7 +247,7 @@ experiments:
       yelp: {task: summaries, corpus: fewsum_yelp}
     train:
       set:
-        encoder: sentence-transformers/all-MiniLM-L6-v2
+        encoder: sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41
         train_word_vectors: false
         as_difference: true
         epochs: 1
@@ -346,7 +346,7 @@ experiments:
       yelp: {task: summaries, corpus: fewsum_yelp, published_as: Yelp}
     train:
       pair:
-        encoder: google-bert/bert-base-uncased
+        encoder: google-bert/bert-base-uncased@86b5e0934494bd15c9632b12f734a8a67f723594
         directions: both
         max_tokens: 105
         drop_above_tokens: 100
@@ -359,7 +359,7 @@ experiments:
         checkpoint_steps: 5000
         seed: 42
       set:
-        encoder: google-bert/bert-base-uncased
+        encoder: google-bert/bert-base-uncased@86b5e0934494bd15c9632b12f734a8a67f723594
         epochs: 3
         warmup_share: 0.05
         checkpoint_steps: 2000
@@ -379,7 +379,7 @@ experiments:
       acl: {corpus: acl_anthology}
     train:
       set:
-        encoder: sentence-transformers/all-MiniLM-L6-v2
+        encoder: sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41
         train_word_vectors: false
         as_difference: true
         epochs: 2
@@ -610,6 +610,7 @@ corpora:
     label: arXiv
     format: arxiv
     note: arXiv abstracts (CC0), mostly of machine learning.
+    documents: {all: 20095}
     files:
       archive:
         name: arxiv/posts.tar.gz
@@ -622,6 +623,8 @@ corpora:
     label: Guides
     format: pages
     note: The Amazon EC2 User Guide (CC BY-SA 4.0) and Astro's docs (MIT), split by page.
+    documents: {all: 9972}
+    documents_tolerance: 0.01
     options: {folders: [doc_source/, src/content/docs/en/], dev_share: 0.2, test_share: 0.2}
     files:
       ec2:
@@ -641,6 +644,8 @@ corpora:
     label: Textbooks
     format: pages
     note: OpenStax College's Introduction to Sociology and U.S. History (CC BY 3.0), split by page.
+    documents: {all: 5297}
+    documents_tolerance: 0.01
     options: {folders: [contents/], dev_share: 0.2, test_share: 0.2}
     files:
       sociology:
@@ -660,6 +665,8 @@ corpora:
     label: Storybooks
     format: storybooks
     note: Runs of sentences of children's stories (CC BY, Pratham Books and their authors), split by story.
+    documents: {all: 2783}
+    documents_tolerance: 0.01
     files:
       archive:
         name: storybooks/pratham.tar.gz
@@ -672,6 +679,7 @@ corpora:
     label: Protocols
     format: protocols
     note: Runs of steps of the Wet Lab Protocols (Kulkarni et al., 2018; MIT), split by protocol.
+    documents: {all: 2616}
     files:
       archive:
         name: protocols/wlp.tar.gz

@@ -82,7 +82,7 @@ def test_results_say_what_they_are(model):
     assert repr(model).startswith("<Orderer: set scorer on ")
     assert f"confidence={round(result.confidence, 3)}" in repr(result) and gold[0] in repr(result)
     assert (move.text, move.neighbour) == (gold[4], gold[3]) and gold[4] in repr(move)
-    assert re.fullmatch(r'move "fifth.*" after "fourth.*" \(\d+%\)', str(move))
+    assert re.fullmatch(r'move "fifth.*" after "fourth.*" \(score [01]\.\d\d\)', str(move))
 
 
 @pytest.mark.parametrize("faulty", [{"adjacent": np.zeros((2, 2))}, {"first": np.zeros((2, 1))}])
@@ -113,3 +113,44 @@ def test_a_hub_name(tiny_model, tmp_path, monkeypatch):
     assert Orderer.load("someone/bread").order(document[::-1]).sentences == document
     with pytest.raises(ValueError, match="Cannot get 'someone/cake' from the model hub"):
         Orderer.load("someone/cake")
+
+
+NAN = float("nan")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda model: model.order(NAN),
+        lambda model: model.order(None),
+        lambda model: model.order(["a", NAN]),
+        lambda model: model.order({"a": 1, "b": 2}),
+        lambda model: model.order(["a", "b"], first=0.5),
+        lambda model: model.order_batch(NAN),
+        lambda model: model.order_batch([["a", "b"], NAN]),
+        lambda model: model.order_batch([["a", "b"]], constraints=[NAN]),
+        lambda model: model.order_batch([["a", "b"]], constraints=[]),
+        lambda model: model.scores(NAN),
+        lambda model: model.check(NAN),
+        lambda model: model.check(["a", "b"], context=NAN),
+        lambda model: model.check(["a", "b"], threshold="high"),
+        lambda model: model.insert(NAN, "a"),
+        lambda model: model.insert(["a", "b"], NAN),
+        lambda _: sentorder.split(NAN),
+        lambda _: sentorder.title(NAN),
+        lambda _: sentorder.summarize(NAN),
+    ],
+    ids=range(18),
+)
+def test_a_missing_value_is_an_input_error(weak_model, call):
+    with pytest.raises(sentorder.InputError):
+        call(sentorder.Orderer.load(weak_model))
+
+
+def test_the_spelling_of_accents_and_spaces_changes_no_score(weak_model, monkeypatch):
+    model, read = Orderer.load(weak_model), []
+    score = model.scorer.score
+    monkeypatch.setattr(model.scorer, "score", lambda texts: read.append(texts) or score(texts))
+    for units in (["we mix caf\xe9 .", "we bake ."], ["we\xa0mix cafe\u0301 .", "we\u202fbake ."]):
+        assert sorted(model.order(units).sentences) == sorted(units)
+    assert read[0] == read[1]

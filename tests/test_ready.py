@@ -13,8 +13,9 @@ from project import ROOT
 from sentorder import Orderer
 from sentorder.models.card import read_card
 from sentorder.models.hub import fetch_all
+from sentorder.models.identity import weights_sha256
 from sentorder.models.int8.configs import ENCODER_SETTINGS, config_of
-from sentorder.models.ready import READY
+from sentorder.models.ready import READY, READY_ENCODER
 from sentorder.scoring.set.difference import hub_needs
 from sentorder.support.errors import InputError
 
@@ -31,8 +32,8 @@ def test_it_is_small_pinned_and_described():
 
 
 def remarks(output):
-    """Probabilities depend on the processor, so an example needs a wide gap after its last move."""
-    return set(re.sub(r"\d+%|(?<=: )or ", "", output).splitlines())
+    """Scores depend on the processor, so an example needs a wide gap after its last move."""
+    return set(re.sub(r"score [\d.]+|(?<=: )or ", "", output).splitlines())
 
 
 @pytest.fixture(scope="module")
@@ -68,10 +69,30 @@ def test_the_readme_shows_its_real_output(sentorder, folders):
         program, *arguments = command.split()
         if program == "cat":
             Path(*arguments).write_text(output)
-        elif "%" in output:
+        elif "(score" in output:
             assert remarks(sentorder(*arguments)) == remarks(output)
         else:
             assert sentorder(*arguments) == output
     lines = Path("shuffled.txt").read_text().splitlines()
     found = json.loads(sentorder("order", "shuffled.txt", "--json"))["sentences"]
     assert Orderer.load().order(lines[::-1]).sentences == found != lines
+
+
+def test_its_card_identifies_its_language_model_and_encoder(folders):
+    assert CARD["language_model_sha256"] == weights_sha256(folders[1])
+    assert CARD["encoder"] == READY_ENCODER
+
+
+def test_a_new_unit_goes_to_the_section_that_it_belongs_in(sentorder, folders):
+    cases, ferry = ROOT / "tests/cases/insert_section", "Eastwick got its first ferry in 1902."
+    assert f"## The ferry\n\n{ferry} The boat" in sentorder("insert", ferry, cases / "a.md")
+    recipe = sentorder("insert", "Preheat the oven.", cases / "a_recipe.md", "--units", "items")
+    assert "Preheat" in recipe.partition("## Method")[2]
+
+
+@pytest.mark.parametrize("gap", [" ", "\n\n"])
+def test_a_summary_of_a_story_keeps_its_order(sentorder, folders, gap):
+    story = (ROOT / "tests/cases/summary_order/a.txt").read_text()
+    Path("a.txt").write_text(story.replace(" On the", f"{gap}On the").replace(" A w", f"{gap}A w"))
+    summary = sentorder("summarize", "a.txt").splitlines()
+    assert len(summary) == 4 and summary == sorted(summary, key=story.index)

@@ -4,7 +4,9 @@ The head of its set model was mostly zeroed before it was saved, to keep the arc
 """
 
 import json
+import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,8 +15,11 @@ from project import ROOT, Project, computed
 from sentorder import Orderer, title
 from sentorder.corpora.documents import read_documents
 from sentorder.corpora.matching import listing
-from sentorder.evaluation.predictions import read_predictions
+from sentorder.evaluation.judging import fit_judge
+from sentorder.evaluation.predictions import MENDING, read_predictions
 from sentorder.pipeline.params import load_settings
+from sentorder.report.provenance import PROVENANCE
+from sentorder.reranking.settings import Reranking
 from sentorder.scoring.scores import read_scores
 
 
@@ -51,7 +56,28 @@ def test_a_difference_a_listing_and_models_of_titles_open(released, monkeypatch)
 def test_params_mean_what_they_meant(released):
     then, now = (load_settings(folder / "params.yaml") for folder in (released, ROOT))
     assert (then.score, then.decode, then.select) == (now.score, now.decode, now.select)
-    assert then.experiments["paper"] == now.experiments["paper"]
+    unpinned = re.sub(r"@[0-9a-f]{40}", "", repr(now.experiments["paper"]))
+    assert repr(then.experiments["paper"]) == unpinned
+
+
+def test_a_judge_its_lessons_and_the_other_formats_of_8f08994_open(tmp_path, monkeypatch):
+    shutil.unpack_archive(ROOT / "tests/released/8f08994.zip", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    expected = json.loads(Path("expected.json").read_text())
+    model = Orderer.load("model", "fp32")
+    result = model.order(expected["document"])
+    assert result.order == expected["order"]
+    assert result.confidence == pytest.approx(expected["confidence"], abs=1e-4)
+    assert model.check(expected["document"]).coherence == pytest.approx(expected["coherence"])
+    Path("again").mkdir()
+    choices = Reranking(language_model="language", ks=[6], margins=[99])
+    fit_judge(Path("again"), Path("model"), Path("lessons"), choices)
+    assert Orderer.load("again").reranker.judge == pytest.approx(model.reranker.judge, abs=1e-4)
+    first, *_ = read_documents(Path("splits/test.parquet"))
+    assert (first.context, first.last_stays) == ("bread", True)
+    assert len(MENDING.read_json(Path("mending/mending.json"))["sound"]) == 3
+    assert PROVENANCE.read_json(Path("provenance.json"))["experiment"] == "sind_ready"
+    assert load_settings(Path("params.yaml")).experiments["nips_best"].judge
 
 
 def test_an_upgrade_deletes_no_model(released):

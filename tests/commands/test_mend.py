@@ -1,13 +1,20 @@
 import json
+import re
+import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from ruamel.yaml import YAML
 
 from samples import as_text, prose, recipes
 from sentorder import Orderer
 from sentorder.commands.main import main
+from sentorder.reranking.language.model import LanguageModel, Read
+from sentorder.reranking.reranker import Reranker
+from sentorder.reranking.settings import Rerank
 
 GOLD = recipes(1, 4, sizes=[5])[0]
 SPOILT = [GOLD[i] for i in (0, 4, 1, 2, 3)]
@@ -85,16 +92,34 @@ def test_check_remarks_as_a_linter_does(run, tiny_model):
     assert statuses == [3, 0]
 
 
-def test_the_commit_hook_fails_for_a_remark_and_not_for_what_is_skipped(run, tiny_model):
+def test_the_commit_hook_only_advises(run, tiny_model, capsys):
     (hook,) = YAML().load(Path(__file__).parents[2] / ".pre-commit-hooks.yaml")
     Path("a.md").write_text(markdown(SPOILT))
     Path("stub.md").write_text("# Notes\n\nTo come.\n\n# More\n\nLater.\n")
 
     def status(*arguments):
-        return main([*hook["entry"].split()[1:], *hook["args"], *arguments, "-m", str(tiny_model)])
+        own = [*hook["entry"].split()[1:], *hook.get("args", ())]
+        return main([*own, *arguments, "-m", str(tiny_model)])
 
-    assert [status("a.md"), status("a.md", "--threshold", "1")] == [3, 0]
-    assert [status("stub.md"), status("stub.md", "--strict")] == [0, 3]
+    assert status("a.md") == 0 and hook["verbose"]
+    assert re.search(r"a.md:9: move .* \(score [01]\.\d\d\)\n", capsys.readouterr().out)
+    assert [status("a.md", "--exit-code", "--threshold", t) for t in ("0.5", "1")] == [3, 0]
+    assert [status("stub.md", flag) for flag in ("--exit-code", "--strict")] == [0, 3]
+
+
+def test_check_counts_the_text_files_of_a_folder_that_it_does_not_read(run, sentorder, tiny_model):
+    shutil.copytree(Path(__file__).parents[1] / "cases/folder_skips/a", "a")
+    strict = ["check", "a", "--strict", "--threshold", "1", "-m", str(tiny_model)]
+    run("check", "a")
+    assert "1 text file that is not Markdown, such as a/guide.rst" in sentorder.messages
+    assert main(strict) == 3
+    Path("a/guide.rst").unlink()
+    Path("a/requirements.txt").write_text("numpy>=2.0\n")
+    Path("a/kettle.py").write_text("# It boils. It stops.\n")
+    assert main(strict) == 0
+    Path("a/NOTES.TXT").write_text(prose(GOLD), "utf-16")
+    assert main(strict) == 3
+    assert main([*strict, "a/NOTES.TXT"]) == 0
 
 
 def test_check_gives_the_model_what_a_reader_has_just_passed(run, monkeypatch):
@@ -144,12 +169,40 @@ def test_insert_writes_the_file_back_with_the_new_unit(run):
     assert "limit of 200" in run("insert", new, stdin=b"mix .\n" * 200, fails=True)
 
 
+def test_insert_tells_the_end_of_a_passage_from_the_start_of_the_next(run, monkeypatch):
+    class Echoing(LanguageModel):
+        """It expects a word that it has just read."""
+
+        def __init__(self):
+            self.config, self.ids = {}, {}
+
+        def token_ids(self, pieces):
+            words = (re.findall(r"\w+", piece.lower()) for piece in pieces)
+            return [[self.ids.setdefault(w, len(self.ids) + 1) for w in each] for each in words]
+
+        def read(self, texts, with_states=False):
+            for text in texts:
+                yield Read(np.where(np.diff(text) == 0, -1.0, -99.0))
+
+    load = Orderer.load
+    reranker = Reranker(Echoing(), Rerank(margin=999))
+    monkeypatch.setattr(Orderer, "load", lambda *a, **k: replace(load(*a, **k), reranker=reranker))
+    draft = "# Oven\n\nWe mix. We bake.\n\n# Salt\n\nWe knead. We warm.\n"
+    Path("a.md").write_text(draft)
+    assert run("insert", "Salt flour.", "a.md") == draft.replace("We knead", "Salt flour. We knead")
+    assert run("insert", "Bake flour.", "a.md") == draft.replace("bake.", "bake. Bake flour.")
+    record = json.loads(run("insert", "Salt flour.", "a.md", "--json"))
+    assert (record["position"], len(record["probabilities"]), len(record["gaps"])) == (2, 5, 6)
+    assert (record["gaps"][0]["passage"], record["gaps"][0]["position"]) == ("2", 0)
+    assert sum(record["probabilities"]) == pytest.approx(1)
+
+
 def test_constraints_count_from_1_in_flags_and_from_0_in_fields(run):
     Path("a.txt").write_text(as_text([GOLD]))
     lines = run("order", "a.txt", "--first", "3", "--before", "5,1", "--keep", "4,2").splitlines()
     place = [lines.index(sentence) for sentence in GOLD]
     assert place[2] == 0 and place[4] < place[0] and place[3] < place[1]
-    rows = [{"sentences": ["", *GOLD], "last": 1}, {"sentences": GOLD, "first": "Ann", "keep": 1}]
+    rows = [{"sentences": ["", *GOLD], "last": 1}, {"sentences": GOLD, "first": None}]
     Path("a.jsonl").write_text("\n".join(map(json.dumps, rows)))
     fixed, free = map(json.loads, run("order", "a.jsonl", "--json").splitlines())
     assert fixed["order"][-1] == 1 and free["sentences"] == GOLD

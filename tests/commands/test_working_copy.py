@@ -49,4 +49,4 @@ def test_run_passes_flags_on_and_order_leaves_the_copys_model_alone(
     shutil.copytree(tiny_model, project.folder / "data/tiny/models/bread/pair")
     loaded = []
     monkeypatch.setattr(Orderer, "load", lambda name, **_: loaded.append(name) or Reverser())
-    assert sentorder("order", stdin=b"Go.\nStop.") == "Stop.\nGo.\n" and loaded == ["general"]
+    assert sentorder("order", stdin=b"Go.\nStop.") == "Stop.\nGo.\n" and loaded == [None]

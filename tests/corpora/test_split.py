@@ -96,13 +96,14 @@ def test_long_documents_follow_the_sample_until_there_are_enough(split, tmp_path
 
 @pytest.mark.parametrize("expected", [{"train": 4, "test": 4}, {"all": 12}])
 def test_an_archive_that_lacks_a_document_stops_the_run(tmp_path, expected):
-    def prepare(tested):
+    def prepare(tested, tolerance=0.0):
         stories = {"train": recipes(4, 0), "val": recipes(4, 1), "test": recipes(tested, 2)}
         (archive := tmp_path / "sis.tar.gz").write_bytes(sind_archive(stories))
         corpus = READERS["sind"], {"archive": archive}, None
-        split_corpus(tmp_path, "a", *corpus, Sampling(), False, [], expected=expected)
+        split_corpus(tmp_path, "a", *corpus, Sampling(), False, [], True, expected, tolerance)
 
     prepare(4)
+    prepare(3, tolerance=0.25)
     with pytest.raises(InputError, match=r"sis.tar.gz has (3|11) documents in \w+, where (4|12) "):
         prepare(3)
 

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+from samples import recipes
 from sentorder.decoding.result import Result
 from sentorder.generation.graphs import TextGraph
 from sentorder.generation.ready import ARTICLES, REVIEWS, SECTIONS
@@ -19,6 +20,7 @@ from sentorder.generation.words import content_words, words
 from sentorder.reranking.language.model import LanguageModel, Read
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import Rerank
+from sentorder.scoring.loading import load_scorer
 
 ARTICLE = (
     "The harbour board of Eastwick voted on Monday to deepen the old ferry channel. "
@@ -169,7 +171,11 @@ def test_agreement_rewards_a_second_subject_over_the_first_again():
 
 
 def test_the_language_model_chooses_among_the_best_summaries():
-    documents = [["Boats sail on the bay.", "Nets hang on the boats."], ["Gulls sit on the nets."]]
+    documents = [
+        ["Boats sail on the bay."],
+        ["Nets hang on the boats."],
+        ["Gulls sit on the nets."],
+    ]
     given = documents, SummaryModel.load(REVIEWS), Opens("nothing"), 3
     plain = write_summary(*given)
     wanted = plain.sentences[::-1]
@@ -181,5 +187,17 @@ def test_long_candidates_that_are_not_listed_do_not_stop_the_language_model():
     units = ["Boats sail.", "Nets hang.", *(f"{'Far ' * 20}{i}." for i in range(30))]
     worth, flat = np.array([9.0, 8.5, *[0] * 30]), np.zeros((32, 32))
     graph = TextGraph(units, np.arange(32), worth, flat, flat[0], flat[0], np.full(flat.shape, ""))
-    assert best_path(graph, 2, Reranker(Fond("hang. Boats"), Rerank())).order == [1, 0]
-    assert best_path(graph, 2, Reranker(Fond("sail. Nets"), Rerank())).order == [0, 1]
+    assert best_path(graph, flat > 0, 2, Reranker(Fond("hang. Boats"), Rerank())).order == [1, 0]
+    assert best_path(graph, flat > 0, 2, Reranker(Fond("sail. Nets"), Rerank())).order == [0, 1]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_sentences_of_one_document_keep_its_order(weak_model, seed):
+    documents = [steps[::-1] for steps in recipes(1 + seed % 3, seed, sizes=[6])]
+    given = documents, SummaryModel.load(REVIEWS), load_scorer(weak_model), 5
+    for is_one_text in (False, True):
+        summary = write_summary(*given, is_one_text=is_one_text).sentences
+        for source in (
+            [[s for document in documents for s in document]] if is_one_text else documents
+        ):
+            assert [s for s in summary if s in source] == [s for s in source if s in summary]

@@ -2,6 +2,7 @@ import pytest
 
 from reversal import contents_of, reversed_text
 from sentorder.inputs.inserting import with_unit
+from sentorder.inputs.markdown.page import Page
 
 CASES = [
     ("sentences", "> [!NOTE]\n> A cat sat. It ate.\n", "> [!NOTE]\n> It ate. A cat sat.\n"),
@@ -87,4 +88,61 @@ def test_what_is_switched_off_is_not_read(off, on):
     ],
 )
 def test_a_new_unit_is_written_like_the_others(kind, text, position, expected):
-    assert with_unit(contents_of(text, kind), [position], "New.") == expected
+    contents = contents_of(text, kind)
+    assert with_unit(contents, [(contents.passages[0], position)], "New.") == expected
+
+
+@pytest.mark.parametrize("trail", [" ^beans-log", "  ^a1", " #garden #to/do", " #garden ^a1"])
+@pytest.mark.parametrize("gap", [" ", "\n"])
+def test_a_block_id_stays_at_the_end(trail, gap):
+    assert reversed_text(f"We dug.{gap}We sowed.{trail}\n") == f"We sowed.{gap}We dug.{trail}\n"
+    (passage,) = contents_of(f"We dug.{gap}We sowed.{trail}\n").passages
+    assert passage.sentences == ["We dug.", "We sowed."]
+
+
+TABLE, PICTURE = "| a |\n|-|\n| 1 |", "![A jar](jar.png)"
+
+
+@pytest.mark.parametrize(
+    "figure",
+    [
+        f"{TABLE}\n\nTable: The harvest.",
+        f"{TABLE}\n\n: The harvest. {{#tbl-harvest}}",
+        f"**Table 2.** The harvest.\n\n{TABLE}",
+        f"{TABLE}\n\nSource: our own count.",
+        f"{TABLE}\n\n^harvest",
+        f"{PICTURE}\n\n*A jar of beans*",
+        f"{PICTURE}\n\nFig. 3 - A jar. It is full.",
+        f"{PICTURE}\n\n<figcaption>A jar.</figcaption>",
+    ],
+    ids=range(8),
+)
+def test_a_caption_moves_with_its_table_or_picture(figure):
+    text = f"We dug.\n\n{figure}\n\nWe picked."
+    assert reversed_text(text, "paragraphs") == f"We picked.\n\nWe dug.\n\n{figure}"
+
+
+def test_prose_that_names_a_table_is_no_caption():
+    (passage,) = contents_of(f"We dug.\n\n{TABLE}\n\nTable 2 shows it.", "paragraphs").passages
+    assert passage.sentences == ["We dug.", "Table 2 shows it."]
+
+
+def test_the_label_of_a_caption_stays_at_its_head():
+    assert reversed_text("Table 2. We dug. We sowed.") == "Table 2. We sowed. We dug."
+
+
+@pytest.mark.parametrize("prefix", ["", "> ", "- "])
+def test_moves_that_break_the_markup_cost_no_more_parsing_in_a_longer_page(monkeypatch, prefix):
+    # Turned round, the two stars would enclose an emphasis.
+    harmful, harmless = "We sowed beans*. We dug *deep.", "We met. We left."
+    parsed, parse = [], Page.__init__
+    monkeypatch.setattr(Page, "__init__", lambda *a: parsed.append(len(a[1])) or parse(*a))
+
+    def characters_parsed(count):
+        parsed.clear()
+        gap = f"\n{prefix.strip('- ')}\n"
+        text = gap.join([prefix + harmful, prefix + harmless] * count)
+        assert reversed_text(text) == text.replace(harmless, "We left. We met.")
+        return sum(parsed)
+
+    assert characters_parsed(100) < 11 * characters_parsed(10)

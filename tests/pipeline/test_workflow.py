@@ -143,8 +143,10 @@ def test_an_edit_reruns_only_what_follows_it(copied, file, rules):
 
 
 def test_a_job_refuses_code_that_its_key_does_not_hash(copied):
-    copied.edit(SCORER, "    return {}", "    __import__('sentorder.text.labels')\n    return {}")
-    assert "train_scorer runs text/labels.py, which no import" in copied.snakemake(fails=True)
+    copied.edit(SCORER, "    return {}", "    __import__('sentorder.text.prose')\n    return {}")
+    assert re.search(
+        r"train_scorer runs text/\w+.py, which no import", copied.snakemake(fails=True)
+    )
 
 
 def test_the_rule_that_the_docs_add(copied):

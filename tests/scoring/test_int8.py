@@ -144,8 +144,9 @@ def test_ordering_leaves_no_record_and_no_copy_of_a_users_model_in_the_home_fold
     (tmp_path / "a.txt").write_text("second .\nfirst .\n")
     command = [sys.executable, "-m", "sentorder", "order", tmp_path / "a.txt", "--model", model]
     subprocess.run([*command, "--device", "cpu"], env=as_a_new_user(home), check=True)
-    (probe,) = (path for path in home.rglob("*") if path.is_file())
-    assert probe.name == "graph.onnx" and probe.stat().st_size < 2000
+    probe = {path.name: path.stat().st_size for path in home.rglob("*") if path.is_file()}
+    assert sum(path.is_file() for path in home.rglob("*")) == 2
+    assert probe.keys() == {"graph.onnx", "checksums.json"} and sum(probe.values()) < 2000
 
 
 def test_a_request_to_the_hub_says_nothing_of_what_is_installed(tmp_path):

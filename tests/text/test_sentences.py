@@ -60,7 +60,7 @@ def test_language_codes():
         ("A thous-\nand to-\nken-\nizers.", ["A thousand tokenizers."]),
         ("heat the oven\nmix it", ["heat the oven", "mix it"]),
         ("Steps:\n1) Heat the\n   oven\n2) Mix", ["Steps:", "1) Heat the oven", "2) Mix"]),
-        ("- Heat. Wait.\n- Mix.", ["- Heat.", "Wait.", "- Mix."]),
+        ("- Heat. Wait.\n- Mix.", ["- Heat. Wait.", "- Mix."]),
         (
             "We took the early train that goes up to\nLeeds.",
             ["We took the early train that goes up to Leeds."],

@@ -10,6 +10,7 @@ corpus = snakemake.wildcards.dataset, params.reading["reader"], files, params.re
 if params.task == "ordering":
     tests = [Path(splits, "test.parquet") for splits in snakemake.input.other_tests]
     checks = {"trained": params.trained, "expected": params.reading["documents"]}
+    checks["tolerance"] = params.reading["documents_tolerance"] or 0.0
     run(snakemake, split_corpus, *corpus, params.sampling, params.test_only, tests, **checks)
 elif params.task == "titles":
     run(snakemake, split_sections, *corpus, params.sampling)

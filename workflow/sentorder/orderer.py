@@ -1,7 +1,9 @@
 """A trained model that puts sentences in order."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import reprlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +13,20 @@ from scipy.special import expit
 from sentorder.corpora.documents import canonical_order, draw
 from sentorder.decoding.batch import best_order_batch
 from sentorder.decoding.pairwise.joint import joint_terms
+from sentorder.inputs.passages import Passage
 from sentorder.mending.constraints import Constraints
-from sentorder.mending.insertion import Insertion, belongs_at, gap_probabilities
-from sentorder.mending.moves import Checked, Evidence, moved
+from sentorder.mending.insertion import Draft, Insertion
+from sentorder.mending.moves import Checked, Evidence
 from sentorder.mending.settings import Beliefs
 from sentorder.reranking.loading import load_model
 from sentorder.reranking.ordered import Ordered
 from sentorder.reranking.reranker import Answer, Job, Reranker, Terms
 from sentorder.scoring.scorers import Scorer
 from sentorder.scoring.scores import checked_scores
-from sentorder.support.errors import InputError
+from sentorder.support.errors import InputError, require_text
 from sentorder.support.limits import check_document
-from sentorder.text.english import require_english
-from sentorder.text.labels import unlabelled
+from sentorder.text.labels import as_read
+from sentorder.text.languages import Languages, require_language
 from sentorder.text.prose import split
 
 DOCUMENTS_AT_ONCE = 64
@@ -42,7 +45,7 @@ class Orderer:
     scorer: Scorer
     card: dict[str, Any]  # its data, settings and metrics
     reranker: Reranker | None = None
-    english_only: bool = False
+    languages: Languages = None  # text that is surely in another is refused
 
     def __repr__(self) -> str:
         encoder = self.card["settings"].get("encoder")
@@ -58,15 +61,17 @@ class Orderer:
         precision: str = "auto",
         device: str = "auto",
         rerank: bool | str | Path | None = None,
+        any_language: bool = False,
     ) -> "Orderer":
         """Load the ready model, a model folder, or `owner/name` from the Hugging Face hub.
 
         `device` is auto, cpu, cuda or mps. `rerank` is True, False, or a causal language model's
         name or folder. By default the model's card decides.
 
-        With no model named, text that is surely not English is refused.
+        Text that is surely in none of the card's `languages` is refused, unless `any_language`.
         """
-        return cls(*load_model(folder, precision, device, rerank), english_only=not folder)
+        scorer, card, reranker = load_model(folder, precision, device, rerank)
+        return cls(scorer, card, reranker, None if any_language else card.get("languages"))
 
     def order(
         self,
@@ -82,9 +87,7 @@ class Orderer:
 
         `before` has pairs (i, j): i comes anywhere before j. `keep` stay in that relative order.
         """
-        constraints = Constraints(
-            first, last, () if before is None else before, () if keep is None else keep
-        )
+        constraints = Constraints(first, last, before, keep)
         return self.order_batch([sentences], time_limit, [constraints])[0]
 
     def order_batch(
@@ -119,8 +122,8 @@ class Orderer:
     ) -> Checked:
         """Say whether one sentence is out of place, believing that the author is mostly right.
 
-        `context` is what a reader has just passed, such as a heading. There are moves if the chance
-        that something is out of place is above `threshold`, which by default is the model's own.
+        `context` is what a reader has just passed, such as a heading. There are moves if their
+        scores add up to more than `threshold`, which by default is the model's own.
         """
         return next(self.check_each([sentences], contexts=[context], threshold=threshold))
 
@@ -134,11 +137,11 @@ class Orderer:
     ) -> Iterator[Checked]:
         """No move breaks a constraint, which the order as given must meet."""
         self.require_probabilities()
-        if threshold is not None and not 0 <= threshold <= 1:
-            raise InputError(f"The threshold is a chance, and {threshold} is none. Give 0 to 1.")
+        if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold <= 1):
+            raise InputError(f"The threshold is {threshold!r}. Give 0 to 1.")
         listed, known = with_constraints(documents, constraints)
         self._require_language(listed)
-        jobs = zip(listed, known, [""] * len(listed) if contexts is None else contexts, strict=True)
+        jobs = zip(listed, known, one_each(contexts, "contexts", "", len(listed)), strict=True)
         return self.map(lambda job: self.checked(*job, threshold=threshold), jobs)
 
     def checked(
@@ -152,7 +155,7 @@ class Orderer:
         belief = beliefs.reranked if evidence.is_judged else beliefs.plain
         if threshold is not None:
             belief = belief.model_copy(update={"threshold": threshold})
-        cut = self.scorer.truncated(unlabelled(document))
+        cut = self.scorer.truncated(as_read(document))
         return Checked(*evidence.verdict(belief, document), cut)
 
     def map(self, function: Callable[[Job], Answer], jobs: Iterable[Job]) -> Iterator[Answer]:
@@ -163,25 +166,26 @@ class Orderer:
         self, document: list[str], fixed: Constraints | None = None, context: str = ""
     ) -> Evidence:
         terms = self._terms(document, fixed or Constraints(), copies_stay=False)
-        return Evidence.of(unlabelled(document), terms, self.reranker, context)
+        return Evidence.of(as_read(document), terms, self.reranker, context)
 
     def insert(self, sentences: Document, new: str) -> Insertion:
         """Say where `new` belongs, with the sentences held in the order given."""
+        require_text(new, "The new sentence")
+        document = as_document(sentences, 1)
+        return self.insert_among([Passage("1", "document 1", document)], new)
+
+    def insert_among(self, passages: Sequence[Passage], new: str) -> Insertion:
+        """Say where `new` belongs in a draft. Each passage has gaps of its own at both ends."""
         self.require_probabilities()
-        document = as_document([*as_document(sentences, 1), new], 1)
+        document = as_document([*(unit for each in passages for unit in each.sentences), new], 1)
         self._require_language([document])
-        # The new sentence has no number yet, which would make the others' look like text.
-        bare = [*unlabelled(document[:-1]), unlabelled(document)[-1]]
-        terms = self._terms(bare, Constraints(), copies_stay=False)
-        chances = gap_probabilities(bare, terms, self.reranker)
-        order = moved(len(document), len(document) - 1, position := int(chances.argmax()))
-        cut = sorted(map(order.index, self.scorer.truncated(bare)))
-        belongs = belongs_at(position, bare, self.reranker.model) if self.reranker else None
-        return Insertion(position, chances.tolist(), [document[i] for i in order], cut, belongs)
+        draft = Draft.of(passages, new)
+        terms = self._terms(draft.units, Constraints(), copies_stay=False)
+        return draft.insertion(terms, self.scorer.truncated(draft.units), self.reranker)
 
     def _require_language(self, documents: list[list[str]]) -> None:
-        for number, document in enumerate(documents if self.english_only else (), 1):
-            require_english(document, f"document {number}")
+        for number, document in enumerate(documents, 1):
+            require_language(document, f"document {number}", self.languages)
 
     def require_probabilities(self) -> None:
         if "calibration" not in self.card:
@@ -190,7 +194,7 @@ class Orderer:
     def _terms(
         self, document: list[str], constraints: Constraints, copies_stay: bool = True
     ) -> dict[str, np.ndarray]:
-        bare = unlabelled(document)
+        bare = as_read(document)
         units = numbering(bare, document)
         shown, back = [bare[i] for i in units], np.argsort(units)
         given = constraints.renumbered(units.index)
@@ -200,7 +204,7 @@ class Orderer:
     def _order(
         self, documents: list[list[str]], constraints: list[Constraints], time_limit: float | None
     ) -> Iterator[Ordered]:
-        bare = list(map(unlabelled, documents))
+        bare = list(map(as_read, documents))
         numberings = list(map(numbering, bare, documents))
         shown = [[d[i] for i in units] for d, units in zip(bare, numberings, strict=True)]
         given = [c.renumbered(u.index) for c, u in zip(constraints, numberings, strict=True)]
@@ -239,21 +243,44 @@ class Orderer:
 def with_constraints(
     documents: Iterable[Document], constraints: Iterable[Constraints] | None
 ) -> tuple[list[list[str]], list[Constraints]]:
-    if isinstance(documents, str):
+    if not is_collection(documents):
         raise InputError("A batch is a list of documents. For one, call `order` or `check`.")
     listed = [as_document(d, number) for number, d in enumerate(documents, 1)]
-    known = [Constraints()] * len(listed) if constraints is None else list(constraints)
+    known = one_each(constraints, "constraints", Constraints(), len(listed))
     for number, (document, given) in enumerate(zip(listed, known, strict=True), 1):
         given.check(len(document), f"document {number}")
     return listed, known
 
 
+def one_each(values: Iterable[Job] | None, name: str, default: Job, count: int) -> list[Job]:
+    """Return a value of the default's type for each of `count` documents."""
+    if values is None:
+        return [default] * count
+    listed = list(values) if is_collection(values) else []
+    if len(listed) != count or not all(isinstance(value, type(default)) for value in listed):
+        raise InputError(f"`{name}` must have one {type(default).__name__} for each document.")
+    return listed
+
+
 def as_document(sentences: Document, number: int) -> list[str]:
-    listed = split(sentences) if isinstance(sentences, str) else list(sentences)
-    if not all(isinstance(sentence, str) for sentence in listed):
-        raise InputError(f"document {number} must be a string, or a list of strings")
+    if isinstance(sentences, str):
+        listed = split(sentences)
+    else:
+        listed = list(sentences) if is_collection(sentences) else [sentences]  # type: ignore[list-item]
+    for value in listed:
+        if not isinstance(value, str):
+            raise InputError(
+                f"document {number} must be a string, or a list of strings, and holds "
+                f"{reprlib.repr(value)}. Drop or fill in the missing text."
+            )
     check_document(listed, f"document {number}")
     return listed
+
+
+def is_collection(value: object) -> bool:
+    """Say whether a value is a list or the like. A dictionary would give only its keys."""
+    is_scalar = isinstance(value, str | bytes | Mapping) or getattr(value, "ndim", 1) == 0
+    return isinstance(value, Iterable) and not is_scalar
 
 
 def numbering(sentences: list[str], labelled: list[str] | None = None) -> list[int]:

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 
 from sentorder.commands import options
 from sentorder.commands.models import load_orderer
-from sentorder.commands.output import TRUNCATED, Output, json_line, warn
+from sentorder.commands.output import DIFF, TRUNCATED, Output, json_line, warn
 
 if TYPE_CHECKING:
     from sentorder.inputs.passages import Contents, Passage
@@ -40,8 +40,8 @@ def check(
         Option(
             min=0,
             max=1,
-            metavar="CHANCE",
-            help="Remark if a misplaced unit is likelier than this. Lower finds and errs more.",
+            metavar="SCORE",
+            help="Flag a passage whose moves score above this. Lower finds more, and errs more.",
         ),
     ] = None,
     diff: options.Diff = False,
@@ -54,6 +54,7 @@ def check(
     kind: options.Kind = None,
     encoding: options.Encoding = None,
     language: options.Language = "en",
+    any_language: options.AnyLanguage = False,
     device: options.Device = "auto",
 ) -> None:
     """Point out units that seem out of place, and say where they would go.
@@ -69,13 +70,14 @@ def check(
     """
     from sentorder.commands.rewriting import check_diff
     from sentorder.mending.gathering import Gathered
+    from sentorder.scoring.loading import languages_of
     from sentorder.support.progress import progress
 
-    out = Output(output, as_json)
+    out = Output(output, as_json, report=DIFF if diff else None)
     reading = options.reading(
         language, kind=kind, layout=layout, units=units, column=column, encoding=encoding
     )
-    gathered = Gathered.of(files or [Path("-")], reading, only_english=not model)
+    gathered = Gathered.of(files or [Path("-")], reading, languages_of(model, any_language))
     out.protect(model, *gathered.paths)
     for contents in gathered.files:
         check_diff(contents, diff, out.is_json)
@@ -113,7 +115,7 @@ def check(
     warn(truncated, TRUNCATED)
     log.info("Passages that seem out of order: %s of %s.", f"{doubted:,}", f"{len(passages):,}")
     gathered.log_omissions()
-    if ((strict or exit_code) and doubted) or (strict and gathered.skipped):
+    if ((strict or exit_code) and doubted) or (strict and gathered.is_incomplete):
         raise Exit(FINDINGS_STATUS)
     if gathered.unread:
         raise Exit(1)

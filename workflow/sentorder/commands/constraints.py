@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from sentorder.mending.constraints import Constraints
 from sentorder.support.errors import InputError
+from sentorder.text.indices import as_index
 
 
 def from_flags(
@@ -19,6 +20,7 @@ def from_flags(
 
 
 def numbers(written: str, flag: str) -> list[int]:
-    if not re.fullmatch(r"\d{1,9}([,:<\s]+\d{1,9})*", written.strip()):
+    indices = [as_index(part) for part in re.split(r"[,:<\s]+", written.strip())]
+    if None in indices:
         raise InputError(f"{flag} takes numbers with commas between, not '{written}'. Write 4,1.")
-    return list(map(int, re.findall(r"\d+", written)))
+    return [index for index in indices if index is not None]

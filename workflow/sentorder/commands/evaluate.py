@@ -1,5 +1,6 @@
 """`sentorder evaluate`"""
 
+import logging
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from sentorder.evaluation.external.findings import Findings
 
 SHOWN = ("documents", "pmr", "acc", "tau", "rouge_s", "lcs", "first", "last")
+
+log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -60,6 +63,7 @@ def evaluate(
     kind: options.Kind = None,
     encoding: options.Encoding = None,
     language: options.Language = "en",
+    any_language: options.AnyLanguage = False,
     device: options.Device = "auto",
     rerank: options.Rerank = None,
     language_model: options.LanguageModel = None,
@@ -79,8 +83,9 @@ def evaluate(
     from sentorder.evaluation.settings import Decoding
     from sentorder.inputs.file import UserFile
     from sentorder.inputs.gold import read_with_answers
-    from sentorder.inputs.language import require_mostly_english
-    from sentorder.inputs.orders import holds_predictions
+    from sentorder.inputs.language import require_mostly_known
+    from sentorder.inputs.orders import holds_predictions, refuse_orders
+    from sentorder.scoring.loading import languages_of
 
     reading = options.reading(language, layout=layout, column=column, encoding=encoding)
     # Beside --gold, --format describes the predictions and --answer the gold.
@@ -113,7 +118,9 @@ def evaluate(
             for document in documents:
                 document.check_limits()
             if not model:
-                require_mostly_english(documents, given[0])
+                refuse_orders(documents)
+                log.info("%s holds no predictions, so the ready model is run on it.", given[0])
+            require_mostly_known(documents, given[0], languages_of(model, any_language))
             from sentorder.evaluation.external.model import evaluate_model
 
             wanted = options.reranking(rerank, language_model)

@@ -3,17 +3,18 @@
 import logging
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
 from sentorder.commands import options
 from sentorder.commands.models import load_orderer
-from sentorder.commands.output import TRUNCATED, Output, json_line, warn
+from sentorder.commands.output import DIFF, TRUNCATED, Output, json_line, warn
 from sentorder.support.errors import InputError
 from sentorder.support.limits import check_document
 
 if TYPE_CHECKING:
+    from sentorder.inputs.passages import Passage
     from sentorder.mending.insertion import Insertion
 
 NOWHERE = "Warning: %s: the new text seems to belong nowhere. It was put where it jars least."
@@ -38,6 +39,7 @@ def insert(
     kind: options.Kind = None,
     encoding: options.Encoding = None,
     language: options.Language = "en",
+    any_language: options.AnyLanguage = False,
     device: options.Device = "auto",
 ) -> None:
     """Put a new unit where it belongs, and hold the rest fixed.
@@ -52,45 +54,60 @@ def insert(
       sentorder insert "$(cat new.md)" draft.md --units paragraphs --json
     """
     from sentorder.commands import rewriting
-    from sentorder.inputs.inserting import as_one, as_written, with_unit
+    from sentorder.inputs.inserting import as_written, check_draft, with_unit
 
     if not text.strip() or os.path.isfile(text):  # noqa: PTH113 (it takes any length)
         raise InputError('The new text comes first: sentorder insert "A new sentence." FILE')
     reading = options.reading(
         language, kind=kind, layout=layout, units=units, column=column, encoding=encoding
     )
-    out = Output(output, as_json)
-    contents, form = rewriting.read_for_editing(file, reading, model, out, diff)
-    documents = [as_one(contents)] if contents.is_draft else contents.passages
+    out = Output(output, as_json, report=DIFF if diff else None)
+    contents, form = rewriting.read_for_editing(file, reading, model, any_language, out, diff)
+    if contents.is_draft:
+        check_draft(contents)
+    # A draft gets the unit once, and any other file in each of its documents.
+    groups = [contents.passages] if contents.is_draft else [[each] for each in contents.passages]
+    names = [str(contents.file) if contents.is_draft else group[0].place for group in groups]
     text = as_written(text, contents)
     new = " ".join(text.split())
-    for document in documents:
-        check_document([*document.sentences, new], document.place)
+    for passage in contents.passages:
+        check_document([*passage.sentences, new], passage.place)
     with out.opened() as stream:
         orderer = load_orderer(model, device, rerank, language_model)
-        results = [orderer.insert(document.sentences, new) for document in documents]
-        for document, result in zip(documents, results, strict=True):
+        results = [orderer.insert_among(group, new) for group in groups]
+        places = []
+        for group, name, result in zip(groups, names, results, strict=True):
+            best = result.gaps[0]
+            places.append((group[best.passage], best.position))
             if form == "json":
-                stream.write(json_line({"id": document.id, **vars(result)}))
+                stream.write(json_line(record(group, result, contents.is_draft)))
                 continue
             if result.belongs is False:
-                log.warning(NOWHERE, document.place)
+                log.warning(NOWHERE, name)
             else:
-                log.info("%s: %s.", document.place, likeliest_gaps(document.sentences, result))
+                log.info("%s: %s.", name, likeliest_gaps(group, result))
             if form == "lines":
-                rewriting.write_lines(stream, document, result.sentences, result is results[0])
+                rewriting.write_lines(stream, group[0], result.sentences, result is results[0])
         if form in ("whole", "diff"):
-            longer = with_unit(contents, [result.position for result in results], text)
-            rewriting.write_text(stream, contents, longer, form, out)
-    warn([d.place for d, r in zip(documents, results, strict=True) if r.truncated], TRUNCATED)
+            rewriting.write_text(stream, contents, with_unit(contents, places, text), form, out)
+    warn([name for name, result in zip(names, results, strict=True) if result.truncated], TRUNCATED)
 
 
-def likeliest_gaps(texts: list[str], result: "Insertion") -> str:
+def record(passages: list["Passage"], result: "Insertion", is_draft: bool) -> dict[str, Any]:
+    gaps = [gap._asdict() | {"passage": passages[gap.passage].id} for gap in result.gaps]
+    return {"id": "1" if is_draft else passages[0].id, **vars(result), "gaps": gaps}
+
+
+def likeliest_gaps(passages: list["Passage"], result: "Insertion") -> str:
     from sentorder.text.sentences import opening
 
-    gaps = sorted(enumerate(result.probabilities), key=lambda gap: -gap[1])[:3]
-    return ", or ".join(
-        f"{f'after {opening(texts[gap - 1])}' if gap else 'first'} ({chance:.0%})"
-        for gap, chance in gaps
-        if gap == result.position or chance >= 0.05
-    )
+    described: list[str] = []
+    for gap in result.gaps[:3]:
+        units = passages[gap.passage].sentences
+        if gap.position:
+            place = f"after {opening(units[gap.position - 1])}"
+        else:
+            place = f"before {opening(units[0])}" if len(passages) > 1 else "first"
+        if not described or gap.probability >= 0.05:
+            described.append(f"{place} ({gap.probability:.0%})")
+    return ", or ".join(described)

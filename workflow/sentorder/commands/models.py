@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from sentorder.commands.options import reranking
-from sentorder.models.ready import READY_NAME
 
 if TYPE_CHECKING:
     from sentorder.orderer import Orderer
@@ -12,8 +11,8 @@ if TYPE_CHECKING:
 def load_orderer(
     model: str | None, device: str, rerank: bool | None, language_model: str | None
 ) -> "Orderer":
-    """The ready model is named, since the command has already seen to the text's language."""
+    """Load a model that takes any language, since the command has already checked the text's."""
     from sentorder.orderer import Orderer
 
     wanted = reranking(rerank, language_model)
-    return Orderer.load(model or READY_NAME, device=device, rerank=wanted)
+    return Orderer.load(model, device=device, rerank=wanted, any_language=True)

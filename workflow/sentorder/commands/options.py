@@ -16,9 +16,11 @@ Model = Annotated[
         "--model",
         "-m",
         metavar="FOLDER",
-        help="A model folder or a hub name. By default the ready model, which refuses text that "
-        "is not English unless you name it: general.",
+        help="A model folder or a hub name. By default, the ready model.",
     ),
+]
+AnyLanguage = Annotated[
+    bool, Option("--any-language", help="Accept text in a language that the model has not learnt.")
 ]
 Rerank = Annotated[
     bool | None,

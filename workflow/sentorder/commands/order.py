@@ -4,15 +4,23 @@ import logging
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from sentorder.commands import options
 from sentorder.commands.models import load_orderer
-from sentorder.commands.output import Output
+from sentorder.commands.output import CONFIDENCE, DIFF, Output
+from sentorder.text.indices import as_index
 
 MANY_DOCUMENTS = 50
 
 log = logging.getLogger(__name__)
+
+
+def unit_number(written: str) -> int:
+    number = as_index(written)
+    if number is None:
+        raise BadParameter(f"'{written}' is not a whole number.")
+    return number
 
 
 def order(
@@ -37,11 +45,16 @@ def order(
     kind: options.Kind = None,
     encoding: options.Encoding = None,
     language: options.Language = "en",
+    any_language: options.AnyLanguage = False,
     device: options.Device = "auto",
     rerank: options.Rerank = None,
     language_model: options.LanguageModel = None,
-    first: Annotated[int | None, Option(metavar="N", help="Unit N, from 1, comes first.")] = None,
-    last: Annotated[int | None, Option(metavar="N", help="Unit N comes last.")] = None,
+    first: Annotated[
+        int | None, Option(metavar="N", parser=unit_number, help="Unit N, from 1, comes first.")
+    ] = None,
+    last: Annotated[
+        int | None, Option(metavar="N", parser=unit_number, help="Unit N comes last.")
+    ] = None,
     before: Annotated[
         list[str] | None, Option(metavar="I,J", help="Unit I comes before J. May be repeated.")
     ] = None,
@@ -72,8 +85,11 @@ def order(
     reading = options.reading(
         language, kind=kind, layout=layout, units=units, column=column, encoding=encoding
     )
-    out, has_remarks = Output(output, as_json), bool(confidence or alternatives)
-    contents, form = rewriting.read_for_editing(file, reading, model, out, diff, has_remarks)
+    has_remarks = bool(confidence or alternatives)
+    out = Output(output, as_json, DIFF if diff else CONFIDENCE if has_remarks else None)
+    contents, form = rewriting.read_for_editing(
+        file, reading, model, any_language, out, diff, has_remarks
+    )
     orders.check_orderable(contents, form)
     constraints = constraints_of(contents, from_flags(first, last, before or [], keep or []))
     documents = [passage.sentences for passage in contents.passages]

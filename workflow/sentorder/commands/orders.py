@@ -22,7 +22,7 @@ def check_orderable(contents: Contents, form: rewriting.Form) -> None:
         if form != "json" and not document.sentences:
             raise InputError(f"{document.place}: the document is empty. Remove it, or use --json.")
     if not any(passage.can_move for passage in contents.passages):
-        hint = "Only plain prose moves" if contents.shape else "A blank line ends a document"
+        hint = "Only plain prose moves" if contents.page else "A blank line ends a document"
         log.warning("Warning: no passage of %s has two units to order. %s.", contents.file, hint)
 
 

@@ -5,22 +5,34 @@ import io
 import json
 import logging
 import os
-import shutil
+import re
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from sentorder.report.rendering.escaping import csv_text
 from sentorder.support.errors import InputError
+from sentorder.support.replacing import replacing
 
 RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
 TRUNCATED = "the model read a truncated copy of a sentence"
 
 log = logging.getLogger(__name__)
+
+
+class Report(NamedTuple):
+    """A kind of output that must not replace a text, and the sign of a file of that kind."""
+
+    name: str
+    sign: bytes
+
+
+JSON = Report("JSON", rb'\A(\{".*\}\r?\n)+\Z')
+DIFF = Report("a diff", rb"(?m)^--- .*\n\+\+\+ .*\n@@ ")
+CONFIDENCE = Report("confidence figures", rb"(?m)^# confidence (\d|unknown)")
 
 
 @dataclass(frozen=True)
@@ -29,6 +41,7 @@ class Output:
 
     path: Path | None = None
     json_is_asked: bool = False
+    report: Report | None = None  # what is written in place of the text, if not JSON
 
     @property
     def suffix(self) -> str:
@@ -70,15 +83,24 @@ class Output:
             with path.open("w", encoding="utf-8") as stream:
                 yield stream
         else:
-            target = path.resolve()
-            with tempfile.TemporaryDirectory(prefix=".sentorder-", dir=target.parent) as folder:
-                with (partial := Path(folder, "output")).open("w", encoding="utf-8") as stream:
+            self.protect_text(path)
+            with replacing(path) as partial:
+                with partial.open("w", encoding="utf-8") as stream:
                     yield stream
                 if self.suffix in RECORD_SUFFIXES and not self.keeps_json:
                     rewrite(partial, self.suffix)
-                if target.exists():
-                    shutil.copymode(target, partial)
-                partial.replace(target)
+
+    def protect_text(self, path: Path) -> None:
+        """Refuse to write a report over a file that is not an earlier report of the same kind."""
+        report = JSON if self.json_is_asked else self.report
+        if not report or self.suffix in (*RECORD_SUFFIXES, ".diff", ".patch") or not path.exists():
+            return
+        content = path.read_bytes()
+        if content.strip() and not re.search(report.sign, content):
+            raise InputError(
+                f"{path} holds text that would be lost, replaced by {report.name}. Name another "
+                "--output, or delete that file."
+            )
 
     @property
     def keeps_json(self) -> bool:

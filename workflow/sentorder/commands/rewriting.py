@@ -7,9 +7,10 @@ from typing import Literal, TextIO
 from sentorder.commands.output import Output, check_printable
 from sentorder.inputs.editing import difference
 from sentorder.inputs.file import Reading, UserFile
-from sentorder.inputs.language import english_part
+from sentorder.inputs.language import known_part
 from sentorder.inputs.passages import Contents, Passage
 from sentorder.inputs.reading import read
+from sentorder.scoring.loading import languages_of
 from sentorder.support.errors import InputError
 from sentorder.text.labels import label_indices
 
@@ -20,6 +21,7 @@ def read_for_editing(
     path: Path,
     reading: Reading,
     model: str | None,
+    any_language: bool,
     output: Output,
     diff: bool,
     has_remarks: bool = False,
@@ -29,7 +31,7 @@ def read_for_editing(
     output.protect(model)
     form = form_of(contents, output, diff, has_remarks)
     contents.check_limits()
-    return contents if model else english_part(contents), form
+    return known_part(contents, languages_of(model, any_language)), form
 
 
 def form_of(contents: Contents, output: Output, diff: bool, has_remarks: bool) -> Form:
@@ -40,7 +42,7 @@ def form_of(contents: Contents, output: Output, diff: bool, has_remarks: bool) -
         output.protect(file.path)
     if as_json:
         return "json"
-    if has_remarks and (diff or contents.shape):
+    if has_remarks and (diff or contents.page):
         raise InputError("Markdown and --diff have no room for confidence. Add --json.")
     if output.replaces(file.path):
         check_replaceable(contents)
@@ -75,7 +77,7 @@ def check_replaceable(contents: Contents) -> None:
 
 def write_lines(stream: TextIO, passage: Passage, lines: Sequence[str], is_first: bool) -> None:
     gap = [] if is_first else [""]
-    stream.writelines(f"{line}\n" for line in (*gap, *passage.heading, *lines))
+    stream.writelines(f"{line}\n" for line in (*gap, *passage.heading, *lines, *passage.footer))
 
 
 def write_text(stream: TextIO, contents: Contents, text: str, form: Form, output: Output) -> None:

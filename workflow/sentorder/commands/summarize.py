@@ -34,6 +34,7 @@ def summarize(
     kind: options.Kind = None,
     encoding: options.Encoding = None,
     language: options.Language = "en",
+    any_language: options.AnyLanguage = False,
     device: options.Device = "auto",
     rerank: options.Rerank = None,
     language_model: options.LanguageModel = None,
@@ -56,7 +57,7 @@ def summarize(
     given = [UserFile(path, reading) for path in paths]
     wanted = options.reranking(rerank, language_model)
     with out.opened() as stream:
-        summary = summarize_files(given, length, model, weights, wanted, device)
+        summary = summarize_files(given, length, model, weights, wanted, device, any_language)
         if out.is_json:
             stream.write(json_line(summary._asdict()))
         else:

@@ -21,8 +21,7 @@ def title(
             "--model",
             "-m",
             metavar="FOLDER",
-            help="A title model. By default the ready one, which refuses text that is not "
-            "English unless you name it: general.",
+            help="A title model. By default the ready one, which is for English.",
         ),
     ] = None,
     length: Annotated[
@@ -41,6 +40,7 @@ def title(
     rerank: options.Rerank = None,
     language_model: options.LanguageModel = None,
     device: options.Device = "auto",
+    any_language: options.AnyLanguage = False,
 ) -> None:
     """Write a title for each file, or each record of a table, from its own words.
 
@@ -62,7 +62,7 @@ def title(
     texts = [text for path in paths for text in texts_of(UserFile(path, reading), sections)]
     wanted = options.reranking(rerank, language_model)
     with out.opened() as stream, terminal_bar("Titles", len(texts), "texts", stream) as bar:
-        for found in titles(texts, length, model, sections, wanted, device):
+        for found in titles(texts, length, model, sections, wanted, device, any_language):
             source = f"{found.source}\t" if len(texts) > 1 else ""
             stream.write(json_line(found._asdict()) if out.is_json else f"{source}{found.title}\n")
             bar.update()

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from sentorder.corpora.documents import LISTING, Document, letters, read_documents
 from sentorder.support.errors import InputError
-from sentorder.text.labels import unlabelled
+from sentorder.text.labels import as_read
 
 NO_TEXT = "(no text)"  # opens each sentence of a document that is known by its scores alone
 
@@ -77,7 +77,7 @@ def ids_only_count(entries: Sequence[Entry]) -> bool:
 
 def wording(sentences: Sequence[str] | None) -> list[str]:
     """Return what copies of these sentences share, whatever their labels, case and punctuation."""
-    return list(map(letters, unlabelled(sentences or ())))
+    return list(map(letters, as_read(sentences or ())))
 
 
 def bag(sentences: Sequence[str] | None) -> tuple[str, ...]:

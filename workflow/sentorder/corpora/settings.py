@@ -61,6 +61,7 @@ class Corpus(Section):
     files: dict[Name, File] = Field(min_length=1)
     options: Any = Field({}, validate_default=True)
     documents: dict[Literal["train", "dev", "test", "all"], PositiveInt] = Field(default={})
+    documents_tolerance: Share = 0.0  # for a count that depends on how sentences are split
     note: str = ""
     label: str = ""
 

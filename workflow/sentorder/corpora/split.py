@@ -36,11 +36,12 @@ def split_corpus(
     other_tests: list[Path],
     trained: bool = True,
     expected: Mapping[str, int] | None = None,
+    tolerance: float = 0.0,
 ) -> None:
     """Write the splits and their counts. `other_tests` are further test sets of the same model."""
     place = ", ".join(map(str, files.values()))
     splits = read_splits(reader, files, options, place)
-    check_counts(splits, expected or {}, place)
+    check_counts(splits, expected or {}, tolerance, place)
     listing = {split: [(d.id, len(d.sentences)) for d in splits[split]] for split in SPLITS[1:]}
     if not (test_only and splits["test"]):
         carve(splits, sampling)
@@ -88,13 +89,13 @@ def read_splits(
 
 
 def check_counts(
-    splits: dict[str, list[Document]], expected: Mapping[str, int], place: str
+    splits: dict[str, list[Document]], expected: Mapping[str, int], tolerance: float, place: str
 ) -> None:
     """With no hash to go by, this alone shows an archive that is whole but not the known one."""
     found = {split: len(documents) for split, documents in splits.items()}
     found["all"] = sum(found.values())
     for split, count in expected.items():
-        if found[split] != count:
+        if abs(found[split] - count) > tolerance * count:
             raise InputError(
                 f"{place} has {found[split]:,} documents in {split}, where {count:,} are expected. "
                 "Fetch an intact copy or, if it is meant to have changed, correct the corpus's "

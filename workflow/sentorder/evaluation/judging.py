@@ -9,7 +9,12 @@ from sentorder.decoding.result import Result
 from sentorder.evaluation.lessons import LESSONS, LESSONS_FILE
 from sentorder.models.card import copy_model, read_card
 from sentorder.reranking import fitting
-from sentorder.reranking.judge import FITTED_WITH_IT, add_judge, stored_reranking
+from sentorder.reranking.judge import (
+    FITTED_WITH_IT,
+    add_judge,
+    language_model_facts,
+    stored_reranking,
+)
 from sentorder.reranking.reranker import Shortlist
 from sentorder.reranking.settings import Reranking
 from sentorder.reranking.teaching import Lesson, taught
@@ -20,7 +25,8 @@ WEIGHTS = fitting.WEIGHTS | {"judge_weight": 1.0}
 
 def fit_judge(out: Path, model: Path, lessons: Path, choices: Reranking) -> None:
     named = {"language_model": choices.language_model}
-    copy_model(out, model, {"rerank": read_card(model)["rerank"] | named})
+    facts = {"rerank": read_card(model)["rerank"] | named}
+    copy_model(out, model, facts | language_model_facts(choices.language_model))
     train_judge(out, [lessons], choices, is_mix=True)
 
 

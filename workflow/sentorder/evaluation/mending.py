@@ -46,7 +46,8 @@ def fit_checker(out: Path, model: Path, splits: list[Path], settings: Mending) -
 
 
 def measure_mending(out: Path, model: Path, split: Path, settings: Mending, rerank: bool) -> None:
-    orderer, documents = Orderer.load(model, rerank=rerank), read_documents(split)
+    orderer = Orderer.load(model, rerank=rerank, any_language=True)
+    documents = read_documents(split)
 
     def checked(document: Document) -> Checked:
         return orderer.checked(list(document.sentences), fixed_ends(document), document.context)

@@ -16,7 +16,7 @@ from sentorder.evaluation.predictions import SCHEMA
 from sentorder.evaluation.settings import Decoding
 from sentorder.models.card import copy_model
 from sentorder.reranking import fitting
-from sentorder.reranking.judge import stored_reranking
+from sentorder.reranking.judge import language_model_facts, stored_reranking
 from sentorder.reranking.language.loading import load_language_model
 from sentorder.reranking.reranker import Judged, Reranker
 from sentorder.reranking.settings import Rerank, Reranking
@@ -39,7 +39,8 @@ def fit_reranker(out: Path, model: Path, splits: Path, choices: Reranking) -> No
     found = reranker.map(example, range(len(documents)))
     examples = list(tracked(found, "Reranking", len(documents), "documents"))
     settings, tried = fitting.fit(examples, choices)
-    copy_model(out, model, {"rerank": settings.model_dump(), "rerank_on_dev": tried})
+    facts = {"rerank": settings.model_dump(), "rerank_on_dev": tried}
+    copy_model(out, model, facts | language_model_facts(choices.language_model))
 
 
 def rerank_scores(
@@ -52,8 +53,8 @@ def rerank_scores(
 ) -> None:
     """`model` is what `fit_reranker` wrote. Scores that came with no model take the defaults."""
     chosen = choices.model_dump(include={"language_model", "max_tokens"})
+    language_model = load_language_model(choices.language_model, choices.precision)
     settings, judge = stored_reranking(model, chosen) if model else (Rerank(**chosen), None)
-    language_model = load_language_model(settings.language_model, choices.precision)
     reranker = Reranker(language_model, settings, judge)
     texts = {document.id: document.sentences for document in read_documents(documents)}
 

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from typing import Any
 
+from sentorder.text.indices import with_plain_indices
+
 ANSWER_COLUMNS = (
     "orig_sents",
     "gold",
@@ -16,6 +18,9 @@ ANSWER_COLUMNS = (
     "true_order",
     "answer_order",
 )
+PREDICTION_COLUMNS = ("order", "prediction", "predictions", "predicted", "pred")
+LABEL_COLUMNS = ("label", "labels", "target", "targets", "truth", "true", "reference")
+ORDER_COLUMNS = (*ANSWER_COLUMNS, *PREDICTION_COLUMNS, *LABEL_COLUMNS)
 NUMBERED = re.compile(r"(\D+?)_?(\d{1,3})")
 NOISE = re.compile(r"(?i)<eos>|</?s>|<pad>")
 # What may stand before an order: "7.", "Q7)", an id and a tab, "Answer:".
@@ -24,7 +29,7 @@ QUESTION = re.compile(
 )
 SEPARATORS = r"""[\s,;\[\]()'"<>→-]"""
 # An index is a number, Re-BART's <S2>, or a letter.
-WRITTEN = re.compile(rf"{SEPARATORS}*(?:[Ss]?\d{{1,9}}(?:\.0)?(?!\d){SEPARATORS}*)+")
+WRITTEN = re.compile(rf"{SEPARATORS}*(?:[Ss]?\d{{1,9}}(?!\d){SEPARATORS}*)+")
 LETTERS = re.compile(rf"{SEPARATORS}*(?:[A-Za-z]{SEPARATORS}*){{2,26}}")
 # In a line of words, an order is a run of numbers or of capitals, or one word of either.
 BETWEEN = r"""[\])>*_"'`]*(?:[\s,;>=→\u2013\u2014-]|\b(?:and|then)\b)+[\[(<*_"'`]*"""
@@ -46,12 +51,12 @@ def as_indices(value: Any) -> list[int] | None:
     """Read `[2, 0, 1]`, `2 0 1`, `2-0-1`, `312`, `<S2> <S0> <S1> <eos>`, `C A B` or `RPQ`."""
     if len(text := NOISE.sub("", str(value)).strip()) > LONGEST:
         return None
-    text = QUESTION.sub("", text)
+    text = QUESTION.sub("", with_plain_indices(text))
     if LETTERS.fullmatch(text):
         return from_letters(text)
     if not WRITTEN.fullmatch(text) or re.search(r"(^|[\s,\[])-\d", text):
         return None
-    numbers = re.findall(r"(\d+)(?:\.0)?", text)
+    numbers = re.findall(r"\d+", text)
     if len(numbers) == 1 and is_permutation(digits := list(map(int, numbers[0]))):
         return digits
     return list(map(int, numbers))
@@ -61,7 +66,7 @@ def order_in(value: Any) -> list[int] | None:
     """Read an order that words may surround, as in "It is 2, 1, 3.", if there is just one."""
     if (indices := as_indices(value)) is not None or len(text := str(value)) > LONGEST:
         return indices
-    runs = RUN.findall(ASIDE.sub(" ", QUESTION.sub("", text)))
+    runs = RUN.findall(ASIDE.sub(" ", QUESTION.sub("", with_plain_indices(text))))
     found = [as_indices(" ".join(re.findall(r"\d+|\b[A-Z]+\b", run))) for run in runs]
     orders = {tuple(indices) for indices in found if indices and len(indices) > 1}
     orders = {order for order in orders if is_permutation(list(order))} or orders

@@ -24,6 +24,8 @@ def is_text_column(written: str) -> bool:
 
 
 def as_id(cell: Any) -> str:
+    if isinstance(cell, float) and cell.is_integer():  # pandas' integers, in a column with a gap
+        return str(int(cell))
     return "" if cell is None else unicodedata.normalize("NFC", str(cell).strip())
 
 

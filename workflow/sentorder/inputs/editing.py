@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sentorder.inputs.file import UserFile
+from sentorder.inputs.markdown.page import Page
 from sentorder.inputs.passages import Contents, Passage
 from sentorder.text.labels import labels_of
+from sentorder.text.markers import ANY_MARKER
 from sentorder.text.sentences import is_finished
 
 Edit = tuple[int, int, str]
-ENDS_A_UNIT = re.compile(r"(?i)[^\S\r\n]*(\r|\n|<eos>|\Z)")
+ENDS_A_UNIT = re.compile(rf"(?i)[^\S\r\n]*(\r|\n|{ANY_MARKER.pattern}|\Z)")
 
 log = logging.getLogger(__name__)
 
@@ -34,13 +36,41 @@ def reordered(contents: Contents, orders: Sequence[Sequence[int]]) -> str:
                 continue
             changes.append(Change(passage, edits))
             done = passage.spans[-1].end
-    if shape := contents.shape:
-        before = shape(text)
-        changes, broken = sifted(changes, lambda some: shape(changed(text, some)) == before)
+    if contents.page:
+        changes, broken = keeping_markup(contents.page, changes)
         refused += [change.passage for change in broken]
     for passage in refused:
         log.warning("Warning: %s: left as it is, since its markup would break.", passage.place)
     return changed(text, changes)
+
+
+def keeping_markup(page: Page, changes: list[Change]) -> tuple[list[Change], list[Change]]:
+    """Return the changes that leave a page's markup as it is, and the others.
+
+    A change nearly always shows its harm in the blocks around it. Finding it there takes time in
+    proportion to the page, where parsing the whole page for each would take its square.
+    """
+    before = page.shape(page.text)
+
+    def is_safe(some: list[Change]) -> bool:
+        return page.shape(changed(page.text, some)) == before
+
+    if not changes or is_safe(changes):
+        return changes, []
+    likely: list[Change] = []
+    broken: list[Change] = []
+    for change in changes:
+        (likely if is_safe_nearby(page, change) else broken).append(change)
+    safe, broken_from_afar = sifted(likely, is_safe)
+    return safe, broken + broken_from_afar
+
+
+def is_safe_nearby(page: Page, change: Change) -> bool:
+    spans = change.passage.spans
+    start, end = page.surroundings(spans[0].start, spans[-1].end)
+    excerpt = page.text[start:end]
+    edits = [(first - start, last - start, new) for first, last, new in change.edits]
+    return page.shape(edited(excerpt, edits)) == page.shape(excerpt)
 
 
 def sifted(

@@ -13,7 +13,7 @@ from typing import BinaryIO, Literal
 from sentorder.inputs.encoding import Decoded, decode
 from sentorder.inputs.kinds import SUFFIXES, Kind, kind_of_text, refuse_binary, refuse_source
 from sentorder.inputs.layouts import Layout
-from sentorder.support.errors import InputError
+from sentorder.support.errors import InputError, require_text
 from sentorder.support.limits import MAX_LINE_BYTES, check_length
 from sentorder.support.schema import Section
 from sentorder.text.sentences import Language
@@ -42,8 +42,7 @@ class UserFile:
     @classmethod
     def holding(cls, text: str, name: str, reading: Reading | None = None) -> "UserFile":
         """Return what stands in for a file with this text."""
-        if not isinstance(text, str):
-            raise InputError(f"{name} must be a string, not {type(text).__name__}.")
+        require_text(text, name)
         check_length(len(text), name)
         file = cls(Path(name), reading or Reading())
         vars(file)["content"] = text.encode(errors="replace")

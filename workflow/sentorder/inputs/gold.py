@@ -63,13 +63,18 @@ def answer_column(documents: list[Passage], file: UserFile) -> str | None:
 
 def has_a_shuffled_copy(row: dict[str, Any]) -> bool:
     """If so, the text is in its right order, and any indices count the copy."""
-    is_copy = re.compile("shuf|scrambl|jumbl").match
-    cells = (str(cell) for name, cell in row.items() if is_copy(name) and as_indices(cell) is None)
-    # A copy is text or a list of texts, and no flag, seed or date.
-    copies = [
-        cell for cell in cells if re.search(r"[^\W\d]{2}", cell) and re.search(r"[ \[]", cell)
-    ]
-    return bool(copies) and ("sentences" in row or ("text" in row and "shuf_sents" not in row))
+    has_original = "sentences" in row or ("text" in row and "shuf_sents" not in row)
+    return has_original and shuffled_copy(row) is not None
+
+
+def shuffled_copy(row: dict[str, Any]) -> str | None:
+    """Return the column of a shuffled copy, which is text or a list, and no flag, seed or date."""
+    for name, cell in row.items():
+        if re.match("shuf|scrambl|jumbl", name) and as_indices(cell) is None:
+            text = str(cell)
+            if re.search(r"[^\W\d]{2}", text) and re.search(r"[ \[]", text):
+                return name
+    return None
 
 
 def numbers_of(document: Passage) -> list[int]:
@@ -80,6 +85,9 @@ def numbers_of(document: Passage) -> list[int]:
 def order_columns(document: Passage) -> Iterator[str]:
     for name, cell in (document.columns or gathered(document.row)).items():
         order = answer_in(cell, document, name in ANSWER_COLUMNS or bool(RIGHT.search(name)))
+        if not order and name in ANSWER_COLUMNS and len(indices := answer_of(cell) or []) > 2:
+            # An answer that does not fit its row is still one, and `gold_indices` refuses the row.
+            order = indices if is_permutation(indices) else None
         if order and (order != sorted(order) or name in ANSWER_COLUMNS):
             yield name
 
@@ -94,9 +102,10 @@ def answer_in(cell: Any, document: Passage, may_be_text: bool = True) -> list[in
     if (indices := answer_of(cell) if may_be_text else as_indices(cell)) is not None:
         for start in (0, 1):
             kept = [index - start for index in indices if index - start in slots]
-            if sorted(kept) == sorted(slots) and (
-                is_permutation(indices) or len(kept) == len(indices)
-            ):
+            # An answer may count the empty items of a list. An empty column is a lost sentence.
+            may_count_more = is_permutation(indices) and not document.missing
+            may_count_more &= len(indices) <= document.listed
+            if sorted(kept) == sorted(slots) and (may_count_more or len(kept) == len(indices)):
                 return list(map(slots.index, kept))
     return None
 
@@ -105,15 +114,30 @@ def gold_indices(document: Passage) -> list[int]:
     """Return the sentences' indices in the right order."""
     is_rebart = "shuf_sents" in document.row and not has_a_shuffled_copy(document.row)
     answer = document.answer or ("orig_sents" if is_rebart else None)
-    if not answer or (len(document.sentences) < 2 and answer != "orig_sents"):
+    is_too_short = len(document.sentences) < 2 and answer != "orig_sents"
+    if not answer or is_too_short:
+        # Empty cells at the end only pad a shorter document.
+        last = max(document.slots or [len(document.sentences)])
+        refuse_missing(document, [slot for slot in document.missing if slot < last])
         return list(range(len(document.sentences)))
-    if (order := answer_in(gathered(document.row).get(answer), document)) is None:
+    cell = gathered(document.row).get(answer)
+    if (order := answer_in(cell, document)) is None:
+        size = len(answer_of(cell) or ())
+        refuse_missing(document, [slot for slot in document.missing if slot < size])
         what = f"the line '{document.row[answer][:40]}'" if document.spans else f"`{answer}`"
         raise InputError(
             f"{document.place}: {what} must list each of the {len(document.sentences)} "
             "sentences, or their indices, once. Correct it."
         )
     return order
+
+
+def refuse_missing(document: Passage, slots: list[int]) -> None:
+    if slots:
+        raise InputError(
+            f"{document.place}: sentence {document.missing[slots[0]]} is missing. Fill it in, or "
+            "remove the row."
+        )
 
 
 def match(texts: list[str], units: list[str]) -> list[int]:

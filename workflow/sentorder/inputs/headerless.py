@@ -4,7 +4,7 @@ import logging
 import re
 from typing import Any
 
-from sentorder.inputs.answers import as_indices
+from sentorder.inputs.answers import as_indices, is_permutation
 from sentorder.support.errors import InputError
 from sentorder.support.limits import MAX_SUMMARY_SENTENCES, check_document
 from sentorder.text.prose import stripped
@@ -28,7 +28,10 @@ def named_cells(lines: list[tuple[str, dict[int, str]]], file: object) -> list[t
         check_document(cells, place, 2 + MAX_SUMMARY_SENTENCES)
     named: list[dict[str, str]] = [{} for _ in rows]
     for cells, row in zip(rows, named, strict=True):
-        if len(as_indices(cells[-1]) or ()) == len(wordy(cells)) > 1:
+        indices = as_indices(cells[-1]) or []
+        size = len(wordy(cells))
+        lacks_a_sentence = len(indices) > size and is_permutation(indices)
+        if size > 1 and (len(indices) == size or lacks_a_sentence):
             row["answer"] = cells.pop()
     for end in (0, -1):
         taken = 0
@@ -41,7 +44,7 @@ def named_cells(lines: list[tuple[str, dict[int, str]]], file: object) -> list[t
             else:
                 log.warning("Warning: %s: %s holds no ids or sentences: not used.", file, name)
     return [
-        (place, {f"sentence_{n}": cell for n, cell in enumerate([*cells, "", ""])} | row)
+        (place, {f"sentence_{n}": cell for n, cell in enumerate([*cells, "", ""], 1)} | row)
         for place, cells, row in zip(places, rows, named, strict=True)
     ]
 

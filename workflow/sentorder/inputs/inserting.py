@@ -10,35 +10,32 @@ from sentorder.inputs.markdown.passages import CHECK_BOX
 from sentorder.inputs.passages import Contents, Passage, Span
 from sentorder.support.errors import InputError
 from sentorder.support.limits import MAX_SENTENCES
+from sentorder.text.markers import ANY_MARKER, marker_in
 from sentorder.text.sentences import LINE_END, is_finished
+
+# What stands between two sentences of a line, such as " <eos> " or " </s> <s> ".
+MARKED_GAP = re.compile(rf"(?i)(?<=[^\s>]) *(?:{ANY_MARKER.pattern} *)+(?=[^\s<])")
 
 log = logging.getLogger(__name__)
 
 
-def with_unit(contents: Contents, positions: Sequence[int], new: str) -> str:
-    """Each document gets the unit at its position. A draft's one position counts all its units."""
+def with_unit(contents: Contents, places: Sequence[tuple[Passage, int]], new: str) -> str:
+    """Put the unit in each passage, at its position there. A draft has only one such place."""
     text, lines = contents.text, LINE_END.split(new.strip())
     line_end = found[0] if (found := LINE_END.search(text)) else "\n"
     if not contents.is_draft:
-        in_line = " <eos> " if "<eos>" in text else " "
+        in_line = found[0] if (found := MARKED_GAP.search(text)) and marker_in(text) else " "
         gap = line_end if contents.layout == "sentences" else in_line
-        placed = zip(contents.passages, positions, strict=True)
-        return edited(text, [beside(p, at, " ".join(lines), gap) for p, at in placed if p.spans])
-    passage, position = passage_at(contents.passages, positions[0])
+        return edited(text, [beside(p, at, " ".join(lines), gap) for p, at in places if p.spans])
+    passage, position = places[0]
+    if passage.is_labelled:
+        first, second = passage.spans[:2]
+        gap = text[first.end : second.start]
+        return edited(text, [beside(passage, position, line_end.join(lines), gap)])
     if passage.units == "items":
         return with_item(text, passage, position, lines, line_end)
     joint, gap = (" ", " ") if passage.units == "sentences" else (line_end, line_end * 2)
     return edited(text, [beside(passage, position, joint.join(lines), gap)])
-
-
-def passage_at(passages: list[Passage], position: int) -> tuple[Passage, int]:
-    """Between two passages, the earlier gets the unit, unless it leads into what follows."""
-    for passage in passages:
-        size = len(passage.spans)
-        if position <= size - passage.last_stays or passage is passages[-1]:
-            break
-        position -= size
-    return passage, min(max(position, passage.first_stays), size - passage.last_stays)
 
 
 def beside(passage: Passage, position: int, unit: str, gap: str) -> Edit:
@@ -68,16 +65,16 @@ def with_item(text: str, passage: Passage, position: int, lines: list[str], line
     return edited(longer, moves(longer, replace(passage, spans=spans), order))
 
 
-def as_one(draft: Contents) -> Passage:
-    """A draft gets a new unit once, among all its units."""
-    if not (units := [unit for passage in draft.passages for unit in passage.sentences]):
+def check_draft(draft: Contents) -> None:
+    """Refuse a draft that has no units to put a new one among, or too many."""
+    count = sum(len(passage.sentences) for passage in draft.passages)
+    if not count:
         raise InputError(f"{draft.file} has no such units to insert among. Try other --units.")
-    if len(units) >= MAX_SENTENCES:
+    if count >= MAX_SENTENCES:
         raise InputError(
-            f"{draft.file} has {len(units):,} units in all, and with the new one the limit is "
+            f"{draft.file} has {count:,} units in all, and with the new one the limit is "
             f"{MAX_SENTENCES}. Give only the section that it belongs in."
         )
-    return Passage("1", str(draft.file), units)
 
 
 def as_written(text: str, contents: Contents) -> str:

@@ -5,7 +5,8 @@ import re
 from itertools import islice
 from typing import Literal
 
-from sentorder.inputs.columns import is_text_column
+from sentorder.inputs.answers import ORDER_COLUMNS
+from sentorder.inputs.columns import column_name, is_text_column
 from sentorder.inputs.layouts import guess_layout
 from sentorder.support.errors import InputError
 
@@ -38,16 +39,28 @@ SOURCES = {
     "LaTeX": (".tex .latex .ltx .rnw .bib .sty", r"^\\(documentclass|usepackage|(sub)*section)\b"),
     "HTML": (".html .htm .xhtml", r"(?i)\A\s*<(!doctype|html)\b"),
     "XML": (".xml .svg .dita", r"\A\s*<\?xml"),
-    "reStructuredText": (".rst .rest", r"^\.\. [\w:-]+::"),
-    "AsciiDoc": (".adoc .asciidoc", r"^\[source[,\]]"),
-    "Org": (".org", r"(?i)^#\+(title:|begin_)"),
-    "Typst": (".typ", ""),
-    "wiki": (".wiki .mediawiki .textile .pod .rdoc", ""),
+    "reStructuredText": (".rst .rest", r"^\.\. ([\w:-]+::|_[\w -]+:)|\s:\w+:`\S"),
+    "AsciiDoc": (
+        ".adoc .asciidoc .asc .ad",
+        # A block's attributes, a macro, an attribute of the document, or a heading.
+        r"^(\[(source|quote|NOTE|TIP|WARNING)[,\]]|\w+::\S*\[.*\] *$|:(toc|sectnums|icons)\w*:"
+        r"|={1,6} \w[^=\n]*\n *\n)",
+    ),
+    "Org": (".org", r"(?i)^#\+(\w+:|begin_)"),
+    "Typst": (".typ", r"^#(set|show|import) \S+[(:]"),
+    "wiki": (".wiki .mediawiki .textile .creole .rdoc", r"^h[1-6]\. \w|^\{\| ?class="),
+    "manual page": (".pod .man .roff .texi .texinfo", r"^(=head1|\.TH|@node) "),
     "notebook": (".ipynb", ""),
     "subtitle": (".srt .vtt", ""),
     "configuration": (".yaml .yml .toml .ini", ""),
     "program": (".py .r .js .jsx .ts .tsx .c .h .cpp .java .go .rs .rb .sh .sql .css", r"\A#!/"),
 }
+NOT_PROSE = ("XML", "notebook", "subtitle", "configuration", "program")
+# Files that hold a document's prose in a form that is not read.
+DOCUMENT_SUFFIXES = {".docx", ".doc", ".odt", ".rtf", ".dita"}.union(
+    *(suffixes.split() for name, (suffixes, _) in SOURCES.items() if name not in NOT_PROSE)
+) - {".bib", ".sty"}
+SOURCE_OPENING = 10_000
 OPENING, LINES_SAMPLED = 200_000, 2000
 SURELY_MARKDOWN = re.compile(
     r"""\A\s*(---|\+\+\+)[ ]*\n[\w"-]+[ ]*[:=] | <!--\s*sentorder
@@ -59,7 +72,7 @@ BLOCK_MARKUP = re.compile(
     | >[ ] | \|?[ ]*:?-{3,}:?[ ]*\| | \|:?-+:?\| | !!![ ]\w | !\[.*\]\()""",
     re.VERBOSE,
 )
-PROSE_MARKUP = re.compile(r"^#{1,6} |(?<!`)`[^`']+`|\w\]\(\S+\)|\*\*\w")
+PROSE_MARKUP = re.compile(r"^#{1,6} |(?<!`)`[^`']+`|\w\]\(\S+\)|\*\*\w|[.?!] \^[\w-]+ *$")
 LINES_A_MARK = 50  # a corpus has a stray mark now and then
 
 
@@ -70,8 +83,9 @@ def refuse_binary(opening: bytes, file: object) -> None:
 
 
 def refuse_source(suffix: str, text: str, file: object) -> None:
+    opening = text[:SOURCE_OPENING]
     for name, (suffixes, sign) in SOURCES.items():
-        shows = sign and re.search(sign, text[:2000], re.MULTILINE) and "```" not in text[:2000]
+        shows = sign and re.search(sign, opening, re.MULTILINE) and "```" not in opening
         if suffix in suffixes.split() or shows:
             raise InputError(
                 f"{file} is {name} source, whose markup would be read as sentences. Give its "
@@ -111,4 +125,5 @@ def kind_of_json(text: str) -> Kind | None:
 def is_header(line: str) -> bool:
     names = [name.strip(' "') for name in re.split(r"[,;\t]", line[:2000])]
     are_names = all(re.fullmatch(r"([\w-]+( \d+)?)?", name) for name in names)
-    return len(names) > 1 and are_names and any(map(is_text_column, names))
+    is_known = any(is_text_column(name) or column_name(name) in ORDER_COLUMNS for name in names)
+    return len(names) > 1 and are_names and is_known

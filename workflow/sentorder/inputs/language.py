@@ -1,4 +1,4 @@
-"""What the ready model may be given of a file, since it knows only English."""
+"""What a model may be given of a file, by the languages that it knows."""
 
 import logging
 from collections.abc import Iterable
@@ -6,27 +6,29 @@ from dataclasses import replace
 from itertools import islice
 
 from sentorder.inputs.passages import Contents, Passage
-from sentorder.text.english import other_language, require_english
+from sentorder.text.languages import Languages, other_language, require_language
 
 UNITS_SAMPLED = 200
 
 log = logging.getLogger(__name__)
 
 
-def require_mostly_english(passages: Iterable[Passage], name: object) -> None:
+def require_mostly_known(passages: Iterable[Passage], name: object, known: Languages) -> None:
     units = (unit for passage in passages for unit in passage.sentences)
-    require_english(list(islice(units, UNITS_SAMPLED)), name)
+    require_language(list(islice(units, UNITS_SAMPLED)), name, known)
 
 
-def english_part(contents: Contents) -> Contents:
-    """An English draft may quote a passage in another language, which is then left alone."""
-    require_mostly_english(contents.passages, contents.file)
+def known_part(contents: Contents, known: Languages) -> Contents:
+    """Leave out a draft's passages in another language, and refuse any other text in one."""
+    require_mostly_known(contents.passages, contents.file, known)
     kept = []
     for passage in contents.passages:
         if not contents.is_draft:
-            require_english(passage.sentences, passage.place)
-        elif passage.can_move and other_language(passage.sentences):
-            log.warning("Warning: %s: left as it is, since it is not English.", passage.place)
+            require_language(passage.sentences, passage.place, known)
+        elif passage.can_move and (language := other_language(passage.sentences, known)):
+            log.warning(
+                "Warning: %s: left as it is, since it reads as '%s'.", passage.place, language
+            )
             continue
         kept.append(passage)
     return replace(contents, passages=kept)

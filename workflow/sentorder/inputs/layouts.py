@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from itertools import groupby, islice, pairwise
 from typing import Literal, NamedTuple
 
-from sentorder.text.labels import labels_of
-from sentorder.text.prose import EOS, INNER_STOP, sentences_of
+from sentorder.inputs.answers import is_answer_line
+from sentorder.text.labels import is_label, labels_of
+from sentorder.text.markers import marker_in
+from sentorder.text.prose import INNER_STOP, sentences_of
 from sentorder.text.sentences import is_finished
 
 Layout = Literal["sentences", "paragraphs", "lines"]
@@ -23,6 +25,9 @@ GOES_ON = re.compile(r"(\w-|\b(an?|the|of|to|by|for|from|and|or))$")
 PROSE_SHARE = 0.2
 WRAPPED_SHARE, WIDEST_WRAP = 0.3, 200
 LINES_SAMPLED, CHARACTERS_SAMPLED = 500, 2000
+STOP = re.compile(r"\w{3}[.?!](?!\w)")
+TITLE_WORDS = 12
+TITLE_CHARACTERS = 100
 
 
 class Line(NamedTuple):
@@ -52,7 +57,7 @@ def blocks(text: str) -> Iterator[list[Line]]:
 def guess_layout(text: str, language: str = "en") -> Guess:
     opening = islice(blocks(text[: LINES_SAMPLED * CHARACTERS_SAMPLED]), LINES_SAMPLED)
     found = [[line.text for line in block[:LINES_SAMPLED]] for block in opening]
-    if any(EOS.search(line) for block in found[:2] for line in block[:2]):
+    if any(marker_in(line) for block in found[:2] for line in block[:2]):
         return Guess("lines")
     if is_wrapped(found):
         return Guess("paragraphs")
@@ -78,6 +83,13 @@ def is_wrapped(found: list[list[str]]) -> bool:
     sure = sum(bool(GOES_ON.search(e)) or (s[0].islower() and not free) for e, s, free in short)
     likely = sum(len(end) < WIDEST_WRAP and bool(INNER_STOP.search(end)) for end, *_ in short)
     return sure > WRAPPED_SHARE * len(breaks) or sure + likely > 2 * WRAPPED_SHARE * len(breaks)
+
+
+def looks_like_title(line: str) -> bool:
+    is_short = len(line) <= TITLE_CHARACTERS and len(line.split()) <= TITLE_WORDS
+    goes_on = line[-1] == "," or GOES_ON.search(line) or is_label(line)
+    is_own_line = not (goes_on or line[0].islower() or is_answer_line(line))
+    return is_short and is_own_line and not is_finished(line) and not STOP.search(line)
 
 
 def has_several(text: str, language: str) -> bool:

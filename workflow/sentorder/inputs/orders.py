@@ -3,24 +3,42 @@
 import re
 import reprlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any
 
-from sentorder.inputs.answers import ANSWER_COLUMNS, answer_of, as_indices, gathered, question_of
+from sentorder.inputs.answers import (
+    ANSWER_COLUMNS,
+    LABEL_COLUMNS,
+    PREDICTION_COLUMNS,
+    answer_of,
+    as_indices,
+    gathered,
+    is_permutation,
+    question_of,
+)
 from sentorder.inputs.cells import cell_sentences, checked
 from sentorder.inputs.columns import column_name, is_text_column
 from sentorder.inputs.file import UserFile
-from sentorder.inputs.gold import ROWS_SAMPLED, gold_indices, numbers_of, read_with_answers
+from sentorder.inputs.gold import (
+    ROWS_SAMPLED,
+    gold_indices,
+    has_a_shuffled_copy,
+    numbers_of,
+    read_with_answers,
+    shuffled_copy,
+)
+from sentorder.inputs.order_lines import line_rows
 from sentorder.inputs.passages import Passage
-from sentorder.inputs.records import text_rows
+from sentorder.inputs.records import numbered_cells, passage_of, text_column, text_rows
 from sentorder.inputs.rows import rows_of
-from sentorder.inputs.tables import Row, lines_of
+from sentorder.inputs.tables import Row
 from sentorder.support.errors import InputError
+from sentorder.text.indices import with_plain_indices
 
-PREDICTION_COLUMNS = ("order", "prediction", "predictions", "predicted", "pred")
-LABEL_COLUMNS = ("label", "labels", "target", "targets", "truth", "true", "reference")
-BARE_NUMBERS = re.compile(r"\s*\d[\d,;\t ]*(\n|$)")
+# Documents with more than this share of orders among their sentences are no documents.
+ORDER_SHARE = 0.1
+BARE_NUMBERS = re.compile(r"\s*\d(?:[\d,;\t .]|[eE][+-]\d)*(\n|$)")
 
 
 @dataclass
@@ -30,6 +48,7 @@ class Order:
     sentences: list[str] | None = None
     row: dict[str, Any] = field(default_factory=dict)
     question: str = ""  # the number or id before it on its line
+    counted: dict[int, str] | None = None  # the sentences beside the indices, by their index
 
 
 def holds_predictions(file: UserFile, lenient: bool) -> bool:
@@ -38,6 +57,8 @@ def holds_predictions(file: UserFile, lenient: bool) -> bool:
 
 def read_predictions(file: UserFile, lenient: bool = False) -> list[Order]:
     if orders := listed(file, PREDICTION_COLUMNS, lenient):
+        for order in orders:
+            order.counted = counted_sentences(order, file)
         return orders
     # An answer is a prediction if it stands alone, as in a submission.
     if (orders := listed(file, ANSWER_COLUMNS, lenient)) and not has_text(orders[0].row, file):
@@ -48,15 +69,48 @@ def read_predictions(file: UserFile, lenient: bool = False) -> list[Order]:
     ]
 
 
+def counted_sentences(order: Order, file: UserFile) -> dict[int, str] | None:
+    """Return the sentences that stand beside a prediction's indices, which count them."""
+    if order.indices is None or order.sentences:
+        return None
+    row = order.row
+    if copy := shuffled_copy(row):
+        return dict(enumerate(cell_sentences(row[copy], "sentences", order.place)))
+    # In a file of predictions, --column names a column of the gold file.
+    own = replace(file, reading=file.reading.model_copy(update={"column": None}))
+    if not has_text(row, own):
+        return None
+    passage = passage_of(row, order.place, own, sorted(numbered_cells(row)), False)
+    # Prose of another length is a prompt or a reply, and not what was ordered.
+    source = text_column(row, None, order.place)
+    may_be_other_text = source not in (None, "sentences", "shuf_sents")
+    if may_be_other_text and len(passage.sentences) != len(order.indices):
+        return None
+    return dict(zip(numbers_of(passage), passage.sentences, strict=True)) or None
+
+
+def refuse_orders(documents: list[Passage]) -> None:
+    """Refuse predictions that could not be read as such, before a model runs on them as text."""
+    sample = [(d, unit) for d in documents[:ROWS_SAMPLED] for unit in d.sentences]
+    orders = [(document, unit) for document, unit in sample if is_an_order(unit)]
+    if len(orders) > ORDER_SHARE * len(sample):
+        document, unit = orders[0]
+        raise InputError(
+            f"{document.place}: {reprlib.repr(unit)} looks like a prediction, but too few lines "
+            "are orders. Give an order on each line, or pass --gold and --repair. To run a model "
+            "on this text, name it with --model."
+        )
+
+
+def is_an_order(text: str) -> bool:
+    indices = indices_of(text) or []
+    is_bare = len(as_indices(text) or ()) > 1
+    return "|||" in text or (is_permutation(indices) and (is_bare or len(indices) > 2))
+
+
 def has_text(row: dict[str, Any], file: UserFile) -> bool:
     names = filter(is_text_column, row)
     return bool(file.reading.column) or any(not str(row[name]).isdigit() for name in names)
-
-
-def split_line(line: str) -> Any:
-    """NSEG and its heirs write `prediction|||gold`."""
-    prediction, bars, gold = line.partition("|||")
-    return {"prediction": prediction, "gold": gold} if bars and as_indices(gold) else line
 
 
 def listed(file: UserFile, columns: tuple[str, ...], lenient: bool = False) -> list[Order]:
@@ -66,7 +120,10 @@ def listed(file: UserFile, columns: tuple[str, ...], lenient: bool = False) -> l
     first, rows = opening[0][1] if opening else {}, chain(opening, found)
     if not isinstance(first, dict):
         readable = sum(indices_of(value) is not None for _, value in opening)
-        return [as_order(*row, {}, lenient) for row in rows] if 2 * readable > len(opening) else []
+        # A generator may fail on most lines, and under `lenient` those count as wrong.
+        bare = sum(isinstance(value, str) and is_an_order(value) for _, value in opening)
+        are_orders = 2 * readable > len(opening) or (lenient and bare > ORDER_SHARE * len(opening))
+        return [as_order(*row, {}, lenient) for row in rows] if are_orders else []
     if not (column := next((name for name in columns if name in first), None)):
         return []
     orders = []
@@ -82,8 +139,7 @@ def numbered_rows(file: UserFile, columns: tuple[str, ...]) -> Iterator[Row]:
     if file.is_empty:
         raise InputError(f"{file} is empty. Give a file with text in it.")
     if not file.is_table or (file.kind == "csv" and BARE_NUMBERS.match(file.text)):
-        lines = enumerate(lines_of(file), 1)
-        rows = ((f"{file}, line {n}", split_line(s.strip())) for n, s in lines if s.strip())
+        rows = line_rows(file)
     else:
         rows = rows_of(file, lambda name: name.rstrip("_0123456789") in columns)
     return ((place, gathered(row) if isinstance(row, dict) else row) for place, row in rows)
@@ -100,7 +156,7 @@ def as_order(place: str, value: Any, row: dict[str, Any], lenient: bool) -> Orde
     indices = [] if value in ([], [""]) else indices_of(value)
     is_text = isinstance(value, list) and len(value) > 1 and all(isinstance(v, str) for v in value)
     if lenient and indices is None and not (is_text and re.search(r"[^\W\d]{4}", str(value))):
-        indices = list(map(int, re.findall(r"-?\d{1,9}", str(value))))
+        indices = list(map(int, re.findall(r"-?\d{1,9}", with_plain_indices(str(value)))))
     if indices is not None:
         # `sentorder order --json` gives both, and its indices count a file that gold may not be.
         is_ours = "optimal" in row and "sentences" in row
@@ -115,6 +171,9 @@ def as_order(place: str, value: Any, row: dict[str, Any], lenient: bool) -> Orde
 
 def read_gold(file: UserFile, named: bool) -> list[Order]:
     """Return each gold order, with its sentences where the file has them."""
+    # Beside a shuffled copy, or with `--answer none`, a file's own sentences are in order.
+    if file.is_table and (file.reading.answer == "none" or has_a_shuffled_copy(first_row(file))):
+        named = True
     if named and file.is_table and has_text(first_row(file), file):
         documents = read_with_answers(file)
         if documents[0].answer or not {"gold", "orig_sents"} & set(documents[0].row):

@@ -1,11 +1,9 @@
 """Which gold order belongs to which prediction."""
 
-from sentorder.inputs.answers import ANSWER_COLUMNS, NUMBERED
+from sentorder.inputs.answers import NUMBERED, ORDER_COLUMNS
 from sentorder.inputs.columns import distinct, ids_of, is_text_column
-from sentorder.inputs.orders import LABEL_COLUMNS, PREDICTION_COLUMNS, Order
+from sentorder.inputs.orders import Order
 from sentorder.support.errors import InputError
-
-ORDER_COLUMNS = (*ANSWER_COLUMNS, *PREDICTION_COLUMNS, *LABEL_COLUMNS)
 
 
 def paired(golds: list[Order], predictions: list[Order]) -> list[Order]:

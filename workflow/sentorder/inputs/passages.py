@@ -1,12 +1,13 @@
 """What is read from a file: passages, each a run of units that may change places."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sentorder.inputs.file import Units, UserFile
 from sentorder.inputs.layouts import Layout
+from sentorder.inputs.markdown.page import Page
 from sentorder.support.limits import MAX_SENTENCES, check_document
+from sentorder.text.labels import normalized
 
 HEADING_WORDS, CONTEXT_WORDS = 12, 32
 
@@ -29,6 +30,9 @@ class Passage:
     spans: list[Span] = field(default_factory=list)
     units: Units = "sentences"
     heading: list[str] = field(default_factory=list)  # lines that stay above it
+    footer: list[str] = field(default_factory=list)  # lines that stay below it
+    is_labelled: bool = False  # each unit runs from a label to the next
+    section: str = ""  # the heading that it stands under
     context: str = ""  # the heading and the paragraph that a reader has just passed
     # A unit that goes on from the block before it, or leads into the next, stays at its end.
     first_stays: bool = False
@@ -36,6 +40,9 @@ class Passage:
     # In a table:
     row: dict[str, Any] = field(default_factory=dict)
     slots: list[int] | None = None  # each sentence's index in its list, which may have empty items
+    listed: int = 0  # the length of that list
+    # For each empty column such as `sentence1`, its index among those and the number in its name.
+    missing: dict[int, int] = field(default_factory=dict)
     answer: str | None = None  # the cell of `row` that gives the right order
     columns: dict[str, list[Any]] = field(default_factory=dict)  # if it had a row a sentence
 
@@ -61,7 +68,7 @@ class Passage:
 
 def context_of(heading: str, paragraph: str) -> str:
     lines = heading.split()[:HEADING_WORDS], paragraph.split()[-CONTEXT_WORDS:]
-    return "\n".join(map(" ".join, filter(None, lines)))
+    return normalized("\n".join(map(" ".join, filter(None, lines))))
 
 
 @dataclass(frozen=True)
@@ -71,8 +78,8 @@ class Contents:
     layout: Layout | None = None  # of plain text
     # A draft is one piece of writing, and is printed whole. Other files hold many documents.
     is_draft: bool = False
-    # Of Markdown: what no move may change in a text, and how many sentences are held by markup.
-    shape: Callable[[str], object] | None = None
+    # Of Markdown: the parsed text, and how many sentences are held by markup.
+    page: Page | None = None
     held: int = 0
     citing: int = 0  # passages that were left out as references
 

@@ -1,46 +1,89 @@
-"""The passages of plain text: its blocks or lines, less their titles and answers."""
+"""The passages of plain text: its blocks or lines, less their titles, options and answers."""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from sentorder.inputs.answers import is_answer_line
+from sentorder.inputs.exercises import Parts, are_exercises, joined, parts_of
 from sentorder.inputs.file import UserFile
-from sentorder.inputs.layouts import GOES_ON, Layout, Line, blocks
+from sentorder.inputs.layouts import Layout, Line, blocks, looks_like_title
+from sentorder.inputs.pages import refuse_page_breaks, without_page_breaks
 from sentorder.inputs.passages import Passage, Span
 from sentorder.support.limits import check_length
 from sentorder.text.labels import is_label, labels_of
-from sentorder.text.prose import EOS, sentences_of
+from sentorder.text.markers import ANY_MARKER
+from sentorder.text.prose import sentences_of, unwrapped
 from sentorder.text.sentences import LINE_END, is_finished
 
-MARKED_TITLE = re.compile(r"(?i)#{1,6} |title: ")
+MARKED_TITLE = re.compile(r"(?i)#{1,6} |title: |(==+) .* \1$")
 UNDERLINE = re.compile(r"([=~*_-])\1{2,}")
-STOP = re.compile(r"\w{3}[.?!](?!\w)")
-TITLE_WORDS, TITLE_CHARACTERS = 12, 100
-EOS_OR_SPACE = re.compile(rf"(?i:{EOS.pattern})|[\s\ufeff]")
+MARKER_OR_SPACE = re.compile(rf"(?i){ANY_MARKER.pattern}|[\s\ufeff]")
+
+Unit = tuple[str, Span]
 
 
 def plain_passages(file: UserFile, layout: Layout) -> list[Passage]:
-    """Titles are looked for only where the layout was left open."""
+    passages: list[Passage] = []
+    heading: list[str] = []
+    found = divided(file, layout)
+    # The instructions of an exercise stay above it, as a title does.
+    has_instructions = not file.reading.layout and are_exercises(found)
+    for parts in found:
+        heading += [line.text for line in parts.above]
+        if parts.body and (parts.starts or not has_instructions):
+            place = f"{file}, line {parts.body[0].number}"
+            units = units_of(parts, layout, file, place)
+            sentences = [text for text, _ in units]
+            spans = [span for _, span in units]
+            passage = Passage(str(len(passages) + 1), place, sentences, spans, heading=heading)
+            passage.footer = [line.text for line in parts.below]
+            passage.is_labelled = bool(parts.starts)
+            passages.append(passage)
+            heading = []
+        elif parts.above or parts.body:
+            heading += [line.text for line in parts.body]
+            heading.append("")
+        if parts.answer and passages:
+            passages[-1].row = {"answer": parts.answer}
+            passages[-1].answer = "answer"
+    return passages
+
+
+def divided(file: UserFile, layout: Layout) -> list[Parts]:
+    """Return the parts of each block. With a layout given, no line is a title."""
     text = file.decoded.text
     if layout != "lines":
         check_blocks(file.text, file)
     found = list(blocks(text))
-    titles = [0] * len(found) if file.reading.layout else title_lengths(found, layout)
-    passages: list[Passage] = []
-    heading: list[str] = []
-    for block, title in zip(found, titles, strict=True):
-        body, answer = (block[title:], "") if layout == "lines" else without_answer(block[title:])
-        heading += [line.text for line in block[:title]] + [""] * (title == len(block))
-        for lines in ([line] for line in body) if layout == "lines" else filter(None, [body]):
-            place = f"{file}, line {lines[0].number}"
-            units = line_units(lines) if layout == "sentences" else prose_units(file, lines, place)
-            sentences, spans = map(list, zip(*units, strict=True)) if units else ([], [])
-            passages.append(Passage(str(len(passages) + 1), place, sentences, spans))
-            passages[-1].heading, heading = heading, []
-        if answer and passages:
-            passages[-1].row, passages[-1].answer = {"answer": answer}, "answer"
-    return passages
+    if layout == "paragraphs":
+        found = without_page_breaks(found, text, file)
+    else:
+        refuse_page_breaks(text, file)
+    if layout == "lines":
+        titles = [0] * len(found) if file.reading.layout else title_lengths(found, layout)
+        return [
+            Parts([line], []) if index < title else Parts([], [line])
+            for block, title in zip(found, titles, strict=True)
+            for index, line in enumerate(block)
+        ]
+    if file.reading.layout:
+        return [parts_of(block, layout, by_labels=layout == "paragraphs") for block in found]
+    found = joined(found, layout)
+    divisions = []
+    for block, title in zip(found, title_lengths(found, layout), strict=True):
+        parts = parts_of(block[title:], layout)
+        parts.above = block[:title] + parts.above
+        divisions.append(parts)
+    return divisions
+
+
+def units_of(parts: Parts, layout: Layout, file: UserFile, place: str) -> list[Unit]:
+    if parts.starts:
+        return [labelled_unit(lines, file.reading.language) for lines in parts.units]
+    if layout == "sentences":
+        return line_units(parts.body)
+    return prose_units(file, parts.body, place)
 
 
 def check_blocks(text: str, name: object) -> None:
@@ -75,13 +118,6 @@ def marked_title(block: list[str]) -> int:
     return int(bool(MARKED_TITLE.match(block[0])))
 
 
-def looks_like_title(line: str) -> bool:
-    is_short = len(line) <= TITLE_CHARACTERS and len(line.split()) <= TITLE_WORDS
-    goes_on = line[-1] == "," or GOES_ON.search(line) or is_label(line)
-    is_own_line = not (goes_on or line[0].islower() or is_answer_line(line))
-    return is_short and is_own_line and not is_finished(line) and not STOP.search(line)
-
-
 def stands_apart(block: list[str], following: list[str], layout: Layout) -> bool:
     """Say whether a block's first line is unlike those under it."""
     title, *body = block
@@ -101,19 +137,14 @@ def are_whole(lines: list[str]) -> bool:
     return all(label or is_finished(line) or is_answer_line(line) for line, label in pairs)
 
 
-def without_answer(block: list[Line]) -> tuple[list[Line], str]:
-    """An exercise may end in a line such as "Answer: BCA", and an explanation under it."""
-    labels = labels_of([line.text for line in block])
-    for index, line in enumerate(block):
-        closes_exercise = index > 1 and all(labels[1:index]) and not any(labels[index:])
-        if (closes_exercise or line is block[-1]) and is_answer_line(line.text, closes_exercise):
-            return block[:index], line.text
-    return block, ""
+def labelled_unit(lines: list[Line], language: str) -> Unit:
+    text = unwrapped([line.text for line in lines], language)
+    return text, Span(lines[0].start, lines[-1].end, lines[0].number)
 
 
-def line_units(lines: list[Line]) -> list[tuple[str, Span]]:
+def line_units(lines: list[Line]) -> list[Unit]:
     """A label that was copied onto a line of its own belongs to the next."""
-    units: list[tuple[str, Span]] = []
+    units: list[Unit] = []
     for line in lines:
         if units and len(units[-1][0]) < len(line.text) and is_label(units[-1][0]):
             label, span = units.pop()
@@ -123,20 +154,30 @@ def line_units(lines: list[Line]) -> list[tuple[str, Span]]:
     return units
 
 
-def prose_units(file: UserFile, lines: list[Line], place: str) -> list[tuple[str, Span]]:
+def prose_units(file: UserFile, lines: list[Line], place: str) -> list[Unit]:
     sentences = sentences_of("\n".join(line.text for line in lines), file.reading.language, place)
-    spans = located(sentences, file.decoded.text, lines[0])
+    spans = located(sentences, file.decoded.text, lines)
     return list(zip(sentences, spans, strict=True))
 
 
-def located(sentences: list[str], text: str, first: Line) -> Iterator[Span]:
+def located(sentences: list[str], source: str, lines: list[Line]) -> Iterator[Span]:
     """Find sentences in their source, where lines may part them, with or without a hyphen."""
-    line, start, end = first.number, first.start, first.start
+    offset = lines[0].start
+    pieces = [lines[0].text]
+    for previous, line in pairwise(lines):
+        # A page's number and header may lie between two lines, and are no part of a sentence.
+        pieces.append(re.sub(r"\S", " ", source[previous.end : line.start]))
+        pieces.append(line.text)
+    text = "".join(pieces)
+    number = lines[0].number
+    start = end = 0
     for sentence in sentences:
-        while gap := EOS_OR_SPACE.match(text, end):
+        first_word = sentence.split(maxsplit=1)[0]
+        while not text.startswith(first_word, end) and (gap := MARKER_OR_SPACE.match(text, end)):
             end = gap.end()
-        line, start = line + len(LINE_END.findall(text, start, end)), end
-        pieces = [sentence] if text.startswith(sentence, start) else "".join(sentence.split())
+        number += len(LINE_END.findall(text, start, end))
+        start = end
+        pieces = [sentence] if text.startswith(sentence, start) else list("".join(sentence.split()))
         for piece in pieces:
             end = text.index(piece, end) + len(piece)
-        yield Span(start, end, line)
+        yield Span(offset + start, offset + end, number)

@@ -1,17 +1,15 @@
 """The one way from a file to its units: bytes, text, kind, passages. See docs/your-text.md."""
 
 import logging
-import os
-from collections.abc import Iterator
-from pathlib import Path
 
+from sentorder.inputs.exercises import are_exercises
 from sentorder.inputs.file import UserFile
-from sentorder.inputs.kinds import MARKDOWN_SUFFIXES
 from sentorder.inputs.layouts import LAYOUTS, Layout, guess_layout
 from sentorder.inputs.markdown.page import Page
 from sentorder.inputs.markdown.passages import markdown_contents
+from sentorder.inputs.pages import refuse_page_breaks
 from sentorder.inputs.passages import Contents, context_of
-from sentorder.inputs.plain import plain_passages
+from sentorder.inputs.plain import divided, plain_passages
 from sentorder.inputs.records import table_passages
 from sentorder.support.errors import InputError
 from sentorder.text.sentences import is_finished
@@ -35,9 +33,22 @@ def read(file: UserFile, with_steps: bool = False) -> Contents:
         return Contents(file, plain_passages(file, layout), layout)
     if units or file.kind == "markdown":
         page = page_of(file)
-        if units or not page.is_bare_lines(file.reading.language):
+        if units or not is_plain_text(page, file):
+            refuse_page_breaks(file.text, file)
             return markdown_contents(file, page, with_steps)
     return guessed_contents(file)
+
+
+def is_plain_text(page: Page, file: UserFile) -> bool:
+    """Say whether Markdown is a sentence a line, or an exercise, with no markup to take care of."""
+    if page.is_bare_lines(file.reading.language):
+        return True
+    if not page.has_only_text:
+        return False
+    found = divided(file, "paragraphs")
+    # Markdown's own numbered lists are read as such, unless options refer to their numbers.
+    is_exam = any(parts.below or parts.has_letters for parts in found if parts.starts)
+    return is_exam and are_exercises(found)
 
 
 def page_of(file: UserFile) -> Page:
@@ -53,17 +64,20 @@ def guessed_contents(file: UserFile) -> Contents:
         log.info("Reading %s as layout '%s': %s.", file, layout, LAYOUTS[layout])
     if titled := next((passage for passage in passages if passage.heading), None):
         log.info(
-            "In %s, '%s' is a title. With --layout %s, it is a sentence.",
+            "In %s, '%s' is a title, and stays on top. With --layout %s, it is a sentence.",
             *(file, titled.heading[0][:40], layout),
         )
     heading = before = ""
     for passage in passages:
         if passage.heading or layout != "paragraphs":  # only in a draft do passages run on
             heading, before = " ".join(passage.heading[:1]).lstrip("# "), ""
-        passage.context, before = context_of(heading, before), " ".join(passage.sentences[-3:])
+        passage.section = heading
+        passage.context = context_of(heading, before)
+        before = " ".join(passage.sentences[-3:])
     for passage in passages if layout == "paragraphs" else ():
         *others, last = passage.sentences or [""]
-        passage.last_stays = not is_finished(last) and any(map(is_finished, others))
+        leads_on = not is_finished(last) and any(map(is_finished, others))
+        passage.last_stays = leads_on and not passage.is_labelled
     return Contents(file, passages, layout, is_draft=layout == "paragraphs")
 
 
@@ -75,15 +89,3 @@ def settled_layout(file: UserFile) -> Layout:
             f"lines, or --layout {layout} for {LAYOUTS[layout]}."
         )
     return layout
-
-
-def markdown_under(folder: Path) -> Iterator[Path]:
-    """Yield a folder's Markdown at any depth, but for hidden folders and installed packages."""
-
-    def refuse(error: OSError) -> None:
-        raise InputError(f"Cannot read {error.filename}: {error.strerror}. Check the path.")
-
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
-        paths = (Path(parent, name) for name in sorted(names) if name[0] != ".")
-        yield from (path for path in paths if path.suffix.lower() in MARKDOWN_SUFFIXES)

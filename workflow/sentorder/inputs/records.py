@@ -1,6 +1,6 @@
 """The documents in the rows of a table, or in the values of JSON."""
 
-import re
+import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -22,6 +22,9 @@ from sentorder.inputs.passages import Passage
 from sentorder.inputs.rows import rows_of
 from sentorder.inputs.tables import Row
 from sentorder.support.errors import InputError
+from sentorder.text.indices import as_number
+
+log = logging.getLogger(__name__)
 
 
 def text_rows(file: UserFile) -> Iterator[Row]:
@@ -39,27 +42,45 @@ def table_passages(file: UserFile) -> list[Passage]:
     ids_repeat = len(set(filter(None, ids))) < sum(map(bool, ids))
     # `position` orders the rows of one document. Where each has one row, it is something else.
     are_placed = ids_repeat and "position" in rows[0][1]
-    passages = []
-    for number, (place, row) in enumerate(rows, 1):
-        if not (source := text_column(row, column, place)):
-            numbered = {int(m[1]): row[c] for c in row if (m := NUMBERED_COLUMN.fullmatch(c))}
-            units = texts([numbered[n] or "" for n in sorted(numbered)], place)
-        elif source == "sentence" or are_placed:
-            units = checked([row[source] or ""], place)
-        else:
-            units = cell_units(row[source], source, place, file.reading.language)
-        slots = [slot for slot, unit in enumerate(units) if unit]
-        sentences = [units[slot] for slot in slots]
-        passages.append(Passage(str(number), place, sentences, row=row, slots=slots))
+    # A row of JSON may lack a key that the others have.
+    numbers = sorted({number for _, row in rows for number in numbered_cells(row)})
+    passages = [
+        replace(passage_of(row, place, file, numbers, are_placed), id=str(count))
+        for count, (place, row) in enumerate(rows, 1)
+    ]
     if passages and has_a_sentence_a_row(passages, column, ids_repeat):
         return joined(passages, column)
     named = zip(passages, ids_of([row for _, row in rows], column), strict=True)
     return [replace(passage, id=name or passage.id) for passage, name in named]
 
 
+def passage_of(
+    row: dict[str, Any], place: str, file: UserFile, numbers: list[int], is_one_sentence: bool
+) -> Passage:
+    """Return a row's text. `numbers` are those of the file's columns such as `sentence1`."""
+    column = file.reading.column and column_name(file.reading.column)
+    missing = {}
+    if not (source := text_column(row, column, place)):
+        cells = numbered_cells(row)
+        units = texts([cells.get(number) or "" for number in numbers], place)
+        missing = {slot: numbers[slot] for slot, unit in enumerate(units) if not unit}
+    elif source == "sentence" or is_one_sentence:
+        units = checked([row[source] or ""], place)
+    else:
+        units = cell_units(row[source], source, place, file.reading.language)
+    slots = [slot for slot, unit in enumerate(units) if unit]
+    sentences = [units[slot] for slot in slots]
+    return Passage("", place, sentences, row=row, slots=slots, listed=len(units), missing=missing)
+
+
+def numbered_cells(row: dict[str, Any]) -> dict[int, Any]:
+    found = ((NUMBERED_COLUMN.fullmatch(name), cell) for name, cell in row.items())
+    return {int(match[1]): cell for match, cell in found if match}
+
+
 def text_column(row: dict[str, Any], column: str | None, place: str) -> str | None:
     """Return the column that holds the text, or None if each sentence has its own."""
-    if not column and sum(bool(NUMBERED_COLUMN.fullmatch(name)) for name in row) > 1:
+    if not column and len(numbered_cells(row)) > 1:
         return None
     if present := [name for name in ([column] if column else TEXT_COLUMNS) if name in row]:
         # Beside the text, `sentences` may be a count and `sentence` a number.
@@ -94,16 +115,18 @@ def joined(rows: list[Passage], column: str | None) -> list[Passage]:
                 "Sort the rows, add a `position` column, or change the id."
             )
         groups[previous := key].append(member)
-    return [
-        replace(
-            group[0],
-            id=name,
-            sentences=[sentence for member in in_order(group) for sentence in member.sentences],
-            slots=None,
-            columns={key: [member.row.get(key) for member in group] for key in group[0].row},
-        )
-        for (name, _), group in groups.items()
-    ]
+    documents = []
+    for (name, _), group in groups.items():
+        if not any(member.sentences for member in group):  # such as a spreadsheet's row of totals
+            log.warning("Warning: %s: '%s' has no sentence, and is left out.", group[0].place, name)
+            continue
+        members = in_order(group)
+        document = replace(group[0], id=name, slots=None)
+        document.sentences = [sentence for member in members for sentence in member.sentences]
+        document.missing = {i: i + 1 for i, member in enumerate(members) if not member.sentences}
+        document.columns = {key: [member.row.get(key) for member in group] for key in group[0].row}
+        documents.append(document)
+    return documents
 
 
 def in_order(members: list[Passage]) -> list[Passage]:
@@ -111,10 +134,11 @@ def in_order(members: list[Passage]) -> list[Passage]:
         return members
     placed: dict[float, Passage] = {}
     for member in members:
-        written = str(member.row.get("position")).strip()
-        if not re.fullmatch(r"-?\d+(\.\d*)?", written) or float(written) in placed:
+        written = member.row.get("position")
+        position = as_number(written)
+        if position is None or position in placed:
             raise InputError(
                 f"{member.place}: `position` is '{written}'. Give each sentence its own number."
             )
-        placed[float(written)] = member
+        placed[position] = member
     return [placed[position] for position in sorted(placed)]

@@ -1,6 +1,7 @@
 """The rows of a JSON Lines, CSV or Parquet file, each with its place for messages."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterator
 from itertools import count
@@ -12,6 +13,7 @@ import pyarrow.parquet as pq
 from sentorder.inputs.cells import checked
 from sentorder.inputs.columns import column_name
 from sentorder.inputs.file import UserFile
+from sentorder.inputs.frames import refuse_unnamed_columns, table_rows
 from sentorder.inputs.layouts import is_prose
 from sentorder.inputs.tables import Row, csv_rows
 from sentorder.support.errors import InputError
@@ -26,15 +28,24 @@ def rows_of(file: UserFile, is_wanted: Callable[[str], bool]) -> Iterator[Row]:
 
 
 def named(row: Any) -> Any:
-    return {column_name(key): cell for key, cell in row.items()} if isinstance(row, dict) else row
+    """Return a row with its columns' names in one spelling, and None for NaN."""
+    if not isinstance(row, dict):
+        return row
+    return {
+        column_name(key): None if isinstance(cell, float) and math.isnan(cell) else cell
+        for key, cell in row.items()
+    }
 
 
 def json_rows(file: UserFile) -> Iterator[Row]:
-    """Yield each value of JSON Lines, or each item of a `.json` file that is one array."""
+    """Yield each value of JSON Lines, or each row of a file that is one array or one table."""
     values = list(json_values(file))
-    items = values[0][1] if len(values) == 1 else None
-    if isinstance(items, list) and not is_one_document(items, file):
-        values = [(f"{file}, item {n}", item) for n, item in enumerate(items, 1)]
+    whole = values[0][1] if len(values) == 1 else None
+    if isinstance(whole, list) and not is_one_document(whole, file):
+        refuse_unnamed_columns(whole, file)
+        values = [(f"{file}, item {n}", item) for n, item in enumerate(whole, 1)]
+    elif isinstance(whole, dict) and (rows := table_rows(whole, file)) is not None:
+        values = [(f"{file}, row {n}", row) for n, row in enumerate(rows, 1)]
     return ((place, named(value)) for place, value in values)
 
 

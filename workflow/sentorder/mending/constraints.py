@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from sentorder.support.errors import InputError
+from sentorder.text.indices import as_index, is_missing
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,17 @@ class Constraints:
     keep: Sequence[int] = ()  # these stay in this relative order
 
     def __post_init__(self) -> None:
+        for name in ("first", "last"):
+            given = getattr(self, name)
+            object.__setattr__(self, name, None if is_missing(given) else index_or_same(given))
+        pairs = () if is_missing(self.before) else self.before
+        kept = () if is_missing(self.keep) else self.keep
         try:
-            object.__setattr__(self, "before", tuple((i, j) for i, j in self.before))
-            object.__setattr__(self, "keep", tuple(self.keep))
+            if any(isinstance(each, str) for each in (pairs, kept, *pairs)):
+                raise TypeError("text is no list")
+            before = tuple((index_or_same(i), index_or_same(j)) for i, j in pairs)
+            object.__setattr__(self, "before", before)
+            object.__setattr__(self, "keep", tuple(map(index_or_same, kept)))
         except (TypeError, ValueError) as error:
             raise InputError(
                 "`before` takes pairs of indices and `keep` indices, as [(3, 0)] and [1, 4, 5]."
@@ -51,7 +59,7 @@ class Constraints:
     def check(self, size: int, place: str, base: int = 0) -> None:
         """Refuse what no order satisfies. The message counts units from `base`."""
         for unit in self.named:
-            is_index = isinstance(unit, Integral) and not isinstance(unit, bool)
+            is_index = as_index(unit) is not None
             if not is_index or not 0 <= unit < size:
                 raise InputError(
                     f"{place}: a constraint names unit {unit + base if is_index else repr(unit)}, "
@@ -83,3 +91,9 @@ class Constraints:
         for via in range(size if earlier.any() else 0):
             earlier |= np.outer(earlier[:, via], earlier[via])
         return earlier.T
+
+
+def index_or_same(value: Any) -> Any:
+    """Return a value as an index or, if it is none, as it is, for `check` to name."""
+    index = as_index(value)
+    return value if index is None else index

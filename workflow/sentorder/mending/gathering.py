@@ -5,13 +5,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sentorder.inputs.file import Reading, UserFile
-from sentorder.inputs.language import require_mostly_english
+from sentorder.inputs.folders import markdown_under, other_documents_under
+from sentorder.inputs.language import require_mostly_known
 from sentorder.inputs.passages import Contents, Passage
-from sentorder.inputs.reading import markdown_under, read
+from sentorder.inputs.reading import read
 from sentorder.mending.constraints import Constraints
 from sentorder.mending.given import constraints_of
 from sentorder.support.errors import InputError
-from sentorder.text.english import require_english
+from sentorder.text.languages import Languages, UnknownLanguage, other_language
+
+NOT_LEARNT = "The model has not learnt that language."
 
 log = logging.getLogger(__name__)
 
@@ -19,17 +22,24 @@ log = logging.getLogger(__name__)
 @dataclass
 class Gathered:
     paths: list[Path]
+    known: Languages
     files: list[Contents] = field(default_factory=list)  # with just the passages to check
     constraints: list[Constraints] = field(default_factory=list)  # of each passage
     unread: int = 0  # files that are bad input
     skipped: int = 0  # passages and files that were read, and cannot be checked
+    passed_over: list[Path] = field(default_factory=list)  # a folder's text that is not Markdown
 
     @classmethod
-    def of(cls, named: list[Path], reading: Reading, only_english: bool) -> "Gathered":
-        gathered = cls(list(dict.fromkeys(path for each in named for path in expanded(each))))
+    def of(cls, named: list[Path], reading: Reading, known: Languages) -> "Gathered":
+        paths = dict.fromkeys(path for each in named for path in expanded(each))
+        others = (path for each in named if each.is_dir() for path in other_documents_under(each))
+        gathered = cls(list(paths), known)
+        gathered.passed_over = [path for path in dict.fromkeys(others) if path not in paths]
         for path in gathered.paths:
             try:
-                gathered.add(UserFile(path, reading, is_worked_on=True), only_english)
+                gathered.add(UserFile(path, reading, is_worked_on=True))
+            except UnknownLanguage as error:
+                gathered.skip(f"{path}: it reads as '{error.language}'. {NOT_LEARNT}")
             except InputError as error:
                 if len(gathered.paths) == 1:
                     raise
@@ -37,17 +47,20 @@ class Gathered:
                 log.warning("Skipped: %s", error)
         return gathered
 
-    def add(self, file: UserFile, only_english: bool) -> None:
+    @property
+    def is_incomplete(self) -> bool:
+        return bool(self.skipped or self.passed_over)
+
+    def add(self, file: UserFile) -> None:
         if file.is_empty:
             return
         contents = read(file, with_steps=True)
-        if only_english:
-            require_mostly_english(contents.passages, file)
+        require_mostly_known(contents.passages, file, self.known)
         movable = [passage for passage in contents.passages if passage.can_move]
         units = sum(len(passage.sentences) for passage in contents.passages)
         if not movable and units + contents.held > 1:
             self.skip(f"{file}: nothing was checked, since no two units are free to change places.")
-        kept = [passage for passage in movable if self.fits(passage, contents, only_english)]
+        kept = [passage for passage in movable if self.fits(passage, contents)]
         contents = replace(contents, passages=kept)
         constraints = constraints_of(contents, Constraints())
         for passage, given in zip(kept, constraints, strict=True):
@@ -55,15 +68,15 @@ class Gathered:
         self.files.append(contents)
         self.constraints += constraints
 
-    def fits(self, passage: Passage, contents: Contents, only_english: bool) -> bool:
+    def fits(self, passage: Passage, contents: Contents) -> bool:
         try:
             passage.check_limits(contents.text)
-            if only_english:
-                require_english(passage.sentences, passage.place)
         except InputError as error:
             self.skip(error)
             return False
-        return True
+        if language := other_language(passage.sentences, self.known):
+            self.skip(f"{passage.place}: it reads as '{language}'. {NOT_LEARNT}")
+        return not language
 
     def skip(self, reason: object) -> None:
         self.skipped += 1
@@ -75,6 +88,9 @@ class Gathered:
             "sentences in markup": sum(contents.held for contents in self.files),
             "passages of references": sum(contents.citing for contents in self.files),
         }
+        if self.passed_over:
+            files = "text files that are" if len(self.passed_over) > 1 else "text file that is"
+            counts[f"{files} not Markdown, such as {self.passed_over[0]}"] = len(self.passed_over)
         if listed := [f"{count:,} {what}" for what, count in counts.items() if count]:
             log.info("Not checked: %s.", ", and ".join(listed))
 

@@ -1,11 +1,15 @@
 """The constraints that a user's file gives: by its markup, or in a row's fields."""
 
+import json
+import reprlib
+from contextlib import suppress
 from typing import Any
 
 from sentorder.corpora.documents import Document
 from sentorder.inputs.passages import Contents, Passage
 from sentorder.mending.constraints import Constraints
 from sentorder.support.errors import InputError
+from sentorder.text.indices import as_index, is_missing
 
 FIELDS = ("first", "last", "before", "keep")
 
@@ -16,7 +20,7 @@ def constraints_of(contents: Contents, flagged: Constraints) -> list[Constraints
     if not flagged.named:
         return list(map(fixed_ends if contents.is_draft else from_row, passages))
     counted = [p for p in passages if len(p.sentences) > 1 or not contents.is_draft]
-    if contents.shape and len(counted) != 1:
+    if contents.page and len(counted) != 1:
         raise InputError(
             f"{contents.file} has {len(counted)} passages with units to move, and constraints "
             "count the units of one. Give that passage alone."
@@ -34,9 +38,13 @@ def fixed_ends(passage: Passage | Document) -> Constraints:
 
 
 def from_row(document: Passage) -> Constraints:
-    # A field of that name that holds something else, such as a first name, is someone's own.
+    """Return the constraints in a row's fields, which count its units from 0."""
     row = {} if document.columns else document.row
-    fields = {name: row[name] for name in FIELDS if is_constraint(name, row.get(name))}
+    fields = {
+        name: field_value(name, row[name], document.place)
+        for name in FIELDS
+        if not is_missing(row.get(name))
+    }
     try:
         given = Constraints(**fields)
     except InputError as error:
@@ -48,11 +56,17 @@ def from_row(document: Passage) -> Constraints:
     return given.renumbered(slots.index)
 
 
-def is_constraint(name: str, value: Any) -> bool:
-    return holds_numbers(value) and isinstance(value, list) == (name in ("before", "keep"))
-
-
-def holds_numbers(value: Any) -> bool:
-    if isinstance(value, list):
-        return any(map(holds_numbers, value))
-    return isinstance(value, int) and not isinstance(value, bool)
+def field_value(name: str, cell: Any, place: str) -> Any:
+    """Return an index or a list. A cell of CSV holds a list as JSON or Python writes one."""
+    takes_a_list = name in ("before", "keep")
+    value = cell
+    if takes_a_list and isinstance(cell, str):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(cell.replace("(", "[").replace(")", "]").replace("'", '"'))
+    if isinstance(value, list) if takes_a_list else as_index(value) is not None:
+        return value
+    raise InputError(
+        f"{place}: `{name}` is {reprlib.repr(cell)}, and must be "
+        f"{'a list of indices' if takes_a_list else 'an index'}, counted from 0. Correct it or, if "
+        "the field is no constraint on the order, rename it."
+    )

@@ -26,13 +26,13 @@ UNLIKELY = 0.05
 class Move:
     sentence: int  # its index now
     to: int  # its index afterwards
-    probability: float
+    probability: float  # a score: it is a probability only if one passage in ten is faulty
     text: str  # of the sentence
     neighbour: str  # the one that it would go past last
 
     def __str__(self) -> str:
         goal = f"{'after' if self.to > self.sentence else 'before'} {opening(self.neighbour)}"
-        return f"move {opening(self.text)} {goal} ({self.probability:.0%})"
+        return f"move {opening(self.text)} {goal} (score {self.probability:.2f})"
 
     def order(self, size: int) -> list[int]:
         return moved(size, self.sentence, self.to)

@@ -26,14 +26,15 @@ from sentorder.models.card import CARD, CARD_FILE, read_card, write_card
 from sentorder.models.ready import READY, READY_ENCODER, READY_SCORER
 from sentorder.orderer import Orderer
 from sentorder.pipeline.inputs import Input, content_hash, encoder_input
-from sentorder.reranking.judge import carry_judge, stored_reranking
-from sentorder.reranking.settings import Reranking
+from sentorder.reranking.judge import carry_judge, language_model_facts, stored_reranking
+from sentorder.reranking.settings import Rerank, Reranking
 from sentorder.scoring.loading import model_folder
 from sentorder.scoring.scorers import SCORERS
 from sentorder.scoring.set.difference import base_of
 from sentorder.scoring.training import train_scorer
 from sentorder.support.errors import InputError
 from sentorder.support.limits import MAX_SENTENCES
+from sentorder.support.progress import tracked
 from sentorder.support.workspace import building
 
 TITLES_FILE = "titles.json"
@@ -89,23 +90,30 @@ def train_orderer(
         # A model folder holds its own encoder, wherever that came from.
         source = str(base_of(start)) if start else encoder
         pinned = encoder_input(source, Path()) if source else Input("")
+        inherited = inheritance(start) if start else {}
         identity = [content_hash(splits), scorer, settings.model_dump(), pinned.identity]
         with replacing(out, "ordering", [*identity, start and content_hash(start)]) as folder:
             train_scorer(folder, scorer, splits, pinned.value, settings, start, device)
-            tested = read_documents(splits / "test.parquet")
-            shuffles = [canonical_order(d.sentences, d.id) for d in tested]
-            shown = [[d.sentences[i] for i in s] for d, s in zip(tested, shuffles, strict=True)]
-            results = Orderer.load(folder, device=device, rerank=False).order_batch(shown)
-            orders = [[s[i] for i in r.order] for s, r in zip(shuffles, results, strict=True)]
-            card = read_card(folder)
+            card = read_card(folder) | inherited
             card["data"] |= {"files": {s: path.name for s, path in files.items()}, "splits": counts}
-            card |= inherited(read_card(start)) if start else {}
-            write_card(folder, card | {"test": evaluate(orders)})
+            write_card(folder, card)
             if start:
                 carry_judge(start, folder)
             if start and judge:
                 teach_judge(folder, start, splits, device)
+            metrics = measure(folder, splits / "test.parquet", device)
+            write_card(folder, read_card(folder) | {"test": metrics})
     return read_card(out)
+
+
+def measure(model: Path, split: Path, device: str) -> dict[str, float]:
+    """Return the metrics of the finished model, used as a command would use it."""
+    tested = read_documents(split)
+    shuffles = [canonical_order(d.sentences, d.id) for d in tested]
+    shown = [[d.sentences[i] for i in s] for d, s in zip(tested, shuffles, strict=True)]
+    orderer = Orderer.load(model, device=device, any_language=True)
+    results = tracked(orderer.order_each(shown), "Testing", len(shown), "documents")
+    return evaluate([s[i] for i in r.order] for r, s in zip(results, shuffles, strict=True))
 
 
 def teach_judge(model: Path, start: Path, splits: Path, device: str) -> None:
@@ -130,9 +138,17 @@ def starting_model(start_from: str | None, encoder: str | None, scorer: str) -> 
     return start
 
 
-def inherited(start: dict[str, Any]) -> dict[str, Any]:
-    """A model reranks as the one that it started from did, so that training loses nothing."""
-    return {key: start[key] for key in ("encoder", "rerank") if key in start}
+def inheritance(start: Path) -> dict[str, Any]:
+    """Return the part of a card that makes a model rerank as the one that it starts from.
+
+    The language model is fetched and checked now, so that no training is lost for the lack of it.
+    """
+    card = read_card(start)
+    facts: dict[str, Any] = {key: card[key] for key in ("encoder", "rerank") if key in card}
+    if "rerank" in card:
+        facts |= language_model_facts(Rerank(**card["rerank"]).language_model)
+        stored_reranking(start, {})  # it refuses one that was replaced
+    return facts
 
 
 def describe(counts: dict[str, dict[str, int]]) -> str:

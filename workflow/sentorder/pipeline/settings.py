@@ -216,7 +216,7 @@ class Experiment(Section):
                     f"'{name}' cannot start from '{source}'. Name {READY_NAME}, or a dataset of "
                     "orders that has no `model_of` and starts from no other dataset"
                 )
-            if self.training(name, READY_SCORER).encoder != encoder:
+            if not is_same_encoder(self.training(name, READY_SCORER).encoder, encoder):
                 raise ValueError(
                     f"'{name}' starts from '{source}'. Give both the same `encoder`, {encoder}, "
                     "or remove `start_from`"
@@ -287,3 +287,11 @@ class Settings(Section):
                         f"'{dataset.task}'. Correct the dataset's `task`"
                     )
         return self
+
+
+def is_same_encoder(first: str | None, second: str | None) -> bool:
+    """Compare two names, of which one may leave out the `@revision` that the other has."""
+    first_name, _, first_revision = (first or "").partition("@")
+    second_name, _, second_revision = (second or "").partition("@")
+    revisions = {first_revision, second_revision} - {""}
+    return first_name == second_name and len(revisions) < 2

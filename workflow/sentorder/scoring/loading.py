@@ -32,6 +32,16 @@ def model_folder(source: str | Path) -> Path:
     return from_hub(*found.groups())
 
 
+def languages_of(source: str | Path | None, any_language: bool = False) -> list[str] | None:
+    """Return the languages in a model's card, so that other text is refused before it loads."""
+    try:
+        return (
+            None if any_language else read_card(model_folder(source or READY_NAME)).get("languages")
+        )
+    except InputError:  # loading will say so, after any fault in the text
+        return None
+
+
 def from_hub(name: str, revision: str | None) -> Path:
     card = hub_file(name, CARD_FILE, revision)
     files, source = CARD.read_json(card)["files"], f"{name}@{card.parent.name}"

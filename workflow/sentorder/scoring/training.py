@@ -9,6 +9,7 @@ from sentorder.models.card import read_card, write_card
 from sentorder.models.settings import Training
 from sentorder.scoring.scorers import SCORERS, TrainingJob
 from sentorder.support.errors import explaining_memory
+from sentorder.text.languages import languages_in
 
 
 @explaining_memory()
@@ -32,6 +33,9 @@ def train_scorer(
     card["encoder"] = settings.encoder if Path(encoder).is_dir() else encoder
     card |= import_module(SCORERS[scorer].module).train(job)
     card["data"] = {"train_documents": len(train)} | card.get("data", {})
+    card["languages"] = languages_in(train)
     if start:
-        card["start"] = {key: read_card(start)[key] for key in ("settings", "data")}
+        earlier = read_card(start)
+        card["start"] = {key: earlier[key] for key in ("settings", "data")}
+        card["languages"] = sorted({*card["languages"], *earlier.get("languages", ())})
     write_card(out, card)

@@ -68,3 +68,9 @@ def first_line(error: BaseException) -> str:
 class Messages(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         return printable(super().format(record))
+
+
+def require_text(value: object, name: str) -> None:
+    """Refuse a value that is no string, such as the NaN of an empty cell in pandas."""
+    if not isinstance(value, str):
+        raise InputError(f"{name} must be a string, not {type(value).__name__}.")

@@ -1,11 +1,14 @@
 """List markers and exam labels, such as "1.", "(b)" and "-". They are no part of a sentence."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 ONES = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 ROMAN = [tens + ones for tens in ("", "x") for ones in ONES]
+OTHER_SPACE = re.compile("[\xa0\u2000-\u200a\u202f]")  # such as the no-break space of a web page
 LABEL = re.compile(
     r"""(?P<bullet>[-*+\u2013\u2014]\s+(?:\[[ x]\]\s+)?|[•◦▪‣·●\uf0b7①-⑳ⓐ-ⓩ]\s*)(?=\S)
     | (?:q?\d{1,3}[.)]\s+(?=\(?[a-z][.)]\s))?  # the number of a question, before its first label
@@ -44,6 +47,36 @@ def labels_of(units: Sequence[str]) -> list[str]:
 
 def unlabelled(units: Sequence[str]) -> list[str]:
     return [unit[len(label) :] for unit, label in zip(units, labels_of(units), strict=True)]
+
+
+def as_read(units: Sequence[str]) -> list[str]:
+    """Return what a model reads of each unit: no label, and one spelling of accents and spaces."""
+    return list(map(normalized, unlabelled(units)))
+
+
+def normalized(text: str) -> str:
+    return OTHER_SPACE.sub(" ", unicodedata.normalize("NFC", text))
+
+
+def labelled_groups(sentences: Sequence[str]) -> list[range]:
+    """Group the sentences of a paragraph into units, each from one label up to the next.
+
+    Ordinary prose may count a few points in passing, as in "(1) ... (2) ...". So sentences are
+    grouped only if a label opens the paragraph, or if the labels are capital letters.
+    """
+    labels = labels_of(sentences)
+    starts = [index for index, label in enumerate(labels) if label]
+    is_list = len(starts) > 1 and (starts[0] == 0 or labels[starts[0]].isupper())
+    if not is_list:
+        return [range(index, index + 1) for index in range(len(sentences))]
+    edges = [*range(starts[0]), *starts, len(sentences)]
+    return [range(start, end) for start, end in pairwise(edges)]
+
+
+def label_value(text: str) -> str:
+    """Return the number or letter that opens a text as a label would, or an empty string."""
+    found = LABEL.match(text)
+    return (found["value"] or "") if found else ""
 
 
 def kind_of(label: re.Match[str]) -> object:

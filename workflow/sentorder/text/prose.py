@@ -1,14 +1,15 @@
-"""The units of a piece of prose: its list items or lines if it has them, and their sentences."""
+"""The units of a piece of prose: its labelled items or its lines, and else its sentences."""
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from sentorder.support.errors import require_text
 from sentorder.support.limits import check_length
-from sentorder.text.labels import labels_of
+from sentorder.text.labels import labelled_groups, labels_of
+from sentorder.text.markers import marker_in, split_at
 from sentorder.text.sentences import known_language, segment
 
-EOS = re.compile("<eos>", re.IGNORECASE)
 FINISHED = re.compile(r"[.?!…。:][\W\d]*$")
 UNFINISHED = re.compile(r"([,\xad-]|\b(an?|the|of|to|by|for|from|and|or))$")
 INNER_STOP = re.compile(r"\w{3}[.?!] +[A-ZÀ-Þ]")
@@ -17,19 +18,27 @@ NARROWEST_WRAP = 40
 
 def split(prose: str, language: str = "en") -> list[str]:
     """Return the units that the commands find in a document of prose."""
+    require_text(prose, "The prose")
     return sentences_of(prose, known_language(language))
 
 
 def sentences_of(prose: str, language: str = "en", place: str = "A document") -> list[str]:
     check_length(len(prose), place)
-    if EOS.search(prose):
-        return stripped(EOS.split(" ".join(stripped(prose.splitlines()))))
+    if marker := marker_in(prose):
+        return stripped(split_at(marker, " ".join(stripped(prose.splitlines()))))
     units = []
     for paragraph in re.split(r"\n\s*\n", prose):
-        for label, lines in items(stripped(paragraph.splitlines())):
-            first, *others = stripped(segment(unwrapped(lines, language), language))
-            units += [label + first, *others]
-    return units
+        runs = list(items(stripped(paragraph.splitlines())))
+        is_list = sum(bool(label) for label, _ in runs) > 1
+        for label, lines in runs:
+            text = unwrapped(lines, language)
+            if label and is_list:
+                units.append(label + text)
+            else:
+                first, *others = stripped(segment(text, language))
+                units.append(label + first)
+                units += others
+    return [" ".join(units[group.start : group.stop]) for group in labelled_groups(units)]
 
 
 def stripped(texts: Iterable[str]) -> list[str]:

@@ -48,6 +48,14 @@ JOURNAL = re.compile(r"\b(Proc|Natl|Acad|Conf|Trans|Int|Rev|Phys|Soc|Assoc|Compu
 INSIDE_WORD = re.compile(rf"(?<=\w)['\u2019](?=\w)|(?<=\w){CLOSING}(?=[.?!])")
 # In text with capitals, a small letter after one of these means that the sentence goes on.
 SHORT_WORD = re.compile(rf"(\b\w{{1,6}}\.|\.\.|…|[.?!]{CLOSING}+|[?!])$")
+# sentencex takes these English words for abbreviations. They end a sentence if a capitalised word
+# follows, and those of the second group also if a number does.
+WORD_LIKE_AN_ABBREVIATION = re.compile(
+    r"""\b(?:art|fig|no|rep|Art|No|Jan)(?=\.\ +[A-Z][a-z])
+    | \b(?:ar[ck]|brig|con|fed|id|ill|may|me|miss|ok|ore|pa|Bart|Fed|ID|Ida|Ken|May|O[Kk])
+      (?=\.\ +[A-Z\d])""",
+    re.VERBOSE,
+)
 ORDINALS_HAVE_A_STOP = ("cs", "da", "de", "et", "fi", "hr", "hu", "nb", "no", "sk", "sl", "tr")
 
 
@@ -80,7 +88,10 @@ def segment(text: str, language: str = "en") -> list[str]:
 def proposed_ends(text: str, language: str) -> Iterator[int]:
     plain = STOP_AND_TAIL.sub(lambda found: found[1] + " " * len(found[2]), text)
     plain = INSIDE_WORD.sub("x", plain)
-    plain, end = MARK.sub(" ", plain), 0
+    plain = MARK.sub(" ", plain)
+    if language == "en":
+        plain = WORD_LIKE_AN_ABBREVIATION.sub(lambda word: "x" * len(word[0]), plain)
+    end = 0
     for piece in filter(None, map(str.strip, sentencex.segment(language, plain))):
         end = plain.index(piece, end) + len(piece)
         tail = TAIL.match(text, end)

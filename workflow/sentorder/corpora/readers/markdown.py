@@ -5,8 +5,9 @@ from pathlib import Path
 
 from sentorder.corpora.records import Source
 from sentorder.inputs.file import Reading, UserFile
+from sentorder.inputs.folders import markdown_under
 from sentorder.inputs.markdown.sections import sections
-from sentorder.inputs.reading import markdown_under, page_of
+from sentorder.inputs.reading import page_of
 from sentorder.support.errors import InputError
 from sentorder.support.schema import Section
 

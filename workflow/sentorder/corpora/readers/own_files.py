@@ -9,7 +9,7 @@ from sentorder.inputs.file import Reading, UserFile
 from sentorder.inputs.gold import gold_indices, read_with_answers
 from sentorder.inputs.passages import Passage
 from sentorder.support.errors import InputError
-from sentorder.text.labels import unlabelled
+from sentorder.text.labels import as_read
 
 SPLIT_NAMES = {split: split for split in SPLITS} | dict.fromkeys(
     ("val", "valid", "validation"), "dev"
@@ -24,7 +24,7 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
             seen[document.id] += 1
             name = document.id + (f" ({seen[document.id]})" if seen[document.id] > 1 else "")
             document.check_limits()
-            bare = unlabelled(document.sentences)
+            bare = as_read(document.sentences)
             sentences = [bare[i] for i in gold_indices(document)]
             yield Document(name, sentences, split_of(document, role))
 

@@ -7,9 +7,10 @@ from sentorder.corpora.documents import Document, letters
 from sentorder.corpora.groups import GroupShares, archived
 from sentorder.inputs.encoding import decode_text
 from sentorder.inputs.file import Reading, UserFile
+from sentorder.inputs.folders import markdown_under
 from sentorder.inputs.kinds import MARKDOWN_SUFFIXES
 from sentorder.inputs.markdown.passages import markdown_contents
-from sentorder.inputs.reading import markdown_under, page_of
+from sentorder.inputs.reading import page_of
 
 
 class Options(GroupShares):

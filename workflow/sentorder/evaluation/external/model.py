@@ -20,11 +20,9 @@ def evaluate_model(
     rerank: bool | str | None = None,
 ) -> Findings:
     golds = [[d.sentences[i] for i in gold_indices(d)] for d in documents]
-    orderer, rng, findings = (
-        Orderer.load(model, device=device, rerank=rerank),
-        np.random.default_rng(seed),
-        Findings(),
-    )
+    orderer = Orderer.load(model, device=device, rerank=rerank, any_language=True)
+    rng = np.random.default_rng(seed)
+    findings = Findings()
     shown = {
         "correct": golds,
         "shuffled": [[gold[i] for i in rng.permutation(len(gold))] for gold in golds],

@@ -3,15 +3,14 @@
 from math import sqrt
 from statistics import fmean
 
+from sentorder.corpora.matching import wording
 from sentorder.evaluation.external.findings import Findings
 from sentorder.evaluation.metrics import evaluate
-from sentorder.inputs.cells import cell_sentences
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.gold import match
 from sentorder.inputs.orders import Order, read_gold, read_predictions
 from sentorder.inputs.pairing import paired
 from sentorder.support.errors import InputError
-from sentorder.text.labels import unlabelled
 
 LEAKY_TAU, LEAKY_ERRORS = 0.1, 3
 AS_POSITIONS = "Indices were read as gold positions, since nothing says what else they count."
@@ -23,6 +22,11 @@ def evaluate_orders(file: UserFile, gold_file: UserFile | None, repair: bool) ->
     findings = Findings()
     if not golds and any(p.indices is None or p.sentences for p in predictions):
         raise InputError(f"{file} holds sentences but no right order. Pass --gold FILE.")
+    if not golds and any(p.counted for p in predictions):
+        raise InputError(
+            f"{file} has sentences beside its orders, but no right order. Pass --gold FILE or, if "
+            "those sentences are in their right order, --answer none."
+        )
     if not golds and repair:
         raise InputError("--repair cannot tell which indices are missing. Pass --gold FILE.")
     if not golds:
@@ -39,8 +43,7 @@ def evaluate_orders(file: UserFile, gold_file: UserFile | None, repair: bool) ->
         findings.notes.append("The predictions' indices were read as counting from 1.")
     count_from_zero([gold for gold in golds if not gold.sentences])
     pairs = list(zip(predictions, golds, strict=True))
-    for prediction, gold in pairs:
-        share_numbering(prediction, gold)
+    share_numbering(pairs)
     repaired = sum(mend(*pair) for pair in pairs) if repair else 0
     findings.add("predictions", "as given", [positions(*pair) for pair in pairs])
     if repaired:
@@ -76,18 +79,40 @@ def count_from_zero(orders: list[Order]) -> bool:
     return True
 
 
-def share_numbering(prediction: Order, gold: Order) -> None:
-    """Where a prediction carries the shuffled sentences that it counts, let gold count them too."""
-    if "shuf_sents" in prediction.row and gold.sentences and "shuf_sents" not in gold.row:
-        shuffled = cell_sentences(prediction.row["shuf_sents"], "shuf_sents", prediction.place)
-        gold.indices = match(*check_same(shuffled, prediction, gold)[::-1])
+def share_numbering(pairs: list[tuple[Order, Order]]) -> None:
+    """Where a prediction has beside it the sentences that it counts, let gold count them too."""
+    carrying = [(p, gold) for p, gold in pairs if p.counted and gold.sentences]
+    if are_ordered_already(carrying):
+        return
+    for prediction, gold in carrying:
+        counted = prediction.counted or {}
+        ours, theirs = check_same(list(counted.values()), prediction, gold)
+        numbers = list(counted)
+        gold.indices = [numbers[place] for place in match(theirs, ours)]
+
+
+def are_ordered_already(pairs: list[tuple[Order, Order]]) -> bool:
+    """Say whether the sentences beside the indices are their result, as in `Ordered`.
+
+    Then the indices count the gold file's sentences. Where the gold file is in order, a right
+    prediction that only swaps sentences would look the same, so it is no evidence.
+    """
+    has_evidence = False
+    for prediction, gold in pairs:
+        indices = prediction.indices or []
+        numbered = dict(zip(gold.indices or (), wording(gold.sentences), strict=False))
+        if [numbered.get(i) for i in indices] != wording(list((prediction.counted or {}).values())):
+            return False
+        only_swaps = all(j < len(indices) and indices[j] == i for i, j in enumerate(indices))
+        has_evidence |= not only_swaps or list(numbered) != sorted(numbered)
+    return has_evidence
 
 
 def check_same(sentences: list[str], prediction: Order, gold: Order) -> tuple[list[str], list[str]]:
-    """Return these sentences and the gold ones, without their labels if those differ."""
+    """Return these sentences and the gold ones, as bare letters if they differ."""
     ours, theirs = sentences, gold.sentences or []
     if sorted(ours) != sorted(theirs):
-        ours, theirs = unlabelled(ours), unlabelled(theirs)
+        ours, theirs = wording(ours), wording(theirs)
     if sorted(ours) != sorted(theirs):
         raise InputError(
             f"{prediction.place}: its sentences are not those of {gold.place}. "

@@ -6,11 +6,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentorder.corpora.documents import Document
-from sentorder.corpora.matching import Entry, matched, wording
-from sentorder.evaluation.external.orders import count_from_zero, positions
+from sentorder.corpora.matching import Entry, matched
+from sentorder.evaluation.external.orders import count_from_zero, positions, share_numbering
 from sentorder.evaluation.predictions import GIVEN, SCHEMA
-from sentorder.inputs.cells import cell_sentences
 from sentorder.inputs.columns import id_of
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.orders import Order, read_gold, read_predictions
@@ -20,51 +18,39 @@ CURE = "Correct it"
 
 @dataclass
 class Predicted(Entry):
-    order: list[int] | None  # gold positions, if the file alone tells them
-
-    def gold_positions(self, document: Document) -> list[int]:
-        if self.order is not None:
-            return self.order
-        ours, theirs = wording(document.sentences), wording(self.sentences)
-        return positions(Order(self.place, None, theirs), Order(f"'{document.id}'", None, ours))
+    prediction: Order
+    gold: Order | None  # if the file gives it
 
 
 def import_predictions(out: Path, file: Path, splits: Path, split: str) -> None:
+    """Write a user's orders as gold positions, read as `sentorder evaluate` reads them."""
+    found = matched(read_own_predictions(UserFile(file)), file, splits, split)
+    pairs = []
+    for document, entry in found:
+        in_order = list(range(len(document.sentences)))
+        gold = entry.gold or Order(f"'{document.id}'", in_order, list(document.sentences))
+        pairs.append((entry.prediction, gold))
+    share_numbering(pairs)
     common = {"decoder": GIVEN, "indexing": GIVEN, "shuffle": 0}
     common |= {"optimal": False, "timed_out": False}
     rows = [
-        {"id": document.id, "sentences": entry.size, "order": entry.gold_positions(document)}
-        | common
-        for document, entry in matched(read_own_predictions(UserFile(file)), file, splits, split)
+        {"id": document.id, "sentences": entry.size, "order": positions(*pair, CURE)} | common
+        for (document, entry), pair in zip(found, pairs, strict=True)
     ]
     pq.write_table(pa.Table.from_pylist(rows, SCHEMA), out / "predictions.parquet")
 
 
 def read_own_predictions(file: UserFile) -> list[Predicted]:
-    """Indices are gold positions, unless the file has the gold order or the sentences too."""
+    """Return each prediction, with what tells which document of the split it belongs to."""
     predictions = read_predictions(file)
     golds = read_gold(file, False)
     count_from_zero(predictions)
     count_from_zero([gold for gold in golds if not gold.sentences])
     entries = []
     for number, prediction in enumerate(predictions):
-        sentences = prediction.sentences or numbered_sentences(prediction)
+        gold = golds[number] if golds else None
+        sentences = prediction.sentences or list((prediction.counted or {}).values())
         size = len(sentences or prediction.indices or ())
-        if golds:
-            order, sentences = positions(prediction, golds[number], CURE), golds[number].sentences
-        elif sentences:
-            order = None
-        else:
-            order = positions(prediction, Order(prediction.place, list(range(size))), CURE)
-        entries.append(Predicted(prediction.place, id_of(prediction.row), size, sentences, order))
+        name = id_of(prediction.row)
+        entries.append(Predicted(prediction.place, name, size, sentences or None, prediction, gold))
     return entries
-
-
-def numbered_sentences(prediction: Order) -> list[str] | None:
-    """Return the predicted text, if the indices count sentences that stand beside them."""
-    column = next((c for c in ("sentences", "shuf_sents") if c in prediction.row), None)
-    if not column or str(prediction.row[column]).isdigit():
-        return None
-    shown = cell_sentences(prediction.row[column], "sentences", prediction.place)
-    indices = positions(prediction, Order(prediction.place, list(range(len(shown)))), CURE)
-    return [shown[index] for index in indices]

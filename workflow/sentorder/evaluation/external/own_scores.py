@@ -25,6 +25,7 @@ from sentorder.scoring.scores import SCORES, TERM_DIMENSIONS, DocumentScores, sc
 from sentorder.support.errors import InputError
 from sentorder.support.limits import MAX_SENTENCES
 from sentorder.support.storage import is_stamped
+from sentorder.text.indices import as_index
 
 SHAPES = ("a number", "a list of {0} numbers", "{0} rows of {0} numbers")
 
@@ -195,10 +196,10 @@ def both_directions(logits: np.ndarray, name: str, place: str) -> np.ndarray:
 
 def gold_of(row: dict[str, Any], size: int, place: str) -> list[int]:
     gold = row.get("gold", list(range(size)))
-    if isinstance(gold, list) and all(isinstance(index, int) for index in gold):
-        for start in (0, 1):
-            if sorted(gold) == list(range(start, start + size)):
-                return [index - start for index in gold]
+    indices = list(map(as_index, gold)) if isinstance(gold, list) else []
+    for start in (0, 1):
+        if len(indices) == size and set(indices) == set(range(start, start + size)):
+            return [index - start for index in indices if index is not None]
     raise InputError(f"{place}: `gold` must list each index from 0 to {size - 1} once. Mend it.")
 
 

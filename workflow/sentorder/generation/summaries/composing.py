@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 from scipy.special import log_softmax
@@ -29,9 +30,15 @@ LEANS = re.compile(
 )
 
 
-def graph_of(documents: Sequence[Sequence[str]], model: SummaryModel, scorer: Scorer) -> TextGraph:
-    """Keep the best sentences and the best first ones, and let the ordering model join them."""
+def graph_of(
+    documents: Sequence[Sequence[str]], model: SummaryModel, scorer: Scorer, is_one_text: bool
+) -> tuple[TextGraph, np.ndarray]:
+    """Keep the best sentences and the best first ones, and let the ordering model join them.
+
+    Also return a matrix that says whether one vertex precedes another in the same source.
+    """
     sentences = Sentences(documents)
+    source = np.zeros_like(sentences.home) if is_one_text else sentences.home
     is_first = np.diff(sentences.home, prepend=-1) > 0
     if len(sentences.documents) == 1:
         # Centrality is measured against the other documents, so each sentence stands for one.
@@ -46,6 +53,8 @@ def graph_of(documents: Sequence[Sequence[str]], model: SummaryModel, scorer: Sc
     first, steps = flow(units, scorer)
     # A sentence that leans on the one before it may follow that one freely.
     steps -= leans[top] * (top[:, None] + 1 != top)
+    earlier = (source[top, None] == source[top]) & (top[:, None] < top)
+    steps[earlier.T] = -np.inf
     classes = sentences.classes(model.duplicate_similarity)[top]
     agreed = agreement(sentences, model.length)
 
@@ -56,9 +65,8 @@ def graph_of(documents: Sequence[Sequence[str]], model: SummaryModel, scorer: Sc
 
     favoured = np.isin(range(len(top)), good_set(together, classes, model.length))
     ends = first - 2 * leans[top], np.zeros(len(top))
-    return TextGraph(
-        units, classes, worth[top] + FAVOUR * favoured, steps, *ends, np.full(steps.shape, "")
-    )
+    links = np.full(steps.shape, "")
+    return TextGraph(units, classes, worth[top] + FAVOUR * favoured, steps, *ends, links), earlier
 
 
 def flow(units: list[str], scorer: Scorer) -> tuple[np.ndarray, np.ndarray]:
@@ -71,9 +79,21 @@ def flow(units: list[str], scorer: Scorer) -> tuple[np.ndarray, np.ndarray]:
     return OPENING * log_softmax(terms["first"]), STEP * steps
 
 
-def best_path(graph: TextGraph, length: int, reranker: Reranker | None) -> Result:
+def in_source_order(result: Result, earlier: np.ndarray) -> Result:
+    """Sort each source's sentences within their places. A graph can forbid only a direct step."""
+    order = list(result.order)
+    for first, second in combinations(range(len(order)), 2):
+        if earlier[order[second], order[first]]:
+            order[first], order[second] = order[second], order[first]
+    return result if order == result.order else Result(order, result.score, optimal=False)
+
+
+def best_path(
+    graph: TextGraph, earlier: np.ndarray, length: int, reranker: Reranker | None
+) -> Result:
     k, count = min(length, graph.longest), CANDIDATES if reranker else 1
-    listed = best_selections(k=k, count=count, time_limit=TIME_LIMIT, **graph.weights)
+    paths = best_selections(k=k, count=count, time_limit=TIME_LIMIT, **graph.weights)
+    listed = [in_source_order(path, earlier) for path in paths]
     if not reranker:
         return listed[0]
     reader, text = reranker.model, reranker.model.text_of(graph.units)

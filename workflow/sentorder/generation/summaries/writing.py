@@ -24,11 +24,13 @@ def write_summary(
     scorer: Scorer,
     length: int | None,
     reranker: Reranker | None = None,
+    is_one_text: bool = False,
 ) -> Summary:
+    """Choose and order sentences. Those of one document, or of `is_one_text`, keep its order."""
     length = length or model.length
     vertices = max(model.max_vertices or 0, CANDIDATES_A_SENTENCE * length)
     model = replace(model, length=length, max_vertices=vertices)
-    graph = graph_of(documents, model, scorer)
-    result = best_path(graph, length, reranker)
+    graph, earlier = graph_of(documents, model, scorer, is_one_text)
+    result = best_path(graph, earlier, length, reranker)
     chosen = [graph.units[unit] for unit in result.order]
     return Summary(chosen, result.optimal, bool(scorer.truncated(graph.units)))

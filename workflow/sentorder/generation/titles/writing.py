@@ -21,7 +21,7 @@ from sentorder.reranking.language.loading import load_language_model
 from sentorder.reranking.settings import LANGUAGE_MODEL
 from sentorder.support.errors import InputError
 from sentorder.support.limits import check_wanted_length
-from sentorder.text.english import require_english
+from sentorder.text.languages import ENGLISH, require_language
 
 VERTICES = 100
 TIME_LIMIT = 10.0
@@ -43,12 +43,12 @@ def title(
     sections: bool = False,
     rerank: bool | str | None = None,
     device: str = "auto",
+    any_language: bool = False,
 ) -> str:
     """Return the title that `sentorder title` prints for this text, or each section's on a line."""
     texts = texts_of(UserFile.holding(text, "the text"), sections)
-    return "\n".join(
-        found.title for found in titles(texts, length, model, sections, rerank, device)
-    )
+    found = titles(texts, length, model, sections, rerank, device, any_language)
+    return "\n".join(each.title for each in found)
 
 
 def titles(
@@ -58,16 +58,24 @@ def titles(
     sections: bool,
     rerank: bool | str | None,
     device: str,
+    any_language: bool,
 ) -> Iterator[Title]:
     check_wanted_length(length)
-    for source, text in () if model else texts:
-        require_english(text.split("\n"), source)
-    write = title_writer(Path(model or READY), sections, rerank, device)
+    folder = Path(model or READY)
+    if is_ready_model(folder) and not any_language:
+        for source, text in texts:
+            require_language(text.split("\n"), source, ENGLISH)
+    write = title_writer(folder, sections, rerank, device)
     for source, text in texts:
         written, result = write(text, length)
         if length and len(result.order) < length:
             log.warning("Warning: %s has too few words for a title of that length.", source)
         yield Title(source, written, result.optimal)
+
+
+def is_ready_model(folder: Path) -> bool:
+    is_own = (folder / MODEL_FILE).is_file() or (folder / PHRASES_FILE).is_file()
+    return not is_own and folder in (READY, Path(READY_NAME))
 
 
 def write_title(text: str, model: TitleModel, length: int | None) -> tuple[str, Result]:
@@ -90,7 +98,7 @@ def title_writer(
         )
     elif (folder / PHRASES_FILE).is_file():
         phraser = Phraser.load(folder)
-    elif folder in (READY, Path(READY_NAME)):
+    elif is_ready_model(folder):
         phraser = Phraser.load(SECTIONS if for_sections else ARTICLES)
     else:
         raise InputError(

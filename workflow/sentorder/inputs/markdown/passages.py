@@ -13,10 +13,12 @@ from markdown_it.tree import SyntaxTreeNode
 
 from sentorder.inputs.file import Units, UserFile
 from sentorder.inputs.layouts import has_several
+from sentorder.inputs.markdown.captions import is_caption
 from sentorder.inputs.markdown.inline import has_words, sentences_in, words_in, words_of
-from sentorder.inputs.markdown.page import Page, body_start, inline_of, lines_in
+from sentorder.inputs.markdown.page import Page, body_end, body_start, inline_of, lines_in
 from sentorder.inputs.passages import Contents, Passage, Span, context_of
 from sentorder.support.limits import check_length
+from sentorder.text.labels import labelled_groups, labels_of
 from sentorder.text.prose import NARROWEST_WRAP
 from sentorder.text.sentences import is_finished
 
@@ -29,6 +31,7 @@ POINTS_ON = re.compile(
     r"(?i)\bthe following\b(?! (day|morning|night|week|month|year|decade))[^:]*$|as follows\W*$"
 )
 REFERENCES = re.compile(r"(?i)(references|bibliography|works cited|further reading):?(\n|$)")
+OWN_LABEL = re.compile(r"[(\[]?(\w|\d+|[ivx]+)[)\]] ")
 LONE_RUN = 3
 
 log = logging.getLogger(__name__)
@@ -49,15 +52,18 @@ def markdown_contents(file: UserFile, page: Page, with_steps: bool = False) -> C
                 break
     passages.sort(key=lambda passage: passage.spans[0].start)
     placed = enumerate(zip(passages, contexts(page, passages), strict=True), 1)
-    numbered = [replace(passage, id=str(n), context=context) for n, (passage, context) in placed]
+    numbered = [
+        replace(passage, id=str(number), section=heading, context=context_of(heading, paragraph))
+        for number, (passage, (heading, paragraph)) in placed
+    ]
     # The parts of a citation are no sentences.
     kept = [each for each in numbered if not (with_steps and REFERENCES.match(each.context))]
     citing = len(numbered) - len(kept)
-    return Contents(file, kept, is_draft=True, shape=page.shape, held=reader.held(), citing=citing)
+    return Contents(file, kept, is_draft=True, page=page, held=reader.held(), citing=citing)
 
 
-def contexts(page: Page, passages: list[Passage]) -> Iterator[str]:
-    """Yield the heading of each passage, with the end of the paragraph before it, if under that."""
+def contexts(page: Page, passages: list[Passage]) -> Iterator[tuple[str, str]]:
+    """Yield the heading of each passage, and the paragraph before it if under that heading."""
     blocks = deque(pair for pair in pairwise(page.tokens) if pair[1].type == "inline")
     heading = paragraph = ""
     for passage in passages:
@@ -67,7 +73,7 @@ def contexts(page: Page, passages: list[Passage]) -> Iterator[str]:
                 heading, paragraph = words_of(inline.children or ()), ""
             elif kind.type == "paragraph_open" and not page.is_fixed(inline):
                 paragraph = words_of(inline.children or ())
-        yield context_of(heading, paragraph)
+        yield heading, paragraph
 
 
 @dataclass(frozen=True)
@@ -91,12 +97,14 @@ class Reader:
 
     def sentences(self) -> Iterator[Passage]:
         for inline in self.page.paragraphs():
-            if not self.page.is_fixed(inline) and inline.content[body_start(inline) :].strip():
+            if not self.page.is_fixed(inline) and body_of(inline).strip():
                 yield self.paragraph(inline)
 
     def paragraph(self, inline: Token) -> Passage:
         """The parser gives a paragraph less its quote marks and indents. Find it in its lines."""
-        source, start = inline.content, body_start(inline)
+        source = inline.content
+        start = body_start(inline)
+        stop = body_end(inline)
         check_length(len(source), f"{self.file}, line {lines_in(inline)[0] + 1}")
         lines = source.split("\n")
         starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
@@ -108,15 +116,24 @@ class Reader:
             line = bisect_right(starts, index) - 1
             return origins[line] + index - starts[line]
 
+        cuts = sentences_in(inline, start, self.file.reading.language)
+        sentences = [(first, min(end, stop)) for first, end in cuts if first < stop]
+        groups = labelled_groups([source[first:end] for first, end in sentences])
         found = []
-        for first, end in sentences_in(inline, start, self.file.reading.language):
+        for group in groups:
+            first = sentences[group[0]][0]
+            end = sentences[group[-1]][1]
             line = bisect_right(self.page.starts, offset(first))
             span = Span(offset(first), offset(end - 1) + 1, line)
             found.append((words_in(source[first:end], self.page.links), span))
         passage = self.passage("sentences", found)
         is_small = [text[:1].islower() for text in passage.sentences]
         passage.first_stays = (is_small[0] and not all(is_small)) or leads_in(source[start:])
-        passage.last_stays = not is_finished(words_in(source[-300:], {}) + source[-1:].strip("`$"))
+        labels = labels_of(passage.sentences)
+        # A paragraph's own label, such as "(A)", must stay at its head.
+        passage.first_stays |= bool(OWN_LABEL.match(source, start)) and not any(labels)
+        ending = source[:stop][-300:]
+        passage.last_stays = not is_finished(words_in(ending, {}) + ending[-1:].strip("`$"))
         passage.last_stays |= bool(POINTS_ON.search(passage.sentences[-1]))
         return passage
 
@@ -141,6 +158,8 @@ class Reader:
 
         def divides(index: int) -> bool:
             block = blocks[index]
+            if self.is_caption(block):
+                return False
             is_heading = block.type == "heading" or (has_sentences and is_label_line(block))
             return is_heading or block.type == "hr" or self.page.is_fixed(block)
 
@@ -165,11 +184,25 @@ class Reader:
             passage.first_stays = bool(governs) or (is_small[0] and not all(is_small))
         if found and after and self.page.is_fixed(after[0]) and is_prose(run[-1]):
             passage.last_stays = not is_finished(reading_of(run[-1]))
+        if found and after and is_figure(run[-1]) and is_label_line(after[0]):
+            passage.last_stays = True  # the line may be a heading, or a caption with no label
         return passage
 
+    def is_caption(self, block: SyntaxTreeNode) -> bool:
+        if block.type not in ("paragraph", "html_block"):
+            return False
+        above, below = (
+            bool(other and is_figure(other) and not self.page.is_fixed(other))
+            for other in self.page.neighbours[block]
+        )
+        lines = lines_in(block)
+        source = "\n".join(self.page.lines[lines.start : lines.stop]).strip()
+        return (above or below) and is_caption(source, follows_its_subject=above)
+
     def opens_a_unit(self, section: list[SyntaxTreeNode], index: int) -> bool:
-        """Code, tables, images and lists go with the paragraph that introduces them."""
-        if not is_prose(block := section[index]):
+        """Code, tables, images, captions and lists go with the paragraph before them."""
+        block = section[index]
+        if not is_prose(block) or self.is_caption(block):
             return False
         if not index:
             return True
@@ -212,6 +245,15 @@ def leads_in(source: str) -> bool:
 def is_prose(block: SyntaxTreeNode) -> bool:
     inline = inline_of(block) if block.type == "paragraph" else None
     return bool(inline and has_words(inline))
+
+
+def is_figure(block: SyntaxTreeNode) -> bool:
+    """Say whether a block can have a caption: a table, a listing, or a picture or formula alone."""
+    return block.type in ("table", "fence") or (block.type == "paragraph" and not is_prose(block))
+
+
+def body_of(inline: Token) -> str:
+    return inline.content[body_start(inline) : body_end(inline)]
 
 
 def is_label_line(block: SyntaxTreeNode) -> bool:

@@ -78,7 +78,8 @@ class CorpusPlan:
             from sentorder.evaluation.external.own_scores import documents_digest
 
             files = {split: Input(f.value, documents_digest(f.value)) for split, f in files.items()}
-        facts = {name: getattr(corpus, name, None) for name in ("options", "documents")}
+        names = ("options", "documents", "documents_tolerance")
+        facts = {name: getattr(corpus, name, None) for name in names}
         return {"reader": self.reader(dataset), "files": files} | facts
 
     def sampling(self, dataset: str) -> Sampling | SectionSampling | None:

@@ -171,7 +171,8 @@ class Plan(DecodingPlan):
             source, scorer = dataset.ordering_model, dataset.scorer
             is_trained = self.trained_on(source)
             encoder = self.training(source, scorer).encoder if is_trained else READY_ENCODER
-            facts["note"] += f" Transitions: {scorer} scorer, {encoder}, on {source}."
+            unpinned = (encoder or "").partition("@")[0]
+            facts["note"] += f" Transitions: {scorer} scorer, {unpinned}, on {source}."
         return facts | {
             "task": dataset.task,
             "delta": self.settings.select.delta,

@@ -11,7 +11,7 @@ from sentorder.evaluation.summary import System
 from sentorder.models.card import read_card
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.rendering.table import Table, frame
-from sentorder.reranking.judge import stored_reranking
+from sentorder.reranking.judge import is_fitted_with, stored_reranking
 
 NOTE = (
     "gain is in points of pmr, and low and high bound its 95% interval. overconfidence "
@@ -66,7 +66,7 @@ def fitted_notes(run: OrderingRun) -> Iterator[str]:
     for scorer, model in run.reranking.items():
         card = read_card(model)
         used, judge = stored_reranking(model, {"language_model": run.language_model})
-        is_fitted = judge is not None or used.language_model == card["rerank"]["language_model"]
+        is_fitted = is_fitted_with(card, used.language_model)
         yield (
             f"The {scorer} scorer of {run.model_of or run.name} is reranked by "
             f"{public_name(used.language_model)}, among at most {used.k} orders "

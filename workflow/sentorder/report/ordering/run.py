@@ -185,7 +185,8 @@ class OrderingRun:
 
 
 def described(card: dict[str, Any]) -> str:
-    data, model = card["data"], card["settings"].get("encoder") or "trained"
+    data = card["data"]
+    model = (card["settings"].get("encoder") or "trained").partition("@")[0]
     pairs = f" and {data['train_pairs']:,} pairs" if "train_pairs" in data else ""
     start = ", from a model of another dataset" if "start" in card else ""
     return f"{model} on {data['train_documents']:,} documents{pairs}{start}"

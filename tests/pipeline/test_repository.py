@@ -1,0 +1,89 @@
+"""What the workflow assumes of git, of the shell and of params.yaml."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+from project import ROOT
+from sentorder.models.identity import is_pinned
+from sentorder.pipeline.origin import RUN, this_run
+from sentorder.pipeline.params import load_settings
+from sentorder.pipeline.settings import is_same_encoder
+
+
+def git(*arguments):
+    command = ["git", "-c", "user.name=t", "-c", "user.email=t@example.org", *arguments]
+    return subprocess.check_output(command, text=True).strip()
+
+
+@pytest.fixture
+def outer(tmp_path, monkeypatch):
+    """A repository with one commit, and a copy of the workflow's top files in its `study/`."""
+    (tmp_path / "study/corpora").mkdir(parents=True)
+    for name in ("Snakefile", ".gitignore", "corpora/README.md"):
+        shutil.copy(ROOT / name, tmp_path / "study" / name)
+    monkeypatch.chdir(tmp_path / "study")
+    monkeypatch.setenv(RUN, '{"sources": ["corpora"]}')
+    git("init", "--quiet", "..")
+    git("commit", "--allow-empty", "-m", "t")
+    return tmp_path
+
+
+@pytest.mark.parametrize("ignored", ["study/", ""])
+def test_a_copy_inside_another_repository_has_no_commit(outer, ignored):
+    (outer / ".gitignore").write_text(ignored)
+    assert (this_run()["commit"], this_run()["clean"]) == (None, False)
+
+
+def test_a_private_corpus_is_not_staged_and_a_run_on_it_is_not_clean(outer):
+    git("add", ".")
+    git("commit", "-m", "t")
+    assert (this_run()["commit"], this_run()["clean"]) == (git("rev-parse", "HEAD"), True)
+    Path("corpora/encoder").mkdir()
+    for name in ("diary.txt", "encoder/model.safetensors"):
+        Path("corpora", name).write_text("private")
+    git("add", ".")
+    assert git("diff", "--cached", "--name-only") == ""
+    assert not this_run()["clean"]
+    git("add", "--force", "corpora")
+    git("commit", "-m", "t")
+    assert this_run()["clean"]
+
+
+def test_no_page_of_the_docs_stages_everything():
+    assert not [page for page in ROOT.glob("docs/*.md") if "git add ." in page.read_text()]
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash", "zsh", "tcsh", "fish"])
+def test_the_command_of_dvc_finds_snakemake_under_any_shell(tmp_path, shell):
+    if not shutil.which(shell):
+        pytest.skip(f"{shell} is not installed")
+    (tmp_path / ".venv/bin").mkdir(parents=True)
+    (tmp_path / ".venv/bin/snakemake").symlink_to(shutil.which("echo"))
+    command = YAML().load(ROOT / "dvc.yaml")["vars"][0]["snakemake"]
+    environment = {"PATH": os.defpath, "HOME": str(tmp_path)}
+    arguments = [shutil.which(shell), "-c", command]
+    assert subprocess.check_output(arguments, cwd=tmp_path, env=environment) == b"--cores all\n"
+
+
+def test_every_encoder_is_pinned():
+    for experiment in load_settings(ROOT / "params.yaml").experiments.values():
+        for scorer in experiment.scorers:
+            assert is_pinned(getattr(experiment.train, scorer).encoder)
+
+
+def test_a_name_without_a_revision_may_stand_for_the_pinned_one():
+    assert is_same_encoder("a/b", "a/b@1") and is_same_encoder("a/b@1", "a/b@1")
+    assert not is_same_encoder("a/b@2", "a/b@1") and not is_same_encoder("a/c", "a/b")
+
+
+def test_every_corpus_without_a_hash_has_a_count():
+    for name, corpus in load_settings(ROOT / "params.yaml").corpora.items():
+        files = corpus.files.values()
+        assert corpus.documents or all(
+            f.local or f.sha256 or f.git_blob or f.manifest for f in files
+        ), name
