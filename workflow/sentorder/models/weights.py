@@ -3,8 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load_file
+from safetensors import SafetensorError, safe_open
 
 from sentorder.models.card import check_values
 from sentorder.support.storage import unreadable
@@ -15,10 +14,12 @@ Weights = dict[str, np.ndarray]
 
 
 def read_weights(path: Path) -> Weights:
-    import ml_dtypes  # noqa: F401 (it teaches NumPy bfloat16)
-
     try:
-        return {name: a.astype(np.float32, copy=False) for name, a in load_file(path).items()}
+        with safe_open(path, "np") as file:
+            names = file.keys()
+            if any(file.get_slice(name).get_dtype() == "BF16" for name in names):
+                import ml_dtypes  # noqa: F401 (it teaches NumPy bfloat16, and is slow to import)
+            return {name: file.get_tensor(name).astype(np.float32, copy=False) for name in names}
     except (OSError, SafetensorError) as error:
         raise unreadable(path, error) from error
 
