@@ -665,7 +665,7 @@ corpora:
     label: Storybooks
     format: storybooks
     note: Runs of sentences of children's stories (CC BY, Pratham Books and their authors), split by story.
-    documents: {all: 2783}
+    documents: {all: 2784}
     documents_tolerance: 0.01
     files:
       archive:

@@ -90,7 +90,7 @@ def test_a_new_unit_goes_to_the_section_that_it_belongs_in(sentorder, folders):
     assert "Preheat" in recipe.partition("## Method")[2]
 
 
-@pytest.mark.parametrize("gap", [" ", "\n\n"])
+@pytest.mark.parametrize("gap", [" ", "\n", "\n\n"])
 def test_a_summary_of_a_story_keeps_its_order(sentorder, folders, gap):
     story = (ROOT / "tests/cases/summary_order/a.txt").read_text()
     Path("a.txt").write_text(story.replace(" On the", f"{gap}On the").replace(" A w", f"{gap}A w"))

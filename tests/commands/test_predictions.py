@@ -47,6 +47,8 @@ def test_a_header_changes_no_figure(measure, header):
     "text",
     [
         "gold|||prediction\n1 0 2|||1 0 2\n0 1 2|||1 2",
+        "Predicted | Gold\n1 0 2 | 1 0 2\n1 2 | 0 1 2",
+        "pred|||gold\n1 0 2|||1 0 2\npred|||gold\n1 2|||0 1 2",
         "pred\tgold\n1 0 2\t1 0 2\n1 2\t0 1 2",
     ],
 )
@@ -56,7 +58,7 @@ def test_a_header_says_which_side_is_gold(measure, text):
 
 
 def test_a_header_above_lines_of_indices(measure):
-    Path("a.txt").write_text("Predicted order\n0 1 2\n1 0\n")
+    Path("a.txt").write_text("Predicted order\n------\n0 1 2\n1 0\n")
     assert (measure("a.txt")["documents"], measure("a.txt")["pmr"]) == (2, 50)
 
 
@@ -95,9 +97,10 @@ def test_indices_count_the_sentences_beside_them(sentorder, measure):
             "pred": "ABC",
         },
         {"text": "Put these three in order.", "pred": [0, 1, 2]},
+        {"input": SHOWN, "predicted_order": [2, 0, 1]},
         {"prediction": GOLD},
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_the_command_and_the_workflow_agree(measure, row):
     Path("a.jsonl").write_text(json.dumps({"id": "a"} | row))

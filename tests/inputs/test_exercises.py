@@ -77,6 +77,8 @@ def test_a_list_inside_a_document_of_a_sentence_a_line_takes_nothing_from_it(abo
 def test_prose_around_a_list_is_still_ordered():
     text = f"{LEAD}\n\n- Dig the clay.\n- Light the kiln.\n\n{BLOCKS[0]}\n"
     assert list(map(len, units_in(text))) == [2, 2, 2]
+    text = f"{LEAD}\n\n1. {BLOCKS[0]}\n2. {BLOCKS[1]}\n"
+    assert list(map(len, units_in(text))) == [2, 2]
 
 
 def test_the_options_of_the_case_are_no_units(sentorder, reverser):
@@ -93,9 +95,10 @@ def test_the_options_of_the_case_are_no_units(sentorder, reverser):
         ("1234", "Options:\nA. 1, 2, 3, 4\nB. 2, 3, 1, 4\nAns. B"),
         ("ABCD", "1) ABCD  2) BCAD  3) BADC  4) DCBA\nCorrect answer: Option 2"),
         ("ABCD", "① (A)-(B)-(C)-(D)\n② (B)-(C)-(A)-(D)\nAnswer: ②"),
+        ("ABCD", "(a) No change\n(b) BCAD\n(c) CBAD\nAnswer: b"),
         ("PQRS", "Which order is right?\n(a) PQRS\n(b) QRPS\nAnswer: (b) QRPS"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_options_are_no_units_and_an_answer_may_pick_one(labels, options, gap, name):
     units = [f"{label}. {step}" for label, step in zip(labels, STEPS, strict=True)]
@@ -105,9 +108,49 @@ def test_options_are_no_units_and_an_answer_may_pick_one(labels, options, gap, n
     assert gold_indices(first) == gold_indices(second) == [1, 2, 0, 3]
 
 
-def test_a_list_of_years_is_no_options():
-    units = ["1. It opened.", "2. It shut.", "3. 2013"]
-    assert units_in("\n".join(units)) == [units]
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["1. It opened.", "2. It shut.", "3. 2013"],
+        [*STEPS[:2], "10, 9, 8, 7, 6, 5.", *STEPS[2:]],
+        [
+            *STEPS[:2],
+            "6-4, 3-6, 7-5.",
+            "10:30 a.m.",
+            "11:45 a.m.",
+            "Answer: even numbers.",
+            STEPS[2],
+        ],
+        ["A. Smith built it.", STEPS[0], "B. Jones sold it.", STEPS[1]],
+        ["We add it up.", "The total is 3 + 4.", "= 7 apples in all."],
+    ],
+    ids=range(5),
+)
+def test_ordinary_lines_are_no_options_labels_or_markup(lines):
+    assert units_in("\n".join([*STEPS[:2], "", *lines, "", *STEPS])) == [STEPS[:2], lines, STEPS]
+
+
+def test_questions_with_no_blank_line_between_are_both_read():
+    units = [f"{label}. {step}" for label, step in zip("ABCD", STEPS, strict=True)]
+    question = "\n".join([*units, "(a) BCAD", "(b) ABCD", "Answer: (a)"])
+    assert units_in(f"{question}\n{question}") == [units, units]
+
+
+@pytest.mark.parametrize(
+    "below", ["The proper sequence should be", "Write your answer in the box.", "* mayor: a chief"]
+)
+def test_instructions_and_footnotes_stay_above_and_below(sentorder, reverser, below):
+    above = ["Read the parts below.", "Put them in order."]
+    units = [f"{number}. {step}" for number, step in enumerate(STEPS, 1)]
+    output = sentorder("order", stdin="\n".join([*above, *units, below]).encode())
+    assert output.splitlines() == [*above, *units[::-1], below]
+
+
+def test_an_exam_in_markdown_is_printed_whole(sentorder, reverser):
+    Path("a.md").write_text("## One\n\n1. We met.\n2. We left.\n\n- (a) 1-2\n- (b) 2-1\n")
+    assert (
+        sentorder("order", "a.md") == "## One\n\n2. We left.\n1. We met.\n\n- (a) 1-2\n- (b) 2-1\n"
+    )
 
 
 @pytest.mark.parametrize(
@@ -139,8 +182,13 @@ def test_a_sentence_that_crosses_a_page_is_one(page_break, line_end):
         ("a.txt", "\n\n1 Counts are approximate.\n\n\f"),
         ("a.txt", "\nAnnual Report 7\n\f"),
         ("a.md", "\n\n7\n\n\f"),
+        ("a.txt", "\n\n412\n\n"),
+        ("a.txt", "\n7\n"),
+        ("a.txt", "\n\nvii\n\n"),
+        ("a.txt", "\n\nShore Birds Annual Report 7\n\n"),
+        ("a.txt", "\n\n7\n\nCromer "),
     ],
-    ids=range(4),
+    ids=range(9),
 )
 def test_a_page_break_that_cannot_be_told_from_the_text_is_refused(name, page_break):
     text = case("page_break/a.txt")
@@ -149,12 +197,19 @@ def test_a_page_break_that_cannot_be_told_from_the_text_is_refused(name, page_br
         units_in(broken, name)
 
 
+def test_a_command_between_the_halves_of_a_sentence_is_no_page_break():
+    text = f"{LEAD} To build it, run\n\n  make all\n\nand wait. {BLOCKS[0]}"
+    assert len(units_in(text)) == 3
+
+
 def test_a_page_break_between_paragraphs_only_loses_its_number():
     text = f"{BLOCKS[0]}\n\n7\n\n\f{BLOCKS[1]}\n\f"
     assert units_in(text) == [split(BLOCKS[0]), split(BLOCKS[1])]
 
 
-@pytest.mark.parametrize("marker", ["<q>", " <q> ", "<n>", " <N> ", " <eos> ", " </s> <s> "])
+@pytest.mark.parametrize(
+    "marker", ["<q>", " <q> ", "<n>", " <N> ", " <eos> ", " </s> <s> ", " [SEP] "]
+)
 def test_a_marker_ends_a_unit_and_is_dropped(marker):
     text = case("sentence_markers/a.txt")
     lines = [line.split("<q>") for line in text.splitlines()]
@@ -163,7 +218,9 @@ def test_a_marker_ends_a_unit_and_is_dropped(marker):
     assert reversed_text(text.replace("<q>", marker), name="a.txt") == backwards
 
 
-@pytest.mark.parametrize("text", ["Run it <n> times.", "He said <q>go home</q> to me."])
+@pytest.mark.parametrize(
+    "text", ["Run it <n> times.", "He said <q>go home</q> to me.", "Use a <q> tag."]
+)
 def test_a_placeholder_or_a_tag_is_no_marker(text):
     assert split(f"{text} It ends.") == [text, "It ends."]
 
@@ -172,3 +229,8 @@ def test_a_placeholder_or_a_tag_is_no_marker(text):
 def test_asciidoc_is_refused_under_any_name(name):
     with pytest.raises(InputError, match="is AsciiDoc source"):
         units_in(case("asciidoc_prose/a.asc"), name)
+
+
+def test_so_is_asciidoc_with_only_a_title_to_show_it():
+    with pytest.raises(InputError, match="is AsciiDoc source"):
+        units_in("= Guide\nAnn Lee\n\nFeed it daily.\nThrow half away.\n")

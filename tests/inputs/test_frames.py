@@ -44,13 +44,18 @@ def test_an_index_that_does_not_just_count_gives_the_ids(orient):
     assert list(documents_in(text)) == IDS
 
 
+def test_a_table_for_each_split_is_refused():
+    with pytest.raises(InputError, match="holds several tables"):
+        documents_in(json.dumps(dict.fromkeys(["train", "test"], FRAMES["lists"].to_dict("list"))))
+
+
 def test_the_layout_without_names_is_refused():
     with pytest.raises(InputError, match="no names for its columns"):
         documents_in(FRAMES["prose"].to_json(orient="values"))
 
 
 @pytest.mark.parametrize(
-    "others", [{}, {"gold": [2, 0, 1]}, {"speaker": ["a", "b", "a"]}, {"id": "a"}], ids=range(4)
+    "others", [{}, {"gold": [2, 0, 1]}, {"section_id": [1, 1, 2]}, {"id": "a"}], ids=range(4)
 )
 @pytest.mark.parametrize("key", ["text", "sentences"])
 def test_one_document_whose_values_are_lists_is_no_table(key, others):

@@ -92,7 +92,7 @@ def test_a_new_unit_is_written_like_the_others(kind, text, position, expected):
     assert with_unit(contents, [(contents.passages[0], position)], "New.") == expected
 
 
-@pytest.mark.parametrize("trail", [" ^beans-log", "  ^a1", " #garden #to/do", " #garden ^a1"])
+@pytest.mark.parametrize("trail", [" ^beans-log", "\n^a1", " #garden #to/do", " #garden ^a1"])
 @pytest.mark.parametrize("gap", [" ", "\n"])
 def test_a_block_id_stays_at_the_end(trail, gap):
     assert reversed_text(f"We dug.{gap}We sowed.{trail}\n") == f"We sowed.{gap}We dug.{trail}\n"
@@ -110,21 +110,30 @@ TABLE, PICTURE = "| a |\n|-|\n| 1 |", "![A jar](jar.png)"
         f"{TABLE}\n\n: The harvest. {{#tbl-harvest}}",
         f"**Table 2.** The harvest.\n\n{TABLE}",
         f"{TABLE}\n\nSource: our own count.",
+        f"{TABLE}\n\nNote: Weights are rounded.",
+        f"{PICTURE}\n\nSupplementary Figure 1. A jar.",
         f"{TABLE}\n\n^harvest",
         f"{PICTURE}\n\n*A jar of beans*",
         f"{PICTURE}\n\nFig. 3 - A jar. It is full.",
         f"{PICTURE}\n\n<figcaption>A jar.</figcaption>",
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_caption_moves_with_its_table_or_picture(figure):
     text = f"We dug.\n\n{figure}\n\nWe picked."
     assert reversed_text(text, "paragraphs") == f"We picked.\n\nWe dug.\n\n{figure}"
 
 
+@pytest.mark.parametrize(
+    "figure", ["![[jar.png]]\n\nFig. 2: A jar.", "Fig. 2: A jar.\n\n<img src=a>"]
+)
+def test_a_caption_stays_with_a_picture_that_is_fixed(figure):
+    assert figure in reversed_text(f"A.\n\nB.\n\n{figure}\n\nC.\n\nD.", "paragraphs")
+
+
 def test_prose_that_names_a_table_is_no_caption():
-    (passage,) = contents_of(f"We dug.\n\n{TABLE}\n\nTable 2 shows it.", "paragraphs").passages
-    assert passage.sentences == ["We dug.", "Table 2 shows it."]
+    (passage,) = contents_of(f"We dug.\n\n{TABLE}\n\nTable 2.1 shows it.", "paragraphs").passages
+    assert passage.sentences == ["We dug.", "Table 2.1 shows it."]
 
 
 def test_the_label_of_a_caption_stays_at_its_head():

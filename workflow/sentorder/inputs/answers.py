@@ -18,7 +18,15 @@ ANSWER_COLUMNS = (
     "true_order",
     "answer_order",
 )
-PREDICTION_COLUMNS = ("order", "prediction", "predictions", "predicted", "pred")
+PREDICTION_COLUMNS = (
+    "order",
+    "prediction",
+    "predictions",
+    "predicted",
+    "pred",
+    "predicted_order",
+    "pred_order",
+)
 LABEL_COLUMNS = ("label", "labels", "target", "targets", "truth", "true", "reference")
 ORDER_COLUMNS = (*ANSWER_COLUMNS, *PREDICTION_COLUMNS, *LABEL_COLUMNS)
 NUMBERED = re.compile(r"(\D+?)_?(\d{1,3})")

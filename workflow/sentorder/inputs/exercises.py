@@ -10,11 +10,18 @@ from itertools import pairwise
 
 from sentorder.inputs.answers import ANSWER_OPENING, is_answer_line, order_in
 from sentorder.inputs.layouts import Layout, Line, is_wrapped
-from sentorder.inputs.options import OPTIONS_HEADING, chosen_order, labels_listed, options_start
-from sentorder.text.labels import counts_up, is_label, label_value, labels_of
+from sentorder.inputs.options import OPTIONS_HEADING, chosen_order, lists_labels, options_in
+from sentorder.text.labels import LONGEST_LABEL, counts_up, is_label, label_value, labels_of
 from sentorder.text.sentences import is_finished
 
-QUESTION = re.compile(r"(?i)\b(order|sequence|(re)?arrange(ment)?|options?)\b")
+INSTRUCTION = re.compile(
+    r"""(?i)\b(re)?arrange\b
+    | \b(put|place|choose|select|pick|find|sort|write)\b .* \b(order|sequence|answer|option)\b
+    | \b(right|correct|proper|best|logical)\ (order|sequence|arrangement)\b
+    | \b(order|sequence)\b .* \?$ | ^(re)?order\ the(se)?\ (following|sentences|steps|parts)""",
+    re.VERBOSE,
+)
+FOOTNOTE = re.compile(r"\*+ ?\w[\w ]*:")
 # A file is a set of exercises if this share of it is labelled, and little stands above each list.
 LABELLED_SHARE = 0.4
 INSTRUCTION_BLOCKS = 4
@@ -45,37 +52,56 @@ class Parts:
         return self.first_label.isalpha()
 
 
+def questions_in(block: list[Line]) -> Iterator[list[Line]]:
+    """Split a block in which a new list of units follows the options of another."""
+    while (end := options_in(block).stop) < len(block):
+        end += is_announced_answer(block[end])
+        rest = block[end:]
+        if not label_lines(rest[: options_in(rest).start]):
+            break
+        yield block[:end]
+        block = rest
+    yield block
+
+
 def parts_of(block: list[Line], layout: Layout, by_labels: bool = True) -> Parts:
     """Divide a block into its units, the text around them, and its answer."""
-    first_option = options_start(block)
-    if first_option < 2:
-        first_option = len(block)
-    body, answer = without_answer(block[:first_option])
-    below = block[first_option:]
-    for index, line in enumerate(below):
-        if ANSWER_OPENING.match(line.text) and not OPTIONS_HEADING.fullmatch(line.text):
-            below = below[:index]
-            answer = chosen_order(line.text, below)
-            break
+    options = options_in(block)
+    if options and options.start > 1:
+        body = block[: options.start]
+        below = block[options.start :]
+        answer = next(filter(is_announced_answer, block[options.stop :]), None)
+        below = [line for line in below if line is not answer]
+        whole = Parts([], body, below, chosen_order(answer.text, below) if answer else "")
+    else:
+        body, written = without_answer(block)
+        whole = Parts([], body, [], written)
     starts = label_lines(body) if by_labels else []
     if not starts:
-        return Parts([], body, below, answer)
+        return whole
     end = len(body)
-    while end - 1 > starts[-1] and asks_for_the_order(body[end - 1], body[end - 2]):
+    while end - 1 > starts[-1] and stands_below(body[end - 1], body[end - 2]):
         end -= 1
     first = starts[0]
     own_starts = [start - first for start in starts]
-    parts = Parts(body[:first], body[first:end], body[end:] + below, answer, own_starts)
-    return Parts([], body, below, answer) if is_list_in_passing(parts, layout) else parts
+    parts = Parts(body[:first], body[first:end], body[end:] + whole.below, whole.answer, own_starts)
+    return whole if is_list_in_passing(parts, layout) else parts
+
+
+def is_announced_answer(line: Line) -> bool:
+    return bool(ANSWER_OPENING.match(line.text)) and not OPTIONS_HEADING.fullmatch(line.text)
 
 
 def is_list_in_passing(parts: Parts, layout: Layout) -> bool:
     """Say whether the labels mark a few points inside a longer document, and not all its units."""
-    if parts.below or parts.answer or parts.first_label.isupper():
+    if parts.below or parts.answer or is_instruction(parts.above):
         return False
     if layout != "sentences":
-        return length_of(parts.above) > length_of(parts.body)
+        return not parts.has_letters and length_of(parts.above) > length_of(parts.body)
     *others, last = map(len, parts.units)
+    may_be_initials = len(parts.starts) == 2 and parts.body[0].text[1:2] == "."
+    if parts.first_label.isupper():
+        return may_be_initials and len(parts.body) > 2
     sentences_above = sum(is_finished(line.text) for line in parts.above)
     has_long_lead = len(parts.above) > LEAD_LINES or sentences_above > 1
     # Lines under the last label may be its own, if the other units run on too or it stops short.
@@ -83,18 +109,26 @@ def is_list_in_passing(parts: Parts, layout: Layout) -> bool:
     return has_long_lead or last > max(others) + runs_on
 
 
+def is_instruction(lines: list[Line]) -> bool:
+    """Say whether a few lines ask for an order."""
+    return any(INSTRUCTION.search(line.text[:300]) for line in lines[:LEAD_LINES])
+
+
 def label_lines(lines: list[Line]) -> list[int]:
     """Return the lines that open labelled units, if there are two or more."""
-    texts = [line.text for line in lines]
     # A label that was copied onto a line of its own belongs to the next.
-    labels = labels_of([f"{text} x" if is_label(text) else text for text in texts])
-    starts = [index for index, label in enumerate(labels) if label]
-    return starts if len(starts) > 1 else []
+    texts = [f"{line.text} x" if is_label(line.text) else line.text for line in lines]
+    starts = [index for index, label in enumerate(labels_of(texts)) if label]
+    # Among numbers or letters, a bullet is a point within a unit.
+    counted = [index for index in starts if label_value(texts[index])]
+    return next((each for each in (counted, starts) if len(each) > 1), [])
 
 
-def asks_for_the_order(line: Line, previous: Line) -> bool:
-    is_request = line.text.endswith(("?", ":")) or re.match("Choose|Select|Pick", line.text)
-    return bool(is_request and QUESTION.search(line.text) and is_finished(previous.text))
+def stands_below(line: Line, previous: Line) -> bool:
+    """Say whether a line under the last unit is a question or a footnote, and not its end."""
+    return is_finished(previous.text) and (
+        is_instruction([line]) or bool(FOOTNOTE.match(line.text))
+    )
 
 
 def without_answer(block: list[Line]) -> tuple[list[Line], str]:
@@ -121,21 +155,23 @@ def joined(blocks: list[list[Line]], layout: Layout) -> list[list[Line]]:
             whole[-1] = whole[-1] + block
         else:
             whole.append(block)
-    return whole
+    return [question for block in whole for question in questions_in(block)]
 
 
 def closes(block: list[Line], previous: list[Line]) -> bool:
     """Say whether a block holds the options or the answer of the exercise before it."""
     first = block[0].text
+    options = options_in(block)
     # Options may have one line above them, which asks the question.
-    if options_start(block) < min(len(block), 2) or OPTIONS_HEADING.fullmatch(first):
+    has_options = options and (not options.start or is_instruction(block[:1])) and options.start < 2
+    if has_options or OPTIONS_HEADING.fullmatch(first):
         return True
-    if not label_lines(previous) and options_start(previous) == len(previous):
+    if not label_lines(previous) and not options_in(previous):
         return False
-    is_option = len(block) == 1 and labels_listed(first) > 2
-    is_question = len(block) == 1 and asks_for_the_order(block[0], previous[-1])
-    is_answer = ANSWER_OPENING.match(first) and is_answer_line(first, closes_exercise=True)
-    return bool(is_option or is_answer or (is_question and first.endswith("?")))
+    if is_announced_answer(block[0]) and is_answer_line(first, closes_exercise=True):
+        return True
+    is_question = first.endswith("?") and is_instruction(block)
+    return len(block) == 1 and (lists_labels(first) or is_question)
 
 
 def labelled_runs(blocks: list[list[Line]], layout: Layout) -> Iterator[list[list[Line]]]:
@@ -156,9 +192,11 @@ def labelled_runs(blocks: list[list[Line]], layout: Layout) -> Iterator[list[lis
 
 def sole_label(block: list[Line], layout: Layout, may_have_a_lead: bool) -> str:
     """Return the label of a block that is one labelled unit, or an empty string."""
-    lines, _ = without_answer(block[: options_start(block)])
+    if not any(label_value(f"{line.text[:LONGEST_LABEL]} x") for line in block):
+        return ""
+    lines, _ = without_answer(block[: options_in(block).start])
     texts = [f"{line.text} x" if is_label(line.text) else line.text for line in lines]
-    if not texts or label_lines(lines):
+    if not texts or label_lines(lines) or lists_labels(texts[0]):
         return ""
     value = label_value(texts[0])
     if not value and may_have_a_lead:
@@ -180,9 +218,12 @@ def are_exercises(found: list[Parts]) -> bool:
             is_a_document = len(texts) > 2 and all(map(is_finished, texts))
             if waiting > INSTRUCTION_BLOCKS or (is_a_document and not is_wrapped([texts])):
                 return False
-    # Bullets are no exercise, and the prose around them is worth ordering too.
     labelled = [parts for parts in found if parts.first_label]
-    return not waiting and size_of(labelled) >= LABELLED_SHARE * size_of(found) > 0
+    # A plain list is no exercise, and the prose before it is worth ordering too.
+    is_exam = any(parts.has_letters or parts.below or parts.answer for parts in labelled)
+    leads = (parts.above if parts.starts else parts.body for parts in found)
+    is_asked = is_exam or any(map(is_instruction, leads))
+    return is_asked and not waiting and size_of(labelled) >= LABELLED_SHARE * size_of(found) > 0
 
 
 def size_of(found: list[Parts]) -> int:

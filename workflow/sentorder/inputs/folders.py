@@ -3,14 +3,16 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from sentorder.inputs.kinds import DOCUMENT_SUFFIXES, MARKDOWN_SUFFIXES
 from sentorder.support.errors import InputError
 
-SENTENCE_END = re.compile(rb"[a-z]{2}[.?!]\s")
-BYTES_SAMPLED = 100_000
+PLAIN_TEXT = re.compile(
+    r"""(?!.*requirements|constraints|cmakelists|robots) .*\.te?xt
+    | readme | install | news | notes | changes | changelog | contributing | faq""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def markdown_under(folder: Path) -> Iterator[Path]:
@@ -18,18 +20,10 @@ def markdown_under(folder: Path) -> Iterator[Path]:
 
 
 def other_documents_under(folder: Path) -> Iterator[Path]:
-    """Yield the files that hold prose in another form. A list such as requirements.txt has none."""
+    """Yield the text files that are not Markdown, but for programs and the lists of tools."""
     for path in files_under(folder):
-        is_plain = path.suffix.lower() in (".txt", ".text") or path.name.lower() == "readme"
-        if path.suffix.lower() in DOCUMENT_SUFFIXES or (is_plain and may_hold_prose(path)):
+        if path.suffix.lower() in DOCUMENT_SUFFIXES or PLAIN_TEXT.fullmatch(path.name):
             yield path
-
-
-def may_hold_prose(path: Path) -> bool:
-    with suppress(OSError), path.open("rb") as file:
-        opening = file.read(BYTES_SAMPLED).replace(b"\0", b"")  # as in UTF-16
-        return len(SENTENCE_END.findall(opening + b"\n")) > 1
-    return True
 
 
 def files_under(folder: Path) -> Iterator[Path]:

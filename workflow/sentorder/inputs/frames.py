@@ -14,6 +14,7 @@ from sentorder.support.errors import InputError, first_line
 
 # Columns of which a single document has a list, with a sentence in each item.
 LIST_COLUMNS = ("sentences", "shuf_sents")
+PART_OF_A_DOCUMENT = re.compile("sent|section|para|step|line|unit|speaker|turn")
 ID_LIKE = re.compile(r"[!-~]*\d")
 
 log = logging.getLogger(__name__)
@@ -37,6 +38,9 @@ def table_rows(value: dict[str, Any], file: UserFile) -> list[dict[str, Any]] | 
             f"{file} is not a whole table in pandas' layout '{orient}' ({first_line(error)}). "
             'Write it with to_json(orient="records").'
         ) from error
+    ids = [name for name in table.columns if is_document_id(column_name(name))]
+    if any(isinstance(row[name], list) for row in rows for name in ids):
+        raise InputError(f"{file} holds several tables. Save each in a file of its own.")
     labels = list(map(str, table.index))
     numbers = [int(label) for label in labels if label.isdecimal()]
     if (
@@ -47,7 +51,7 @@ def table_rows(value: dict[str, Any], file: UserFile) -> list[dict[str, Any]] | 
         # Either the table was shuffled, or a program has since reordered the keys.
         log.warning("Warning: %s: rows are read in the file's order, and not by their index.", file)
     only_counts = labels == list(map(str, range(len(labels))))
-    if only_counts or any(is_id_column(name) for name in table.columns):
+    if only_counts or ids:
         return rows
     return [{"id": label} | row for label, row in zip(labels, rows, strict=True)]
 
@@ -62,6 +66,7 @@ def orient_of(value: dict[str, Any], file: UserFile) -> str | None:
             return "split"
     if cells and all(isinstance(cell, dict) for cell in cells):
         has_named_rows = any(is_known(name, file) for name in cells[0])
+        has_named_rows |= all(map(str.isdecimal, value))
         has_named_columns = any(is_known(name, file) for name in value)
         return "index" if has_named_rows and not has_named_columns else "columns"
     return "columns" if are_columns(value, file) else None
@@ -73,7 +78,7 @@ def are_columns(value: dict[str, Any], file: UserFile) -> bool:
     if len(sizes) != 1 or not sizes.pop():
         return False
     columns = {column_name(name): cells for name, cells in value.items()}
-    ids = [list(map(str, cells)) for name, cells in columns.items() if is_id_column(name)]
+    ids = [list(map(str, cells)) for name, cells in columns.items() if is_document_id(name)]
     for name, cells in columns.items():
         if name in ORDER_COLUMNS:
             if any(len(as_indices(cell) or ()) > 1 for cell in cells):
@@ -82,14 +87,14 @@ def are_columns(value: dict[str, Any], file: UserFile) -> bool:
             return True
     if any(len(set(each)) < len(each) for each in ids):  # a sentence a row
         return True
-    if set(LIST_COLUMNS) & set(columns):
-        return False
     text_columns = [name for name in columns if is_known(name, file) and name not in ORDER_COLUMNS]
-    if ids or len(text_columns) > 1:
+    holds_units = bool(set(LIST_COLUMNS) & set(columns))
+    if not holds_units and (ids or len(text_columns) > 1):
         return True
     texts = [cell for name in text_columns for cell in columns[name] if isinstance(cell, str)]
     # A line of JSON Lines with only its units, or with their order too, is one document.
-    may_be_one = file.suffix != ".json" and len(columns) == 1
+    is_a_line = file.suffix in (".jsonl", ".ndjson")
+    may_be_one = (is_a_line and holds_units) or ((is_a_line or holds_units) and len(columns) == 1)
     has_an_order = any(name in ORDER_COLUMNS and "label" not in name for name in columns)
     return not (may_be_one or has_an_order) and is_prose(texts, 0.2, file.reading.language)
 
@@ -100,9 +105,9 @@ def is_known(written: str, file: UserFile) -> bool:
     return is_named or is_text_column(name) or name in ORDER_COLUMNS
 
 
-def is_id_column(written: object) -> bool:
-    name = column_name(written)
-    return name in ID_COLUMNS or bool(OTHER_ID.fullmatch(name))
+def is_document_id(name: str) -> bool:
+    is_id = name in ID_COLUMNS or bool(OTHER_ID.fullmatch(name))
+    return is_id and not PART_OF_A_DOCUMENT.match(name)
 
 
 def refuse_unnamed_columns(items: list[Any], file: UserFile) -> None:

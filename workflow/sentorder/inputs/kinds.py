@@ -43,8 +43,8 @@ SOURCES = {
     "AsciiDoc": (
         ".adoc .asciidoc .asc .ad",
         # A block's attributes, a macro, an attribute of the document, or a heading.
-        r"^(\[(source|quote|NOTE|TIP|WARNING)[,\]]|\w+::\S*\[.*\] *$|:(toc|sectnums|icons)\w*:"
-        r"|={1,6} \w[^=\n]*\n *\n)",
+        r"^(\[(source|quote|NOTE|TIP|WARNING)[,\]]|\w+::\S*\[.*\] *$|:(toc|doctype|icons):)"
+        r"|(\A\s*|\n *\n|\]\]\n)={1,6} [A-Z][^=\n]*$",
     ),
     "Org": (".org", r"(?i)^#\+(\w+:|begin_)"),
     "Typst": (".typ", r"^#(set|show|import) \S+[(:]"),

@@ -26,6 +26,7 @@ PROSE_SHARE = 0.2
 WRAPPED_SHARE, WIDEST_WRAP = 0.3, 200
 LINES_SAMPLED, CHARACTERS_SAMPLED = 500, 2000
 STOP = re.compile(r"\w{3}[.?!](?!\w)")
+LINES_WITH_A_MARKER = 10  # the first few documents may have one sentence each
 TITLE_WORDS = 12
 TITLE_CHARACTERS = 100
 
@@ -57,7 +58,7 @@ def blocks(text: str) -> Iterator[list[Line]]:
 def guess_layout(text: str, language: str = "en") -> Guess:
     opening = islice(blocks(text[: LINES_SAMPLED * CHARACTERS_SAMPLED]), LINES_SAMPLED)
     found = [[line.text for line in block[:LINES_SAMPLED]] for block in opening]
-    if any(marker_in(line) for block in found[:2] for line in block[:2]):
+    if any(marker_in(line) for block in found[:2] for line in block[:LINES_WITH_A_MARKER]):
         return Guess("lines")
     if is_wrapped(found):
         return Guess("paragraphs")

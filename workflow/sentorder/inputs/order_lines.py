@@ -9,9 +9,10 @@ from sentorder.inputs.file import UserFile
 from sentorder.inputs.tables import LINES_ABOVE_HEADER, NO_ROW, Row, lines_of
 from sentorder.text.sentences import is_finished
 
-BARS = "|||"  # NSEG and its heirs write `prediction|||gold`
+# NSEG and its heirs write `prediction|||gold`.
+PAIR = re.compile(r"([^|]*)\|{1,3}([^|]*)")
 HEADER_WORD = re.compile(
-    r"(?i)\A#|(?<![a-z])(pred|order|gold|output|answer|result|hyp|label|target|ref|permutation)"
+    r"(?i)\A#|\A\W+\Z|(?<![a-z])(pred|order|gold|output|answer|result|hyp|label|target|ref|permutation)"
 )
 GOLD_WORD = re.compile("|".join(["gold", "ref", "truth", *ANSWER_COLUMNS, *LABEL_COLUMNS]))
 APOLOGY = re.compile(r"(?i)\b(I|sorry|unable|cannot|not?)\b")
@@ -23,18 +24,20 @@ def line_rows(file: UserFile) -> Iterator[Row]:
     lines = [(number, line.strip()) for number, line in enumerate(lines_of(file), 1)]
     lines = [(number, line) for number, line in lines if not NO_ROW.fullmatch(line)]
     above = header_length([line for _, line in lines[: LINES_ABOVE_HEADER + 1]])
-    # The header may put the gold order first.
-    left, bars, right = column_name(lines[above - 1][1] if above else "").partition(BARS)
-    gold_is_first = bool(bars and GOLD_WORD.search(left) and not GOLD_WORD.search(right))
+    header = lines[above - 1][1] if above else ""
+    left, right = sides_of(column_name(header))
+    gold_is_first = bool(GOLD_WORD.search(left) and right and not GOLD_WORD.search(right))
     for number, line in lines[above:]:
-        prediction, bars, gold = line.partition(BARS)
-        if gold_is_first:
-            prediction, gold = gold, prediction
-        has_gold = bars and as_indices(gold)
-        yield (
-            f"{file}, line {number}",
-            {"prediction": prediction, "gold": gold} if has_gold else line,
-        )
+        if line == header:  # files that were joined end to end
+            continue
+        prediction, gold = sides_of(line)[:: -1 if gold_is_first else 1]
+        is_row = as_indices(gold) and ("|||" in line or is_pair(line))
+        yield f"{file}, line {number}", {"prediction": prediction, "gold": gold} if is_row else line
+
+
+def sides_of(line: str) -> tuple[str, ...]:
+    pair = PAIR.fullmatch(line)
+    return pair.groups() if pair else (line, "")
 
 
 def header_length(lines: list[str]) -> int:
@@ -47,7 +50,8 @@ def header_length(lines: list[str]) -> int:
 
 
 def is_pair(line: str) -> bool:
-    return BARS in line and any(len(as_indices(side) or ()) > 1 for side in line.split(BARS))
+    left, right = (len(as_indices(side) or ()) > 1 for side in sides_of(line))
+    return (left and right) or ("|||" in line and (left or right))
 
 
 def is_header(line: str) -> bool:

@@ -36,6 +36,8 @@ from sentorder.inputs.tables import Row
 from sentorder.support.errors import InputError
 from sentorder.text.indices import with_plain_indices
 
+# Other names for the list that a system was given.
+INPUT_COLUMN = re.compile(r"(input|source|src|unordered)\w*|sents|steps|units|lines|paragraphs")
 # Documents with more than this share of orders among their sentences are no documents.
 ORDER_SHARE = 0.1
 BARE_NUMBERS = re.compile(r"\s*\d(?:[\d,;\t .]|[eE][+-]\d)*(\n|$)")
@@ -79,7 +81,9 @@ def counted_sentences(order: Order, file: UserFile) -> dict[int, str] | None:
     # In a file of predictions, --column names a column of the gold file.
     own = replace(file, reading=file.reading.model_copy(update={"column": None}))
     if not has_text(row, own):
-        return None
+        lists = (cell for name, cell in row.items() if INPUT_COLUMN.fullmatch(name))
+        units = next((cell for cell in lists if is_list_of_text(cell)), None)
+        return dict(enumerate(checked(units, order.place))) if units else None
     passage = passage_of(row, order.place, own, sorted(numbered_cells(row)), False)
     # Prose of another length is a prompt or a reply, and not what was ordered.
     source = text_column(row, None, order.place)
@@ -87,6 +91,11 @@ def counted_sentences(order: Order, file: UserFile) -> dict[int, str] | None:
     if may_be_other_text and len(passage.sentences) != len(order.indices):
         return None
     return dict(zip(numbers_of(passage), passage.sentences, strict=True)) or None
+
+
+def is_list_of_text(cell: Any) -> bool:
+    is_list = isinstance(cell, list) and len(cell) > 1
+    return is_list and all(isinstance(item, str) and " " in item for item in cell)
 
 
 def refuse_orders(documents: list[Passage]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from sentorder.inputs.answers import is_answer_line
-from sentorder.inputs.exercises import Parts, are_exercises, joined, parts_of
+from sentorder.inputs.exercises import Parts, are_exercises, joined, parts_of, questions_in
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.layouts import Layout, Line, blocks, looks_like_title
 from sentorder.inputs.pages import refuse_page_breaks, without_page_breaks
@@ -57,7 +57,7 @@ def divided(file: UserFile, layout: Layout) -> list[Parts]:
         check_blocks(file.text, file)
     found = list(blocks(text))
     if layout == "paragraphs":
-        found = without_page_breaks(found, text, file)
+        found = without_page_breaks(found, text, file, is_guess=not file.reading.layout)
     else:
         refuse_page_breaks(text, file)
     if layout == "lines":
@@ -68,7 +68,8 @@ def divided(file: UserFile, layout: Layout) -> list[Parts]:
             for index, line in enumerate(block)
         ]
     if file.reading.layout:
-        return [parts_of(block, layout, by_labels=layout == "paragraphs") for block in found]
+        questions = (question for block in found for question in questions_in(block))
+        return [parts_of(each, layout, by_labels=layout == "paragraphs") for each in questions]
     found = joined(found, layout)
     divisions = []
     for block, title in zip(found, title_lengths(found, layout), strict=True):

@@ -1,15 +1,16 @@
 """The one way from a file to its units: bytes, text, kind, passages. See docs/your-text.md."""
 
 import logging
+from dataclasses import replace
 
-from sentorder.inputs.exercises import are_exercises
+from sentorder.inputs.exercises import are_exercises, joined, parts_of
 from sentorder.inputs.file import UserFile
-from sentorder.inputs.layouts import LAYOUTS, Layout, guess_layout
+from sentorder.inputs.layouts import LAYOUTS, Layout, blocks, guess_layout
 from sentorder.inputs.markdown.page import Page
 from sentorder.inputs.markdown.passages import markdown_contents
 from sentorder.inputs.pages import refuse_page_breaks
 from sentorder.inputs.passages import Contents, context_of
-from sentorder.inputs.plain import divided, plain_passages
+from sentorder.inputs.plain import plain_passages
 from sentorder.inputs.records import table_passages
 from sentorder.support.errors import InputError
 from sentorder.text.sentences import is_finished
@@ -33,22 +34,23 @@ def read(file: UserFile, with_steps: bool = False) -> Contents:
         return Contents(file, plain_passages(file, layout), layout)
     if units or file.kind == "markdown":
         page = page_of(file)
-        if units or not is_plain_text(page, file):
+        if units or not page.is_bare_lines(file.reading.language):
+            if not units and is_exam(page, file):
+                return replace(guessed_contents(file), is_draft=True)
             refuse_page_breaks(file.text, file)
             return markdown_contents(file, page, with_steps)
     return guessed_contents(file)
 
 
-def is_plain_text(page: Page, file: UserFile) -> bool:
-    """Say whether Markdown is a sentence a line, or an exercise, with no markup to take care of."""
-    if page.is_bare_lines(file.reading.language):
-        return True
+def is_exam(page: Page, file: UserFile) -> bool:
+    """Say whether Markdown holds only exam questions, which are then read as plain text is."""
     if not page.has_only_text:
         return False
-    found = divided(file, "paragraphs")
+    blocks_of_file = joined(list(blocks(file.text)), "paragraphs")
+    found = [parts_of(block, "paragraphs") for block in blocks_of_file]
     # Markdown's own numbered lists are read as such, unless options refer to their numbers.
-    is_exam = any(parts.below or parts.has_letters for parts in found if parts.starts)
-    return is_exam and are_exercises(found)
+    has_signs = any(parts.below or parts.has_letters for parts in found if parts.starts)
+    return has_signs and are_exercises(found)
 
 
 def page_of(file: UserFile) -> Page:

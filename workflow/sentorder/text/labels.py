@@ -9,6 +9,7 @@ from itertools import pairwise
 ONES = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 ROMAN = [tens + ones for tens in ("", "x") for ones in ONES]
 OTHER_SPACE = re.compile("[\xa0\u2000-\u200a\u202f]")  # such as the no-break space of a web page
+LONGEST_LABEL = 40
 LABEL = re.compile(
     r"""(?P<bullet>[-*+\u2013\u2014]\s+(?:\[[ x]\]\s+)?|[•◦▪‣·●\uf0b7①-⑳ⓐ-ⓩ]\s*)(?=\S)
     | (?:q?\d{1,3}[.)]\s+(?=\(?[a-z][.)]\s))?  # the number of a question, before its first label
@@ -114,5 +115,5 @@ def label_indices(units: Sequence[str]) -> list[int] | None:
 
 
 def is_label(text: str) -> bool:
-    label = LABEL.match(f"{text} x")
+    label = LABEL.match(f"{text} x") if len(text) <= LONGEST_LABEL else None
     return label is not None and label.end() > len(text)

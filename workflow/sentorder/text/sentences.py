@@ -48,12 +48,13 @@ JOURNAL = re.compile(r"\b(Proc|Natl|Acad|Conf|Trans|Int|Rev|Phys|Soc|Assoc|Compu
 INSIDE_WORD = re.compile(rf"(?<=\w)['\u2019](?=\w)|(?<=\w){CLOSING}(?=[.?!])")
 # In text with capitals, a small letter after one of these means that the sentence goes on.
 SHORT_WORD = re.compile(rf"(\b\w{{1,6}}\.|\.\.|…|[.?!]{CLOSING}+|[?!])$")
-# sentencex takes these English words for abbreviations. They end a sentence if a capitalised word
-# follows, and those of the second group also if a number does.
+# sentencex takes these English words for abbreviations. Those of the first group are so before a
+# number or a numeral, as in "art. IV".
 WORD_LIKE_AN_ABBREVIATION = re.compile(
-    r"""\b(?:art|fig|no|rep|Art|No|Jan)(?=\.\ +[A-Z][a-z])
+    r"""\b(?:art|fig|no|rep|Art|No|Jan)
+      (?=\.\ +(?:[A-Z][a-z] | (?<!fig\.\ )[AI]\ (?!of|and|to|in)[a-z] | (?![IVXLC]+\b)[A-Z]{3}))
     | \b(?:ar[ck]|brig|con|fed|id|ill|may|me|miss|ok|ore|pa|Bart|Fed|ID|Ida|Ken|May|O[Kk])
-      (?=\.\ +[A-Z\d])""",
+      (?=\.\ )""",
     re.VERBOSE,
 )
 ORDINALS_HAVE_A_STOP = ("cs", "da", "de", "et", "fi", "hr", "hu", "nb", "no", "sk", "sl", "tr")

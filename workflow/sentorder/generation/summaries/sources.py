@@ -64,8 +64,8 @@ def summarize_files(
             labelled |= dict(zip(part, sentences, strict=True))
         is_one = len(files) > 1 and not contents.file.is_table
         documents += [[sentence for part in parts for sentence in part]] if is_one else parts
-    # The paragraphs of a lone draft vouch for each other, and still have an order.
-    is_one_text = len(files) == 1 and contents.is_draft
+    # The parts of a lone text are scored as documents, and may still be one story.
+    is_one_text = len(files) == 1 and not files[0].is_table
     everything = [sentence for document in documents for sentence in document]
     check_document(everything, place := ", ".join(map(str, files[:3])), MAX_SUMMARY_SENTENCES)
     if not any(map(words, everything)):

@@ -43,13 +43,13 @@ def has_words(inline: Token) -> bool:
     return bool(re.search(r"\w", words_of(inline.children or (), "")))
 
 
-def is_plain(inline: Token, start: int = 0) -> bool:
-    """Say whether the parser accounts for all of a paragraph from `start` on."""
+def is_plain(inline: Token, start: int, end: int) -> bool:
+    """Say whether the parser accounts for all of a paragraph between `start` and `end`."""
     source = inline.content
     tags = (TAG.match(t.content) for t in inline.children or () if t.type == "html_inline")
     if MODULE_LINE.match(source) or not all(tag and tag[2] in PHRASE_TAGS for tag in tags):
         return False
-    if any(map(is_foreign, source[start:].rstrip().splitlines())):
+    if any(map(is_foreign, source[start:end].rstrip().splitlines())):
         return False
     return not TEMPLATE.search(source) or not TEMPLATE.search(simplified(inline, "x")[0])
 

@@ -58,7 +58,9 @@ class Page:
         for before, token in zip(self.tokens, [*self.tokens[1:], None], strict=True):
             lines = lines_in(before)
             if before.type == "paragraph_open" and token:
-                is_own = verbatim.isdisjoint(lines) and is_plain(token, lead_end(token))
+                is_own = verbatim.isdisjoint(lines) and is_plain(
+                    token, lead_end(token), body_end(token)
+                )
             else:
                 is_own = before.type not in NEVER_MOVED
                 is_own &= before.type != "fence" or verbatim.issuperset(lines)

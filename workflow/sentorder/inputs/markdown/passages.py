@@ -13,7 +13,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from sentorder.inputs.file import Units, UserFile
 from sentorder.inputs.layouts import has_several
-from sentorder.inputs.markdown.captions import is_caption
+from sentorder.inputs.markdown.captions import CAPTION_LABEL, is_caption
 from sentorder.inputs.markdown.inline import has_words, sentences_in, words_in, words_of
 from sentorder.inputs.markdown.page import Page, body_end, body_start, inline_of, lines_in
 from sentorder.inputs.passages import Contents, Passage, Span, context_of
@@ -183,7 +183,7 @@ class Reader:
             is_small = [text[0].islower() for text, _ in found]
             passage.first_stays = bool(governs) or (is_small[0] and not all(is_small))
         if found and after and self.page.is_fixed(after[0]) and is_prose(run[-1]):
-            passage.last_stays = not is_finished(reading_of(run[-1]))
+            passage.last_stays = not is_finished(reading_of(run[-1])) or self.is_caption(run[-1])
         if found and after and is_figure(run[-1]) and is_label_line(after[0]):
             passage.last_stays = True  # the line may be a heading, or a caption with no label
         return passage
@@ -191,13 +191,17 @@ class Reader:
     def is_caption(self, block: SyntaxTreeNode) -> bool:
         if block.type not in ("paragraph", "html_block"):
             return False
-        above, below = (
-            bool(other and is_figure(other) and not self.page.is_fixed(other))
-            for other in self.page.neighbours[block]
-        )
+        above, below = (self.can_have(block, other) for other in self.page.neighbours[block])
         lines = lines_in(block)
         source = "\n".join(self.page.lines[lines.start : lines.stop]).strip()
         return (above or below) and is_caption(source, follows_its_subject=above)
+
+    def can_have(self, caption: SyntaxTreeNode, block: SyntaxTreeNode | None) -> bool:
+        """Say whether a block can have this caption. A fixed one may be a picture in any markup."""
+        if block and self.page.is_fixed(block):
+            is_labelled = CAPTION_LABEL.match(self.page.lines[lines_in(caption).start])
+            return bool(is_labelled) and not self.page.is_fixed(caption)
+        return bool(block and is_figure(block))
 
     def opens_a_unit(self, section: list[SyntaxTreeNode], index: int) -> bool:
         """Code, tables, images, captions and lists go with the paragraph before them."""
