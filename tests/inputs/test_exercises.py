@@ -234,3 +234,16 @@ def test_asciidoc_is_refused_under_any_name(name):
 def test_so_is_asciidoc_with_only_a_title_to_show_it():
     with pytest.raises(InputError, match="is AsciiDoc source"):
         units_in("= Guide\nAnn Lee\n\nFeed it daily.\nThrow half away.\n")
+
+
+def test_a_title_above_a_document_a_line_gains_no_blank_line():
+    text = "Garden\n======\nwe dug . <eos> we sowed .\nit grew . <eos> we ate .\n"
+    first, second = contents_of(text, name="a.txt").passages
+    assert (first.heading, second.heading) == (["Garden", "======"], [])
+
+
+def test_options_under_text_that_stays_on_top_are_printed_too(sentorder, reverser):
+    example = ["An example", "We met.", "We left.", "(a) 1-2", "(b) 2-1"]
+    units = [f"({label}) {block}" for label, block in zip("ABC", BLOCKS, strict=True)]
+    text = "\n".join([*example, "", *units])
+    assert set(sentorder("order", stdin=text.encode()).splitlines()) >= {*example, *units}

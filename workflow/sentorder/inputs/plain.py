@@ -42,7 +42,7 @@ def plain_passages(file: UserFile, layout: Layout) -> list[Passage]:
             passages.append(passage)
             heading = []
         elif parts.above or parts.body:
-            heading += [line.text for line in parts.body]
+            heading += [line.text for line in (*parts.body, *parts.below)]
             heading.append("")
         if parts.answer and passages:
             passages[-1].row = {"answer": parts.answer}
@@ -62,11 +62,12 @@ def divided(file: UserFile, layout: Layout) -> list[Parts]:
         refuse_page_breaks(text, file)
     if layout == "lines":
         titles = [0] * len(found) if file.reading.layout else title_lengths(found, layout)
-        return [
-            Parts([line], []) if index < title else Parts([], [line])
-            for block, title in zip(found, titles, strict=True)
-            for index, line in enumerate(block)
-        ]
+        documents = []
+        for block, title in zip(found, titles, strict=True):
+            first, *others = [[line] for line in block[title:]] or [[]]
+            documents.append(Parts(block[:title], first))
+            documents += [Parts([], body) for body in others]
+        return documents
     if file.reading.layout:
         questions = (question for block in found for question in questions_in(block))
         return [parts_of(each, layout, by_labels=layout == "paragraphs") for each in questions]
