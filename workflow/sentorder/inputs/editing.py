@@ -50,12 +50,14 @@ def keeping_markup(page: Page, changes: list[Change]) -> tuple[list[Change], lis
     A change nearly always shows its harm in the blocks around it. Finding it there takes time in
     proportion to the page, where parsing the whole page for each would take its square.
     """
+    if not changes:
+        return [], []
     before = page.shape(page.text)
 
     def is_safe(some: list[Change]) -> bool:
         return page.shape(changed(page.text, some)) == before
 
-    if not changes or is_safe(changes):
+    if is_safe(changes):
         return changes, []
     likely: list[Change] = []
     broken: list[Change] = []

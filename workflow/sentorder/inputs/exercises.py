@@ -11,6 +11,7 @@ from itertools import pairwise
 from sentorder.inputs.answers import ANSWER_OPENING, is_answer_line, order_in
 from sentorder.inputs.layouts import Layout, Line, is_wrapped
 from sentorder.inputs.options import OPTIONS_HEADING, chosen_order, lists_labels, options_in
+from sentorder.support.limits import MAX_SENTENCES
 from sentorder.text.labels import LONGEST_LABEL, counts_up, is_label, label_value, labels_of
 from sentorder.text.sentences import is_finished
 
@@ -116,12 +117,16 @@ def is_instruction(lines: list[Line]) -> bool:
 
 def label_lines(lines: list[Line]) -> list[int]:
     """Return the lines that open labelled units, if there are two or more."""
-    # A label that was copied onto a line of its own belongs to the next.
-    texts = [f"{line.text} x" if is_label(line.text) else line.text for line in lines]
+    texts = texts_with_labels(lines)
     starts = [index for index, label in enumerate(labels_of(texts)) if label]
     # Among numbers or letters, a bullet is a point within a unit.
     counted = [index for index in starts if label_value(texts[index])]
     return next((each for each in (counted, starts) if len(each) > 1), [])
+
+
+def texts_with_labels(lines: list[Line]) -> list[str]:
+    """Return each line's text, with a word after a label that stands alone, so that it is found."""
+    return [f"{line.text} x" if is_label(line.text) else line.text for line in lines]
 
 
 def stands_below(line: Line, previous: Line) -> bool:
@@ -179,7 +184,7 @@ def labelled_runs(blocks: list[list[Line]], layout: Layout) -> Iterator[list[lis
     start = 0
     while start < len(blocks):
         values: list[str] = []
-        for block in blocks[start : start + 200]:
+        for block in blocks[start : start + MAX_SENTENCES]:
             value = sole_label(block, layout, may_have_a_lead=not values)
             is_another_list = values and (value in values or value.isdigit() != values[0].isdigit())
             if not value or is_another_list:
@@ -195,7 +200,7 @@ def sole_label(block: list[Line], layout: Layout, may_have_a_lead: bool) -> str:
     if not any(label_value(f"{line.text[:LONGEST_LABEL]} x") for line in block):
         return ""
     lines, _ = without_answer(block[: options_in(block).start])
-    texts = [f"{line.text} x" if is_label(line.text) else line.text for line in lines]
+    texts = texts_with_labels(lines)
     if not texts or label_lines(lines) or lists_labels(texts[0]):
         return ""
     value = label_value(texts[0])

@@ -129,9 +129,10 @@ def listed(file: UserFile, columns: tuple[str, ...], lenient: bool = False) -> l
     first, rows = opening[0][1] if opening else {}, chain(opening, found)
     if not isinstance(first, dict):
         readable = sum(indices_of(value) is not None for _, value in opening)
-        # A generator may fail on most lines, and under `lenient` those count as wrong.
-        bare = sum(isinstance(value, str) and is_an_order(value) for _, value in opening)
-        are_orders = 2 * readable > len(opening) or (lenient and bare > ORDER_SHARE * len(opening))
+        are_orders = 2 * readable > len(opening)
+        if lenient and not are_orders:  # a generator may fail on most lines, which count as wrong
+            sure = sum(isinstance(value, str) and is_an_order(value) for _, value in opening)
+            are_orders = sure > ORDER_SHARE * len(opening)
         return [as_order(*row, {}, lenient) for row in rows] if are_orders else []
     if not (column := next((name for name in columns if name in first), None)):
         return []

@@ -139,18 +139,10 @@ class Draft:
             return {}
         new = len(units) - 1
         ranked = (Result(moved(new + 1, new, g.position), s, False) for g, s in scores.items())
-        listed = list(reranker.affordable(ranked, text))
-        orders = [result.order for result in listed]
-        reading = reranker.read(text, [*orders, list(range(new))], None)
-        settings = reranker.settings
-        worth = settings.weight * reading.fluency(settings.decay, settings.bonus)
-        if (verdicts := reranker.verdicts(reading)) is not None:
-            worth += settings.judge_weight * verdicts
-        gains = worth[:-1] - worth[-1]
-        return {
-            gap: settings.scorer_weight * score + gain
-            for (gap, score), gain in zip(scores.items(), gains, strict=False)
-        }
+        unchanged = Result(list(range(new)), 0.0, False)
+        shortlist = reranker.read_all(text, [*reranker.affordable(ranked, text), unchanged])
+        *odds, baseline = shortlist.log_odds(reranker.settings)
+        return {gap: each - baseline for gap, each in zip(scores, odds, strict=False)}
 
 
 def belongs_at(gap: int, units: Sequence[str], model: LanguageModel) -> bool | None:

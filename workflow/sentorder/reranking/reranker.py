@@ -148,6 +148,12 @@ class Reranker:
         text = self.readable(units, context)
         if not text or len(results := list(self.affordable(ranked, text))) < 2:
             return None
+        return self.read_all(text, results, judged)
+
+    def read_all(
+        self, text: Text, results: list[Result], judged: Judged | None = None
+    ) -> Shortlist:
+        """Return these orders with the fluency of each, and the judge's verdict if there is one."""
         reading = self.read(text, [result.order for result in results], judged)
         fluency = reading.fluency(self.settings.decay, self.settings.bonus)
         return Shortlist(results, fluency, reading, self.verdicts(reading))

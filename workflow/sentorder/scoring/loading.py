@@ -34,10 +34,10 @@ def model_folder(source: str | Path) -> Path:
 
 def languages_of(source: str | Path | None, any_language: bool = False) -> list[str] | None:
     """Return the languages in a model's card, so that other text is refused before it loads."""
+    if any_language:
+        return None
     try:
-        return (
-            None if any_language else read_card(model_folder(source or READY_NAME)).get("languages")
-        )
+        return read_card(model_folder(source or READY_NAME)).get("languages")
     except InputError:  # loading will say so, after any fault in the text
         return None
 

@@ -103,7 +103,7 @@ def counts_up(values: list[str]) -> bool:
 
 def label_indices(units: Sequence[str]) -> list[int] | None:
     """Return the rank of each unit's label, if all have one and they make a run."""
-    values = [(found := LABEL.match(unit)) and found["value"] for unit in units]
+    values = list(map(label_value, units))
     known = [value.zfill(3) for value in values if value]
     if (
         len(units) < 2
