@@ -148,7 +148,7 @@ experiments:
         evaluations: 6
 
   bert:
-    note: The paper's own model, BERT-base on sentence pairs, for one pass over about 42,000 pairs.
+    note: The paper's own model, BERT-base on sentence pairs, for one pass over at most 42,000 pairs.
     datasets:
       sind: {corpus: sind_small, published_as: SIND, max_documents: {test: 1000}}
       nips: {corpus: nips, published_as: NIPS}
@@ -158,6 +158,7 @@ experiments:
         published_as: AAN
         max_documents: {test: 500}
         min_long_documents: 30
+        train: {pair: {max_pairs: 21000}}
       nsf: {corpus: nsf_tenth, published_as: NSF, max_documents: {test: 200}}
     train:
       pair:
