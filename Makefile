@@ -1,11 +1,13 @@
 PYTHON ?= python3
+SENTORDER_CORES ?= all
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all install test lint bench
+.PHONY: all install test lint schema bench
 
 all: install
-	@$(BIN)/snakemake --cores all $(or $(ARGS),--quiet all)
+	@$(BIN)/snakemake --cores $(SENTORDER_CORES) $(or $(ARGS),--quiet rules)
+	$(if $(ARGS),,@$(BIN)/snakemake --cores $(SENTORDER_CORES) quick --quiet rules)
 
 install: .venv/installed
 
@@ -17,6 +19,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile workflow/rules
+
+schema: install
+	$(BIN)/python -m sentorder.pipeline.schema > workflow/schemas/params.schema.json
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("sentorder needs Python 3.11 or newer: run make PYTHON=python3.11")'

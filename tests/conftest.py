@@ -8,6 +8,7 @@ from hypothesis import settings
 from reversal import Reverser
 from samples import as_text, recipes, save_tiny_encoder, save_tiny_language_model
 from sentorder.commands.main import main
+from toy import toy_repository
 
 # Two processes that each spin a thread for every core are many times slower than with one each.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -70,6 +71,17 @@ def tiny_model(tmp_path_factory, tiny_encoder):
     arguments += ["--encoder", tiny_encoder, "--learning-rate", "2e-3", "--epochs", "6"]
     assert main(list(map(str, arguments))) == 0
     return folder / "my model"
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    """A finished run of the toy experiment. A test that changes anything uses `cloned`."""
+    return toy_repository(tmp_path_factory.mktemp("toy") / "my project")
+
+
+@pytest.fixture
+def cloned(toy, tmp_path):
+    return toy.clone(tmp_path / "clone")
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """A working copy of the workflow, set up for a tiny experiment."""
 
 import compileall
+import json
 import os
 import re
 import shutil
@@ -19,19 +20,21 @@ from samples import eos_lines, recipes
 
 ROOT = Path(__file__).parents[1]
 WORKFLOW = ("Snakefile", "dvc.yaml", "params.yaml", ".gitignore", ".dvcignore", ".dvc/config")
-WORKFLOW += (".dvc/.gitignore", "profiles", "workflow", "corpora/README.md")
-AFTER_TRAINING = {"score_documents", "join", "decode_orders", "write_tables", "write_page"}
-EVERYTHING = {"split", "cap_test", "train_scorer", *AFTER_TRAINING}
+WORKFLOW += (".dvc/.gitignore", "profiles", "workflow", "corpora/README.md", "config")
+REPORTING = {"write_ordering_tables", "write_page"}
+DECODING = {"decode_orders", "join_predictions", *REPORTING}
+AFTER_TRAINING = {"score_documents", "gather_scores", *DECODING}
 FROM_TRAINING = {"train_scorer", *AFTER_TRAINING}
+EVERYTHING = {"split", "cap_test", *FROM_TRAINING}
 
 
 def jobs_run(output):
-    """Return the rule and the wildcards of each job that made a result, or would make one."""
+    """Return the rule and the wildcards, less the experiment, of each job that has a record."""
     jobs = re.findall(r"rule (\w+):\n(?: .+\n)*?    wildcards: (.*)", output)
     return {
-        " ".join([rule, *re.findall(r"(?<!key)=([^,]+)", wildcards)])
+        " ".join([rule, *re.findall(r"(?<!experiment)=([^,]+)", wildcards)])
         for rule, wildcards in jobs
-        if not rule.startswith(("publish", "write_overview"))
+        if rule != "further_file"
     }
 
 
@@ -63,18 +66,15 @@ def names_in(folder="."):
 
 
 def contents(folder):
-    """Return the bytes of every file, but for the workflow's notes on them."""
-    files = (file for file in folder.rglob("[!.]*") if file.is_file())
-    return {file: file.read_bytes() for file in files if "hashes" not in file.parts}
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
 def damage(file):
-    """Change the last byte, and keep the size and the time. Return the new contents."""
+    """Change the last byte, and keep the size and the time."""
     status, content = file.stat(), bytearray(file.read_bytes())
     content[-1] ^= 1
     file.write_bytes(content)
     os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
-    return bytes(content)
 
 
 class Project:
@@ -94,6 +94,8 @@ class Project:
             (shutil.copytree if (ROOT / name).is_dir() else shutil.copy2)(
                 ROOT / name, folder / name
             )
+        (folder / "data/shipped").mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / "data/shipped/README.md", folder / "data/shipped")
         return cls(folder)
 
     @classmethod
@@ -122,7 +124,7 @@ class Project:
         experiment |= {"note": "Not the papers' data."}
         experiment["train"] = {"pair": pair} if encoder else {"openers": {}}
         with self.params() as params:
-            params["experiment"] = "tiny"
+            params |= {"experiment": "tiny", "include": []}
             params["decode"]["built_in"] = ["ensemble"]
             params["report"]["resamples"] = 200
             params["experiments"] = {"tiny": experiment}
@@ -154,18 +156,22 @@ class Project:
     def snakemake(self, *arguments, fails=False):
         return self.run("snakemake", "--cores", "all", *arguments, fails=fails)
 
+    def records(self):
+        files = self.folder.glob("data/*/**/record.json")
+        return {file: file.stat().st_ino for file in files if "checkpoints" not in file.parts}
+
+    def worked(self, *command):
+        """Run a command, and return the rules whose jobs did not end at once."""
+        before = self.records()
+        self.output = self.run(*command) if command[:1] == ("dvc",) else self.snakemake(*command)
+        written = (file for file, inode in self.records().items() if before.get(file) != inode)
+        return {json.loads(file.read_text())["rule"] for file in written}
+
     def planned(self, *arguments):
         return jobs_run(self.snakemake("--dry-run", *arguments))
 
     def rules_planned(self, *arguments):
         return {job.split()[0] for job in self.planned(*arguments)}
-
-    def copy(self, folder):
-        """Return a copy that has lost its files' times and its repository, as an archive may."""
-        ignored = shutil.ignore_patterns(".git", ".snakemake", "workflow")
-        shutil.copytree(self.folder, folder, copy_function=shutil.copyfile, ignore=ignored)
-        shutil.copytree(self.folder / "workflow", folder / "workflow")
-        return Project(folder)
 
     def clone(self, folder):
         """Return a copy with all that this one has."""
@@ -174,6 +180,18 @@ class Project:
     def append(self, name, text):
         with (self.folder / name).open("a") as file:
             file.write(text)
+
+    def git_clone(self, folder):
+        self.run("git", "clone", ".", str(folder))
+        # Bytecode and compiled kernels only save time.
+        ours = shutil.ignore_patterns("*.py", "*.smk")
+        shutil.copytree(
+            self.folder / "workflow", folder / "workflow", ignore=ours, dirs_exist_ok=True
+        )
+        return Project(folder)
+
+    def changes(self):
+        return self.run("git", "status", "--porcelain")
 
     def commit(self):
         self.run("git", "add", ".")

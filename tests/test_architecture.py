@@ -47,7 +47,12 @@ def check(package):
 
 def test_imports_go_down_and_never_round():
     check(PACKAGE)
-    assert {file.stem for file in PACKAGE.glob("*.py")} == {"__init__", "__main__", "orderer"}
+    assert {file.stem for file in PACKAGE.glob("*.py")} == {
+        "__init__",
+        "__main__",
+        "orderer",
+        "training",
+    }
 
 
 @pytest.mark.parametrize(

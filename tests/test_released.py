@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from project import ROOT, Project, computed
+from project import ROOT
 from sentorder import Orderer, title
 from sentorder.corpora.documents import read_documents
 from sentorder.corpora.matching import listing
@@ -78,9 +78,3 @@ def test_a_judge_its_lessons_and_the_other_formats_of_8f08994_open(tmp_path, mon
     assert len(MENDING.read_json(Path("mending/mending.json"))["sound"]) == 3
     assert PROVENANCE.read_json(Path("provenance.json"))["experiment"] == "sind_ready"
     assert load_settings(Path("params.yaml")).experiments["nips_best"].judge
-
-
-def test_an_upgrade_deletes_no_model(released):
-    old = {file.read_bytes() for file in released.glob("data/tiny/**/model.safetensors")}
-    assert "train_scorer" in computed(Project.toy(released).snakemake("train"))
-    assert old == {file.read_bytes() for file in released.glob("data/**/model.safetensors")}

@@ -1,7 +1,6 @@
-# Keys decide what is stale. Snakemake's own records do not travel with `dvc pull`.
-rerun-triggers: mtime
 # Each job takes a lock that dies with it, so a killed run needs no --unlock.
 nolock: true
-# A result appears whole or not at all.
+# A job moves its files into place only once they are whole, so none need be deleted or redone.
+keep-incomplete: true
 ignore-incomplete: true
 scheduler: greedy

@@ -9,7 +9,7 @@ slurm-partition-config: profiles/slurm/partitions.yaml
 #   slurm_account: NAME
 
 # As in the default profile, which this one replaces.
-rerun-triggers: mtime
 nolock: true
+keep-incomplete: true
 ignore-incomplete: true
 scheduler: greedy

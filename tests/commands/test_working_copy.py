@@ -44,8 +44,8 @@ def test_run_passes_flags_on_and_order_leaves_the_copys_model_alone(
     monkeypatch.chdir("my study/corpora")
     run = [sys.executable, "-m", "sentorder", "run"]
     assert "unrecognized arguments: --no-such" in project.run(*run, "--no-such", fails=True)
-    assert "Committed to DVC: prepare." in project.run(*run, "prepare", "--keep-going")
-    assert "Running stage" not in project.run("dvc", "repro", "prepare")
+    assert "Committed to DVC: data/tiny.dvc." in project.run(*run, "prepare", "--keep-going")
+    assert project.run("dvc", "status", "--json", "data/tiny.dvc").strip() == "{}"
     shutil.copytree(tiny_model, project.folder / "data/tiny/models/bread/pair")
     loaded = []
     monkeypatch.setattr(Orderer, "load", lambda name, **_: loaded.append(name) or Reverser())

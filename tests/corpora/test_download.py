@@ -173,3 +173,13 @@ def test_a_wheel_comes_through_the_users_index(server, fetch, monkeypatch):
     assert fetch(name=name, package="bread==1.0") == server.files[name]
     with pytest.raises(InputError, match=r"pip cannot download bread==2\.0"):
         fetch(name=name, package="bread==2.0")
+
+
+def test_an_earlier_download_is_reused_only_if_its_hash_is_right(tmp_path):
+    file = File(name="a.txt", sha256=hashlib.sha256(b"right").hexdigest())
+    (tmp_path / "a.txt").write_text("right")
+    download(tmp_path / "out", [file], None, tmp_path / "seen", earlier=tmp_path)
+    assert (tmp_path / "out/a.txt").read_text() == "right"
+    (tmp_path / "a.txt").write_text("wrong")
+    with pytest.raises(InputError, match="has no url"):
+        download(tmp_path / "again", [file], None, tmp_path / "seen", earlier=tmp_path)

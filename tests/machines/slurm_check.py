@@ -93,16 +93,18 @@ def test_partitions_and_a_training_that_times_out(cluster, tmp_path, tiny_encode
             "tiny": tiny | {"train": {"pair": pair}, "resources": short},
             "on_gpu": tiny | {"gpus": 1},
         }
-    model = "data/on_gpu/models/bread/openers/openers.json"
+    model = "data/on_gpu/models/bread/openers/sentorder.json"
     waits = ["--slurm-init-seconds-before-status-checks=4", "--seconds-between-status-checks=3"]
     waits.append("--slurm-status-command=squeue")  # this cluster keeps no accounts
-    project.run("snakemake", "all", model, "--workflow-profile=profiles/slurm", *waits)
+    project.run(
+        "snakemake", "all", model, "--workflow-profile=profiles/slurm", "--cores=64", *waits
+    )
 
     jobs = re.findall(r"JobState=(\w+) Partition=(\w+)", (cluster / "jobs").read_text())
     print(jobs)
-    assert jobs.count(("COMPLETED", "gpu")) == 1 and jobs.count(("COMPLETED", "cpu")) >= 7
+    assert jobs.count(("COMPLETED", "gpu")) == 1 and jobs.count(("COMPLETED", "cpu")) >= 5
     assert [job for job in jobs if job[0] != "COMPLETED"] == [("TIMEOUT", "cpu")]
-    (log,) = project.folder.glob("logs/train_scorer/bread/pair/*.log")
+    log = project.folder / "logs/tiny/train_scorer/bread/pair.log"
     assert int(re.search(r"Resuming from the checkpoint at step (\d+)", log.read_text())[1]) >= 5
     (trained,) = json.loads(project.read("results/tiny/provenance.json"))["stages"]["train"]
     assert trained["jobs"] == 2 and trained["seconds"] >= 30

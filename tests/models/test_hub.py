@@ -16,9 +16,8 @@ from transformers import AutoConfig
 from full_disk import files_up_to
 from samples import as_text, recipes
 from sentorder import Orderer
-from sentorder.models.hub import fetched
+from sentorder.models.hub import fetched, pinned
 from sentorder.models.runtime import load_pretrained
-from sentorder.pipeline.inputs import encoder_input
 from sentorder.support.errors import InputError
 
 COMMIT = "c" * 40
@@ -96,7 +95,7 @@ def hub(point_hub_at, tiny_encoder):
 WAYS = {
     "language model": fetched,
     "ordering model": Orderer.load,
-    "encoder's commit": lambda source: encoder_input(source, Path()),
+    "encoder's commit": lambda source: pinned(source, Path()),
     "encoder": lambda source: load_pretrained(AutoConfig, source),
 }
 

@@ -10,7 +10,7 @@ import statistics
 import pandas as pd
 import pytest
 
-from project import Project, computed
+from project import REPORTING, Project
 
 SCORER = "workflow/sentorder/scoring/openers.py"
 # No training ends until both have begun, nor the second until a decoder has run.
@@ -19,7 +19,7 @@ MEETING = """
     if "CARDS" in os.environ:
         cards, deadline = pathlib.Path(os.environ["CARDS"]), time.time() + 200
         (cards / os.environ["CUDA_VISIBLE_DEVICES"]).touch()
-        decoded = "data/_store/predictions/**/*.key"
+        decoded = "data/tiny/predictions/**/record.json"
         while len(list(cards.iterdir())) < 2 or (
             job.settings.seed == 2 and not list(pathlib.Path().glob(decoded))
         ):
@@ -65,18 +65,19 @@ def test_the_overview_links_what_was_made_and_names_what_was_not(project):
 
 def test_every_result_says_what_made_it(project):
     record = provenance(project)
-    assert (record["commit"], record["clean"]) == (project.first_commit, True)
-    assert record["command"] == "snakemake --cores 6 everything"
+    (trained,) = record["stages"]["train"]
+    assert (trained["commit"], record["clean"]) == (project.first_commit, True)
+    assert trained["command"] == "snakemake --cores 6 everything"
     corpus = hashlib.sha256((project.folder / "corpora/a b.txt").read_bytes()).hexdigest()
     assert record["data"] == {"a b.txt": corpus}
     assert record["settings"]["decode"]["built_in"] == ["ensemble"]
-    assert list(record["stages"]) == ["prepare", "train", "score", "decode", "report"]
-    assert record["stages"]["train"][0]["jobs"] == 2 and record["versions"]["snakemake"]
+    assert list(record["stages"]) == ["prepare", "train", "score"]
+    assert trained["jobs"] == 2 and trained["versions"]["snakemake"]
     assert str(project.folder) not in json.dumps(record)
     results = project.folder / "results/tiny"
     tables = [*results.glob("tables/*.md"), *results.glob("tables/*.tex")]
-    for file in (*tables, results / "report.html", results / "metrics.json"):
-        assert f"at commit {project.first_commit[:7]}, on " in file.read_text(), file
+    for file in (*tables, results / "report.html"):
+        assert f"at commit {project.first_commit[:7]}" in file.read_text(), file
 
 
 def test_a_run_with_nothing_to_do_leaves_git_clean(project):
@@ -84,16 +85,25 @@ def test_a_run_with_nothing_to_do_leaves_git_clean(project):
     assert not project.run("git", "status", "--porcelain")
 
 
-def test_a_result_from_the_store_keeps_its_commit_and_a_changed_setting_shows(project, tmp_path):
+def test_a_table_names_the_commit_of_its_scores_and_whether_it_was_clean(project, tmp_path):
     cloned = project.clone(tmp_path / "clone")
-    output = cloned.snakemake("everything", "--config", "report={seed: 1}")
-    assert computed(output) == {"write_tables", "write_page"}
-    record, later = provenance(cloned), cloned.run("git", "rev-parse", "HEAD").strip()
-    assert (record["commit"], record["clean"]) == (later, False)
-    assert record["stages"]["train"] == provenance(project)["stages"]["train"]
+    assert cloned.worked("everything", "--config", "report={seed: 1}") == REPORTING
+    assert provenance(cloned)["stages"] == provenance(project)["stages"]
+    cloned.snakemake("everything", "--config", "score={precision: fp32}", "--forcerun", "report")
+    later = cloned.run("git", "rev-parse", "HEAD").strip()
     commits = f"commit {project.first_commit[:7]} and commit {later[:7]} with uncommitted changes"
     for file in ("README.md", "tiny/tables/table3_all.md"):
         assert commits in cloned.read(f"results/{file}")
+
+
+def test_tables_that_an_experiment_no_longer_has_are_deleted_in_a_clone(project, tmp_path):
+    cloned = project.clone(tmp_path / "clone")
+    shutil.rmtree(cloned.folder / "data/tiny/report")
+    with cloned.params() as params:
+        params["experiments"]["tiny"]["datasets"]["bread"]["seeds"] = []
+        params["experiments"]["tiny"]["train"]["openers"] = {"seed": 1}
+    assert (seeds := cloned.folder / "results/tiny/tables/seeds.csv").exists()
+    assert cloned.worked() == REPORTING and not seeds.exists()
 
 
 def test_added_long_documents_count_only_as_long_and_each_seed_counts_once(project):
@@ -114,22 +124,3 @@ def test_added_long_documents_count_only_as_long_and_each_seed_counts_once(proje
     seeds = pd.read_csv(project.folder / "results/tiny/tables/seeds.csv").iloc[0]
     expected = statistics.mean(rights), statistics.stdev(rights)
     assert (seeds["acc_mean"], seeds["acc_sd"]) == pytest.approx(expected) and expected[1]
-
-
-def test_packed_scores_give_the_same_tables_elsewhere_with_no_weights(project, tmp_path):
-    other = Project.toy(tmp_path / "other")
-    for name in ("params.yaml", SCORER):
-        (other.folder / name).write_text(project.read(name))
-    project.snakemake("pack")
-    packed = (project.folder / "packed").rename(tmp_path / "packed") / "tiny"
-    models = {file.name for file in packed.glob("models/*/*/*/*") if file.suffix != ".key"}
-    assert models == {"sentorder.json"}
-    other.snakemake("prepare")
-    shutil.copytree(packed, other.folder / "data/_store", dirs_exist_ok=True)
-    assert not computed(other.snakemake()) & {"train_scorer", "score_documents"}
-    table = "results/tiny/tables/ordering.csv"
-    assert other.read(table) == project.read(table)
-    assert provenance(other)["stages"]["train"] == provenance(project)["stages"]["train"]
-    for card in other.folder.glob("data/**/openers/**/sentorder.json"):
-        card.write_text(card.read_text().replace("train_documents", "train_documentz"))
-    assert "train_scorer" in computed(other.snakemake("--dry-run"))

@@ -66,19 +66,6 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
     gold = recipes(1, 5, sizes=[4])[0]
     assert Orderer.load(ready).order(gold[::-1]).sentences == gold
 
-    project.snakemake("pack")
-    packed = tmp_path / "packed/tiny"
-    for name in ("difference.safetensors", "head.safetensors"):
-        copies = {file.read_bytes() for file in (packed / "models/all").rglob(name)}
-        assert copies == {(ready / name).read_bytes()}
-    assert not [*packed.rglob("model.safetensors"), *packed.rglob("lessons.parquet")]
-    shutil.rmtree(tmp_path / "data")
-    project.snakemake("prepare")
-    shutil.copytree(packed, tmp_path / "data/_store", dirs_exist_ok=True)
-    dear = {"train_scorer", "fit_reranker", "read_lessons", "fit_judge", "rerank"}
-    assert not computed(project.snakemake()) & dear
-    assert pd.read_csv(tmp_path / "results/tiny/tables/reranking.csv").to_dict("records") == [row]
-
     with project.params() as params:
         params["experiments"]["tiny"]["rerank"]["ks"] = [3]
     assert "train_scorer" not in project.rules_planned()
@@ -92,7 +79,7 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
     assert [each["dataset"] for each in remeasured["figures"]] == ["bread", "loaf"]
     assert remeasured == card | {"figures": remeasured["figures"]}
     again = json.loads(project.read("results/tiny/metrics.json"))["ordering"]["loaf"]["set"]
-    assert abs(again["joint"]["tau"] - row["tau"]) < 0.05
+    assert abs(again["joint"]["shuffled"]["tau"] - row["tau"]) < 0.05
 
     with project.params() as params:
         params["experiments"]["tiny"] = {

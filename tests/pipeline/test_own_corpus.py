@@ -61,7 +61,7 @@ def test_the_page_stands_alone_and_keeps_text_as_text(project):
     assert all(address.startswith(("data:", "#")) for address in addresses)
     tau = json.loads(project.read("results/tiny/metrics.json"))["ordering"]["bread"]["set"][
         "joint"
-    ]["tau"]
+    ]["shuffled"]["tau"]
     assert f"Set scorer (Joint) reaches tau {tau:.3f}" in page.partition('<h2 id="tables">')[0]
     for table in Path("results/tiny").rglob("*.tex"):
         assert r"\input" not in table.read_text()
@@ -69,6 +69,6 @@ def test_the_page_stands_alone_and_keeps_text_as_text(project):
 
 def test_dvc_draws_the_curves_and_the_figures(project):
     project.run("git", "init")
-    project.run("dvc", "plots", "show")
+    assert re.fullmatch(r"file://\S+index.html\s*", project.run("dvc", "plots", "show"))
     page = project.read("dvc_plots/index.html")
-    assert "dev_loss" in page and "indexing_leak.png" in page
+    assert "dev_loss" in page and "tiny/dev_accuracy" in page and "indexing_leak.png" in page

@@ -2,15 +2,13 @@
 
 import json
 import re
-import shutil
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
-from project import Project, computed, example, jobs_run
+from project import Project, computed, example
 from samples import eos_lines, recipes
 from sentorder.report.published import published_results
 
@@ -45,7 +43,7 @@ def project(tmp_path_factory):
     write_lines(corpora / "their_orders.jsonl", ([d[1], d[0], *d[2:]] for d in DOCUMENTS))
     with project.params() as params:
         params["experiments"] = shown["experiments"]
-        params["experiment"] = "mine"
+        params |= {"experiment": "mine", "include": []}
         params["experiments"]["mine"]["datasets"]["nips"]["published_as"] = "NIPS"
         params["decode"] |= shown["decode"] | {"built_in": ["toposort", "joint"], "shuffles": 2}
         params["decode"]["own"]["tidy"] = "leaky:tidy"
@@ -59,7 +57,7 @@ def project(tmp_path_factory):
 
 @pytest.fixture
 def copied(project, tmp_path):
-    return project.copy(tmp_path / "copy")
+    return project.clone(tmp_path / "copy")
 
 
 def table(project, name):
@@ -123,11 +121,12 @@ def test_an_edit_reruns_only_its_own_jobs(copied):
         ("wins.py", "def order(problem):\n    return 1 / 0", "wins.py failed at wins.py, line 2"),
     ],
 )
-def test_a_bad_file_gets_one_line_before_any_job(copied, name, text, message):
+def test_a_bad_file_gets_one_line_and_nothing_is_decoded(copied, name, text, message):
     (copied.folder / "corpora" / name).write_text(text)
-    *_, line = (output := copied.snakemake(fails=True)).splitlines()
-    assert line.startswith("Error: ") and name in line and message in line
-    assert not jobs_run(output) and "Traceback" not in output
+    output = copied.snakemake(fails=True)
+    line = re.search("Error: .*", output)[0]
+    assert name in line and message in line
+    assert "decode_orders" not in computed(output) and "Traceback" not in output
 
 
 def test_scores_of_other_documents_stop_the_run_before_training(copied, tiny_encoder):
@@ -148,25 +147,8 @@ def test_scores_need_no_corpus(copied):
         params["experiments"]["mine"]["datasets"] = {"alone": {"scores": scores}}
     assert "write_page" in computed(copied.snakemake())
     assert set(table(copied, "table3_all")["documents"]) == {len(DOCUMENTS)}
-    assert not Path(copied.folder, "data/mine/scores/nips").exists()
     write_lines(copied.folder / "corpora/my_scores.jsonl", noisy_scores(4))
-    assert not any(job.startswith("split") or " b " in job for job in copied.planned())
-
-
-def test_users_files_stay_and_a_folder_that_git_drops_comes_back(copied):
-    (copied.folder / "results/mine/curves").rmdir()
-    copied.append("results/mine/tables/my_table.tex", "mine")
-    copied.append("results/mine/tables/seeds.tex", "of another run")
-    shutil.copytree(*(copied.folder / "data/mine/report" / name for name in ("page", "backup")))
-    shutil.rmtree(copied.folder / "data/_store/predictions")
-    assert not computed(copied.snakemake())
-    for name in (
-        "results/mine/curves",
-        "results/mine/tables/my_table.tex",
-        "data/mine/report/backup",
-    ):
-        assert (copied.folder / name).exists()
-    assert not (copied.folder / "results/mine/tables/seeds.tex").exists()
+    assert "cap_test" not in copied.worked("score")
 
 
 def test_splits_can_be_prepared_before_any_scores_exist(copied):
@@ -180,3 +162,4 @@ def test_snakemakes_report_holds_the_tables_and_figures(project):
     project.snakemake("--report")
     page = project.read("report.html")
     assert "table3_all.csv" in page and "indexing_leak.png" in page
+    assert "numbering leaks into its answer" in page

@@ -7,6 +7,7 @@ import hashlib
 import os
 
 import pandas as pd
+from ruamel.yaml import YAML
 
 import samples
 from loopback import serve
@@ -45,6 +46,7 @@ def test_paper(tmp_path, tiny_encoder, monkeypatch):
     with serve(official_files()) as server:
         with project.params() as params:
             params["experiment"] = "paper"
+            params["corpora"] = YAML(typ="safe").load(tmp_path / "config/corpora.yaml")["corpora"]
             params["decode"]["built_in"] = ["ensemble"]
             params["select"] |= {"sweep_lengths": [2], "sweep_graphs": 1}
             paper = params["experiments"]["paper"]
@@ -64,7 +66,7 @@ def test_paper(tmp_path, tiny_encoder, monkeypatch):
         assert len(pd.read_parquet(f"data/paper/corpora/splits/{name}/test.parquet")) == size
     rules = project.snakemake("--dry-run", "--forceall").split("\nrule ")
     with_gpu = {rule.partition(":")[0] for rule in rules[1:] if "gpu=1" in rule}
-    assert with_gpu == {"train_scorer", "train_selector", "score_documents", "build_graphs"}
+    assert with_gpu == {"train_scorer", "train_summaries", "score_documents", "build_graphs"}
 
 
 def point_at(server, file):

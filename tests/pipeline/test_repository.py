@@ -1,8 +1,10 @@
 """What the workflow assumes of git, of the shell and of params.yaml."""
 
 import os
+import re
 import shutil
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -64,7 +66,7 @@ def test_the_command_of_dvc_finds_snakemake_under_any_shell(tmp_path, shell):
         pytest.skip(f"{shell} is not installed")
     (tmp_path / ".venv/bin").mkdir(parents=True)
     (tmp_path / ".venv/bin/snakemake").symlink_to(shutil.which("echo"))
-    command = YAML().load(ROOT / "dvc.yaml")["vars"][0]["snakemake"]
+    command = YAML().load(ROOT / "dvc.yaml")["stages"]["reproduce"]["cmd"].replace("\\$", "$")
     environment = {"PATH": os.defpath, "HOME": str(tmp_path)}
     arguments = [shutil.which(shell), "-c", command]
     assert subprocess.check_output(arguments, cwd=tmp_path, env=environment) == b"--cores all\n"
@@ -87,3 +89,13 @@ def test_every_corpus_without_a_hash_has_a_count():
         assert corpus.documents or all(
             f.local or f.sha256 or f.git_blob or f.manifest for f in files
         ), name
+
+
+def test_the_environment_file_pins_each_dependency_as_the_constraints_do():
+    def name(requirement):
+        return re.match(r"[\w.-]+", requirement)[0].lower().replace("_", "-")
+
+    listed = YAML().load(ROOT / "workflow/envs/sentorder.yaml")["dependencies"][-1]["pip"]
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert {"pip", *map(name, listed)} == set(map(name, needed))
+    assert set(listed) <= set((ROOT / "constraints.txt").read_text().split())

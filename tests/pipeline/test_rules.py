@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from project import ROOT, Project
+from project import Project
 
 
 @pytest.fixture
@@ -14,32 +14,26 @@ def project(tmp_path, tiny_encoder):
     return Project.tiny(tmp_path, tiny_encoder)
 
 
-def test_experiments_are_planned_together_and_the_docs_draw_their_rules(tmp_path, tiny_encoder):
+def test_a_dry_run_shows_real_paths_and_the_encoder_and_no_hash(tmp_path):
     project = Project.unpack(tmp_path)
-    with project.params() as params:
-        for name in ("cpu", "paper"):
-            for training in params["experiments"][name]["train"].values():
-                training["encoder"] = str(tiny_encoder)
-    tables = [f"results/{name}/tables/table3_all.csv" for name in ("cpu", "published")]
-    planned = project.planned(*tables)
-    assert {"train_scorer nips pair", "import_own scores nips btsort"} <= planned
-    docs = (ROOT / "docs/workflow.md").read_text()
-    graph = project.snakemake("paper", "--rulegraph")
-    names = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
-    edges = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", graph)}
-    drawn = {
-        (a, b)
-        for left, right in re.findall(r"(.*) --> (.*)", docs)
-        for a in re.findall(r"\w+", left)
-        for b in re.findall(r"\w+", right)
-    }
-    skipped = {"write_tables", "publish_stage", "paper"}  # nearly everything leads to these
-    assert {(a, b) for a, b in edges if a != b and b not in skipped} <= drawn
+    output = project.snakemake("quick", "writing", "--dry-run").partition("Building DAG")[2]
+    assert "output: data/quick/scores/news/pair/scores.parquet" in output
+    assert "encoder=sentence-transformers/all-MiniLM-L6-v2," in output
+    assert "Traceback" not in output and not re.search("[0-9a-f]{12}", output)
 
 
-def test_the_linter_asks_only_for_environments(project):
-    remarks = set(re.findall(r"^ +\* (.*)", project.snakemake("--lint", fails=True), re.MULTILINE))
-    assert remarks == {"Specify a conda environment or container for each rule.:"}
+def test_a_stage_that_is_forced_beside_an_experiment_runs_no_other(tmp_path):
+    output = Project.unpack(tmp_path).snakemake("quick", "--dry-run", "--forcerun", "train")
+    assert set(re.findall(r"experiment=(\w+)", output)) == {"quick"}
+
+
+def test_the_linter_is_satisfied(project):
+    assert "Congratulations" in project.snakemake("--lint")
+
+
+def test_a_job_on_a_cluster_gets_its_own_threads_whatever_the_cores(project):
+    output = project.run("snakemake", "--cores", "64", "--jobs", "50", "--dry-run", "train")
+    assert re.findall(r"rule train_scorer:\n(?:.+\n)*?    threads: (\d+)", output) == ["4"]
 
 
 def test_trainings_share_the_cores_and_reserve_a_gpu_if_there_is_one(project):

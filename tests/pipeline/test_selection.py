@@ -56,14 +56,16 @@ def test_every_table_and_figure(project, wide_language_model):
     assert table["rouge_l"]["book", "reranked"] > 0.5
     claim = pd.read_csv("results/tiny/tables/claims_selection.csv").iloc[0]
     assert "finds every optimum" in claim["claim"] and claim["direction"] == "holds"
+    quoted = pd.read_csv("results/tiny/examples/titles.csv")
+    assert (quoted["exact"].str.lower() == quoted["reference"].str.lower()).any()
     assert project.planned("--config", "select={delta: 0.5}") == {
-        *("decode_selections book", "decode_selections reviews", "write_tables selection"),
-        "write_page",
+        *("decode_selections book", "decode_selections reviews", "write_selection_tables"),
+        *("measure_selections book", "measure_selections reviews", "write_page"),
     }
     on_dev = project.planned("--config", "score={split: dev}")
     assert "build_graphs reviews" in on_dev and not any("book" in job for job in on_dev)
     capped = project.planned("--config", "experiments={tiny: {datasets: {book: {max_test: 2}}}}")
-    assert "build_graphs book" in capped and "train_selector book" not in capped
+    assert "build_graphs book" in capped and "train_titles book" not in capped
 
 
 def test_timeouts_and_refusals_are_counted_and_fail_no_run(project):

@@ -3,11 +3,16 @@ import re
 import shutil
 from pathlib import Path
 
+import jsonschema
 import pytest
+from ruamel.yaml import YAML
 
 from project import ROOT, Project
-from sentorder.pipeline.inputs import encoder_input, local_input
+from sentorder.corpora.settings import File
+from sentorder.models.hub import pinned
 from sentorder.pipeline.params import load_settings
+from sentorder.pipeline.plan.report import Plan
+from sentorder.pipeline.settings import Settings
 from sentorder.support.errors import InputError
 
 
@@ -40,20 +45,21 @@ def test_a_dataset_changes_the_training_of_its_own_model_alone(project):
 def test_a_start_is_trained_first_and_never_on_the_test_sets_that_it_serves(project):
     overrides = json.dumps(with_cake(start_from="bread")["experiments"])
     output = project.snakemake("--dry-run", "train", "--config", f"experiments={overrides}")
-    jobs = re.findall(r"input: (.*)\n +output: data/_store/(.*)/", output)
-    needs = {job: set(re.findall(r"_store/(\S*)/", inputs)) for inputs, job in jobs}
+    jobs = re.findall(r"input: (.*)\n +output: data/tiny/(\S*)/", output)
+    needs = {job: set(re.findall(r"data/tiny/(\S*)/", inputs)) for inputs, job in jobs}
     assert needs["models/cake/set"] == {"corpora/uncapped/cake", "models/bread/set"}
     assert needs["models/cake/pair"] == {"corpora/uncapped/cake"}
     assert needs["corpora/uncapped/bread"] == {"corpora/uncapped/cake", "corpora/uncapped/more"}
 
 
 def test_what_params_names_must_exist():
+    plan = Plan(load_settings(ROOT / "params.yaml"), "quick")
     with pytest.raises(InputError, match="corpora/no does not exist"):
-        local_input(Path("corpora"), "no")
+        plan.path_of("a", File(local="no"))
     with pytest.raises(InputError, match="outside `local_folder`"):
-        local_input(Path("corpora"), "../a")
+        plan.path_of("a", File(local="../a"))
     with pytest.raises(InputError, match="Cannot get 'no/such/model'"):
-        encoder_input("no/such/model", Path())
+        pinned("no/such/model", Path())
 
 
 @pytest.mark.parametrize(
@@ -63,6 +69,8 @@ def test_what_params_names_must_exist():
         ({"decode": {"shuffles": 0}}, "`decode.shuffles` is 0.*greater than 0"),
         ({"decode": {"split": "dev"}}, "`decode.split`. It belongs in another section"),
         (in_experiment(train={"chain": {}}), "Name a scorer of scoring/scorers.py: pair, set"),
+        ({"experiment": ["tiny", "tinny"]}, "unknown experiment 'tinny'"),
+        ({"experiments": {"shipped": {"datasets": {"a": {"corpus": "bread"}}}}}, "Rename that"),
         ({"version": 2}, "cannot read version 2"),
         ({"corpora": {"bread": {"format": "eso"}}}, "unknown format 'eso'. Use one of: aan"),
         ({"corpora": {"bread": {"options": {"tenth": True}}}}, "`corpora.bread.options.tenth`"),
@@ -107,7 +115,8 @@ def test_bad_params_file(tmp_path, content, message):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_params_as_windows_saves_them(tmp_path, encoding):
     path = Path(shutil.copy(ROOT / "params.yaml", tmp_path))
-    path.write_text(path.read_text(), encoding, newline="\r\n")
+    for file in (path, *shutil.copytree(ROOT / "config", tmp_path / "config").iterdir()):
+        file.write_text(file.read_text(), encoding, newline="\r\n")
     assert load_settings(path) == load_settings(ROOT / "params.yaml")
 
 
@@ -115,3 +124,30 @@ def test_every_experiment_is_written_without_a_warning_as_it_was_read():
     for experiment in load_settings(ROOT / "params.yaml", {}).experiments.values():
         written = experiment.model_dump(mode="json", exclude_unset=True, warnings="error")
         assert type(experiment).model_validate(written) == experiment
+
+
+def test_params_take_precedence_over_an_included_file_whose_faults_name_it(tmp_path):
+    corpus = "corpora: {{a: {{label: {}, files: {{all: {{local: a}}}}}}}}\n"
+    experiments = "experiments: {x: {datasets: {a: {corpus: a}}}}\n"
+    (tmp_path / "more.yaml").write_text("version: 1\n" + experiments + corpus.format("theirs"))
+    path = tmp_path / "params.yaml"
+    path.write_text("version: 1\nexperiment: x\ninclude: [more.yaml]\n" + corpus.format("mine"))
+    assert load_settings(path).corpora["a"].label == "mine"
+    (tmp_path / "more.yaml").write_text("version: 1\ndevice: cpu")
+    with pytest.raises(InputError, match=r"^more\.yaml: unknown setting `device`"):
+        load_settings(path)
+
+
+def test_no_experiment_shares_an_anchor():
+    for file in ("params.yaml", "config/ready-model.yaml"):
+        assert not re.search(r": [&*]\w", (ROOT / file).read_text())
+
+
+def test_the_schema_is_current_and_judges_params_as_pydantic_does():
+    schema = json.loads((ROOT / "workflow/schemas/params.schema.json").read_text())
+    assert schema == Settings.model_json_schema(), "run `make schema`"
+    written = YAML(typ="safe").load(ROOT / "params.yaml")
+    written["corpora"] = YAML(typ="safe").load(ROOT / "config/corpora.yaml")["corpora"]
+    jsonschema.validate(written, schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(written | {"decode": {"shuffles": 0}}, schema)

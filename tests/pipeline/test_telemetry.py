@@ -43,5 +43,5 @@ def test_a_run_reports_nothing_and_leaves_no_id_in_an_empty_home(tmp_path, tiny_
     } | {"HOME": str(home), "DVC_ANALYTICS_ENDPOINT": listener}
     # DVC reports from a detached process, which may write its id late, but opens this log at once.
     project.environment["DVC_DAEMON_LOGFILE"] = str(home / "daemon.log")
-    assert "Committed to DVC: prepare" in project.snakemake("prepare")
+    assert "Committed to DVC: data/tiny.dvc" in project.snakemake("prepare")
     assert not [file for file in home.rglob("*") if file.is_file()]

@@ -10,8 +10,9 @@ import pytest
 from samples import as_text, recipes, save_tiny_language_model
 from sentorder import InputError, Orderer
 from sentorder.models import identity
-from sentorder.models.card import copy_model, read_card, sha256
+from sentorder.models.card import copy_model, read_card
 from sentorder.reranking.judge import add_judge, language_model_facts
+from sentorder.support.hashes import sha256
 
 
 @pytest.fixture(params=["with its hash"])
@@ -56,7 +57,7 @@ def test_train_reports_the_figures_of_the_model_as_it_is_used(sentorder, judged)
 
 def test_train_refuses_a_replaced_language_model_before_it_trains(sentorder, judged, monkeypatch):
     save_tiny_language_model(Path("language"))
-    monkeypatch.delattr("sentorder.pipeline.own_models.train_scorer")
+    monkeypatch.delattr("sentorder.training.train_scorer")
     Path("a.txt").write_text(as_text(recipes(30, 0)))
     given = "a.txt", "--out", "model", "--start-from", judged
     assert "no longer the language model" in sentorder("train", *given, fails=True)

@@ -227,7 +227,7 @@ def test_train_starts_from_the_ready_model_and_keeps_its_reranker(
     card = json.loads((packed / "sentorder.json").read_text())
     card["rerank"] = {"language_model": str(tiny_language_model)}
     (packed / "sentorder.json").write_text(json.dumps(card))
-    for module in ("pipeline.own_models", "scoring.loading"):
+    for module in ("training", "scoring.loading"):
         monkeypatch.setattr(f"sentorder.{module}.READY", packed)
     (tmp_path / "a.txt").write_text(as_text(recipes(30, 1)))
     sentorder("train", "a.txt", "--out", "mine", "--max-steps", "1", "--learning-rate", "1e-9")

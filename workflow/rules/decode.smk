@@ -1,21 +1,31 @@
+# Turning scores into orders. train.smk explains {model}.
+
+
 rule decode_orders:
-    """Order one part of a split with one decoder, under one numbering."""
+    """Order one part of a split with one decoder, under every numbering."""
     input:
-        scores=made_by("join", kind="scores"),
+        scores="data/{experiment}/scores/{dataset}/{scorer}/scores.parquet",
+        # The Python files in corpora/ of a decoder that is your own.
+        local=plan.own_decoder_files,
     output:
-        predictions=directory(
-            "data/_store/predictions/{dataset}/{scorer}_parts/{decoder}/{indexing}/{part}/{key}"
+        predictions=update(
+            "data/{experiment}/predictions/{dataset}/{scorer}_parts/{decoder}/{part}/predictions.parquet"
+        ),
+        record=update(
+            "data/{experiment}/predictions/{dataset}/{scorer}_parts/{decoder}/{part}/record.json"
         ),
     log:
-        "logs/decode_orders/{dataset}/{scorer}/{decoder}/{indexing}/{part}/{key}.log",
+        "logs/{experiment}/decode_orders/{dataset}/{scorer}/{decoder}/{part}.log",
     benchmark:
-        "logs/decode_orders/{dataset}/{scorer}/{decoder}/{indexing}/{part}/{key}.tsv"
+        "logs/{experiment}/decode_orders/{dataset}/{scorer}/{decoder}/{part}.tsv"
+    conda:
+        "../envs/sentorder.yaml"
     resources:
-        **reserve("decode"),
+        **machine.reserve("decode"),
     params:
-        function=planned(Plan.decoder_function),
-        settings=planned(Plan.decoding),
-        decoder_code=planned(Plan.decoder_code),
+        settings=plan.decoding,
+        own=plan.own_function,
+        code=code_of("decode_orders", plan.decoder_code),
     script:
         "../scripts/decode_orders.py"
 
@@ -23,78 +33,80 @@ rule decode_orders:
 rule rerank:
     """Let a language model choose among each document's best orders, under every numbering."""
     input:
-        scores=made_by("join", kind="scores"),
-        splits=made_by("cap_test"),
-        model=planned(Plan.reranking_model),
+        scores="data/{experiment}/scores/{dataset}/{scorer}/scores.parquet",
+        split=paths("data/{experiment}/corpora/splits/{dataset}/{split}.parquet", split=SPLIT),
+        model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.reranking_model),
+        local=plan.local_language_model,
     output:
-        predictions=directory("data/_store/predictions/{dataset}/{scorer}_parts/reranked/{key}"),
+        predictions=update(
+            "data/{experiment}/predictions/{dataset}/{scorer}_parts/reranked/predictions.parquet"
+        ),
+        record=update("data/{experiment}/predictions/{dataset}/{scorer}_parts/reranked/record.json"),
     log:
-        "logs/rerank/{dataset}/{scorer}/{key}.log",
+        "logs/{experiment}/rerank/{dataset}/{scorer}.log",
     benchmark:
-        "logs/rerank/{dataset}/{scorer}/{key}.tsv"
-    threads: results.share_of_cores
+        "logs/{experiment}/rerank/{dataset}/{scorer}.tsv"
+    conda:
+        "../envs/sentorder.yaml"
+    threads: machine.share_of_cores("rerank")
     resources:
-        **reserve("score", gpu=True),
+        **machine.reserve("score", gpu=True),
     params:
-        settings=planned(Plan.reranking),
-        decoding=planned(Plan.decoding_for_reranker),
-        split=settings.score.split,
+        settings=plan.reranking,
+        decoding=settings.decode.model_dump(include={"shuffles", "time_limit", "seed"}),
+        code=code_of("rerank"),
     script:
         "../scripts/rerank.py"
+
+
+rule join_predictions:
+    """Put one scorer's predictions under all decoders in one file."""
+    input:
+        # {part} is DECODER/NUMBER and perhaps `reranked`, or `own` for imported predictions.
+        parts=paths(
+            "data/{experiment}/predictions/{dataset}/{scorer}_parts/{part}/predictions.parquet",
+            part=plan.prediction_parts,
+        ),
+    output:
+        predictions=update("data/{experiment}/predictions/{dataset}/{scorer}/predictions.parquet"),
+        record=update("data/{experiment}/predictions/{dataset}/{scorer}/record.json"),
+    log:
+        "logs/{experiment}/join_predictions/{dataset}/{scorer}.log",
+    benchmark:
+        "logs/{experiment}/join_predictions/{dataset}/{scorer}.tsv"
+    localrule: True
+    conda:
+        "../envs/sentorder.yaml"
+    params:
+        code=code_of("join_predictions"),
+    script:
+        "../scripts/join_predictions.py"
 
 
 rule measure_mending:
     """Try `insert` and `check` on documents with a sentence taken out, moved, or left alone."""
     input:
-        model=planned(Plan.checking_model),
-        splits=planned(Plan.uncapped_splits),
+        model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.checking_model),
+        split=paths(
+            "data/{experiment}/corpora/{uncapped}/{split}.parquet",
+            uncapped=plan.uncapped,
+            split=SPLIT,
+        ),
     output:
-        trials=directory("data/_store/predictions/{dataset}/set_parts/mending/{key}"),
+        trials=update("data/{experiment}/predictions/{dataset}/set_parts/mending/mending.json"),
+        record=update("data/{experiment}/predictions/{dataset}/set_parts/mending/record.json"),
     log:
-        "logs/measure_mending/{dataset}/{key}.log",
+        "logs/{experiment}/measure_mending/{dataset}.log",
     benchmark:
-        "logs/measure_mending/{dataset}/{key}.tsv"
-    threads: results.share_of_cores
+        "logs/{experiment}/measure_mending/{dataset}.tsv"
+    conda:
+        "../envs/sentorder.yaml"
+    threads: machine.share_of_cores("measure_mending")
     resources:
-        **reserve("score", gpu=True),
+        **machine.reserve("score", gpu=True),
     params:
-        settings=planned(Plan.mending_trials),
-        rerank=planned(Plan.is_reranked),
-        split=settings.score.split,
-        scorer_code=planned(Plan.mender_code),
+        settings=plan.mending_trials,
+        rerank=plan.is_reranked,
+        code=code_of("measure_mending", plan.mender_code),
     script:
         "../scripts/measure_mending.py"
-
-
-rule join:
-    """Put the pieces of one scorer's scores, or of its predictions, in one file."""
-    input:
-        pieces=planned(Plan.pieces),
-    output:
-        table=directory("data/_store/{kind,scores|predictions}/{dataset}/{scorer}/{key}"),
-    log:
-        "logs/join/{dataset}/{scorer}/{kind}/{key}.log",
-    benchmark:
-        "logs/join/{dataset}/{scorer}/{kind}/{key}.tsv"
-    localrule: True
-    script:
-        "../scripts/join.py"
-
-
-rule decode_selections:
-    """Run every selection decoder on every graph. It measures time, so it takes all cores."""
-    input:
-        graphs=made_by("build_graphs"),
-    output:
-        paths=directory("data/_store/predictions/{dataset}/{key}"),
-    log:
-        "logs/decode_selections/{dataset}/{key}.log",
-    benchmark:
-        "logs/decode_selections/{dataset}/{key}.tsv"
-    threads: results.all_cores
-    resources:
-        **reserve("decode"),
-    params:
-        settings=settings.select,
-    script:
-        "../scripts/decode_selections.py"

@@ -1,22 +1,28 @@
-# These come first, so that no training waits behind other datasets' decoding.
+# Downloading and splitting. These come first, so that no training waits behind decoding.
+#
+# {uncapped} is uncapped/DATASET, or mixed/DATASET for a dataset that is a mix of others.
 
 
 rule download:
     """Fetch a corpus's files from the mirror or upstream, and check their hashes."""
     input:
-        after=results.force_if_due,
+        # For a corpus of many files, their list in workflow/sentorder/corpora/manifests/.
+        local=plan.manifests,
     output:
-        files=directory("data/_store/corpora/downloads/{corpus}/{key}"),
+        # The corpus's files lie beside this, under the names that its settings give them.
+        record=update("data/{experiment}/corpora/downloads/{corpus}/record.json"),
     log:
-        "logs/download/{corpus}/{key}.log",
+        "logs/{experiment}/download/{corpus}.log",
     benchmark:
-        "logs/download/{corpus}/{key}.tsv"
+        "logs/{experiment}/download/{corpus}.tsv"
     priority: 3
+    conda:
+        "../envs/sentorder.yaml"
     resources:
-        **reserve("prepare"),
+        **machine.reserve("prepare"),
     params:
-        files=planned(Plan.remote_files),
-        mirror=Input(settings.mirror),
+        files=plan.remote_files,
+        code=code_of("download"),
     script:
         "../scripts/download.py"
 
@@ -24,25 +30,39 @@ rule download:
 rule split:
     """Read a corpus, drop what is unusable or leaked, and write train, dev and test."""
     input:
-        downloads=planned(Plan.downloads),
-        other_tests=planned(Plan.other_tests),
-        after=results.force_if_due,
+        downloaded=paths(
+            "data/{experiment}/corpora/downloads/{corpus}/record.json",
+            corpus=plan.downloaded_corpus,
+        ),
+        # The corpus's files in corpora/, if it is your own.
+        local=plan.local_files,
+        # Further test sets of this dataset's model, which must not be in its training data.
+        other_tests=paths(
+            "data/{experiment}/corpora/{uncapped}/test.parquet", uncapped=plan.other_tests
+        ),
     output:
-        splits=directory("data/_store/corpora/uncapped/{dataset}/{key}"),
+        train=update("data/{experiment}/corpora/uncapped/{dataset}/train.parquet"),
+        dev=update("data/{experiment}/corpora/uncapped/{dataset}/dev.parquet"),
+        test=update("data/{experiment}/corpora/uncapped/{dataset}/test.parquet"),
+        counts=update("data/{experiment}/corpora/uncapped/{dataset}/counts.json"),
+        record=update("data/{experiment}/corpora/uncapped/{dataset}/record.json"),
     log:
-        "logs/split/{dataset}/{key}.log",
+        "logs/{experiment}/split/{dataset}.log",
     benchmark:
-        "logs/split/{dataset}/{key}.tsv"
+        "logs/{experiment}/split/{dataset}.tsv"
     priority: 3
+    conda:
+        "../envs/sentorder.yaml"
     resources:
-        **reserve("prepare"),
+        **machine.reserve("prepare"),
     params:
-        task=planned(Plan.task),
-        reading=planned(Plan.reading),
-        sampling=planned(Plan.sampling),
-        test_only=planned(Plan.is_only_tested),
-        trained=planned(Plan.needs_train),
-        reader_code=planned(Plan.reader_code),
+        task=plan.task,
+        reading=plan.reading,
+        sampling=plan.sampling,
+        test_only=plan.is_only_tested,
+        trained=plan.needs_train,
+        data=plan.corpus_files,
+        code=code_of("split", plan.reader_code),
     script:
         "../scripts/split.py"
 
@@ -50,38 +70,55 @@ rule split:
 rule mix:
     """Draw one training set from several datasets, less what resembles any dev or test text."""
     input:
-        sources=planned(Plan.mixed_splits),
-        held_out=planned(Plan.splits_kept_out_of_mix),
+        # It reads the dev and test splits of both as well.
+        sources=paths(
+            "data/{experiment}/corpora/uncapped/{source}/train.parquet", source=plan.mix_sources
+        ),
+        # {other} is uncapped/DATASET, or splits/DATASET for titles and summaries.
+        held_out=paths("data/{experiment}/corpora/{other}/test.parquet", other=plan.kept_out_of_mix),
     output:
-        splits=directory("data/_store/corpora/mixed/{dataset}/{key}"),
+        train=update("data/{experiment}/corpora/mixed/{dataset}/train.parquet"),
+        dev=update("data/{experiment}/corpora/mixed/{dataset}/dev.parquet"),
+        test=update("data/{experiment}/corpora/mixed/{dataset}/test.parquet"),
+        counts=update("data/{experiment}/corpora/mixed/{dataset}/counts.json"),
+        record=update("data/{experiment}/corpora/mixed/{dataset}/record.json"),
     log:
-        "logs/mix/{dataset}/{key}.log",
+        "logs/{experiment}/mix/{dataset}.log",
     benchmark:
-        "logs/mix/{dataset}/{key}.tsv"
+        "logs/{experiment}/mix/{dataset}.tsv"
     priority: 3
+    conda:
+        "../envs/sentorder.yaml"
     resources:
-        **reserve("prepare"),
+        **machine.reserve("prepare"),
     params:
-        mixture=planned(Plan.drawn),
-        from_the_end=planned(Plan.is_for_judge),
+        mixture=plan.mixture,
+        code=code_of("mix"),
     script:
         "../scripts/mix.py"
 
 
 rule cap_test:
-    """Cut the test split to its cap. Models train on the uncapped splits, and so ignore it."""
+    """Copy the splits, with test cut to its cap. Models train on the uncapped ones."""
     input:
-        splits=planned(Plan.uncapped_splits),
+        test=paths("data/{experiment}/corpora/{uncapped}/test.parquet", uncapped=plan.uncapped),
     output:
-        splits=directory("data/_store/corpora/splits/{dataset}/{key}"),
+        train=update("data/{experiment}/corpora/splits/{dataset}/train.parquet"),
+        dev=update("data/{experiment}/corpora/splits/{dataset}/dev.parquet"),
+        test=update("data/{experiment}/corpora/splits/{dataset}/test.parquet"),
+        counts=update("data/{experiment}/corpora/splits/{dataset}/counts.json"),
+        record=update("data/{experiment}/corpora/splits/{dataset}/record.json"),
     log:
-        "logs/cap_test/{dataset}/{key}.log",
+        "logs/{experiment}/cap_test/{dataset}.log",
     benchmark:
-        "logs/cap_test/{dataset}/{key}.tsv"
+        "logs/{experiment}/cap_test/{dataset}.tsv"
     priority: 3
     localrule: True
+    conda:
+        "../envs/sentorder.yaml"
     params:
-        cap=planned(Plan.test_cap),
-        long=planned(Plan.long_sample),
+        cap=plan.test_cap,
+        long=plan.long_sample,
+        code=code_of("cap_test"),
     script:
         "../scripts/cap_test.py"

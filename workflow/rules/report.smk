@@ -1,45 +1,157 @@
-rule write_tables:
-    """Write the tables and figures of orders, or of titles and summaries."""
+# Tables, figures and the page. {system} is DATASET/SCORER, for each that the experiment has.
+# An experiment may have further tables and figures than those named here: see further_file.
+
+PAPER_TABLES = [
+    "table2_cyclic",
+    "table3_all",
+    "table4_long",
+    "table5_ends",
+    "table6_displacement",
+    "table7_examples",
+    "table8_datasets",
+]
+SELECTION_TABLES = ["selection", "selection_significance", "convergence", "time_by_k"]
+SELECTION_FIGURES = ["color_coding_convergence", "time_by_k", "cost_by_colors"]
+
+
+rule write_ordering_tables:
+    """Write the tables and figures of sentence ordering, and the learning curves."""
     input:
-        results=planned(Plan.reported_results),
-    output:
-        section=report(
-            directory("data/_store/report/{task,ordering|selection}/{key}"),
-            patterns=["tables/{name}.csv", "figures/{name}.png"],
-            category="{task}",
+        predictions=paths(
+            "data/{experiment}/predictions/{system}/predictions.parquet", system=plan.predicted
         ),
+        # It reads counts.json and card.json beside each of these.
+        scores=paths("data/{experiment}/scores/{system}/scores.parquet", system=plan.scored),
+        # For the examples. On shipped scores, only of the datasets that have been prepared.
+        texts=paths(
+            "data/{experiment}/corpora/splits/{dataset}/{split}.parquet",
+            dataset=shipped.quotable,
+            split=SPLIT,
+        ),
+        reranking=paths(
+            "data/{experiment}/models/{model}/sentorder.json", model=plan.reranking_models
+        ),
+        mending=paths(
+            "data/{experiment}/predictions/{dataset}/set_parts/mending/mending.json",
+            dataset=plan.mended,
+        ),
+    output:
+        section=update("data/{experiment}/report/ordering/section.json"),
+        tables=in_report("results/{experiment}/tables/{name}.csv", PAPER_TABLES, "tables"),
+        printed=updated(
+            "results/{experiment}/tables/{name}.{kind}", name=PAPER_TABLES, kind=["md", "tex"]
+        ),
+        figures=in_report("results/{experiment}/figures/{name}.png", ["accuracy_by_length"]),
+        record=update("data/{experiment}/report/ordering/record.json"),
     log:
-        "logs/write_tables/{task}/{key}.log",
+        "logs/{experiment}/write_ordering_tables.log",
     benchmark:
-        "logs/write_tables/{task}/{key}.tsv"
+        "logs/{experiment}/write_ordering_tables.tsv"
+    conda:
+        "../envs/sentorder.yaml"
     resources:
-        **reserve("report"),
+        **machine.reserve("report"),
     params:
-        datasets=planned(Plan.reported_datasets),
-        settings=settings.report,
+        runs=plan.ordering_runs,
+        code=code_of("write_ordering_tables"),
     script:
-        "../scripts/write_tables.py"
+        "../scripts/write_ordering_tables.py"
+
+
+rule write_selection_tables:
+    """Write the tables and figures of titles and summaries."""
+    input:
+        outcomes=paths(
+            "data/{experiment}/predictions/_measured/{dataset}/outcomes.parquet",
+            dataset=plan.selection_datasets,
+        ),
+    output:
+        section=update("data/{experiment}/report/selection/section.json"),
+        tables=in_report("results/{experiment}/tables/{name}.csv", SELECTION_TABLES, "tables"),
+        printed=updated(
+            "results/{experiment}/tables/{name}.{kind}", name=SELECTION_TABLES, kind=["md", "tex"]
+        ),
+        figures=in_report("results/{experiment}/figures/{name}.png", SELECTION_FIGURES),
+        record=update("data/{experiment}/report/selection/record.json"),
+    log:
+        "logs/{experiment}/write_selection_tables.log",
+    benchmark:
+        "logs/{experiment}/write_selection_tables.tsv"
+    conda:
+        "../envs/sentorder.yaml"
+    resources:
+        **machine.reserve("report"),
+    params:
+        runs=plan.selection_runs,
+        code=code_of("write_selection_tables"),
+    script:
+        "../scripts/write_selection_tables.py"
 
 
 rule write_page:
-    """Write report.html, metrics.json and provenance.json."""
+    """Write the page, the metrics for DVC, and the provenance from all the records before it."""
     input:
-        sections=planned(Plan.sections),
-        downloads=planned(Plan.source_downloads),
+        # {task} is `ordering`, `selection` or both. It reads their figures as well.
+        sections=paths("data/{experiment}/report/{task}/section.json", task=plan.sections),
     output:
-        page=report(
-            directory("data/_store/report/page/{key}"), patterns=["{name}.html"], category="page"
-        ),
+        page=update("results/{experiment}/report.html"),
+        metrics=update("results/{experiment}/metrics.json"),
+        provenance=update("results/{experiment}/provenance.json"),
+        record=update("data/{experiment}/report/page/record.json"),
     log:
-        "logs/write_page/{key}.log",
+        "logs/{experiment}/write_page.log",
     benchmark:
-        "logs/write_page/{key}.tsv"
+        "logs/{experiment}/write_page.tsv"
     localrule: True
+    conda:
+        "../envs/sentorder.yaml"
     params:
-        heading=planned(Plan.heading),
-        split=settings.score.split,
-        settings=planned(Plan.settings_in_use),
-        data=planned(Plan.data_files),
-        models=planned(Plan.revisions),
+        heading=plan.heading,
+        settings=plan.settings_in_use,
+        models=plan.revisions,
+        code=code_of("write_page"),
     script:
         "../scripts/write_page.py"
+
+
+rule further_file:
+    """Let any other table or figure be asked for by its path. The two rules above write it."""
+    input:
+        sections=paths("data/{experiment}/report/{task}/section.json", task=plan.sections),
+    output:
+        file=report(
+            update("results/{experiment}/{folder}/{file}"),
+            caption="../report/further_file.rst",
+            category="{experiment}",
+            subcategory="{folder}",
+        ),
+    log:
+        "logs/{experiment}/further_file/{folder}/{file}.log",
+    wildcard_constraints:
+        folder="tables|figures|curves|examples",
+    localrule: True
+    conda:
+        "../envs/sentorder.yaml"
+    shell:
+        "test -e {output:q} || (echo This experiment makes no {output:q}. | tee {log:q}; exit 1)"
+
+
+ruleorder: write_ordering_tables > write_selection_tables > further_file
+
+
+rule write_overview:
+    """Put the tables of all experiments side by side."""
+    input:
+        # The report.html of each experiment in this run. It reads the others' results as they are.
+        reports=targets.reports_in_overview,
+    output:
+        page=update("results/README.md"),
+    log:
+        "logs/write_overview.log",
+    localrule: True
+    conda:
+        "../envs/sentorder.yaml"
+    params:
+        notes=targets.notes,
+    script:
+        "../scripts/write_overview.py"

@@ -1,22 +1,30 @@
+# Scoring the test split, or the dev split under `score.split: dev`.
+#
+# {model} is DATASET/SCORER, where DATASET is the dataset's `model_of` if it has one, or general/ready
+# for the package's ready model.
+
+
 rule score_documents:
     """Turn one part of a split into matrices of scores, with one model."""
     input:
-        splits=made_by("cap_test"),
-        model=planned(Plan.model),
-        after=results.own_files_first,
+        split=paths("data/{experiment}/corpora/splits/{dataset}/{split}.parquet", split=SPLIT),
+        model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.model),
     output:
-        scores=directory("data/_store/scores/{dataset}/{scorer}_parts/{part}/{key}"),
+        scores=update("data/{experiment}/scores/{dataset}/{scorer}_parts/{part}/scores.parquet"),
+        record=update("data/{experiment}/scores/{dataset}/{scorer}_parts/{part}/record.json"),
     log:
-        "logs/score_documents/{dataset}/{scorer}/{part}/{key}.log",
+        "logs/{experiment}/score_documents/{dataset}/{scorer}/{part}.log",
     benchmark:
-        "logs/score_documents/{dataset}/{scorer}/{part}/{key}.tsv"
+        "logs/{experiment}/score_documents/{dataset}/{scorer}/{part}.tsv"
     priority: 2  # before the next training, so that decoding can run beside that
-    threads: results.share_of_cores
+    conda:
+        "../envs/sentorder.yaml"
+    threads: machine.share_of_cores("score_documents")
     resources:
-        **reserve("score", gpu=True),
+        **machine.reserve("score", gpu=True),
     params:
-        settings=settings.score,
-        scorer_code=planned(Plan.loading_code),
+        settings=settings.score.model_dump(),
+        code=code_of("score_documents", plan.loading_code),
     script:
         "../scripts/score_documents.py"
 
@@ -24,41 +32,57 @@ rule score_documents:
 rule import_own:
     """Check a user's scores or predictions against a split, and store them as ours are."""
     input:
-        splits=made_by("cap_test"),
-        downloads=planned(Plan.own_downloads),
+        split=paths("data/{experiment}/corpora/splits/{dataset}/{split}.parquet", split=SPLIT),
+        # The file is either downloaded, as the corpus DATASET.SCORER, or lies in corpora/.
+        downloaded=paths(
+            "data/{experiment}/corpora/downloads/{corpus}/record.json", corpus=plan.own_download
+        ),
+        local=plan.own_local_file,
     output:
-        table=directory("data/_store/{kind,scores|predictions}/{dataset}/{scorer}_parts/own/{key}"),
+        table=update("data/{experiment}/{kind}/{dataset}/{scorer}_parts/own/{kind}.parquet"),
+        record=update("data/{experiment}/{kind}/{dataset}/{scorer}_parts/own/record.json"),
     log:
-        "logs/import_own/{dataset}/{scorer}/{kind}/{key}.log",
+        "logs/{experiment}/import_own/{kind}/{dataset}/{scorer}.log",
     benchmark:
-        "logs/import_own/{dataset}/{scorer}/{kind}/{key}.tsv"
+        "logs/{experiment}/import_own/{kind}/{dataset}/{scorer}.tsv"
+    wildcard_constraints:
+        kind="scores|predictions",
     priority: 3
+    conda:
+        "../envs/sentorder.yaml"
     resources:
-        **reserve("score"),
+        **machine.reserve("score"),
     params:
-        file=planned(Plan.own_file),
-        split=settings.score.split,
+        data=plan.own_file,
+        code=code_of("import_own"),
     script:
         "../scripts/import_own.py"
 
 
-rule build_graphs:
-    """Turn each section or set of reviews into a graph of words or sentences."""
+rule gather_scores:
+    """Put all that decoding and the report need in one folder, which has no corpus text."""
     input:
-        splits=made_by("cap_test"),
-        model=made_by("train_selector"),
-        transitions=planned(Plan.transitions),
+        # {part} is 1 to `score.parts`, or `own` for imported scores, which have no model.
+        parts=paths(
+            "data/{experiment}/scores/{dataset}/{scorer}_parts/{part}/scores.parquet",
+            part=plan.score_parts,
+        ),
+        counts="data/{experiment}/corpora/splits/{dataset}/counts.json",
+        model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.scoring_model),
     output:
-        graphs=directory("data/_store/scores/{dataset}/{key}"),
+        # It also copies the model's card, with the learning curve, to card.json.
+        scores=update("data/{experiment}/scores/{dataset}/{scorer}/scores.parquet"),
+        counts=update("data/{experiment}/scores/{dataset}/{scorer}/counts.json"),
+        record=update("data/{experiment}/scores/{dataset}/{scorer}/record.json"),
     log:
-        "logs/build_graphs/{dataset}/{key}.log",
+        "logs/{experiment}/gather_scores/{dataset}/{scorer}.log",
     benchmark:
-        "logs/build_graphs/{dataset}/{key}.tsv"
-    resources:
-        **reserve("score", gpu=Plan.transitions),
+        "logs/{experiment}/gather_scores/{dataset}/{scorer}.tsv"
+    priority: 2
+    localrule: True
+    conda:
+        "../envs/sentorder.yaml"
     params:
-        caps=planned(Plan.graph_caps),
-        split=settings.score.split,
-        scorer_code=planned(Plan.transitions_code),
+        code=code_of("gather_scores"),
     script:
-        "../scripts/build_graphs.py"
+        "../scripts/gather_scores.py"

@@ -1,26 +1,43 @@
+# Training the models that order sentences.
+#
+# {model} is DATASET/SCORER, where DATASET is the dataset's `model_of` if it has one, or general/ready
+# for the package's ready model. Each `fit_` rule copies a model and adds to it: first SCORER_reranking,
+# then SCORER_judging, then checking. A rule reads the latest of these that the experiment has.
+# `local` is an encoder or a language model that is a folder on this machine.
+
+
 rule train_scorer:
-    """Fine-tune one scorer of orders on one dataset, and keep the weights that do best on dev."""
+    """Fine-tune one scorer on one dataset, and keep the weights that do best on dev."""
     input:
-        splits=planned(Plan.uncapped_splits),
-        start=planned(Plan.starting_model),
-        after=results.own_files_first,
+        train=paths("data/{experiment}/corpora/{uncapped}/train.parquet", uncapped=plan.uncapped),
+        dev=paths("data/{experiment}/corpora/{uncapped}/dev.parquet", uncapped=plan.uncapped),
+        # The model of the dataset's `start_from`, if it has one.
+        start=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.starting_model),
+        local=plan.local_encoder,
+        # Not read: the outputs of import_own, so that a fault in your file shows before training.
+        after=ancient(plan.imports),
     output:
-        model=directory("data/_store/models/{dataset}/{scorer}/{key}"),
+        card=update("data/{experiment}/models/{dataset}/{scorer}/sentorder.json"),
+        record=update("data/{experiment}/models/{dataset}/{scorer}/record.json"),
     log:
-        "logs/train_scorer/{dataset}/{scorer}/{key}.log",
+        "logs/{experiment}/train_scorer/{dataset}/{scorer}.log",
     benchmark:
-        "logs/train_scorer/{dataset}/{scorer}/{key}.tsv"
+        "logs/{experiment}/train_scorer/{dataset}/{scorer}.tsv"
     wildcard_constraints:
         scorer=rf"(?:{'|'.join(SCORERS)})(?:_seed\d+)?",
     priority: 1  # a GPU must not wait for the cores that decoding takes
-    threads: results.share_of_cores
+    conda:
+        "../envs/sentorder.yaml"
+    threads: machine.share_of_cores("train_scorer")
     resources:
-        **reserve("train", gpu=True),
+        **machine.reserve("train", gpu=True),
+        checkpoint_steps=plan.checkpoint_steps,
+        encoder=plan.encoder_name,  # so that a dry run shows it
     params:
-        kind=planned(Plan.scorer_kind),
-        settings=planned(Plan.training),
-        encoder=planned(Plan.encoder),
-        scorer_code=planned(Plan.training_code),
+        kind=plan.scorer_kind,
+        settings=plan.training,
+        encoder=plan.encoder,
+        code=code_of("train_scorer", plan.training_code),
     script:
         "../scripts/train_scorer.py"
 
@@ -28,16 +45,19 @@ rule train_scorer:
 rule copy_ready:
     """Put the package's ready model where a trained one would be."""
     input:
-        after=results.force_if_due,
+        local="workflow/sentorder/ready",
     output:
-        model=directory("data/_store/models/general/ready/{key}"),
+        card=update("data/{experiment}/models/general/ready/sentorder.json"),
+        record=update("data/{experiment}/models/general/ready/record.json"),
     log:
-        "logs/copy_ready/{key}.log",
+        "logs/{experiment}/copy_ready.log",
     benchmark:
-        "logs/copy_ready/{key}.tsv"
+        "logs/{experiment}/copy_ready.tsv"
     localrule: True
+    conda:
+        "../envs/sentorder.yaml"
     params:
-        model=planned(Plan.ready_model),
+        code=code_of("copy_ready"),
     script:
         "../scripts/copy_ready.py"
 
@@ -45,20 +65,24 @@ rule copy_ready:
 rule fit_reranker:
     """Copy a model, with a reranker's weights and list size as they do best on dev."""
     input:
-        model=planned(Plan.model),
-        splits=planned(Plan.uncapped_splits),
+        model="data/{experiment}/models/{dataset}/{scorer}/sentorder.json",
+        dev=paths("data/{experiment}/corpora/{uncapped}/dev.parquet", uncapped=plan.uncapped),
+        local=plan.local_language_model,
     output:
-        model=directory("data/_store/models/{dataset}/{scorer}_reranking/{key}"),
+        card=update("data/{experiment}/models/{dataset}/{scorer}_reranking/sentorder.json"),
+        record=update("data/{experiment}/models/{dataset}/{scorer}_reranking/record.json"),
     log:
-        "logs/fit_reranker/{dataset}/{scorer}/{key}.log",
+        "logs/{experiment}/fit_reranker/{dataset}/{scorer}.log",
     benchmark:
-        "logs/fit_reranker/{dataset}/{scorer}/{key}.tsv"
-    threads: results.share_of_cores
+        "logs/{experiment}/fit_reranker/{dataset}/{scorer}.tsv"
+    conda:
+        "../envs/sentorder.yaml"
+    threads: machine.share_of_cores("fit_reranker")
     resources:
-        **reserve("score", gpu=True),
+        **machine.reserve("score", gpu=True),
     params:
-        settings=planned(Plan.reranking),
-        scorer_code=planned(Plan.loading_code),
+        settings=plan.reranking,
+        code=code_of("fit_reranker", plan.loading_code),
     script:
         "../scripts/fit_reranker.py"
 
@@ -66,20 +90,25 @@ rule fit_reranker:
 rule read_lessons:
     """List the best orders of documents that a model has not seen, and read each list."""
     input:
-        model=planned(Plan.unjudged_model),
-        splits=planned(Plan.lesson_splits),
+        model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.unjudged_model),
+        train="data/{experiment}/corpora/mixed/_judge/train.parquet",
+        dev="data/{experiment}/corpora/mixed/_judge/dev.parquet",
+        local=plan.local_language_model,
     output:
-        lessons=directory("data/_store/models/{dataset}/{scorer}_lessons/{key}"),
+        lessons=update("data/{experiment}/models/{dataset}/{scorer}_lessons/lessons.parquet"),
+        record=update("data/{experiment}/models/{dataset}/{scorer}_lessons/record.json"),
     log:
-        "logs/read_lessons/{dataset}/{scorer}/{key}.log",
+        "logs/{experiment}/read_lessons/{dataset}/{scorer}.log",
     benchmark:
-        "logs/read_lessons/{dataset}/{scorer}/{key}.tsv"
-    threads: results.share_of_cores
+        "logs/{experiment}/read_lessons/{dataset}/{scorer}.tsv"
+    conda:
+        "../envs/sentorder.yaml"
+    threads: machine.share_of_cores("read_lessons")
     resources:
-        **reserve("train", gpu=True),
+        **machine.reserve("train", gpu=True),
     params:
-        settings=planned(Plan.reranking),
-        scorer_code=planned(Plan.loading_code),
+        settings=plan.reranking,
+        code=code_of("read_lessons", plan.loading_code),
     script:
         "../scripts/read_lessons.py"
 
@@ -87,18 +116,23 @@ rule read_lessons:
 rule fit_judge:
     """Copy a model, with a judge that has learnt to pick the right order from those lists."""
     input:
-        model=planned(Plan.unjudged_model),
-        lessons=made_by("read_lessons"),
+        model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.unjudged_model),
+        lessons="data/{experiment}/models/{dataset}/{scorer}_lessons/lessons.parquet",
+        local=plan.local_language_model,
     output:
-        model=directory("data/_store/models/{dataset}/{scorer}_judging/{key}"),
+        card=update("data/{experiment}/models/{dataset}/{scorer}_judging/sentorder.json"),
+        record=update("data/{experiment}/models/{dataset}/{scorer}_judging/record.json"),
     log:
-        "logs/fit_judge/{dataset}/{scorer}/{key}.log",
+        "logs/{experiment}/fit_judge/{dataset}/{scorer}.log",
     benchmark:
-        "logs/fit_judge/{dataset}/{scorer}/{key}.tsv"
+        "logs/{experiment}/fit_judge/{dataset}/{scorer}.tsv"
+    conda:
+        "../envs/sentorder.yaml"
     resources:
-        **reserve("train"),
+        **machine.reserve("train"),
     params:
-        settings=planned(Plan.reranking),
+        settings=plan.reranking,
+        code=code_of("fit_judge"),
     script:
         "../scripts/fit_judge.py"
 
@@ -106,40 +140,23 @@ rule fit_judge:
 rule fit_checker:
     """Copy a set model, with the trust in a given order that keeps false alarms on dev rare."""
     input:
-        model=planned(Plan.unchecked_model),
-        splits=planned(Plan.checker_splits),
+        model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.unchecked_model),
+        # Of each dataset in `mend.fit_on`, or else of this one.
+        dev=paths("data/{experiment}/corpora/{uncapped}/dev.parquet", uncapped=plan.checker_splits),
     output:
-        model=directory("data/_store/models/{dataset}/checking/{key}"),
+        card=update("data/{experiment}/models/{dataset}/checking/sentorder.json"),
+        record=update("data/{experiment}/models/{dataset}/checking/record.json"),
     log:
-        "logs/fit_checker/{dataset}/{key}.log",
+        "logs/{experiment}/fit_checker/{dataset}.log",
     benchmark:
-        "logs/fit_checker/{dataset}/{key}.tsv"
-    threads: results.share_of_cores
+        "logs/{experiment}/fit_checker/{dataset}.tsv"
+    conda:
+        "../envs/sentorder.yaml"
+    threads: machine.share_of_cores("fit_checker")
     resources:
-        **reserve("score", gpu=True),
+        **machine.reserve("score", gpu=True),
     params:
-        settings=planned(Plan.checker_fitting),
-        scorer_code=planned(Plan.mender_code),
+        settings=plan.checker_fitting,
+        code=code_of("fit_checker", plan.mender_code),
     script:
         "../scripts/fit_checker.py"
-
-
-rule train_selector:
-    """Fit the model of titles or of summaries."""
-    input:
-        splits=planned(Plan.uncapped_splits),
-        transitions=planned(Plan.transitions),
-        after=results.own_files_first,
-    output:
-        model=directory("data/_store/models/{dataset}/{key}"),
-    log:
-        "logs/train_selector/{dataset}/{key}.log",
-    benchmark:
-        "logs/train_selector/{dataset}/{key}.tsv"
-    resources:
-        **reserve("train", gpu=Plan.transitions),
-    params:
-        settings=planned(Plan.summary_graphs),
-        scorer_code=planned(Plan.transitions_code),
-    script:
-        "../scripts/train_selector.py"

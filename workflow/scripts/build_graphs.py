@@ -1,12 +1,10 @@
-from pathlib import Path
-
 from sentorder.generation.summaries import cases as summaries
 from sentorder.generation.titles import cases as titles
-from sentorder.pipeline.job import run
+from sentorder.pipeline.job import folder, path, run
 
-params, given = snakemake.params, snakemake.input
-inputs = Path(given.splits, f"{params.split}.parquet"), Path(given.model)
-if given.transitions:
-    run(snakemake, summaries.write_graphs, *inputs, Path(*given.transitions))
+split = path(snakemake.input.split)
+model = folder(snakemake.input.model)
+if transitions := folder(snakemake.input.transitions):
+    run(snakemake, summaries.write_graphs, split, model, transitions)
 else:
-    run(snakemake, titles.write_graphs, *inputs, **params.caps)
+    run(snakemake, titles.write_graphs, split, model, **snakemake.params.caps)

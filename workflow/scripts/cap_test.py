@@ -1,6 +1,4 @@
-from pathlib import Path
-
 from sentorder.corpora.cap import cap_test
-from sentorder.pipeline.job import run
+from sentorder.pipeline.job import folder, run
 
-run(snakemake, cap_test, Path(snakemake.input.splits), snakemake.params.cap, snakemake.params.long)
+run(snakemake, cap_test, folder(snakemake.input.test), snakemake.params.cap, snakemake.params.long)

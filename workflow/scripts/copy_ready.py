@@ -2,4 +2,4 @@ import shutil
 
 from sentorder.pipeline.job import run
 
-run(snakemake, lambda out: shutil.copytree(snakemake.params.model.value, out, dirs_exist_ok=True))
+run(snakemake, lambda out: shutil.copytree(snakemake.input.local, out, dirs_exist_ok=True))

@@ -1,10 +1,16 @@
 from pathlib import Path
 
 from sentorder.evaluation.ordering import built_in, decode_scores
-from sentorder.pipeline.job import run
+from sentorder.evaluation.own_decoder import OwnDecoder
+from sentorder.evaluation.settings import Decoding
+from sentorder.pipeline.job import path, run
 
-params, wildcards = snakemake.params, snakemake.wildcards
-own = params.function.value
-decoder = {wildcards.decoder: own} if own else built_in([wildcards.decoder])
-scores, part = Path(snakemake.input.scores, "scores.parquet"), int(wildcards.part) - 1
-run(snakemake, decode_scores, scores, params.settings.value, part, decoder, [wildcards.indexing])
+name = snakemake.wildcards.decoder
+if snakemake.params.own:
+    local_folder, function = snakemake.params.own
+    decoder = {name: OwnDecoder(Path(local_folder), function)}
+else:
+    decoder = built_in([name])
+settings = Decoding(**snakemake.params.settings)
+part = int(snakemake.wildcards.part) - 1
+run(snakemake, decode_scores, path(snakemake.input.scores), settings, part, decoder)

@@ -1,7 +1,5 @@
-from pathlib import Path
-
 from sentorder.evaluation.selecting import decode_graphs
-from sentorder.pipeline.job import run
+from sentorder.evaluation.settings import Selecting
+from sentorder.pipeline.job import path, run
 
-graphs = Path(snakemake.input.graphs, "graphs.parquet")
-run(snakemake, decode_graphs, graphs, snakemake.params.settings)
+run(snakemake, decode_graphs, path(snakemake.input.graphs), Selecting(**snakemake.params.settings))

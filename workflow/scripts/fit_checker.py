@@ -1,7 +1,7 @@
-from pathlib import Path
-
 from sentorder.evaluation.mending import fit_checker
-from sentorder.pipeline.job import run
+from sentorder.mending.settings import Mending
+from sentorder.pipeline.job import folder, run
 
-model, splits = Path(snakemake.input.model), list(map(Path, snakemake.input.splits))
-run(snakemake, fit_checker, model, splits, snakemake.params.settings.value)
+model = folder(snakemake.input.model)
+splits = list(map(folder, snakemake.input.dev))
+run(snakemake, fit_checker, model, splits, Mending(**snakemake.params.settings))

@@ -1,7 +1,6 @@
-from pathlib import Path
-
 from sentorder.evaluation.judging import fit_judge
-from sentorder.pipeline.job import run
+from sentorder.pipeline.job import folder, run
+from sentorder.reranking.settings import Reranking
 
-model, lessons = Path(snakemake.input.model), Path(snakemake.input.lessons)
-run(snakemake, fit_judge, model, lessons, snakemake.params.settings.value)
+settings = Reranking.of_job(snakemake.params.settings)
+run(snakemake, fit_judge, folder(snakemake.input.model), folder(snakemake.input.lessons), settings)

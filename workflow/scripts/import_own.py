@@ -2,8 +2,9 @@ from pathlib import Path
 
 from sentorder.evaluation.external.own_predictions import import_predictions
 from sentorder.evaluation.external.own_scores import import_scores
-from sentorder.pipeline.job import run
+from sentorder.pipeline.job import path, run
 
-params = snakemake.params
 stage = import_scores if snakemake.wildcards.kind == "scores" else import_predictions
-run(snakemake, stage, params.file.value, Path(snakemake.input.splits), params.split)
+(file,) = snakemake.params.data.values()
+split = path(snakemake.input.split)
+run(snakemake, stage, Path(file), split.parent, split.stem)

@@ -1,8 +1,8 @@
-from pathlib import Path
-
 from sentorder.evaluation.mending import measure_mending
-from sentorder.pipeline.job import run
+from sentorder.mending.settings import Mending
+from sentorder.pipeline.job import folder, path, run
 
-params, given = snakemake.params, snakemake.input
-model, split = Path(given.model), Path(given.splits, f"{params.split}.parquet")
-run(snakemake, measure_mending, model, split, params.settings.value, params.rerank)
+model = folder(snakemake.input.model)
+split = path(snakemake.input.split)
+settings = Mending(**snakemake.params.settings)
+run(snakemake, measure_mending, model, split, settings, snakemake.params.rerank)

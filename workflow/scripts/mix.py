@@ -1,9 +1,9 @@
-from pathlib import Path
-
 from sentorder.corpora.mixture import mix_datasets
-from sentorder.pipeline.job import run
+from sentorder.corpora.settings import Mixture
+from sentorder.pipeline.job import folder, run
 
-mixture, given = snakemake.params.mixture, snakemake.input
-sources = dict(zip(mixture.documents, map(Path, given.sources), strict=True))
-held_out = list(map(Path, given.held_out))
-run(snakemake, mix_datasets, sources, held_out, mixture, snakemake.params.from_the_end)
+mixture = Mixture(**snakemake.params.mixture)
+sources = dict(zip(mixture.documents, map(folder, snakemake.input.sources), strict=True))
+held_out = list(map(folder, snakemake.input.held_out))
+is_for_judge = snakemake.wildcards.dataset == "_judge"
+run(snakemake, mix_datasets, sources, held_out, mixture, from_the_end=is_for_judge)

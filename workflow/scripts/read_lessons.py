@@ -1,7 +1,6 @@
-from pathlib import Path
-
 from sentorder.evaluation.lessons import read_lessons
-from sentorder.pipeline.job import run
+from sentorder.pipeline.job import folder, run
+from sentorder.reranking.settings import Reranking
 
-model, splits = Path(snakemake.input.model), Path(snakemake.input.splits)
-run(snakemake, read_lessons, model, splits, snakemake.params.settings.value)
+settings = Reranking.of_job(snakemake.params.settings)
+run(snakemake, read_lessons, folder(snakemake.input.model), folder(snakemake.input.train), settings)

@@ -1,14 +1,14 @@
-from pathlib import Path
-
 from sentorder.evaluation.reranking import rerank_scores
-from sentorder.pipeline.job import run
+from sentorder.evaluation.settings import Decoding
+from sentorder.pipeline.job import folder, path, run
+from sentorder.reranking.settings import Reranking
 
-params, given = snakemake.params, snakemake.input
-scores, documents = (
-    Path(given.scores, "scores.parquet"),
-    Path(given.splits, f"{params.split}.parquet"),
-)
-model = Path(*given.model) if given.model else None
 run(
-    snakemake, rerank_scores, scores, documents, model, params.settings.value, params.decoding.value
+    snakemake,
+    rerank_scores,
+    path(snakemake.input.scores),
+    path(snakemake.input.split),
+    folder(snakemake.input.model),
+    Reranking.of_job(snakemake.params.settings),
+    Decoding(**snakemake.params.decoding),
 )

@@ -1,8 +1,8 @@
-from pathlib import Path
-
-from sentorder.pipeline.job import run
+from sentorder.pipeline.job import folder, path, run
+from sentorder.scoring.settings import Scoring
 from sentorder.scoring.stage import score_split
 
-settings, model = snakemake.params.settings, Path(snakemake.input.model)
-documents = Path(snakemake.input.splits, f"{settings.split}.parquet")
-run(snakemake, score_split, documents, model, settings, int(snakemake.wildcards.part) - 1)
+documents = path(snakemake.input.split)
+model = folder(snakemake.input.model)
+part = int(snakemake.wildcards.part) - 1
+run(snakemake, score_split, documents, model, Scoring(**snakemake.params.settings), part)

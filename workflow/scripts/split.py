@@ -1,18 +1,31 @@
+from importlib import import_module
 from pathlib import Path
 
+from sentorder.corpora.settings import Sampling, SectionSampling
 from sentorder.corpora.split import split_corpus
 from sentorder.corpora.split_sources import split_clusters, split_sections
 from sentorder.pipeline.job import run
 
 params = snakemake.params
-files = {role: file.value for role, file in params.reading["files"].items()}
-corpus = snakemake.wildcards.dataset, params.reading["reader"], files, params.reading["options"]
+reading = params.reading
+files = {role: Path(file) for role, file in reading["files"].items()}
+options = None
+if "options" in reading:
+    options = import_module(reading["reader"]).Options(**reading["options"])
+corpus = snakemake.wildcards.dataset, reading["reader"], files, options
 if params.task == "ordering":
-    tests = [Path(splits, "test.parquet") for splits in snakemake.input.other_tests]
-    checks = {"trained": params.trained, "expected": params.reading["documents"]}
-    checks["tolerance"] = params.reading["documents_tolerance"] or 0.0
-    run(snakemake, split_corpus, *corpus, params.sampling, params.test_only, tests, **checks)
+    run(
+        snakemake,
+        split_corpus,
+        *corpus,
+        Sampling(**params.sampling),
+        params.test_only,
+        list(map(Path, snakemake.input.other_tests)),
+        trained=params.trained,
+        expected=reading.get("documents"),
+        tolerance=reading.get("documents_tolerance", 0.0),
+    )
 elif params.task == "titles":
-    run(snakemake, split_sections, *corpus, params.sampling)
+    run(snakemake, split_sections, *corpus, SectionSampling(**params.sampling))
 else:
     run(snakemake, split_clusters, *corpus)

@@ -1,8 +1,5 @@
-from pathlib import Path
-
 from sentorder.generation.titles.phraser_training import train
-from sentorder.pipeline.job import run
+from sentorder.pipeline.job import path, run
+from sentorder.reranking.settings import Reranking
 
-run(
-    snakemake, train, Path(snakemake.input.splits, "train.parquet"), snakemake.params.settings.value
-)
+run(snakemake, train, path(snakemake.input.train), Reranking.of_job(snakemake.params.settings))

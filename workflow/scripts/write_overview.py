@@ -1,7 +1,6 @@
-from pathlib import Path
-
-from sentorder.pipeline.job import logged
+from sentorder.pipeline.job import logged, path
 from sentorder.report.overview import overview
 
-page = Path(snakemake.output.page)
-logged(snakemake, lambda: page.write_text(overview(page.parent, snakemake.params.notes), "utf-8"))
+page = path(snakemake.output.page)
+with logged(snakemake):
+    page.write_text(overview(page.parent, snakemake.params.notes), "utf-8")

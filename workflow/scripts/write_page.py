@@ -1,20 +1,23 @@
 from pathlib import Path
 
-from sentorder.pipeline.inputs import sha256_of
-from sentorder.pipeline.job import run
-from sentorder.pipeline.origin import history_of
-from sentorder.report.page import read_section, write_page
-from sentorder.report.provenance import line_of, write_provenance
+from sentorder.pipeline.history import history_of
+from sentorder.pipeline.job import folder, run
+from sentorder.report.page import SECTION, write_page
+from sentorder.report.provenance import remove_outdated, summary_of, write_provenance
 
 
-def write(out, params, sections):
-    history = history_of(sections)
-    data = {name: sha256_of(file) for name, file in params.data.value.items()}
-    sources = {"settings": params.settings, "data": data, "models": params.models}
+def write(out, params):
+    results = folder(snakemake.output.page)
+    sections = [SECTION.read_json(Path(file)) for file in snakemake.input.sections]
+    history, data = history_of(snakemake.input)
+    files = [name for section in sections for name in section["files"]]
+    remove_outdated(results, files)
+    # The examples are not in git, and only some clones have their text.
+    listed = [name for name in files if not name.startswith("examples/")]
+    sources = {"settings": params.settings, "data": data, "models": params.models, "files": listed}
     write_provenance(out, params.heading["experiment"], history, sources)
-    write_page(
-        out, params.heading, list(map(read_section, sections)), params.split, line_of(history)
-    )
+    split = params.settings["score"]["split"]
+    write_page(out, results, params.heading, sections, split, summary_of(history))
 
 
-run(snakemake, write, snakemake.params, list(map(Path, snakemake.input.sections)))
+run(snakemake, write, snakemake.params)

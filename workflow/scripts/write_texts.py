@@ -1,11 +1,11 @@
-from pathlib import Path
-
 from sentorder.evaluation.writing import write_summaries, write_titles
-from sentorder.pipeline.job import run
+from sentorder.pipeline.job import folder, path, run
+from sentorder.reranking.settings import Reranking
 
-params, given = snakemake.params, snakemake.input
-inputs = Path(given.splits, f"{params.split}.parquet"), Path(given.model)
-if given.transitions:
-    run(snakemake, write_summaries, *inputs, Path(*given.transitions), params.settings.value)
+split = path(snakemake.input.split)
+model = folder(snakemake.input.model)
+settings = Reranking.of_job(snakemake.params.settings)
+if transitions := folder(snakemake.input.transitions):
+    run(snakemake, write_summaries, split, model, transitions, settings)
 else:
-    run(snakemake, write_titles, *inputs, params.settings.value, params.caps["max_k"])
+    run(snakemake, write_titles, split, model, settings, snakemake.params.caps["max_k"])

@@ -99,7 +99,7 @@ def record(passages: list["Passage"], result: "Insertion", is_draft: bool) -> di
 
 
 def likeliest_gaps(passages: list["Passage"], result: "Insertion") -> str:
-    from sentorder.text.sentences import opening
+    from sentorder.mending.moves import opening
 
     described: list[str] = []
     for gap in result.gaps[:3]:

@@ -74,7 +74,7 @@ def train(
       sentorder train stories.csv --column story --epochs 2 --out model
       sentorder train notes/ --out title-model
     """
-    from sentorder.pipeline.own_models import train_orderer, train_titles
+    from sentorder.training import train_orderer, train_titles
 
     if (task or ("titles" if corpus.is_dir() else "ordering")) == "titles":
         unread = (each for each in context.command.params if each.name in ORDERING_ONLY)

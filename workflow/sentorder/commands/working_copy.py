@@ -18,7 +18,8 @@ PACKAGE = Path(__file__).parents[1]
 WORKFLOW_FILES = (
     *("Snakefile", "params.yaml", "dvc.yaml", ".dvc/config", ".dvc/.gitignore", ".dvcignore"),
     *(".gitignore", "corpora/README.md", "docs", "profiles", "workflow/rules", "workflow/scripts"),
-    "corpora/invented_abstracts.txt",
+    *("corpora/invented_abstracts.txt", "config", "data/shipped"),
+    *("workflow/envs", "workflow/report", "workflow/schemas"),
 )
 SETS_CORES = re.compile(r"--(cores|jobs|profile|workflow-profile)(=.*)?|-[cj](\d*|all)")
 

@@ -13,8 +13,9 @@ def cap_test(out: Path, splits: Path, cap: int | None, long: tuple[int, int] | N
 
     Those that the sample lacks follow it, so that a report can keep them apart.
     """
-    for file in (*splits.glob("*.parquet"), *splits.glob("*.json")):
-        shutil.copyfile(file, out / file.name)
+    for name in ("train.parquet", "dev.parquet", "test.parquet", "counts.json", "listing.json"):
+        if (splits / name).exists():
+            shutil.copyfile(splits / name, out / name)
     whole = pq.ParquetFile(splits / "test.parquet")
     if cap is None or cap >= whole.metadata.num_rows:
         return

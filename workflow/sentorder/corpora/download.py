@@ -35,8 +35,13 @@ CONTINUES = "The files that were finished are kept, and running again continues 
 log = logging.getLogger(__name__)
 
 
-def download(out: Path, files: list[File], mirror: Path | None, first_seen: Path) -> None:
-    """Put each file under `out`. `first_seen` keeps the hashes of files that have none set."""
+def download(
+    out: Path, files: list[File], mirror: Path | None, first_seen: Path, earlier: Path | None = None
+) -> None:
+    """Put each file under `out`. `first_seen` keeps the hashes of files that have none set.
+
+    A file in the folder of an `earlier` download is not fetched again if its hash is right.
+    """
     if mirror and not mirror.is_dir():
         raise InputError(f"The mirror {mirror} is not a folder. Correct `mirror`, or unset it.")
     # Only this folder outlives a job that fails, and a file gets there only once it is verified.
@@ -47,13 +52,27 @@ def download(out: Path, files: list[File], mirror: Path | None, first_seen: Path
             incoming.parent.mkdir(parents=True, exist_ok=True)
             incoming.unlink(missing_ok=True)
             try:
-                obtained, origin = obtain(file, incoming, mirror)
-                verify(obtained, incoming, origin, first_seen)
+                if earlier and is_intact(file, earlier / file.stored_name, first_seen):
+                    shutil.copyfile(earlier / file.stored_name, incoming)
+                else:
+                    obtained, origin = obtain(file, incoming, mirror)
+                    verify(obtained, incoming, origin, first_seen)
                 move(incoming, finished / file.stored_name)
             finally:
                 incoming.unlink(missing_ok=True)
     for name in {file.stored_name for file in files}:
         move(finished / name, out / name)
+
+
+def is_intact(file: File, path: Path, first_seen: Path) -> bool:
+    """Say whether `path` has the known hash of a file, or of its stand-in."""
+    for candidate in filter(None, (file, file.stand_in)):
+        was_seen = (first_seen / f"{candidate.stored_name}.sha256").exists()
+        if path.is_file() and (candidate.sha256 or candidate.git_blob or was_seen):
+            with suppress(InputError):
+                verify(candidate, path, str(path), first_seen)
+                return True
+    return False
 
 
 def move(source: Path, target: Path) -> None:
@@ -145,11 +164,11 @@ def verify(file: File, path: Path, origin: str, first_seen: Path) -> None:
     record = first_seen / f"{file.stored_name}.sha256"
     found = pooch.file_hash(str(path))
     if file.sha256:
-        expected, cure = file.sha256, "correct `sha256` in params.yaml"
+        expected, cure = file.sha256, "correct the corpus's `sha256`"
     elif file.git_blob:
         content = path.read_bytes()
         found = hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
-        expected, cure = file.git_blob, "correct `git_blob` in params.yaml"
+        expected, cure = file.git_blob, "correct the corpus's `git_blob`"
     elif record.exists():
         expected, cure = record.read_text().strip(), f"delete {record}"
     else:

@@ -99,7 +99,7 @@ def check_counts(
             raise InputError(
                 f"{place} has {found[split]:,} documents in {split}, where {count:,} are expected. "
                 "Fetch an intact copy or, if it is meant to have changed, correct the corpus's "
-                "`documents` in params.yaml."
+                "`documents`."
             )
 
 

@@ -67,6 +67,7 @@ def split_sections(
         del splits["test"]
     cure = f"Add files with titled sections of {sampling.min_words} words, or lower `min_words`."
     write_splits(out, name, splits, tallies, cure)
+    write_sources(out / "dev.parquet", [])  # so that every dataset has the same three files
 
 
 def is_generic(title: tuple[str, ...], files: int) -> bool:

@@ -20,7 +20,7 @@ from sentorder.decoding.decoders import JOINT_CONFIDENCE, PAIRWISE
 from sentorder.decoding.pairwise.problem import Problem
 from sentorder.decoding.pairwise.toposort import has_cycle
 from sentorder.decoding.result import Result
-from sentorder.evaluation.predictions import INDEXINGS, SCHEMA
+from sentorder.evaluation.predictions import SCHEMA
 from sentorder.evaluation.settings import Decoding
 from sentorder.scoring.scores import SCORES, DocumentScores, read_scores
 from sentorder.support.errors import InputError
@@ -43,7 +43,6 @@ def decode_scores(
     settings: Decoding,
     part: int = 0,
     decoders: Decoders | None = None,
-    indexings: Sequence[str] = INDEXINGS,
 ) -> None:
     """Shards that an interrupted run finished are kept."""
     share = rows_of_part(SCORES.open_parquet(scores).metadata.num_rows, 1, part, settings.parts)
@@ -51,7 +50,7 @@ def decode_scores(
     batches = iter(lambda: list(islice(documents, DOCUMENTS_A_SHARD)), [])
 
     def table_of(batch: list[DocumentScores]) -> pa.Table:
-        rows = [row for each in batch for row in predictions(each, settings, decoders, indexings)]
+        rows = [row for each in batch for row in predictions(each, settings, decoders)]
         return pa.Table.from_pylist(rows, SCHEMA)
 
     with progress("Decoding", len(share), "documents") as bar:
@@ -63,7 +62,6 @@ def predictions(
     document: DocumentScores,
     settings: Decoding,
     decoders: Decoders | None = None,
-    indexings: Sequence[str] = INDEXINGS,
 ) -> Iterator[dict[str, Any]]:
     problem, facts, rng = problem_of(document, settings)
     # Without terms of its own, `joint` would only repeat `lop`.
@@ -71,7 +69,7 @@ def predictions(
     chosen = {n: decoder for n, decoder in given.items() if n != "joint" or problem.terms}
     sureness = resolve_name(JOINT_CONFIDENCE)(problem) if "joint" in chosen else None
     for indexing, shuffle, units in numberings(document.positions, settings.shuffles, rng):
-        for name, decoder in chosen.items() if indexing in indexings else ():
+        for name, decoder in chosen.items():
             try:
                 result = decoder(problem.renumbered(units))
             except InputError as error:

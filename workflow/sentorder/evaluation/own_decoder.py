@@ -25,6 +25,7 @@ class OwnDecoder:
     def __init__(self, folder: Path, name: str) -> None:
         """`name` is `module:function`."""
         self.folder, (self.module, self.function) = folder.resolve(), name.split(":")
+        self.given_folder = folder
         path = folder.joinpath(*self.module.split("."))
         self.file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
         if not self.file.is_file():
@@ -35,13 +36,16 @@ class OwnDecoder:
         modules = {
             f: f.parent.name if f.stem == "__init__" else f.stem for f in self.folder.rglob("*.py")
         }
-        found, words = [self.file.resolve()], set(self.module.split("."))
+        found, words = (
+            [self.folder / self.file.relative_to(self.given_folder)],
+            set(self.module.split(".")),
+        )
         for file in found:
             words.update(re.findall(r"\w+", file.read_text("utf-8", "replace")))
             found += [
                 other for other, name in modules.items() if name in words and other not in found
             ]
-        return sorted(found)
+        return sorted(self.given_folder / file.relative_to(self.folder) for file in found)
 
     def try_out(self) -> None:
         """Raise what a job would, without the wait."""

@@ -9,8 +9,8 @@ from typing import Any
 
 from sentorder.support.errors import InputError
 from sentorder.support.limits import check_length
+from sentorder.text.endings import is_finished
 from sentorder.text.prose import sentences_of, stripped
-from sentorder.text.sentences import is_finished
 
 STEP_GAP = re.compile(r"(?:[,;][ \t]*\r?\n|\n[,;]|(?<=[.?!])[,;]\Z)[\s,;]*")
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.markdown.page import Page
 from sentorder.inputs.passages import Contents, Passage
+from sentorder.text.endings import is_finished
 from sentorder.text.labels import labels_of
 from sentorder.text.markers import ANY_MARKER
-from sentorder.text.sentences import is_finished
 
 Edit = tuple[int, int, str]
 ENDS_A_UNIT = re.compile(rf"(?i)[^\S\r\n]*(\r|\n|{ANY_MARKER.pattern}|\Z)")

@@ -12,8 +12,8 @@ from sentorder.inputs.answers import ANSWER_OPENING, is_answer_line, order_in
 from sentorder.inputs.layouts import Layout, Line, is_wrapped
 from sentorder.inputs.options import OPTIONS_HEADING, chosen_order, lists_labels, options_in
 from sentorder.support.limits import MAX_SENTENCES
+from sentorder.text.endings import is_finished
 from sentorder.text.labels import LONGEST_LABEL, counts_up, is_label, label_value, labels_of
-from sentorder.text.sentences import is_finished
 
 INSTRUCTION = re.compile(
     r"""(?i)\b(re)?arrange\b

@@ -7,8 +7,8 @@ from typing import Any
 from sentorder.inputs.answers import as_indices, is_permutation
 from sentorder.support.errors import InputError
 from sentorder.support.limits import MAX_SUMMARY_SENTENCES, check_document
+from sentorder.text.endings import is_finished
 from sentorder.text.prose import stripped
-from sentorder.text.sentences import is_finished
 
 TOKEN = re.compile(r"[!-~]*[A-Za-z0-9]")
 

@@ -10,8 +10,9 @@ from sentorder.inputs.markdown.passages import CHECK_BOX
 from sentorder.inputs.passages import Contents, Passage, Span
 from sentorder.support.errors import InputError
 from sentorder.support.limits import MAX_SENTENCES
+from sentorder.text.endings import is_finished
 from sentorder.text.markers import ANY_MARKER, marker_in
-from sentorder.text.sentences import LINE_END, is_finished
+from sentorder.text.sentences import LINE_END
 
 # What stands between two sentences of a line, such as " <eos> " or " </s> <s> ".
 MARKED_GAP = re.compile(rf"(?i)(?<=[^\s>]) *(?:{ANY_MARKER.pattern} *)+(?=[^\s<])")

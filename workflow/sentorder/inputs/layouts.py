@@ -6,10 +6,10 @@ from itertools import groupby, islice, pairwise
 from typing import Literal, NamedTuple
 
 from sentorder.inputs.answers import is_answer_line
+from sentorder.text.endings import is_finished
 from sentorder.text.labels import is_label, labels_of
 from sentorder.text.markers import marker_in
 from sentorder.text.prose import INNER_STOP, sentences_of
-from sentorder.text.sentences import is_finished
 
 Layout = Literal["sentences", "paragraphs", "lines"]
 LAYOUTS = {

@@ -7,7 +7,7 @@ from sentorder.inputs.answers import ANSWER_COLUMNS, LABEL_COLUMNS, answer_of, a
 from sentorder.inputs.columns import column_name
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.tables import LINES_ABOVE_HEADER, NO_ROW, Row, lines_of
-from sentorder.text.sentences import is_finished
+from sentorder.text.endings import is_finished
 
 # NSEG and its heirs write `prediction|||gold`.
 PAIR = re.compile(r"([^|]*)\|{1,3}([^|]*)")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from sentorder.inputs.layouts import Line, blocks, looks_like_title
 from sentorder.support.errors import InputError
+from sentorder.text.endings import is_finished
 from sentorder.text.prose import NARROWEST_WRAP
-from sentorder.text.sentences import is_finished
 
 PAGE_NUMBER = re.compile(
     r"(?i)[-\u2013\u2014\[ ]*(?:(?:page|p\.) ?)?\d{1,4}(?: ?(?:of|/) ?\d{1,4})?[-\u2013\u2014\] ]*"

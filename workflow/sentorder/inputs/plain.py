@@ -11,10 +11,11 @@ from sentorder.inputs.layouts import Layout, Line, blocks, looks_like_title
 from sentorder.inputs.pages import refuse_page_breaks, without_page_breaks
 from sentorder.inputs.passages import Passage, Span
 from sentorder.support.limits import check_length
+from sentorder.text.endings import is_finished
 from sentorder.text.labels import is_label, labels_of
 from sentorder.text.markers import ANY_MARKER
 from sentorder.text.prose import sentences_of, unwrapped
-from sentorder.text.sentences import LINE_END, is_finished
+from sentorder.text.sentences import LINE_END
 
 MARKED_TITLE = re.compile(r"(?i)#{1,6} |title: |(==+) .* \1$")
 UNDERLINE = re.compile(r"([=~*_-])\1{2,}")

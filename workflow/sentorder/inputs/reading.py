@@ -13,7 +13,7 @@ from sentorder.inputs.passages import Contents, context_of
 from sentorder.inputs.plain import plain_passages
 from sentorder.inputs.records import table_passages
 from sentorder.support.errors import InputError
-from sentorder.text.sentences import is_finished
+from sentorder.text.endings import is_finished
 
 log = logging.getLogger(__name__)
 

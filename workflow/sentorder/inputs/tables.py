@@ -13,8 +13,8 @@ from sentorder.inputs.file import UserFile
 from sentorder.inputs.headerless import named_cells, wordy
 from sentorder.support.errors import InputError
 from sentorder.support.limits import MAX_LINE_BYTES
+from sentorder.text.endings import is_finished
 from sentorder.text.prose import stripped
-from sentorder.text.sentences import is_finished
 
 Row = tuple[str, Any]
 LINES_ABOVE_HEADER, LONGEST_HEADER, LONGEST_NAME = 20, 100_000, 500

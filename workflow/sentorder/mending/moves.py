@@ -1,6 +1,7 @@
 """Orders that differ from a given one by where one unit stands."""
 
 import math
+import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,7 +13,6 @@ from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.result import Result
 from sentorder.mending.settings import Belief
 from sentorder.reranking.reranker import Reranker, Shortlist, Terms
-from sentorder.text.sentences import opening
 
 MOVES_JUDGED, MOVES_SHOWN = 6, 3
 # A move that the scorer finds this much worse than leaving alone is not worth the language model.
@@ -113,3 +113,9 @@ class Evidence:
         moves = sorted(moves, key=lambda move: -move.probability)[:MOVES_SHOWN]
         shown = [*moves[:1], *(move for move in moves[1:] if move.probability >= UNLIKELY)]
         return coherence, shown if self.doubt(belief) > belief.threshold else []
+
+
+def opening(text: str) -> str:
+    """Return the first words of a text, in quotes."""
+    short = textwrap.shorten(text[:200], 36, placeholder="…")
+    return f'"{short if len(short) > 1 else text[:35] + "…"}"'

@@ -1,12 +1,12 @@
 """The card of a model folder: its scorer, settings, data and learning curve. It is written last."""
 
-import hashlib
 import math
 import shutil
 from pathlib import Path
 from typing import Any
 
 from sentorder.support.errors import InputError
+from sentorder.support.hashes import sha256
 from sentorder.support.storage import Format, writing
 
 CARD = Format("model", 1)
@@ -28,11 +28,6 @@ def copy_model(out: Path, model: Path, facts: dict[str, Any]) -> None:
         with writing(out / name):
             shutil.copyfile(model / name, out / name)
     write_card(out, card | facts)
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def verified_card(folder: Path, only: str | None = None) -> dict[str, Any]:

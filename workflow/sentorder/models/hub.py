@@ -3,6 +3,7 @@
 import errno
 import json
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -43,6 +44,23 @@ def hub_file(name: str, file: str, revision: str | None) -> Path:
             return found
         with disable_progress_bars():
             return Path(hf_hub_download(name, file, revision=revision))
+
+
+def pinned(source: str, local_folder: Path) -> str:
+    """Return the folder of a local model, or else a hub model's `name@commit`."""
+    for folder in (local_folder / source, Path(source)):
+        if folder.is_dir():
+            return str(folder)
+    name, _, revision = source.partition("@")
+    if not re.fullmatch("[0-9a-f]{40}", revision):
+        # The commit that the hub's cache holds. The hub is asked only if it holds none.
+        revision = hub_file(name, "config.json", revision or None).parent.name
+    return f"{name}@{revision}"
+
+
+def absolute(source: str) -> str:
+    """Return a local model's full path, by which a card finds it from any folder."""
+    return str(Path(source).resolve()) if source and Path(source).is_dir() else source
 
 
 def at_hand(source: str) -> Path | None:

@@ -4,7 +4,7 @@ import hashlib
 import re
 from pathlib import Path
 
-from sentorder.models.card import sha256
+from sentorder.support.hashes import sha256
 
 SHA256 = re.compile(r"[0-9a-f]{64}")
 PINNED = re.compile(r"[\w.-]+(/[\w.-]+)?@[0-9a-f]{40}")

@@ -1,9 +1,9 @@
-"""The code of a job: what its script imports, found by reading the source."""
+"""The code of a job: every file of the package that its script imports, and a hash of each."""
 
 import ast
 import hashlib
+import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,52 +11,39 @@ from typing import Any
 from sentorder.support.errors import InputError
 
 PACKAGE = Path(__file__).parents[1]
-SCRIPTS = PACKAGE.with_name("scripts")
-# These shape no result. Of settings and of tables of names, a key holds the values that it uses.
-PLUMBING = (
-    *("pipeline/*", "pipeline/plan/*", "settings.py", "formats.py", "scorers.py", "decoders.py"),
-    *("support/errors.py", "support/progress.py", "support/schema.py", "support/workspace.py"),
-    *("models/hub.py", "models/devices.py", "models/ready.py", "corpora/download.py"),
-)
-
-
-@dataclass(frozen=True)
-class Code:
-    files: tuple[Path, ...]
-
-    def __repr__(self) -> str:
-        return f"{len(self.files)} files"
-
-    def hashes(self) -> list[tuple[str, str]]:
-        return [(file.name, syntax_hash(file)) for file in self.files]
+WORKFLOW = PACKAGE.parent
+ALL = "*"  # as a function's name, every function; as a module's, the whole package
 
 
 @cache
-def code_of(source: Path | str) -> Code:
-    """A source is a file, or the name of what a job finds in a table: `module[:function]`."""
-    found: set[Path] = set()
-    waiting = [entry_of(source)]
+def code_hashes(script: str, *modules: str) -> dict[str, str]:
+    """Hash what a script imports, and the `module[:function]` that it looks up by name."""
+    waiting = [(WORKFLOW / "scripts" / f"{script}.py", ALL)]
+    for name in modules:
+        module, _, function = name.partition(":")
+        if module == ALL:
+            waiting += [(file, ALL) for file in PACKAGE.rglob("*.py")]
+        elif file_of(module):
+            waiting += executed_by(module, function or ALL)
+        else:
+            raise InputError(f"There is no module {module} in {PACKAGE}. Correct its table.")
+    found = set()
     while waiting:
-        file, function = waiting.pop()
-        found.add(file)
-        used = imported_by(file, function) if file.suffix == ".py" else ()
-        waiting += [(other, "") for other in used if other not in found and not is_plumbing(other)]
-    return Code(tuple(sorted(found)))
+        if (entry := waiting.pop()) not in found:
+            found.add(entry)
+            waiting += imported_by(*entry)
+    files = sorted({file for file, _ in found})
+    return {file.relative_to(WORKFLOW).as_posix(): syntax_hash(file) for file in files}
 
 
-def whole_package() -> Code:
-    return Code(tuple(sorted(file for file in PACKAGE.rglob("*.py") if not is_plumbing(file))))
-
-
-def entry_of(source: Path | str) -> tuple[Path, str]:
-    if isinstance(source, Path):
-        return source, ""
-    module, _, function = source.partition(":")
-    if not (file := file_of(module)):
-        raise InputError(
-            f"There is no module {module} in {PACKAGE}. Correct its line in the table."
-        )
-    return file, function
+def check_code(hashes: dict[str, str]) -> None:
+    """Refuse to run code other than that which the job's record will name."""
+    for name, planned in hashes.items():
+        if syntax_hash(WORKFLOW / name) != planned:
+            raise InputError(f"{name} was edited while the workflow ran. Run it again.")
+    for file in filter(None, map(file_of, list(sys.modules))):
+        if (name := file.relative_to(WORKFLOW).as_posix()) not in hashes:
+            raise InputError(f"No import leads to {name}. Import it, or name it in `code_of`.")
 
 
 def file_of(module: str) -> Path | None:
@@ -66,36 +53,44 @@ def file_of(module: str) -> Path | None:
     return next(filter(Path.is_file, files), None)
 
 
-def is_plumbing(file: Path) -> bool:
-    return file == PACKAGE / "__init__.py" or any(map(file.relative_to(PACKAGE).match, PLUMBING))
+def executed_by(module: str, function: str = ALL) -> Iterator[tuple[Path, str]]:
+    """Yield a module's file, and those of its packages, whose functions an import does not call."""
+    while module:
+        if file := file_of(module):
+            yield file, function
+        module = module.rpartition(".")[0]
+        function = ""
 
 
 @cache
-def imported_by(file: Path, function: str = "") -> list[Path]:
-    """Return the package's modules that a file imports, and the data files that it names.
-
-    With a `function`, other functions count only if something in the file uses them.
-    """
-    tree, found = tree_of(file), list[Path | None]()
-    called = {function, *(node.id for node in ast.walk(tree) if isinstance(node, ast.Name))}
-    data = {p.name: p for p in file.parent.glob("*.*") if p.suffix != ".py" and p.is_file()}
+def imported_by(file: Path, function: str) -> list[tuple[Path, str]]:
+    """Return the modules that a file imports, and the data files beside it that it names."""
+    if file.suffix != ".py":
+        return []
+    tree = tree_of(file)
+    used = {function, *(node.id for node in ast.walk(tree) if isinstance(node, ast.Name))}
+    data = {path.name: path for path in file.parent.glob("*.*") if path.suffix != ".py"}
+    found: list[tuple[Path, str]] = []
     for statement in tree.body:
-        if function and isinstance(statement, ast.FunctionDef) and statement.name not in called:
+        if isinstance(statement, ast.FunctionDef) and used.isdisjoint({ALL, statement.name}):
+            continue
+        if isinstance(statement, ast.If) and ast.unparse(statement.test) == "TYPE_CHECKING":
             continue
         for node in ast.walk(statement):
-            found += modules_in(node, file)
-            if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                found.append(data.get(node.value))
-    return [path for path in found if path]
+            found += [entry for module in modules_in(node, file) for entry in executed_by(module)]
+            if isinstance(node, ast.Constant) and node.value in data:
+                found.append((data[str(node.value)], ALL))
+    return found
 
 
-def modules_in(node: ast.AST, file: Path) -> Iterator[Path | None]:
+def modules_in(node: ast.AST, file: Path) -> Iterator[str]:
     if isinstance(node, ast.Import):
-        yield from (file_of(alias.name) for alias in node.names)
+        yield from (alias.name for alias in node.names)
     elif isinstance(node, ast.ImportFrom):
-        base = file.parents[node.level - 1].relative_to(PACKAGE.parent).parts if node.level else ()
+        base = file.parents[node.level - 1].relative_to(WORKFLOW).parts if node.level else ()
         module = ".".join(filter(None, [*base, node.module]))
-        yield from (file_of(f"{module}.{alias.name}") or file_of(module) for alias in node.names)
+        inner = (f"{module}.{alias.name}" for alias in node.names)
+        yield from (name if file_of(name) else module for name in inner)
 
 
 @cache
@@ -110,11 +105,11 @@ def tree_of(file: Path) -> ast.Module:
 def syntax_hash(file: Path) -> str:
     """Hash a file without its comments, docstrings, layout and line ends."""
     shape = outline(tree_of(file)) if file.suffix == ".py" else file.read_bytes().splitlines()
-    return hashlib.sha256(ascii(shape).encode()).hexdigest()
+    return hashlib.sha256(ascii(shape).encode()).hexdigest()[:12]
 
 
 def outline(node: Any) -> Any:
-    """Unlike `ast.dump`, this is the same in every Python, so that results can be shared."""
+    """Return a syntax tree as plain values. Unlike `ast.dump`, it is the same in every Python."""
     if isinstance(node, list):
         return [outline(item) for item in node if not is_docstring(item)]
     if not isinstance(node, ast.AST):

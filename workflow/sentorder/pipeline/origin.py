@@ -14,13 +14,11 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-from sentorder.pipeline import store
-from sentorder.pipeline.publishing import FOLDERS
 from sentorder.support.errors import InputError
 from sentorder.support.storage import Format
 
 ATTEMPTS = Format("attempts", 1)
-SOURCES = ("Snakefile", "params.yaml", "workflow")
+SOURCES = ("Snakefile", "params.yaml", "config", "workflow")
 CHANGE_NO_SETTING = {"experiment", "mirror", "device"}
 RUN = "SENTORDER_RUN"
 LIBRARIES = (
@@ -31,15 +29,20 @@ LIBRARIES = (
 Attempt = dict[str, Any]
 
 
-def note_run(local_folder: Path, overrides: Iterable[str]) -> None:
-    """Only Snakemake's main process knows these, and its jobs inherit them."""
+def note_run(local_folder: Path, overrides: Iterable[str], forced: list[str]) -> None:
+    """Pass what only Snakemake's main process knows on to its jobs, through the environment."""
     os.environ[RUN] = json.dumps(
         {
             "command": shlex.join(["snakemake", *map(public, sys.argv[1:])]),
             "sources": [str(local_folder)] * local_folder.resolve().is_relative_to(Path.cwd()),
             "is_overridden": bool(set(overrides) - CHANGE_NO_SETTING),
+            "forced": forced,
         }
     )
+
+
+def noted_run() -> dict[str, Any]:
+    return json.loads(os.getenv(RUN, "{}"))
 
 
 def public(argument: str) -> str:
@@ -49,7 +52,7 @@ def public(argument: str) -> str:
 
 
 def this_run() -> Attempt:
-    noted = json.loads(os.getenv(RUN, "{}"))
+    noted = noted_run()
     commit = own_commit()
     is_clean = commit and not noted.get("is_overridden") and is_committed(noted.get("sources", ()))
     return {
@@ -78,23 +81,6 @@ def is_committed(local_folders: Iterable[str]) -> bool:
         if listed is None or any("__pycache__" not in line for line in listed.splitlines()):
             return False
     return True
-
-
-def history_of(results: Iterable[Path]) -> list[Attempt]:
-    """Return the runs behind some results and all that they were made from, and then this run."""
-    keys, waiting = dict[Path, dict[str, Any]](), list(results)
-    while waiting:
-        if (result := waiting.pop()) not in keys:
-            keys[result] = store.key_file(result, result.name)
-            waiting += map(Path, keys[result].get("inputs", ()))
-    earlier = [
-        attempt | {"stage": stage, "result": store.place_of(result)}
-        for stage, folder in FOLDERS.items()
-        for result in sorted(keys)
-        if result.is_relative_to(store.STORE / folder)
-        for attempt in keys[result].get("made", ())
-    ]
-    return [*earlier, this_run()]
 
 
 def output_of(*command: str) -> str | None:

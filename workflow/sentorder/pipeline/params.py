@@ -2,34 +2,63 @@
 
 import difflib
 import os
+import sys
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError
 
-from sentorder.pipeline.settings import Settings
+from sentorder.pipeline.settings import Catalogue, Settings
 from sentorder.scoring.scorers import SCORERS
 from sentorder.support.errors import InputError
 from sentorder.support.schema import Section
 
 
+@contextmanager
+def one_line_errors() -> Iterator[None]:
+    """Exit with the message alone, which Snakemake would bury in a traceback."""
+    try:
+        yield
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+
+
 def load_settings(path: Path, overrides: Mapping[str, Any] | None = None) -> Settings:
+    """Read a file of settings, with the experiments and corpora of the files that it includes."""
+    written = read_yaml(path)
+    written["mirror"] = written.get("mirror") or os.environ.get("SENTORDER_MIRROR") or None
+    names = written.get("include")
+    for name in names if isinstance(names, list) else ():
+        included = read_yaml(path.parent / str(name))
+        validated(Catalogue, included, name)
+        for section in ("experiments", "corpora"):
+            if isinstance(own := written.get(section) or {}, dict):
+                theirs = included.get(section, {})
+                written[section] = own | {key: theirs[key] for key in theirs if key not in own}
+    source = f"{path} with --config" if overrides else path
+    return validated(Settings, merge(written, overrides or {}), source)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
     try:
         written = YAML(typ="safe", pure=True).load(path.read_bytes())
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Run from its folder.") from error
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except (YAMLError, ValueError, RecursionError) as error:
         cause = " ".join(str(error).partition("To suppress")[0].split())
         raise InputError(f"{path} is not valid YAML: {cause}. Correct that line.") from error
     if not isinstance(written, dict):
         raise InputError(f"{path} holds no settings. Start from the project's own params.yaml.")
-    written["mirror"] = written.get("mirror") or os.environ.get("SENTORDER_MIRROR") or None
+    return written
+
+
+def validated(section: type[Section], written: dict[str, Any], source: object) -> Any:
     try:
-        return Settings.model_validate(merge(written, overrides or {}))
+        return section.model_validate(written)
     except ValidationError as error:
-        source = f"{path} with --config" if overrides else path
         raise InputError("\n".join(f"{source}: {fault}" for fault in explain(error))) from error
 
 

@@ -257,9 +257,17 @@ class Experiment(Section):
         return self
 
 
-class Settings(Section):
+class Catalogue(Section):
+    """What a file that `params.yaml` includes may hold."""
+
     version: Literal[1]
-    experiment: str
+    experiments: dict[Name, Experiment] = Field(default={})
+    corpora: dict[Name, Corpus] = Field(default={})
+
+
+class Settings(Catalogue):
+    experiment: str | list[str]
+    include: list[Path] = Field(default=[])
     mirror: Path | None = None
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     local_folder: Path = Path("corpora")
@@ -267,12 +275,18 @@ class Settings(Section):
     decode: Decoding = Decoding()
     select: Selecting = Selecting()
     report: Reporting = Reporting()
-    experiments: dict[Name, Experiment]
-    corpora: dict[Name, Corpus]
+
+    @property
+    def selected(self) -> list[str]:
+        """The experiments that the plain command runs."""
+        return [self.experiment] if isinstance(self.experiment, str) else self.experiment
 
     @model_validator(mode="after")
     def names_exist(self) -> Self:
-        require_known(self.experiment, self.experiments, "experiment")
+        for name in self.selected or [""]:
+            require_known(name, self.experiments, "experiment")
+        for name in self.experiments.keys() & {"shipped", "checkpoints"}:
+            raise ValueError(f"data/{name}/ is the workflow's own folder. Rename that experiment")
         for experiment in self.experiments.values():
             if experiment.rerank and RERANKED in self.decode.own:
                 raise ValueError(f"the name '{RERANKED}' under `own` is taken. Choose another")

@@ -1,45 +1,83 @@
-"""Telling DVC of what Snakemake did, so that `dvc.lock` describes the files."""
+"""Telling DVC of each experiment that was run: its data, and its metrics, plots and models."""
 
-import json
 import os
 import subprocess
 import sys
-from functools import cache
 from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from sentorder.models.card import CARD_FILE
+from sentorder.pipeline.origin import SOURCES
+
+DECLARATIONS = Path("data/dvc.yaml")
+HEADER = (
+    "# The metrics, plots and models of each experiment that was run. The workflow writes it.\n"
+)
+CURVES = {"loss": ["train_loss", "dev_loss"], "dev_accuracy": ["dev_accuracy"]}
 
 
-def obstacle(is_overridden: bool, is_edited: bool = False) -> str | None:
-    """Return why nothing can be committed, which is empty if DVC itself started the run."""
-    if "DVC_ROOT" in os.environ:
+def commit(experiments: set[str], with_own_data: set[str], is_as_dvc_runs_it: bool) -> str:
+    """Put the experiments' data in DVC's cache, and return a line that says so.
+
+    Git already holds all that an experiment on shipped scores rests on, so it needs no pointer.
+    """
+    declare(experiments)
+    pointers = [Path("data", f"{name}.dvc") for name in sorted(experiments)]
+    pointers = [path for path in pointers if path.stem in with_own_data or path.exists()]
+    targets = [str(path) for path in pointers if path.with_suffix("").is_dir()]
+    # Under `dvc repro`, DVC writes the lock file itself.
+    if (
+        is_as_dvc_runs_it
+        and "DVC_ROOT" not in os.environ
+        and (targets or Path("dvc.lock").exists())
+    ):
+        targets.append("dvc.yaml")
+    if not targets:
         return ""
-    if is_overridden:
-        return "Nothing was committed to DVC, because this is not the run that params.yaml names."
     if not Path(".git").exists() or not Path(".dvc").is_dir():
         return "Nothing was committed to DVC, because this is not a git and DVC repository."
-    if is_edited:
-        return "Nothing was committed to DVC, because files were edited during the run. Run again."
-    return None
-
-
-def dvc(*arguments: str) -> subprocess.CompletedProcess:
-    return subprocess.run([sys.executable, "-m", "dvc", *arguments], capture_output=True, text=True)
-
-
-@cache
-def uncommitted() -> set[str]:
-    status = dvc("status", "--json")
-    return set() if status.returncode else set(json.loads(status.stdout))
-
-
-def commit(stages: list[str]) -> str:
-    if not stages:
-        return "Nothing was committed to DVC, because no stage is up to date."
-    if (done := dvc("commit", "--force", *stages)).returncode:
+    for pointer in map(Path, targets):
+        if not pointer.exists():  # `dvc add` would refuse a link to another disk
+            pointer.write_text(f"outs:\n- path: {pointer.stem}\n  hash: md5\n")
+    command = [sys.executable, "-m", "dvc", "commit", "--force", "--no-relink", *targets]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
         return f"The results are whole, but `dvc commit` failed: {done.stderr.strip()}"
-    return f"Committed to DVC: {', '.join(stages)}."
+    if "DVC_EXP_BASELINE_REV" in os.environ:  # `dvc exp run` saves only what git tracks
+        subprocess.run(["git", "add", DECLARATIONS, *targets], check=False)
+    return f"Committed to DVC: {', '.join(targets)}."
 
 
-def times_of(*sources: Path) -> dict[Path, int]:
+def declare(experiments: set[str]) -> None:
+    """List the metrics, plots and models of these experiments, and of those listed before."""
+    yaml = YAML()
+    yaml.width = 200
+    before = yaml.load(DECLARATIONS) if DECLARATIONS.exists() else {}
+    names = experiments | {Path(file).parent.name for file in before.get("metrics", ())}
+    declared: dict[str, Any] = {"metrics": [], "plots": [], "artifacts": {}}
+    for name in sorted(names):
+        results = Path("results", name)
+        declared["metrics"] += [f"../{file}" for file in results.glob("metrics.json")]
+        curves = sorted(results.glob("curves/*.csv"))
+        for title, columns in CURVES.items() if curves else ():
+            sources = {f"../{file}": list(columns) for file in curves}
+            declared["plots"].append({f"{name}/{title}": {"x": "step", "y": sources}})
+        declared["plots"] += [f"../{file}" for file in sorted(results.glob("figures/*.png"))]
+        for card in sorted(Path("data", name).glob(f"models/*/*/{CARD_FILE}")):
+            model = card.parent.relative_to("data")
+            artifact = {"path": str(model), "type": "model"}
+            declared["artifacts"][f"{name}-{model.parent.name}-{model.name}"] = artifact
+    if declared != before:
+        DECLARATIONS.parent.mkdir(exist_ok=True)
+        with DECLARATIONS.open("w", encoding="utf-8") as file:
+            file.write(HEADER)
+            yaml.dump(declared, file)
+
+
+def source_times(local_folder: Path) -> dict[Path, int]:
     """Return what shows an edit during a run, which DVC must not record as done."""
+    sources = [*map(Path, SOURCES), local_folder]
     files = (file for source in sources for file in (source, *source.rglob("*")))
     return {f: f.stat().st_mtime_ns for f in files if f.is_file() and "__pycache__" not in f.parts}

@@ -18,8 +18,8 @@ from sentorder.report.rendering.table import ABSENT, markdown_grid
 from sentorder.report.verdicts import HOLDS, MATCHES, RULE
 
 INTRODUCTION = (
-    "`snakemake --cores all everything` makes every experiment that needs no GPU, and then this "
-    "page. [Results](../docs/results.md) has the methods, and what the figures mean."
+    "`snakemake --cores all` makes `bert`, `published` and `writing` from the shipped scores, and "
+    "then this page. [Results](../docs/results.md) has the methods, and what the figures mean."
 )
 TABLE_3 = (
     "Keswani and Jhamtani (INLG 2021). Each cell is documents exactly right (%) / Kendall's tau, "

@@ -13,8 +13,8 @@ from sentorder.support.storage import Format
 if TYPE_CHECKING:
     from sentorder.report.rendering.table import Table
 
-METRICS_FILE = Format("metrics", 1)
-SECTION = Format("report section", 1)
+METRICS_FILE = Format("metrics", 2)
+SECTION = Format("report section", 2)
 SECTION_FILE = "section.json"
 LISTS = ("findings", "tables", "samples", "samples_note", "generated")
 CLAIMS = ("claims_ordering", "claims_selection")
@@ -44,11 +44,9 @@ def write_section(
         for table in group:
             table.write(out / folder, origin)
     grids = {"tables": list(map(shown, tables)), "generated": list(map(shown, quoted))}
-    SECTION.write_json(out / SECTION_FILE, content | grids)
-
-
-def read_section(folder: Path) -> dict[str, Any]:
-    return SECTION.read_json(folder / SECTION_FILE) | {"folder": folder}
+    written = sorted(path.relative_to(out).as_posix() for path in out.glob("*/*"))
+    listed = {"files": [name for name in written if not name.startswith("resume/")]}
+    SECTION.write_json(out / SECTION_FILE, content | grids | listed)
 
 
 def shown(table: "Table") -> dict[str, Any]:
@@ -63,12 +61,18 @@ def shown(table: "Table") -> dict[str, Any]:
 
 
 def write_page(
-    out: Path, heading: dict[str, str], sections: list[dict[str, Any]], split: str, origin: str
+    out: Path,
+    results: Path,
+    heading: dict[str, str],
+    sections: list[dict[str, Any]],
+    split: str,
+    origin: str,
 ) -> None:
+    """Write `report.html` and `metrics.json`. `results` is the folder of the sections' files."""
     metrics = {task: values for section in sections for task, values in section["metrics"].items()}
-    METRICS_FILE.write_json(out / "metrics.json", {"split": split, "provenance": origin} | metrics)
+    METRICS_FILE.write_json(out / "metrics.json", {"split": split} | metrics)
     items = {name: [item for s in sections for item in s.get(name, ())] for name in LISTS}
-    pictures = {path.stem: path for s in sections for path in s["folder"].glob("figures/*.png")}
+    pictures = {name for section in sections for name in section["files"]}
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
@@ -81,9 +85,9 @@ def write_page(
         main_tables=[table for table in items["tables"] if table["name"] in OPEN_TABLES],
         other_tables=[t for t in items["tables"] if t["name"] not in OPEN_TABLES + CLAIMS],
         figures=[
-            (b64encode(pictures[name].read_bytes()).decode(), caption)
+            (b64encode((results / f"figures/{name}.png").read_bytes()).decode(), caption)
             for name, caption in CAPTIONS.items()
-            if name in pictures
+            if f"figures/{name}.png" in pictures
         ],
     )
     (out / "report.html").write_text(printable(page), encoding="utf-8")

@@ -1,6 +1,7 @@
 """What an experiment's results came from, as `provenance.json` and as one line for a caption.
 
-A history has a record for each run of each job, with the report's own run last.
+A history has an entry for each run of each job that made scores or measured something. Decoding
+and the report are left out: they give the same files anywhere, and git then sees no change.
 """
 
 import json
@@ -11,7 +12,7 @@ from typing import Any
 
 from sentorder.support.storage import Format
 
-PROVENANCE = Format("provenance", 1)
+PROVENANCE = Format("provenance", 2)
 PROVENANCE_FILE = "provenance.json"
 OF_A_RUN = ("commit", "clean", "command", "date", "hardware", "versions")
 PIECE = re.compile(r"(?<=_parts)/.*")
@@ -19,7 +20,13 @@ PIECE = re.compile(r"(?<=_parts)/.*")
 History = list[dict[str, Any]]
 
 
-def line_of(history: History) -> str:
+def caption_of(history: History) -> str:
+    """Return the line under each table and figure."""
+    commits = [code_of(job) for job in history if job["stage"] != "prepare"]
+    return f"Scores made by sentorder at {listed(commits)}."
+
+
+def summary_of(history: History) -> str:
     hours = sum(job.get("seconds", 0) * job.get("threads", 1) for job in history) / 3600
     effort = f"{hours:.1f} core-hours" if hours >= 1 else f"{60 * hours:.1f} core-minutes"
     machines = (
@@ -32,7 +39,7 @@ def line_of(history: History) -> str:
         if name.lower() in job["versions"]
     )
     return (
-        f"Made by sentorder at {listed(map(code_of, history))}, on {listed(machines)}, "
+        f"Scores made by sentorder at {listed(map(code_of, history))}, on {listed(machines)}, "
         f"with {listed(software)}, in {effort}."
     )
 
@@ -44,17 +51,27 @@ def code_of(job: dict[str, Any]) -> str:
 
 
 def listed(names: Iterable[str]) -> str:
-    *others, last = dict.fromkeys(names)
+    *others, last = dict.fromkeys(names) or ["an unknown origin"]
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def write_provenance(out: Path, experiment: str, history: History, sources: dict[str, Any]) -> None:
-    """The top level is of the report's run, and `clean` only if every job's was."""
-    content = {"experiment": experiment, "summary": line_of(history)}
-    run = {name: history[-1][name] for name in OF_A_RUN}
-    run["clean"] = all(job["clean"] for job in history)
-    stages = {"stages": by_stage(history[:-1])}
-    PROVENANCE.write_json(out / PROVENANCE_FILE, content | run | sources | stages)
+    content = {
+        "experiment": experiment,
+        "summary": summary_of(history),
+        "clean": all(job["clean"] for job in history),
+    }
+    PROVENANCE.write_json(out / PROVENANCE_FILE, content | sources | {"stages": by_stage(history)})
+
+
+def remove_outdated(results: Path, files: list[str]) -> None:
+    """Delete the files that the last report listed and this one lacks, even in a fresh clone."""
+    earlier = results / PROVENANCE_FILE
+    listed_before = PROVENANCE.read_json(earlier).get("files", ()) if earlier.exists() else ()
+    for file in results.glob("*/*"):
+        name = file.relative_to(results).as_posix()
+        if name in listed_before and name not in files:
+            file.unlink()
 
 
 def by_stage(history: History) -> dict[str, list[dict[str, Any]]]:

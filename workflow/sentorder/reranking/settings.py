@@ -1,9 +1,10 @@
 """How orders are reranked, and what the workflow may choose from."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
+from sentorder.models.hub import absolute
 from sentorder.support.schema import Section
 
 LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
@@ -33,3 +34,8 @@ class Reranking(Section):
     max_tokens: PositiveInt = 1536
     max_dev_documents: PositiveInt = 400
     precision: Literal["auto", "fp32"] = "auto"
+
+    @classmethod
+    def of_job(cls, params: dict[str, Any]) -> Self:
+        """Read a rule's params, in which a local language model has a relative path."""
+        return cls.model_validate(params | {"language_model": absolute(params["language_model"])})

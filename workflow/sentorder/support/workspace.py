@@ -9,9 +9,7 @@ from pathlib import Path
 @contextmanager
 def building(out: Path, work: Path) -> Iterator[Path]:
     """Yield `work`, which becomes `out` on success. Its `resume/` outlives an interruption."""
-    work.mkdir(parents=True, exist_ok=True)
-    for leftover in set(work.iterdir()) - {work / "resume"}:
-        remove(leftover)
+    clear(work)
     yield work
     remove(work / "resume")
     # Set aside first, because a kill in the midst of deleting would leave half a result.
@@ -21,6 +19,13 @@ def building(out: Path, work: Path) -> Iterator[Path]:
     out.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(work, out)
     remove(previous)
+
+
+def clear(work: Path) -> None:
+    """Make a folder that is empty, apart from the `resume/` of an interrupted run."""
+    work.mkdir(parents=True, exist_ok=True)
+    for leftover in set(work.iterdir()) - {work / "resume"}:
+        remove(leftover)
 
 
 def remove(path: Path) -> None:

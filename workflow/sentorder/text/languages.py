@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any
 
 from sentorder.support.errors import InputError
-from sentorder.text.sentences import is_finished
+from sentorder.text.endings import is_finished
 
 WORD = re.compile(r"[^\W\d_]+")
 QUOTED = re.compile(r'"[^"]*"|“[^“”]*”|\([^()]*\)|https?://\S+')

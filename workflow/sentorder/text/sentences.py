@@ -5,7 +5,6 @@ Where in doubt the rules join: a joined pair stays in order, and the halves of a
 """
 
 import re
-import textwrap
 from collections.abc import Iterable, Iterator
 from typing import Annotated
 
@@ -16,7 +15,6 @@ from sentorder.support.errors import InputError
 from sentorder.text.labels import is_label
 
 LINE_END = re.compile(r"\r\n|\r|\n")
-FINISHED = re.compile(r"[.?!…。？！؟।](\[[^\]]*\]|[^\w:]|[_¹²³⁰-⁹])*$")  # noqa: RUF001
 MARKS = "\"'()[]{}“”‘’„‚«»‹›「」『』（）"  # noqa: RUF001
 MARK = re.compile(rf"[{re.escape(MARKS)}]|[^\S ]")  # sentencex can crash on a hard space
 CLOSING = r"""["')\]}”’“«»›」』）*_]"""  # noqa: RUF001
@@ -125,13 +123,3 @@ def tidy(sentences: Iterable[str]) -> list[str]:
 
 def split_sentences(text: str, language: str = "en") -> list[str]:
     return tidy(segment(" ".join(text.split()), language))
-
-
-def is_finished(text: str) -> bool:
-    return bool(FINISHED.search(text[-200:]))
-
-
-def opening(text: str) -> str:
-    """Return its first words, in quotes."""
-    short = textwrap.shorten(text[:200], 36, placeholder="…")
-    return f'"{short if len(short) > 1 else text[:35] + "…"}"'

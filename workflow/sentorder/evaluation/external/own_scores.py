@@ -1,6 +1,5 @@
 """Scores made elsewhere: JSON Lines, `scores.parquet`, B-TSort's TSV or an array of pairs."""
 
-import hashlib
 import io
 import logging
 import re
@@ -63,11 +62,6 @@ def read(files: dict[str, Path], options: None) -> Iterator[Document]:
             name = entry.id or str(number)
             blanks = [f"{NO_TEXT} {split} {name}, sentence {i + 1}" for i in range(entry.size)]
             yield Document(name, entry.sentences or blanks, split)
-
-
-def documents_digest(path: Path) -> str:
-    """Hash what `read` gives, which an edit of the scores alone does not change."""
-    return hashlib.sha256(ascii(list(read({"test": path}, None))).encode()).hexdigest()
 
 
 def is_tsv(file: UserFile) -> bool:

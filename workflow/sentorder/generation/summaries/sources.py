@@ -17,8 +17,9 @@ from sentorder.reranking.loading import load_model
 from sentorder.scoring.loading import languages_of
 from sentorder.support.errors import InputError
 from sentorder.support.limits import MAX_SUMMARY_SENTENCES, check_document, check_wanted_length
+from sentorder.text.endings import is_finished
 from sentorder.text.labels import as_read
-from sentorder.text.sentences import is_finished, known_language
+from sentorder.text.sentences import known_language
 
 log = logging.getLogger(__name__)
 

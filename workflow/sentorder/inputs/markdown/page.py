@@ -14,7 +14,8 @@ from sentorder.inputs.markdown.captions import CAPTION_LABEL
 from sentorder.inputs.markdown.dialects import enclosures, switched_off
 from sentorder.inputs.markdown.inline import TEXT, has_words, is_plain
 from sentorder.inputs.markdown.parser import parser
-from sentorder.text.sentences import LINE_END, is_finished
+from sentorder.text.endings import is_finished
+from sentorder.text.sentences import LINE_END
 
 VERBATIM = ("fence", "math_block", "math_block_label", "front_matter")
 NEVER_MOVED = ("html_block", "definition", "front_matter")

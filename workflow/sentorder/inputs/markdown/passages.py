@@ -18,9 +18,9 @@ from sentorder.inputs.markdown.inline import has_words, sentences_in, words_in, 
 from sentorder.inputs.markdown.page import Page, body_end, body_start, inline_of, lines_in
 from sentorder.inputs.passages import Contents, Passage, Span, context_of
 from sentorder.support.limits import check_length
+from sentorder.text.endings import is_finished
 from sentorder.text.labels import labelled_groups, labels_of
 from sentorder.text.prose import NARROWEST_WRAP
-from sentorder.text.sentences import is_finished
 
 MARKER = re.compile(r" *(?:[-+*]|\d+[.)])[ \t]{0,4}")
 CHECK_BOX = re.compile(r"\[[ xX]\] +")

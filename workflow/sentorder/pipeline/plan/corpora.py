@@ -1,96 +1,114 @@
 """The plan of an experiment's corpora and their splits."""
 
-from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from sentorder.corpora.formats import READERS
-from sentorder.corpora.settings import File, Mixture, Sampling, SectionSampling, members
-from sentorder.pipeline.code import Code, code_of
-from sentorder.pipeline.inputs import Input, encoder_input, local_input
-from sentorder.pipeline.settings import OwnResults, Settings
+from sentorder.corpora.settings import MANIFESTS, File, Sampling, SectionSampling
+from sentorder.pipeline.code import WORKFLOW
+from sentorder.pipeline.settings import Settings
+from sentorder.support.errors import InputError
 
 JUDGE = "_judge"  # the name of its mix, which no dataset can have
 SCORES_AS_CORPUS = "sentorder.evaluation.external.own_scores"
 
 
+def in_project(path: Path) -> str:
+    """Return a path of the package as a rule names it, which is the same in every clone."""
+    return path.relative_to(WORKFLOW.parent).as_posix()
+
+
 class CorpusPlan:
-    def __init__(self, settings: Settings, name: str, result: Callable[..., str]) -> None:
-        """`result(rule, **wildcards)` returns the path of what a job makes."""
-        self.settings, self.name, self.result = settings, name, result
-        self.experiment, self.split = settings.experiments[name], settings.score.split
+    def __init__(self, settings: Settings, name: str) -> None:
+        self.settings = settings
+        self.name = name
+        self.experiment = settings.experiments[name]
+        self.split = settings.score.split
+        self.data = Path("data", name)
         self.datasets: dict[str, Any] = self.experiment.datasets | self.experiment.held_out
-        self.local_input, self.encoder_input = cache(local_input), cache(encoder_input)
 
     def task(self, dataset: str) -> str:
         return self.datasets[dataset].task
 
-    def own_results(self, dataset: str) -> dict[str, OwnResults]:
+    def own_results(self, dataset: str) -> dict[str, Any]:
         chosen = self.datasets[dataset]
         return chosen.scores | chosen.predictions if chosen.task == "ordering" else {}
 
     def files_of(self, corpus: str) -> dict[str, File]:
-        """Here and below, `corpus` may be `dataset.name` for a user's scores or predictions."""
+        """Return a corpus's files by role. `dataset.name` stands for a user's own results."""
         dataset, _, name = corpus.partition(".")
         if not name:
             return self.settings.corpora[corpus].files
         own = self.own_results(dataset)[name]
         return {"test": own, "dev": own.dev} if own.dev else {"test": own}
 
-    def remote_files(self, corpus: str) -> Input:
+    def remote_files(self, corpus: str) -> list[dict[str, Any]]:
         remote = (file for file in self.files_of(corpus).values() if not file.local)
-        files = [member for file in remote for member in members(file)]
-        return Input(
-            files, [[f.stored_name, f.sha256 or f.git_blob or f.url or f.package] for f in files]
-        )
+        return [
+            file.model_dump(include=set(File.model_fields), exclude_none=True) for file in remote
+        ]
 
-    def downloads_of(self, corpus: str) -> list[str]:
-        return [self.result("download", corpus=corpus)] if self.remote_files(corpus).value else []
+    def manifests(self, corpus: str) -> list[str]:
+        names = (file.manifest for file in self.files_of(corpus).values())
+        return [in_project(MANIFESTS / f"{name}.csv") for name in names if name]
 
-    def paths_of(self, corpus: str) -> dict[str, Input]:
-        def path(file: File) -> Input:
-            if file.local:
-                return self.local_input(self.settings.local_folder, file.local)
-            return Input(Path(*self.downloads_of(corpus), file.stored_name), file.stored_name)
-
-        return {role: path(file) for role, file in self.files_of(corpus).items()}
+    def path_of(self, corpus: str, file: File) -> str:
+        if not file.local:
+            return f"{self.data}/corpora/downloads/{corpus}/{file.stored_name}"
+        folder = self.settings.local_folder
+        path = folder / file.local
+        if not path.absolute().is_relative_to(folder.absolute()) or ".." in Path(file.local).parts:
+            raise InputError(
+                f"params.yaml: {file.local} lies outside `local_folder` ({folder}), where DVC "
+                "would miss an edit. Move it there, or point `local_folder` at its folder."
+            )
+        if not path.exists():
+            raise InputError(
+                f"params.yaml: {path} does not exist. Correct `local` or `local_folder`."
+            )
+        return str(path)
 
     def corpus_of(self, dataset: str) -> str:
-        """A dataset with no corpus has the documents of its first file of scores."""
+        """Return a dataset's corpus. One with none has the documents of its first scores."""
         chosen = self.datasets[dataset]
         return chosen.corpus or f"{dataset}.{next(iter(chosen.scores))}"
 
-    def downloads(self, dataset: str) -> list[str]:
-        return self.downloads_of(self.corpus_of(dataset))
+    def downloaded_corpus(self, dataset: str) -> list[str]:
+        corpus = self.corpus_of(dataset)
+        return [corpus] if self.remote_files(corpus) else []
 
-    def reader(self, dataset: str) -> str:
+    def local_files(self, dataset: str) -> list[str]:
+        corpus = self.corpus_of(dataset)
+        return [self.path_of(corpus, file) for file in self.files_of(corpus).values() if file.local]
+
+    def corpus_files(self, dataset: str) -> dict[str, str]:
+        """Return the path of each file of a dataset's corpus, by its name in the provenance."""
+        corpus = self.corpus_of(dataset)
+        files = self.files_of(corpus).values()
+        return {file.local or file.stored_name: self.path_of(corpus, file) for file in files}
+
+    def reader_code(self, dataset: str) -> list[str]:
         corpus = self.settings.corpora.get(self.corpus_of(dataset))
-        return READERS[corpus.format] if corpus else SCORES_AS_CORPUS
-
-    def reader_code(self, dataset: str) -> Code:
-        return code_of(self.reader(dataset))
+        return [READERS[corpus.format] if corpus else SCORES_AS_CORPUS]
 
     def reading(self, dataset: str) -> dict[str, Any]:
-        corpus = self.settings.corpora.get(self.corpus_of(dataset))
-        files = self.paths_of(self.corpus_of(dataset))
-        if not corpus and not self.downloads(dataset):
-            from sentorder.evaluation.external.own_scores import documents_digest
+        """Return how a corpus is read: its reader, its files by role, and its checks."""
+        name = self.corpus_of(dataset)
+        files = {role: self.path_of(name, file) for role, file in self.files_of(name).items()}
+        reading = {"reader": self.reader_code(dataset)[0], "files": files}
+        if corpus := self.settings.corpora.get(name):
+            keys = {"options", "documents", "documents_tolerance"}
+            return reading | corpus.model_dump(mode="json", include=keys)
+        return reading
 
-            files = {split: Input(f.value, documents_digest(f.value)) for split, f in files.items()}
-        names = ("options", "documents", "documents_tolerance")
-        facts = {name: getattr(corpus, name, None) for name in names}
-        return {"reader": self.reader(dataset), "files": files} | facts
-
-    def sampling(self, dataset: str) -> Sampling | SectionSampling | None:
-        """Return how a corpus is split, but for the cap on test."""
+    def sampling(self, dataset: str) -> dict[str, Any]:
+        """Return how a corpus is split, without the cap on test, which no model depends on."""
         chosen = self.datasets[dataset]
         if chosen.task == "ordering":
-            caps = chosen.max_documents.model_copy(update={"test": None})
-            return Sampling.part_of(chosen).model_copy(update={"max_documents": caps})
+            return Sampling.part_of(chosen).model_dump(exclude={"max_documents": {"test"}})
         if chosen.task == "titles":
-            return SectionSampling.part_of(chosen).model_copy(update={"max_test": None})
-        return None
+            return SectionSampling.part_of(chosen).model_dump(exclude={"max_test"})
+        return {}
 
     def test_cap(self, dataset: str) -> int | None:
         chosen = self.datasets[dataset]
@@ -98,19 +116,22 @@ class CorpusPlan:
             return chosen.max_documents.test
         return chosen.max_test if chosen.task == "titles" else None
 
-    def long_sample(self, dataset: str) -> tuple[int, int] | None:
+    def long_sample(self, dataset: str) -> list[int] | None:
         """Return how many long documents a capped test set must have, and what counts as long."""
         wanted = getattr(self.datasets[dataset], "min_long_documents", None)
-        return (wanted, self.settings.report.long_above) if wanted else None
+        return [wanted, self.settings.report.long_above] if wanted else None
 
-    def mixture(self, dataset: str) -> Mixture | None:
-        return getattr(self.datasets[dataset], "mix", None)
+    def mixture(self, dataset: str) -> dict[str, Any] | None:
+        is_judge = dataset == JUDGE
+        mix = self.experiment.judge if is_judge else getattr(self.datasets[dataset], "mix", None)
+        return mix.model_dump() if mix else None
 
-    def uncapped_splits(self, dataset: str) -> str:
-        return self.result("mix" if self.mixture(dataset) else "split", dataset=dataset)
+    def uncapped(self, dataset: str) -> str:
+        """Return the folder of a dataset's whole splits, under corpora/."""
+        return f"mixed/{dataset}" if self.mixture(dataset) else f"uncapped/{dataset}"
 
     def is_only_tested(self, dataset: str) -> bool:
-        """Such a dataset needs no dev split, so none is carved beside a test split that it has."""
+        """Say whether a dataset needs no dev split, so that none is carved out of it."""
         chosen = self.datasets[dataset]
         if chosen.task != "ordering" or chosen.trains:
             return False
@@ -124,27 +145,21 @@ class CorpusPlan:
         is_held_out = dataset in self.experiment.held_out
         return bool(self.experiment.scorers) and not is_held_out and not is_ready
 
-    def drawn(self, dataset: str) -> Any:
-        return self.experiment.judge if self.is_for_judge(dataset) else self.mixture(dataset)
+    def mix_sources(self, dataset: str) -> list[str]:
+        return list((self.mixture(dataset) or {})["documents"])
 
-    def is_for_judge(self, dataset: str) -> bool:
-        return dataset == JUDGE
-
-    def mixed_splits(self, dataset: str) -> list[str]:
-        return list(map(self.uncapped_splits, self.drawn(dataset).documents))
-
-    def splits_kept_out_of_mix(self, dataset: str) -> list[str]:
-        """Titles are tested on 30% of a corpus but for a cap, and a mix cannot spare that much."""
+    def kept_out_of_mix(self, dataset: str) -> list[str]:
+        """Return the other datasets' splits. Uncapped tests of titles would exclude too much."""
         return [
-            self.result("split" if other.task == "ordering" else "cap_test", dataset=name)
+            f"uncapped/{name}" if other.task == "ordering" else f"splits/{name}"
             for name, other in self.datasets.items()
-            if other.corpus and name not in self.drawn(dataset).documents
+            if other.corpus and name not in self.mix_sources(dataset)
         ]
 
     def other_tests(self, dataset: str) -> list[str]:
-        """Whatever learns from a dataset must not find its own test set there."""
+        """Return the splits of the datasets that test a model which has learnt from this one."""
         return [
-            self.uncapped_splits(name)
+            self.uncapped(name)
             for name, other in self.experiment.ordering.items()
             if dataset
             in (other.model_of, self.datasets.get(other.model_of or "", other).start_from)

@@ -35,14 +35,15 @@ def ordering_examples(runs: list[OrderingRun]) -> tuple[Table, Table]:
         sentences += [
             {"dataset": run.name, "id": name, "number": number, "sentence": sentence}
             for name in chosen["id"].unique()
-            for number, sentence in enumerate(run.texts[name], 1)
+            for number, sentence in enumerate(run.texts.get(name, ()), 1)
         ]
         for name, rows in chosen.groupby("id", sort=False):
             heading = f"Example {len(bare) + 1}: {run.title}, {name}"
-            text = [[Cell(f"s{i}"), Cell(s)] for i, s in enumerate(run.texts[name], 1)]
+            text = [[Cell(f"s{i}"), Cell(s)] for i, s in enumerate(run.texts.get(name, ()), 1)]
             bare.append((heading, list(answers(run, rows))))
             whole.append((heading, text + bare[-1][1]))
-    notes = [NOTE, f"Their text is in examples/{NAME}.", *(run.description for run in runs)]
+    where = f"Their text is in examples/{NAME} once the corpus has been prepared."
+    notes = [NOTE, where, *(run.description for run in runs)]
     alone, with_text = (Layout(["Model", "Order"], groups, [], 2) for groups in (bare, whole))
     quoted = Table(NAME, "Examples", pd.DataFrame(sentences), [NOTE], layout=with_text)
     return Table(NAME, "Examples", pd.concat(orders), notes, layout=alone), quoted
@@ -90,7 +91,7 @@ def samples(run: OrderingRun) -> Iterator[dict[str, Any]]:
     for name, rows in chosen.items():
         yield {
             "title": f"{run.name}, {name}",
-            "sentences": run.texts[name],
+            "sentences": run.texts.get(name, ()),
             "heat": {scorer: p.round(4).tolist() for scorer, p in heat[name].items()},
             "orders": [
                 (row.scorer, row.decoder, list(map(int, row.order.split())))

@@ -15,7 +15,7 @@ from sentorder.evaluation.numbering import numbering_effects
 from sentorder.evaluation.predictions import GIVEN, read_predictions
 from sentorder.evaluation.settings import Decoding, Reporting
 from sentorder.evaluation.summary import Outcomes, System
-from sentorder.models.card import CARD, CARD_FILE
+from sentorder.models.card import CARD
 from sentorder.report.names import decoder_name, scorer_name
 from sentorder.report.published import EPOCHS, SIZES
 from sentorder.scoring.scorers import SCORERS
@@ -27,14 +27,15 @@ class OrderingRun:
     note: str
     published_as: str | None
     model_of: str | None
-    splits: Path
-    models: dict[str, Path]  # by scorer, as are the next two
+    counts_file: Path
+    models: dict[str, Path]  # each scorer's card
     scores: dict[str, Path]
     predictions: dict[str, Path]
     seeds: dict[int, dict[str, Path]]  # the predictions of each, if `train.seeds` lists any
     settings: Reporting
     own: dict[str, str] = field(default_factory=dict)  # what each of a user's results is
     split: str = "test"
+    split_file: Path | None = None  # shipped scores come without their text
     reranking: dict[str, Path] = field(default_factory=dict)  # the models with a fitted reranker
     language_model: str = ""  # that reranked, whichever they were fitted for
     mending: Path | None = None
@@ -133,15 +134,16 @@ class OrderingRun:
 
     @cached_property
     def texts(self) -> dict[str, Sequence[str]]:
-        return {d.id: d.sentences for d in read_documents(self.splits / f"{self.split}.parquet")}
+        documents = read_documents(self.split_file) if self.split_file else []
+        return {document.id: document.sentences for document in documents}
 
     @cached_property
     def counts(self) -> dict[str, dict[str, int]]:
-        return COUNTS.read_json(self.splits / "counts.json")["splits"]
+        return COUNTS.read_json(self.counts_file)["splits"]
 
     @cached_property
     def cards(self) -> dict[str, dict[str, Any]]:
-        return {scorer: CARD.read_json(path / CARD_FILE) for scorer, path in self.models.items()}
+        return {scorer: CARD.read_json(path) for scorer, path in self.models.items()}
 
     @cached_property
     def outcomes(self) -> Outcomes:
@@ -178,7 +180,7 @@ class OrderingRun:
             f"Seeds {seeds}; the first, unless a spread is shown." if seeds else "",
             f"Beyond a sample of {self.sampled:,}, only long documents were tested, and they count "
             "only as such."
-            if self.sampled and self.sampled < len(self.texts)
+            if self.sampled and self.sampled < self.counts["test"]["documents"]
             else "",
         ]
         return " ".join(" ".join(parts).split())

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from sentorder.evaluation.settings import Reporting
+from pydantic import TypeAdapter
+
 from sentorder.evaluation.summary import HEADLINE
 from sentorder.report.ordering import figures
 from sentorder.report.ordering.additions import additions
@@ -22,10 +23,8 @@ from sentorder.report.rendering.figure import Gallery
 from sentorder.report.rendering.table import Table
 
 
-def write_ordering(
-    out: Path, datasets: list[dict[str, Any]], settings: Reporting, origin: str
-) -> None:
-    runs = [OrderingRun(**dataset, settings=settings) for dataset in datasets]
+def write_ordering(out: Path, datasets: list[dict[str, Any]], origin: str) -> None:
+    runs = TypeAdapter(list[OrderingRun]).validate_python(datasets)
     write_section(
         out,
         origin,
@@ -41,7 +40,8 @@ def write_ordering(
 def report_ordering(runs: list[OrderingRun], out: Path, origin: str) -> list[Table]:
     """Write the figures, curves and examples, and return the tables."""
     examples, quoted = ordering_examples(runs)
-    quoted.write(out / "examples", origin)
+    if any(run.texts for run in runs):
+        quoted.write(out / "examples", origin)
     gallery = Gallery(out / "figures", origin)
     if scored := [run for run in runs if run.scores]:
         figures.indexing_leak(scored, gallery)
@@ -59,8 +59,10 @@ def report_ordering(runs: list[OrderingRun], out: Path, origin: str) -> list[Tab
 
 
 def ordering_metrics(run: OrderingRun) -> dict[str, Any]:
+    """Return the headline metrics by scorer, decoder and numbering. Only toposort has all three."""
     metrics: dict[str, Any] = {scorer: {} for scorer in run.predictions}
-    fair = run.summary.query("subset == 'all' and indexing in ('shuffled', 'given')")
-    for row in fair.to_dict("records"):
-        metrics[row["scorer"]][row["decoder"]] = {name: round(row[name], 4) for name in HEADLINE}
+    chosen = "subset == 'all' and (indexing in ('shuffled', 'given') or decoder == 'toposort')"
+    for row in run.summary.query(chosen).to_dict("records"):
+        by_numbering = metrics[row["scorer"]].setdefault(row["decoder"], {})
+        by_numbering[row["indexing"]] = {name: round(row[name], 4) for name in HEADLINE}
     return metrics

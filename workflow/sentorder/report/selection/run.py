@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from sentorder.decoding.selection.color_coding import success_probability
-from sentorder.evaluation.paths import PATHS, SWEEPS, WRITTEN
+from sentorder.evaluation.paths import OUTCOMES, QUOTED, SWEEPS
 from sentorder.evaluation.settings import Reporting
-from sentorder.generation.graphs import Case, read_cases
-from sentorder.generation.rouge import KINDS, rouge
+from sentorder.generation.rouge import KINDS
 
 
 @dataclass
@@ -21,44 +20,36 @@ class SelectionRun:
     task: str
     note: str
     published_as: str | None
-    splits: Path
-    scores: Path
-    predictions: Path
+    measured: Path  # the folder that `measure_selections` wrote
     settings: Reporting
     delta: float  # color-coding's bound on failure
     split: str = "test"
-    written: Path | None = None
     label: str = ""
 
     @property
     def title(self) -> str:
         return self.label or self.name
 
+    @property
+    def is_written(self) -> bool:
+        """Whether it has the titles or summaries that the commands write."""
+        return not self.of("reranked").empty
+
     @cached_property
-    def cases(self) -> dict[str, Case]:
-        return {case.id: case for case in read_cases(self.scores / "graphs.parquet")}
+    def texts(self) -> dict[str, dict[str, str]]:
+        """Each graph's reference and outputs, which shipped results lack."""
+        file = self.measured / "texts.json"
+        return QUOTED.read_json(file)["texts"] if file.exists() else {}
 
     @cached_property
     def sweeps(self) -> dict[str, Any]:
-        return SWEEPS.read_json(self.predictions / "sweeps.json")
+        return SWEEPS.read_json(self.measured / "sweeps.json")
 
     @cached_property
     def outputs(self) -> pd.DataFrame:
-        """A row for each graph and each decoder or baseline, with its text and its ROUGE."""
-        rows = PATHS.open_parquet(self.predictions / "paths.parquet").read().to_pylist()
-        rows = [row | {"text": self.cases[row["id"]].graph.text(row["order"])} for row in rows]
-        rows += [
-            {"id": case.id, "decoder": name, "k": case.k, "text": text}
-            for case in self.cases.values()
-            for name, text in case.baselines.items()
-        ]
-        texts = WRITTEN.read_json(self.written / "written.json")["texts"] if self.written else {}
-        rows += [
-            {"id": name, "decoder": method, "k": self.cases[name].k, "text": text}
-            for name, by_method in texts.items()
-            for method, text in by_method.items()
-        ]
-        return pd.DataFrame(r | rouge(r["text"], self.cases[r["id"]].references) for r in rows)
+        """A row for each graph and each decoder or baseline, with its ROUGE."""
+        table = OUTCOMES.open_parquet(self.measured / "outcomes.parquet").read()
+        return pd.DataFrame(table.to_pylist())
 
     def of(self, decoder: str) -> pd.DataFrame:
         return self.outputs[self.outputs["decoder"] == decoder]
@@ -83,8 +74,9 @@ class SelectionRun:
 
     @property
     def description(self) -> str:
-        vertices = np.median([len(case.graph.units) for case in self.cases.values()])
-        graphs = f"{len(self.cases)} {'dev ' * (self.split == 'dev')}graphs"
+        sizes = self.of("exact")["vertices"]
+        vertices = sizes.median()
+        graphs = f"{len(sizes)} {'dev ' * (self.split == 'dev')}graphs"
         return f"{self.name}: {self.note} {graphs} of median size {vertices:.0f}."
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pydantic import TypeAdapter
 
-from sentorder.evaluation.settings import Reporting
 from sentorder.generation.rouge import KINDS
 from sentorder.report.names import decoder_name
 from sentorder.report.page import write_section
@@ -20,12 +20,11 @@ from sentorder.report.verdicts import gap_in_words
 
 BASELINE_NAMES = {"tf_idf": "top TF-IDF words", "lead": "lead sentences"}
 GENERATED_EXAMPLES = 20
+QUOTED_METHODS = ("reference", "exact", "reranked", "reranked_default_length")
 
 
-def write_selection(
-    out: Path, datasets: list[dict[str, Any]], settings: Reporting, origin: str
-) -> None:
-    runs = [SelectionRun(**dataset, settings=settings) for dataset in datasets]
+def write_selection(out: Path, datasets: list[dict[str, Any]], origin: str) -> None:
+    runs = TypeAdapter(list[SelectionRun]).validate_python(datasets)
     for draw in (figures.color_coding_convergence, figures.time_by_k, figures.cost_by_colors):
         draw(runs, Gallery(out / "figures", origin))
     write_section(
@@ -57,23 +56,13 @@ def selection_findings(run: SelectionRun) -> Iterator[str]:
     )
 
 
-def reranked(run: SelectionRun, name: str) -> pd.DataFrame:
-    rows = run.outputs
-    return rows[(rows["id"] == name) & rows["decoder"].str.startswith("reranked")]
-
-
 def generated_examples(runs: list[SelectionRun]) -> Iterator[Table]:
-    for task in dict.fromkeys(run.task for run in runs):
+    for task in dict.fromkeys(run.task for run in runs if run.texts):
         rows = [
-            {
-                "dataset": run.name,
-                "id": name,
-                "reference": run.cases[name].references[0],
-                "exact": text,
-            }
-            | {row.decoder: row.text for row in reranked(run, name).itertuples()}
+            {"dataset": run.name, "id": name}
+            | {method: text for method, text in texts.items() if method in QUOTED_METHODS}
             for run in runs
             if run.task == task
-            for name, text in run.of("exact")[["id", "text"]].to_numpy()[:GENERATED_EXAMPLES]
+            for name, texts in list(run.texts.items())[:GENERATED_EXAMPLES]
         ]
         yield Table(task, f"The first {task} of each test split", pd.DataFrame(rows))

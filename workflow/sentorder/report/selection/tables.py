@@ -50,7 +50,7 @@ def selection_tables(runs: list[SelectionRun]) -> Iterator[Table]:
         chosen = [run for run in runs if task in (None, run.task)]
         rows = frame({"dataset": run.name} | row for run in chosen for row in rows_of(run))
         notes = [note, *(run.description for run in chosen)]
-        notes += [WRITTEN_NOTE] * (name in NOTES and any(run.written for run in chosen))
+        notes += [WRITTEN_NOTE] * (name in NOTES and any(run.is_written for run in chosen))
         gains = {"difference": "+.4f", "low": "+.4f", "high": "+.4f", "p": ".4f"}
         return Table(name, title, rows, notes, FORMATS | gains)
 
@@ -138,7 +138,7 @@ def comparisons(run: SelectionRun) -> Iterator[dict[str, Any]]:
 
 
 def dropped(run: SelectionRun) -> Iterator[dict[str, Any]]:
-    for split, tally in COUNTS.read_json(run.splits / "counts.json")["splits"].items():
+    for split, tally in COUNTS.read_json(run.measured / "counts.json")["splits"].items():
         yield {"split": split} | tally
 
 
@@ -153,6 +153,6 @@ def convergence(run: SelectionRun) -> Iterator[dict[str, Any]]:
 
 
 def restored(run: SelectionRun) -> Iterator[dict[str, Any]]:
-    orders = RESTORED.read_json(run.scores / "restored.json")["orders"]
+    orders = RESTORED.read_json(run.measured / "restored.json")["orders"]
     metrics = evaluate(orders) if max(map(len, orders)) > 1 else {}
     yield {name: metrics.get(name) for name in ("documents", "skipped", "pmr", "acc", "tau")}

@@ -1,7 +1,5 @@
 """Train a model from a user's files, with no workflow around it."""
 
-import hashlib
-import json
 import logging
 import shutil
 import tempfile
@@ -23,9 +21,9 @@ from sentorder.evaluation.judging import train_judge
 from sentorder.evaluation.lessons import write_lessons
 from sentorder.evaluation.metrics import evaluate
 from sentorder.models.card import CARD, CARD_FILE, read_card, write_card
+from sentorder.models.hub import absolute, pinned
 from sentorder.models.ready import READY, READY_ENCODER, READY_SCORER
 from sentorder.orderer import Orderer
-from sentorder.pipeline.inputs import Input, content_hash, encoder_input
 from sentorder.reranking.judge import carry_judge, language_model_facts, stored_reranking
 from sentorder.reranking.settings import Rerank, Reranking
 from sentorder.scoring.loading import model_folder
@@ -33,6 +31,7 @@ from sentorder.scoring.scorers import SCORERS
 from sentorder.scoring.set.difference import base_of
 from sentorder.scoring.training import train_scorer
 from sentorder.support.errors import InputError
+from sentorder.support.hashes import content_hash, value_hash
 from sentorder.support.limits import MAX_SENTENCES
 from sentorder.support.progress import tracked
 from sentorder.support.workspace import building
@@ -89,11 +88,12 @@ def train_orderer(
         log.info(describe(counts))
         # A model folder holds its own encoder, wherever that came from.
         source = str(base_of(start)) if start else encoder
-        pinned = encoder_input(source, Path()) if source else Input("")
+        source = absolute(pinned(source, Path())) if source else ""
+        weights = content_hash(Path(source)) if source and Path(source).is_dir() else source
         inherited = inheritance(start) if start else {}
-        identity = [content_hash(splits), scorer, settings.model_dump(), pinned.identity]
+        identity = [content_hash(splits), scorer, settings.model_dump(), weights]
         with replacing(out, "ordering", [*identity, start and content_hash(start)]) as folder:
-            train_scorer(folder, scorer, splits, pinned.value, settings, start, device)
+            train_scorer(folder, scorer, splits, source, settings, start, device)
             card = read_card(folder) | inherited
             card["data"] |= {"files": {s: path.name for s, path in files.items()}, "splits": counts}
             write_card(folder, card)
@@ -211,7 +211,7 @@ def replacing(out: Path, task: str, identity: Any) -> Iterator[Path]:
     """Yield a folder that becomes `out` on success, and is yielded again to the same `identity`."""
     out = out.resolve()
     work = out.with_name(f".{out.name}.training")
-    folder = work / hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
+    folder = work / value_hash(identity)
     work.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(work / "lock", blocking=False):

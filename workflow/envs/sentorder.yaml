@@ -1,0 +1,45 @@
+# For `snakemake --software-deployment-method conda`. The versions are those of constraints.txt.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - beautifulsoup4==4.15.0
+      - dvc==3.67.1
+      - filelock==4.7.0
+      - highspy==1.16.1
+      - huggingface_hub==2.8.0
+      - Jinja2==3.1.6
+      - joblib==1.6.0
+      - markdown-it-py==4.4.0
+      - matplotlib==3.11.2
+      - mdit-py-plugins==0.8.0
+      - ml_dtypes==0.7.0
+      - nltk==3.10.4
+      - numba==0.68.1
+      - numpy==2.4.6
+      - onnx==1.24.0
+      - onnxruntime==1.32.0
+      - pandas==3.1.2
+      - platformdirs==4.16.0
+      - pooch==1.9.0
+      - py3langid==0.4.0
+      - pyarrow==27.0.0
+      - pydantic==2.14.4
+      - requests==2.34.2
+      - rouge_score==0.1.2
+      - ruamel.yaml==0.19.1
+      - safetensors==0.8.0
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - sentencex==1.0.32
+      - snakemake==9.27.2
+      - textblob==0.20.1
+      - tokenizers==0.23.3
+      - torch==2.13.0
+      - tqdm==4.70.2
+      - transformers==5.27.1
+      - typer==0.29.5
+      - urllib3==2.8.1

@@ -1,0 +1,183 @@
+# Titles and summaries, which select k units and order them.
+#
+# `transitions` is the ordering model that joins a summary's sentences: the dataset's
+# ORDERING_MODEL/SCORER, or general/ready. Titles have none.
+
+
+rule train_titles:
+    """Fit the slides' model of titles."""
+    input:
+        train="data/{experiment}/corpora/uncapped/{dataset}/train.parquet",
+        # Not read: the outputs of import_own, as in train_scorer.
+        after=ancient(plan.imports),
+    output:
+        model=update("data/{experiment}/models/{dataset}/titles.json"),
+        record=update("data/{experiment}/models/{dataset}/record.json"),
+    log:
+        "logs/{experiment}/train_titles/{dataset}.log",
+    benchmark:
+        "logs/{experiment}/train_titles/{dataset}.tsv"
+    conda:
+        "../envs/sentorder.yaml"
+    resources:
+        **machine.reserve("train"),
+    params:
+        code=code_of("train_titles"),
+    script:
+        "../scripts/train_titles.py"
+
+
+rule train_summaries:
+    """Fit the model of summaries."""
+    input:
+        train="data/{experiment}/corpora/uncapped/{dataset}/train.parquet",
+        dev="data/{experiment}/corpora/uncapped/{dataset}/dev.parquet",
+        transitions=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.transitions),
+    output:
+        model=update("data/{experiment}/models/{dataset}/summaries.json"),
+        record=update("data/{experiment}/models/{dataset}/record.json"),
+    log:
+        "logs/{experiment}/train_summaries/{dataset}.log",
+    benchmark:
+        "logs/{experiment}/train_summaries/{dataset}.tsv"
+    conda:
+        "../envs/sentorder.yaml"
+    resources:
+        **machine.reserve("train", gpu=True),
+    params:
+        settings=plan.summary_graphs,
+        code=code_of("train_summaries", plan.transitions_code),
+    script:
+        "../scripts/train_summaries.py"
+
+
+rule train_phraser:
+    """Fit the model that titles a text with a phrase of it."""
+    input:
+        train="data/{experiment}/corpora/uncapped/{dataset}/train.parquet",
+        local=plan.local_language_model,
+    output:
+        model=update("data/{experiment}/models/_phrasers/{dataset}/phrases.json"),
+        record=update("data/{experiment}/models/_phrasers/{dataset}/record.json"),
+    log:
+        "logs/{experiment}/train_phraser/{dataset}.log",
+    benchmark:
+        "logs/{experiment}/train_phraser/{dataset}.tsv"
+    conda:
+        "../envs/sentorder.yaml"
+    threads: machine.share_of_cores("train_phraser")
+    resources:
+        **machine.reserve("train", gpu=True),
+    params:
+        settings=plan.reranking,
+        code=code_of("train_phraser"),
+    script:
+        "../scripts/train_phraser.py"
+
+
+rule build_graphs:
+    """Turn each section or set of reviews into a graph of words or sentences."""
+    input:
+        split=paths("data/{experiment}/corpora/splits/{dataset}/{split}.parquet", split=SPLIT),
+        model=paths("data/{experiment}/models/{dataset}/{task}.json", task=plan.task),
+        transitions=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.transitions),
+    output:
+        # For summaries it also writes restored.json.
+        graphs=update("data/{experiment}/scores/{dataset}/graphs.parquet"),
+        record=update("data/{experiment}/scores/{dataset}/record.json"),
+    log:
+        "logs/{experiment}/build_graphs/{dataset}.log",
+    benchmark:
+        "logs/{experiment}/build_graphs/{dataset}.tsv"
+    conda:
+        "../envs/sentorder.yaml"
+    resources:
+        **machine.reserve("score", gpu=plan.transitions),
+    params:
+        caps=plan.graph_caps,
+        code=code_of("build_graphs", plan.transitions_code),
+    script:
+        "../scripts/build_graphs.py"
+
+
+rule decode_selections:
+    """Run every selection decoder on every graph. It measures time, so it takes all cores."""
+    input:
+        graphs="data/{experiment}/scores/{dataset}/graphs.parquet",
+    output:
+        paths=update("data/{experiment}/predictions/{dataset}/paths.parquet"),
+        sweeps=update("data/{experiment}/predictions/{dataset}/sweeps.json"),
+        record=update("data/{experiment}/predictions/{dataset}/record.json"),
+    log:
+        "logs/{experiment}/decode_selections/{dataset}.log",
+    benchmark:
+        "logs/{experiment}/decode_selections/{dataset}.tsv"
+    conda:
+        "../envs/sentorder.yaml"
+    threads: machine.all_cores
+    resources:
+        **machine.reserve("decode"),
+    params:
+        settings=settings.select.model_dump(mode="json"),
+        code=code_of("decode_selections"),
+    script:
+        "../scripts/decode_selections.py"
+
+
+rule write_texts:
+    """Write each title or summary as the commands do, with and without the language model."""
+    input:
+        split=paths("data/{experiment}/corpora/splits/{dataset}/{split}.parquet", split=SPLIT),
+        # {writer} is _phrasers/DATASET/phrases.json, or DATASET/summaries.json.
+        model=paths("data/{experiment}/models/{writer}", writer=plan.writing_model),
+        transitions=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.transitions),
+        local=plan.local_language_model,
+    output:
+        texts=update("data/{experiment}/predictions/_written/{dataset}/written.json"),
+        record=update("data/{experiment}/predictions/_written/{dataset}/record.json"),
+    log:
+        "logs/{experiment}/write_texts/{dataset}.log",
+    benchmark:
+        "logs/{experiment}/write_texts/{dataset}.tsv"
+    conda:
+        "../envs/sentorder.yaml"
+    threads: machine.share_of_cores("write_texts")
+    resources:
+        **machine.reserve("score", gpu=True),
+    params:
+        settings=plan.reranking,
+        caps=plan.graph_caps,
+        code=code_of("write_texts", plan.transitions_code),
+    script:
+        "../scripts/write_texts.py"
+
+
+rule measure_selections:
+    """Compute each output's ROUGE, and put all that the report needs in one folder."""
+    input:
+        graphs="data/{experiment}/scores/{dataset}/graphs.parquet",
+        paths="data/{experiment}/predictions/{dataset}/paths.parquet",
+        counts="data/{experiment}/corpora/splits/{dataset}/counts.json",
+        # Of this dataset, if the experiment has `rerank`.
+        written=paths(
+            "data/{experiment}/predictions/_written/{written}/written.json",
+            written=plan.if_reranked,
+        ),
+    output:
+        # It also writes texts.json, the only file here that quotes the corpus.
+        outcomes=update("data/{experiment}/predictions/_measured/{dataset}/outcomes.parquet"),
+        sweeps=update("data/{experiment}/predictions/_measured/{dataset}/sweeps.json"),
+        counts=update("data/{experiment}/predictions/_measured/{dataset}/counts.json"),
+        record=update("data/{experiment}/predictions/_measured/{dataset}/record.json"),
+    log:
+        "logs/{experiment}/measure_selections/{dataset}.log",
+    benchmark:
+        "logs/{experiment}/measure_selections/{dataset}.tsv"
+    conda:
+        "../envs/sentorder.yaml"
+    resources:
+        **machine.reserve("decode"),
+    params:
+        code=code_of("measure_selections"),
+    script:
+        "../scripts/measure_selections.py"

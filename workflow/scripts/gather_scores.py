@@ -1,0 +1,15 @@
+import shutil
+from pathlib import Path
+
+from sentorder.pipeline.job import path, run
+from sentorder.support.parts import join
+
+
+def gather(out):
+    join(out, "scores.parquet", list(map(Path, snakemake.input.parts)))
+    shutil.copyfile(snakemake.input.counts, out / "counts.json")
+    if card := path(snakemake.input.model):
+        shutil.copyfile(card, out / "card.json")
+
+
+run(snakemake, gather)

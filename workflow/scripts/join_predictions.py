@@ -1,0 +1,6 @@
+from pathlib import Path
+
+from sentorder.pipeline.job import run
+from sentorder.support.parts import join
+
+run(snakemake, join, "predictions.parquet", list(map(Path, snakemake.input.parts)))

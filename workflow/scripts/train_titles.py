@@ -1,0 +1,4 @@
+from sentorder.generation.titles.training import train
+from sentorder.pipeline.job import path, run
+
+run(snakemake, train, path(snakemake.input.train))

@@ -1,0 +1,40 @@
+"""SHA-256 hashes of files, of folders and of JSON values."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+HIDDEN = re.compile(r"(^|/)\.\w")
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def file_hashes(folder: Path) -> dict[str, str]:
+    """Return the hash of each file in a folder that is not hidden, by its relative path."""
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    names = (file.relative_to(folder).as_posix() for file in files)
+    return {name: sha256(folder / name) for name in names if not HIDDEN.search(name)}
+
+
+def combined_hash(hashes: Mapping[str, str]) -> str:
+    """Return one hash for several named files. Stored records hold it, so it must not change."""
+    digest = hashlib.sha256()
+    for name in sorted(hashes, key=Path):
+        digest.update(name.encode() + bytes.fromhex(hashes[name]))
+    return digest.hexdigest()
+
+
+def content_hash(path: Path) -> str:
+    """Return the hash of a file or of a folder."""
+    return combined_hash(file_hashes(path)) if path.is_dir() else sha256(path)
+
+
+def value_hash(value: Any) -> str:
+    """Return a short hash of a value that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
