@@ -45,7 +45,7 @@ rule train_scorer:
 rule copy_ready:
     """Put the package's ready model where a trained one would be."""
     input:
-        local="workflow/sentorder/ready",
+        local=["workflow/sentorder/ready"],
     output:
         card=update("data/{experiment}/models/general/ready/sentorder.json"),
         record=update("data/{experiment}/models/general/ready/record.json"),

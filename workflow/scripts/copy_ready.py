@@ -1,5 +1,5 @@
 import shutil
 
-from sentorder.pipeline.job import run
+from sentorder.pipeline.job import path, run
 
-run(snakemake, lambda out: shutil.copytree(snakemake.input.local, out, dirs_exist_ok=True))
+run(snakemake, lambda out: shutil.copytree(path(snakemake.input.local), out, dirs_exist_ok=True))
