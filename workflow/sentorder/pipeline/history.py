@@ -18,7 +18,9 @@ def history_of(files: Iterable[str]) -> tuple[list[dict[str, Any]], dict[str, st
         folder = Path(waiting.pop()).parent
         if folder not in records and (record := Record.read(folder)):
             records[folder] = record
-            waiting += record.inputs
+            # The tables read the splits only to quote them, which not every clone can do.
+            is_report = folder.parts[2] == "report"
+            waiting += [name for name in record.inputs if not (is_report and "/corpora/" in name)]
     runs: list[dict[str, Any]] = []
     data: dict[str, str] = {}
     for record in records.values():
