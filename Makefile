@@ -21,7 +21,8 @@ lint: install
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 
 schema: install
-	$(BIN)/python -m sentorder.pipeline.schema > workflow/schemas/params.schema.json
+	$(BIN)/python -c 'import json, sentorder.pipeline.settings as s; print(json.dumps(s.Settings.model_json_schema(), indent=2))' \
+		> workflow/schemas/params.schema.json
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("sentorder needs Python 3.11 or newer: run make PYTHON=python3.11")'

@@ -8,6 +8,8 @@ experiment: [bert, published, writing]
 # Further experiments and corpora. An entry of the same name in this file takes precedence.
 include: [config/corpora.yaml, config/ready-model.yaml]
 
+# Whether the scores in data/shipped/ stand in for training while their settings are unchanged.
+use_shipped: true
 # A folder to look in before any download. The variable SENTORDER_MIRROR does the same.
 mirror: null
 # The folder of your own corpora and encoders. An edit inside it is noticed.
@@ -303,5 +305,4 @@ experiments:
         evaluations: 2
         select_by: loss
 
-# Your own corpora. docs/data.md has an example.
-corpora: {}
+# Your own corpora go under a further key, `corpora`. docs/data.md has an example.

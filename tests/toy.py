@@ -33,6 +33,7 @@ def toy_repository(folder):
     project.commit()
     project.first_work = project.worked()
     project.first_output = project.output
+    project.repro_output = project.run("dvc", "repro")
     project.commit()
     return project
 

@@ -18,8 +18,9 @@ def dvc(project, *arguments):
     return output
 
 
-def test_snakemake_leaves_dvc_up_to_date_and_declares_the_model(toy):
-    assert "Committed to DVC: data/tiny.dvc, dvc.yaml." in toy.first_output
+def test_dvc_follows_snakemake_with_nothing_to_do_and_the_model_is_declared(toy):
+    assert "Committed to DVC: data/tiny.dvc." in toy.first_output
+    assert "Nothing to be done" in toy.repro_output
     assert json.loads(dvc(toy, "status", "--json")) == {}
     assert "path: tiny/models/bread/openers\n    type: model" in toy.read("data/dvc.yaml")
 

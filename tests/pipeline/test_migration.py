@@ -28,12 +28,22 @@ def test_a_model_with_todays_settings_is_adopted_also_from_the_store(tmp_path, d
     (key,) = tmp_path.glob(f"{MODEL}/*.key")
     (made,) = json.loads(key.read_text())["made"]
     shutil.rmtree(tmp_path / deleted, ignore_errors=True)
+    other = "experiments={tiny: {train: {openers: {smoothing: 5}}}}"
+    assert "train_scorer" in project.rules_planned("--config", other)
     project.snakemake("score")
     (run,) = json.loads(project.read(f"{MODEL}/record.json"))["runs"]
     assert made.items() <= run.items(), "it was trained again"
     assert len(before) == 3 and before <= models_and_scores(project)
     shutil.rmtree(tmp_path / MODEL)
     assert "train_scorer" in project.rules_planned()
+
+
+def test_the_store_replaces_no_newer_result(cloned, tmp_path):
+    shutil.unpack_archive(ROOT / "tests/released/8f08994-data.zip", tmp_path / "old")
+    (tmp_path / "old/data/_store").rename(cloned.folder / "data/_store")
+    before = contents(cloned.folder / "data/tiny")
+    assert not cloned.planned()
+    assert contents(cloned.folder / "data/tiny") == before
 
 
 @pytest.mark.parametrize("change", ["settings", "corpus"])

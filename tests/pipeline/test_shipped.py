@@ -46,6 +46,7 @@ def test_a_fresh_clone_gives_the_same_results_with_no_training(toy, clone):
 
 def test_a_forced_training_does_the_whole_chain_and_its_model_is_then_used(clone):
     assert clone.rules_planned("--forcerun", "train") == EVERYTHING
+    assert clone.rules_planned("--config", "use_shipped=false") == EVERYTHING
     assert clone.worked("train", "--forcerun", "train") == {"split", "train_scorer"}
     assert (clone.folder / MODEL).exists()
     assert clone.rules_planned() == EVERYTHING - {"split", "train_scorer"}
@@ -74,7 +75,9 @@ def test_the_projects_own_shipped_scores_stand_for_its_settings_and_code(tmp_pat
     """If this fails after an edit that changes no result, run `snakemake -c1 accept_shipped`."""
     project = Project.unpack(tmp_path)
     shutil.copytree(SHIPPED, tmp_path / "data/shipped", dirs_exist_ok=True)
-    output = project.snakemake("all", "cpu", "--dry-run")
+    # Neither a copy of the ready model nor a cluster's number of parts is a reason to train.
+    project.snakemake("data/writing/models/general/ready/sentorder.json")
+    output = project.snakemake("all", "cpu", "--dry-run", "--config", "score={parts: 2}")
     copying = {"copy_shipped_scores", "copy_shipped_selections"}
     assert computed(output) == {*copying, *DECODING, "write_selection_tables"}
     assert "Traceback" not in output

@@ -102,12 +102,19 @@ def test_a_forced_training_really_trains_and_a_users_files_stay(cloned):
     mine = [f"{MODEL}/README.md", "results/tiny/tables/seeds.tex"]
     for file in mine:
         cloned.append(file, "mine")
-    assert cloned.worked("train", "--forcerun", "train_scorer") == {"train_scorer"}
+    assert cloned.worked("train", "--forcerun", "train") == {"train_scorer"}
     assert cloned.read(WEIGHTS) != before
     shutil.rmtree(cloned.folder / ".snakemake")
     assert cloned.worked() == {"score_documents", "gather_scores"}  # the scores are the same
     assert [cloned.read(file) for file in mine] == ["mine", "mine"]
-    assert cloned.worked("train", "--forcerun", "train") == {"train_scorer"}
+
+
+@pytest.mark.parametrize(
+    ("forced", "rules"),
+    [("train", FROM_TRAINING), ("train_scorer", FROM_TRAINING), ("decode", DECODING)],
+)
+def test_forcing_a_stage_forces_its_finished_jobs(toy, forced, rules):
+    assert toy.rules_planned("--forcerun", forced) == rules
 
 
 def test_deleted_weights_are_trained_again_and_looking_changes_nothing(cloned):

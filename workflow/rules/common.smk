@@ -6,8 +6,9 @@
 # record.json                  lists a job's settings, code, inputs and files. A job whose record
 #                              still matches ends at once, so an unchanged result redoes nothing.
 #
-# Each job writes one folder. An input stands for all the files that its record lists, so
-# sentorder.json, a model's card, stands for the weights and the tokenizer beside it.
+# Each job writes one folder, and those of the report also write to results/. An input stands for
+# all the files that its record lists. So sentorder.json, a model's card, stands for the weights
+# and the tokenizer beside it.
 # Outputs are marked update(), because a job replaces them only once the new ones are whole.
 
 from functools import partial
@@ -36,7 +37,7 @@ os.environ.update(MALLOC_TRIM_THRESHOLD_="1000000000", MALLOC_MMAP_THRESHOLD_="3
 os.environ.update(DVC_NO_ANALYTICS="1")
 # The mirror changes no result, so it is not a param.
 os.environ.update(SENTORDER_MIRROR=str(settings.mirror or ""))
-# A failed job has changed no output, so a warning for each would only hide its error.
+# When a job fails, Snakemake warns of each output that it cannot restore. None has been changed.
 logger.addFilter(lambda line: not str(line.msg).startswith("Cannot restore"))
 
 

@@ -1,4 +1,5 @@
-# Turning scores into orders. train.smk explains {model}.
+# Turning scores into orders. Each decoder gets a document's sentences under three numberings: in
+# the correct order, shuffled, and reversed.
 
 
 rule decode_orders:
@@ -35,6 +36,7 @@ rule rerank:
     input:
         scores="data/{experiment}/scores/{dataset}/{scorer}/scores.parquet",
         split=paths("data/{experiment}/corpora/splits/{dataset}/{split}.parquet", split=SPLIT),
+        # DATASET/SCORER_judging, or else DATASET/SCORER_reranking or general/ready: see train.smk.
         model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.reranking_model),
         local=plan.local_language_model,
     output:
@@ -62,10 +64,10 @@ rule rerank:
 rule join_predictions:
     """Put one scorer's predictions under all decoders in one file."""
     input:
-        # {part} is DECODER/NUMBER and perhaps `reranked`, or `own` for imported predictions.
+        # {piece} is DECODER/PART and perhaps `reranked`, or `own` for imported predictions.
         parts=paths(
-            "data/{experiment}/predictions/{dataset}/{scorer}_parts/{part}/predictions.parquet",
-            part=plan.prediction_parts,
+            "data/{experiment}/predictions/{dataset}/{scorer}_parts/{piece}/predictions.parquet",
+            piece=plan.prediction_parts,
         ),
     output:
         predictions=update("data/{experiment}/predictions/{dataset}/{scorer}/predictions.parquet"),
@@ -86,6 +88,7 @@ rule join_predictions:
 rule measure_mending:
     """Try `insert` and `check` on documents with a sentence taken out, moved, or left alone."""
     input:
+        # DATASET/checking, or general/ready if `check` is not refitted.
         model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.checking_model),
         split=paths(
             "data/{experiment}/corpora/{uncapped}/{split}.parquet",

@@ -1,6 +1,8 @@
 # Downloading and splitting. These come first, so that no training waits behind decoding.
 #
+# {corpus} is the `corpus` that params.yaml gives the dataset: sind_small for sind in `bert`.
 # {uncapped} is uncapped/DATASET, or mixed/DATASET for a dataset that is a mix of others.
+# The mix `_judge` is drawn as an experiment's `judge` section says, to train the judge on.
 
 
 rule download:
@@ -70,10 +72,11 @@ rule split:
 rule mix:
     """Draw one training set from several datasets, less what resembles any dev or test text."""
     input:
-        # It reads the dev and test splits of both as well.
+        # Each dataset in `mix.documents`. It reads their dev and test splits as well.
         sources=paths(
             "data/{experiment}/corpora/uncapped/{source}/train.parquet", source=plan.mix_sources
         ),
+        # The dev and test splits of the experiment's other datasets, `held_out` included.
         # {other} is uncapped/DATASET, or splits/DATASET for titles and summaries.
         held_out=paths("data/{experiment}/corpora/{other}/test.parquet", other=plan.kept_out_of_mix),
     output:

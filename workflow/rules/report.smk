@@ -28,6 +28,7 @@ rule write_ordering_tables:
             dataset=shipped.quotable,
             split=SPLIT,
         ),
+        # The models that `rerank` read, for their cards, if the experiment has `rerank`.
         reranking=paths(
             "data/{experiment}/models/{model}/sentorder.json", model=plan.reranking_models
         ),
@@ -115,7 +116,7 @@ rule write_page:
 
 
 rule further_file:
-    """Let any other table or figure be asked for by its path. The two rules above write it."""
+    """Let any other table or figure be asked for by its path. A write_*_tables rule makes it."""
     input:
         sections=paths("data/{experiment}/report/{task}/section.json", task=plan.sections),
     output:

@@ -1,7 +1,7 @@
 # Scoring the test split, or the dev split under `score.split: dev`.
 #
-# {model} is DATASET/SCORER, where DATASET is the dataset's `model_of` if it has one, or general/ready
-# for the package's ready model.
+# {model} is DATASET/SCORER, where DATASET is the dataset's `model_of` if it has one, or
+# general/ready for the package's ready model. It is the model as trained, and never a fitted copy.
 
 
 rule score_documents:

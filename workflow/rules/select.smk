@@ -1,11 +1,12 @@
 # Titles and summaries, which select k units and order them.
 #
-# `transitions` is the ordering model that joins a summary's sentences: the dataset's
-# ORDERING_MODEL/SCORER, or general/ready. Titles have none.
+# `transitions` is the ordering model that joins a summary's sentences. Titles have none. Its
+# {model} is general/ready under `ordering_model: general`, and otherwise the dataset's
+# `ordering_model` and `scorer`, such as sind/pair.
 
 
 rule train_titles:
-    """Fit the slides' model of titles."""
+    """Fit the title model of Deshpande, Barzilay and Karger."""
     input:
         train="data/{experiment}/corpora/uncapped/{dataset}/train.parquet",
         # Not read: the outputs of import_own, as in train_scorer.
@@ -125,7 +126,7 @@ rule decode_selections:
 
 
 rule write_texts:
-    """Write each title or summary as the commands do, with and without the language model."""
+    """Write each text as `sentorder title` or `summarize` does, with and without reranking."""
     input:
         split=paths("data/{experiment}/corpora/splits/{dataset}/{split}.parquet", split=SPLIT),
         # {writer} is _phrasers/DATASET/phrases.json, or DATASET/summaries.json.

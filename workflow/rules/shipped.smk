@@ -1,5 +1,6 @@
 # The results in data/shipped/ stand in for all the jobs behind them, while those jobs' settings and
 # code are unchanged, none of them is forced, and you have not trained the model yourself.
+# A shipped folder has all the files of the one that it stands for, except texts.json.
 
 
 rule copy_shipped_scores:
@@ -82,9 +83,11 @@ rule accept_shipped:
 rule ship:
     """Replace the ready model in workflow/sentorder/ready/, or renew its judge or figures."""
     input:
-        # The finished model, the counts.json of its mixes, and tables/reranking.csv.
+        # model: data/EXPERIMENT/models/MODEL/sentorder.json, the last fitted copy of the set model
+        # scorer, judge: data/EXPERIMENT/corpora/mixed/MIX/counts.json, for each mix behind it
+        # table: results/EXPERIMENT/tables/reranking.csv
         unpack(lambda w: targets.ready_model_plan().shipping()),
-        # It edits the source, so a job that came after it would be on record as unclean.
+        # It edits the source, so a job that came after it would record uncommitted changes.
         reports=lambda w: targets.reports(targets.experiments()),
     log:
         "logs/ship.log",

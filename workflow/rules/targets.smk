@@ -1,5 +1,13 @@
-# The names that can be asked for. A stage's name means the experiments that are named beside it,
-# or else the default ones.
+# The names that can be asked for. They write nothing themselves.
+#
+#   prepare   data/EXPERIMENT/corpora/splits/DATASET/test.parquet
+#   train     each model in data/EXPERIMENT/models/ that the report needs: none, on shipped scores
+#   score     each result in data/EXPERIMENT/scores/ that it needs
+#   decode    each result in data/EXPERIMENT/predictions/ that it needs
+#   report    results/EXPERIMENT/report.html, as does the experiment's own name
+#
+# A stage is that of the default experiments, or of those that the command names, as in
+# `snakemake quick --forcerun train`.
 
 
 rule everything:

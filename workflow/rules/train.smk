@@ -1,8 +1,12 @@
 # Training the models that order sentences.
 #
-# {model} is DATASET/SCORER, where DATASET is the dataset's `model_of` if it has one, or general/ready
-# for the package's ready model. Each `fit_` rule copies a model and adds to it: first SCORER_reranking,
-# then SCORER_judging, then checking. A rule reads the latest of these that the experiment has.
+# {model} is DATASET/SCORER, where DATASET is the dataset's `model_of` if it has one, or
+# general/ready for the package's ready model. Each `fit_` rule copies a model and adds to it:
+#
+#   DATASET/SCORER_reranking   if the experiment has `rerank` (the ready model needs none)
+#   DATASET/SCORER_judging     if it has `judge`
+#   DATASET/checking           if it has `mend`
+#
 # `local` is an encoder or a language model that is a folder on this machine.
 
 
@@ -88,8 +92,9 @@ rule fit_reranker:
 
 
 rule read_lessons:
-    """List the best orders of documents that a model has not seen, and read each list."""
+    """Make the judge's training data: a model's best orders, with a language model's features."""
     input:
+        # DATASET/SCORER_reranking, or general/ready.
         model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.unjudged_model),
         train="data/{experiment}/corpora/mixed/_judge/train.parquet",
         dev="data/{experiment}/corpora/mixed/_judge/dev.parquet",
@@ -116,6 +121,7 @@ rule read_lessons:
 rule fit_judge:
     """Copy a model, with a judge that has learnt to pick the right order from those lists."""
     input:
+        # DATASET/SCORER_reranking, or general/ready.
         model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.unjudged_model),
         lessons="data/{experiment}/models/{dataset}/{scorer}_lessons/lessons.parquet",
         local=plan.local_language_model,
@@ -138,8 +144,9 @@ rule fit_judge:
 
 
 rule fit_checker:
-    """Copy a set model, with the trust in a given order that keeps false alarms on dev rare."""
+    """Copy a set model, with the weights and threshold of `check` fitted on dev."""
     input:
+        # The set model's _judging copy, or else its _reranking copy, or else the model itself.
         model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.unchecked_model),
         # Of each dataset in `mend.fit_on`, or else of this one.
         dev=paths("data/{experiment}/corpora/{uncapped}/dev.parquet", uncapped=plan.checker_splits),

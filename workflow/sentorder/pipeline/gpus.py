@@ -1,5 +1,6 @@
 """A machine's GPUs, and how jobs take one each. Snakemake only counts them."""
 
+import logging
 import os
 import time
 from contextlib import ExitStack, suppress
@@ -11,6 +12,8 @@ from filelock import FileLock, Timeout
 from sentorder.pipeline.origin import output_of
 
 VISIBLE = "CUDA_VISIBLE_DEVICES"
+
+log = logging.getLogger(__name__)
 
 
 @cache
@@ -29,6 +32,7 @@ def claim(count: int, locks: Path) -> ExitStack:
     if not count or count >= len(cards()):
         os.environ[VISIBLE] = ",".join(cards()) if count else ""
         return ExitStack()
+    is_announced = False
     while True:
         with ExitStack() as held:
             ours: list[str] = []
@@ -40,4 +44,7 @@ def claim(count: int, locks: Path) -> ExitStack:
                 if len(ours) == count:
                     os.environ[VISIBLE] = ",".join(ours)
                     return held.pop_all()
-        time.sleep(1)  # another run has them
+        if not is_announced:
+            log.warning("Waiting for a GPU. If no other run has it, delete %s/gpu-*.lock.", locks)
+            is_announced = True
+        time.sleep(1)

@@ -12,7 +12,7 @@ from snakemake.jobs import Job
 
 from sentorder.pipeline import migration
 from sentorder.pipeline.params import one_line_errors
-from sentorder.pipeline.record import FORCE_ALL, RECORD_FILE, Record, folder_of, stage_of
+from sentorder.pipeline.record import FORCE_ALL, RECORD_FILE, Record, folder_of, is_forced
 from sentorder.support.hashes import sha256
 from sentorder.support.workspace import remove
 
@@ -83,7 +83,8 @@ class Graph:
         record = migration.record_of(job)
         if record and "--delete-all-output" in sys.argv:
             atexit.register(delete_undeclared_files, record)
-        if record and not record.damaged_file(read_large_files=False):
+        is_whole = record and not record.damaged_file(read_large_files=False)
+        if record and is_whole and not is_forced(job, self.forced):
             # Where Snakemake sees the change too, it gives a better reason than "forced".
             metadata = self.workflow.persistence
             is_seen = metadata.has_metadata(job) and metadata.params_changed(job)
@@ -91,11 +92,10 @@ class Graph:
                 return
         self.workflow.dag.forcefiles.add(job.output.record)
 
-    def recorded_jobs(self, stages: tuple[str, ...] = ()) -> list[Job]:
+    def recorded_jobs(self) -> list[Job]:
         """Return this run's jobs that have a record, due or not, each after those that it reads."""
         jobs = (job for level in self.workflow.dag.toposorted() for job in level)
-        recorded = (job for job in jobs if job.output.get("record"))
-        return [job for job in recorded if not stages or stage_of(job) in stages]
+        return [job for job in jobs if job.output.get("record")]
 
     def touch_records(self) -> None:
         """Declare the existing results current, as `--touch` has just done for Snakemake."""

@@ -23,11 +23,10 @@ def record_of(job: Any) -> Record | None:
     """Return the record of a job's result, after converting an earlier release's key file."""
     folder = folder_of(job)
     restore_from_store(job.wildcards.experiment)
-    if record := Record.read(folder):
-        return record
+    record = Record.read(folder)
     key_file = next(folder.glob(KEY_FILES), None)
-    if not key_file or stage_of(job) == "report":
-        return None
+    if (record and record.params) or not key_file or stage_of(job) == "report":
+        return record
     key = KEY.read_json(key_file)
     place = Path(*folder.parts[2:])
     kept = STORE / place / key_file.stem
@@ -44,7 +43,8 @@ def record_of(job: Any) -> Record | None:
         for name, now in wanted.inputs.items():
             record.inputs[name] = then.get(Path(*Path(name).parts[2:-1]), now)
     record.write()
-    key_file.unlink()
+    if record.params or str(job.rule) != "train_scorer":  # other settings may yet suit a model
+        key_file.unlink()
     return record
 
 
@@ -72,6 +72,7 @@ def restore_from_store(experiment: str) -> None:
         for place, (key, _) in PUBLISHED.read_json(listing)["results"].items():
             target = Path("data", experiment, place)
             is_wanted = place.startswith(("corpora", "models", "scores"))
-            if is_wanted and (STORE / place / key).is_dir() and not any(target.glob("*.key")):
+            is_taken = any(target.glob(KEY_FILES)) or Record.read(target)
+            if is_wanted and not is_taken and (STORE / place / key).is_dir():
                 shutil.copytree(STORE / place / key, target, dirs_exist_ok=True)
     (listings / "restored").touch()

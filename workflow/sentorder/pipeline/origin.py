@@ -19,7 +19,7 @@ from sentorder.support.storage import Format
 
 ATTEMPTS = Format("attempts", 1)
 SOURCES = ("Snakefile", "params.yaml", "config", "workflow")
-CHANGE_NO_SETTING = {"experiment", "mirror", "device"}
+CHANGE_NO_SETTING = {"experiment", "use_shipped", "mirror", "device"}
 RUN = "SENTORDER_RUN"
 LIBRARIES = (
     *("torch", "transformers", "tokenizers", "onnxruntime", "numpy", "scipy", "numba", "highspy"),

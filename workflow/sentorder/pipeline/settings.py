@@ -268,6 +268,7 @@ class Catalogue(Section):
 class Settings(Catalogue):
     experiment: str | list[str]
     include: list[Path] = Field(default=[])
+    use_shipped: bool = True
     mirror: Path | None = None
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     local_folder: Path = Path("corpora")

@@ -71,6 +71,10 @@ class Shipped:
         code: dict[str, str] = {}
         for job in self.graph.jobs_behind(str(folder / RECORD_FILE)):
             params = dict(job.params.items())
+            if job.name == "score_documents":  # sharing it out among jobs changes no score
+                params["settings"] = params["settings"] | {"parts": 1}
+                if job.wildcards.part != "1":
+                    continue
             code |= params.pop("code")
             local = [content_hash(Path(name)) for name in job.input.get("local", ())]
             settings[str(folder_of(job))] = params, local
@@ -91,13 +95,14 @@ class Shipped:
         """Say whether the shipped copy of a result is used. A user's own model comes first."""
         experiment = folder.parts[1]
         record = Record.read(shipped_copy(folder))
-        if not record or folder not in self.plan.of(experiment).shippable:
+        is_allowed = self.plan.settings.use_shipped and folder in self.plan.of(experiment).shippable
+        if not record or not is_allowed:
             return False
         jobs = self.graph.jobs_behind(str(folder / RECORD_FILE))
         if any(is_forced(job, self.graph.forced) for job in jobs):
             return False
         for job in jobs[:-1]:
-            if stage_of(job) != "prepare" and (own := record_of(job)):
+            if stage_of(job) != "prepare" and job.name != "copy_ready" and (own := record_of(job)):
                 if own.params == dict(job.params.items()):
                     return False
                 break

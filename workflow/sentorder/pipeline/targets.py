@@ -10,7 +10,7 @@ from sentorder.pipeline import origin, versioning
 from sentorder.pipeline.graph import COPIES_SHIPPED
 from sentorder.pipeline.params import one_line_errors
 from sentorder.pipeline.plan.report import Plan
-from sentorder.pipeline.record import STAGES, stage_of
+from sentorder.pipeline.record import stage_of
 from sentorder.pipeline.shipped import Shipped
 
 OVERVIEW = "results/README.md"
@@ -25,7 +25,6 @@ class Targets:
         self.settings = shipped.plan.settings
         self.overrides = overrides
         self.notes = {name: each.note for name, each in self.settings.experiments.items()}
-        self.source_times = versioning.source_times(self.settings.local_folder)
 
     def experiments(self) -> list[str]:
         """Return the experiments that the targets name, and the default ones if they mean those."""
@@ -97,17 +96,11 @@ class Targets:
         """Version what was made, and say where the results are."""
         if self.graph.workflow.touch:
             self.graph.touch_records()
-        experiments = {job.wildcards.experiment for job in self.graph.recorded_jobs()}
-        made = self.graph.recorded_jobs(tuple(STAGES.values())[:3])
+        jobs = self.graph.recorded_jobs()
+        made = (job for job in jobs if stage_of(job) in ("prepare", "train", "score"))
         own = {job.wildcards.experiment for job in made if not job.name.startswith(COPIES_SHIPPED)}
-        is_as_dvc_runs_it = (
-            succeeded
-            and not self.overrides
-            and set(self.graph.workflow.dag_settings.targets) <= {"all"}
-            and self.source_times == versioning.source_times(self.settings.local_folder)
-        )
-        lines = [versioning.commit(experiments, own, is_as_dvc_runs_it)]
-        for job in self.graph.recorded_jobs(("report",)):
+        lines = [versioning.commit({job.wildcards.experiment for job in jobs}, own)]
+        for job in jobs:
             if succeeded and job.name == "write_page":
                 note = self.notes[job.wildcards.experiment]
                 lines.append(f"Open {job.output.page} for the results. {note}".strip())

@@ -9,7 +9,6 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from sentorder.models.card import CARD_FILE
-from sentorder.pipeline.origin import SOURCES
 
 DECLARATIONS = Path("data/dvc.yaml")
 HEADER = (
@@ -18,7 +17,7 @@ HEADER = (
 CURVES = {"loss": ["train_loss", "dev_loss"], "dev_accuracy": ["dev_accuracy"]}
 
 
-def commit(experiments: set[str], with_own_data: set[str], is_as_dvc_runs_it: bool) -> str:
+def commit(experiments: set[str], with_own_data: set[str]) -> str:
     """Put the experiments' data in DVC's cache, and return a line that says so.
 
     Git already holds all that an experiment on shipped scores rests on, so it needs no pointer.
@@ -27,13 +26,6 @@ def commit(experiments: set[str], with_own_data: set[str], is_as_dvc_runs_it: bo
     pointers = [Path("data", f"{name}.dvc") for name in sorted(experiments)]
     pointers = [path for path in pointers if path.stem in with_own_data or path.exists()]
     targets = [str(path) for path in pointers if path.with_suffix("").is_dir()]
-    # Under `dvc repro`, DVC writes the lock file itself.
-    if (
-        is_as_dvc_runs_it
-        and "DVC_ROOT" not in os.environ
-        and (targets or Path("dvc.lock").exists())
-    ):
-        targets.append("dvc.yaml")
     if not targets:
         return ""
     if not Path(".git").exists() or not Path(".dvc").is_dir():
@@ -74,10 +66,3 @@ def declare(experiments: set[str]) -> None:
         with DECLARATIONS.open("w", encoding="utf-8") as file:
             file.write(HEADER)
             yaml.dump(declared, file)
-
-
-def source_times(local_folder: Path) -> dict[Path, int]:
-    """Return what shows an edit during a run, which DVC must not record as done."""
-    sources = [*map(Path, SOURCES), local_folder]
-    files = (file for source in sources for file in (source, *source.rglob("*")))
-    return {f: f.stat().st_mtime_ns for f in files if f.is_file() and "__pycache__" not in f.parts}

@@ -18,7 +18,7 @@ class Section(BaseModel):
 
     @classmethod
     def part_of(cls, wider: "Section") -> Self:
-        """Return the settings of this group alone, so that the others stay out of a job's params."""
+        """Return the settings of this group alone, so that the others stay out of a record."""
         return cls(**wider.model_dump(include=set(cls.model_fields)))
 
 
