@@ -90,7 +90,7 @@ def test_bad_input_stops_with_a_message_and_no_record(tmp_path, tiny_encoder):
     project.write_corpus([])
     output += project.snakemake(fails=True)
     assert "split of dataset 'bread' is empty" in output
-    assert "Traceback" not in output
+    assert "Traceback" not in output and "Cannot restore" not in output
     assert not list(project.folder.glob("data/**/record.json"))
 
 

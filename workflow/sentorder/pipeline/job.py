@@ -61,9 +61,6 @@ def run(job: Any, stage: Callable[..., None], *arguments: Any, **options: Any) -
     """
     if (device := job.resources.get("device", "auto")) != "auto":
         os.environ["SENTORDER_DEVICE"] = device
-    # If the job is killed after it has finished, Snakemake would copy these over the new files.
-    for output in job.output:
-        remove(SNAKEMAKE_BACKUPS / output)
     with logged(job), locked(folder_of(job)):
         wanted = Record.wanted_by(job)
         work = CHECKPOINTS / value_hash([str(wanted.folder), wanted.params, wanted.inputs])
@@ -72,6 +69,9 @@ def run(job: Any, stage: Callable[..., None], *arguments: Any, **options: Any) -
                 log.info("Its settings, code and inputs are unchanged, so there is nothing to do.")
                 return
             build(job, wanted, work, lambda: stage(work, *arguments, **options))
+        # If the job were killed from here on, Snakemake would copy these over the new files.
+        for output in job.output:
+            remove(SNAKEMAKE_BACKUPS / output)
         install(work, wanted.folder)
 
 

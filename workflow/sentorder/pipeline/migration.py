@@ -12,6 +12,7 @@ from sentorder.models.card import CARD, CARD_FILE
 from sentorder.pipeline.record import Record, folder_of, stage_of
 from sentorder.support.hashes import combined_hash, file_hashes
 from sentorder.support.storage import Format
+from sentorder.support.workspace import building
 
 STORE = Path("data/_store")
 KEY = Format("key", 1)
@@ -31,7 +32,8 @@ def record_of(job: Any) -> Record | None:
     place = Path(*folder.parts[2:])
     kept = STORE / place / key_file.stem
     if stage_of(job) in ("train", "score") and not kept.exists():
-        shutil.copytree(folder, kept)
+        with building(kept, STORE / "copying") as work:
+            shutil.copytree(folder, work, dirs_exist_ok=True)
     files = {name: sha for name, sha in file_hashes(folder).items() if name in key.get("files", ())}
     runs = [run | {"stage": stage_of(job), "result": str(place)} for run in key.get("made", ())]
     # With no params the record matches nothing, so the job runs again unless it is touched.
