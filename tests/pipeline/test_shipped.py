@@ -81,6 +81,7 @@ def test_the_projects_own_shipped_scores_stand_for_its_settings_and_code(tmp_pat
     copying = {"copy_shipped_scores", "copy_shipped_selections"}
     assert computed(output) == {*copying, *DECODING, "write_selection_tables"}
     assert "Traceback" not in output
+    assert not project.rules_planned("--forcerun", "train") & copying
 
 
 def test_they_are_small_and_hold_no_text():

@@ -99,7 +99,8 @@ class Shipped:
         if not record or not is_allowed:
             return False
         jobs = self.graph.jobs_behind(str(folder / RECORD_FILE))
-        if any(is_forced(job, self.graph.forced) for job in jobs):
+        # `--forcerun train` means from scratch, also for scores that are imported and not trained.
+        if "train" in self.graph.forced or any(is_forced(job, self.graph.forced) for job in jobs):
             return False
         for job in jobs[:-1]:
             if stage_of(job) != "prepare" and job.name != "copy_ready" and (own := record_of(job)):
