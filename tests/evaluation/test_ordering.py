@@ -89,13 +89,13 @@ def test_decoding_that_was_cut_off_goes_on_from_its_last_shard(tmp_path):
     pq.write_table(scores_table(documents), scores := tmp_path / "scores.parquet")
 
     def decoded(out, most):
-        calls = iter(range(most))
+        calls = iter(range(3 * most))  # one for each numbering of a document
 
         def decoder(problem):
             next(calls)
             return toposort(problem)
 
-        decode_scores(out, scores, Decoding(), 0, {"counted": decoder}, ["reverse"])
+        decode_scores(out, scores, Decoding(shuffles=1), 0, {"counted": decoder})
         return pd.read_parquet(out / "predictions.parquet")
 
     with pytest.raises(RuntimeError, match="StopIteration"):
