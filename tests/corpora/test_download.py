@@ -97,7 +97,7 @@ def test_an_unreachable_host(server, fetch):
 
 
 def test_a_wrong_hash(server, fetch):
-    with pytest.raises(InputError, match=f"wrong hash: {SHA256}.*correct the corpus.s `sha256`"):
+    with pytest.raises(InputError, match=f"wrong hash: {SHA256}.*correct the corpus's `sha256`"):
         fetch(url=f"{server.url}/a.txt", sha256="0" * 64)
 
 
@@ -106,7 +106,7 @@ def test_a_git_blob_hash(server, fetch):
         subprocess.check_output(["git", "hash-object", "--stdin"], input=CONTENT).decode().strip()
     )
     assert fetch(url=f"{server.url}/a.txt", git_blob=blob) == CONTENT
-    with pytest.raises(InputError, match="correct the corpus.s `git_blob`"):
+    with pytest.raises(InputError, match="correct the corpus's `git_blob`"):
         fetch(url=f"{server.url}/a.txt", git_blob="0" * 40)
 
 

@@ -21,7 +21,7 @@ from toy import MODEL, SCORER, TABLE, WEIGHTS, set_smoothing, set_threshold, tau
 
 
 def test_one_run_makes_everything(toy):
-    assert toy.first_work == EVERYTHING
+    assert toy.first_work == EVERYTHING and "Warning" not in toy.first_output
     assert toy.first_output.strip().endswith("report.html for the results. Not the papers' data.")
     assert len(pd.read_csv(toy.folder / "results/tiny/tables/table3_all.csv")) == 1
     assert tau(toy) > 0.3

@@ -37,8 +37,10 @@ os.environ.update(MALLOC_TRIM_THRESHOLD_="1000000000", MALLOC_MMAP_THRESHOLD_="3
 os.environ.update(DVC_NO_ANALYTICS="1")
 # The mirror changes no result, so it is not a param.
 os.environ.update(SENTORDER_MIRROR=str(settings.mirror or ""))
-# When a job fails, Snakemake warns of each output that never existed, which hides the error.
-logger.addFilter(lambda line: not str(line.msg).startswith("Cannot restore"))
+# Snakemake warns of each missing output of a failed job, which hides the error, and of the files
+# of further_file, which another rule writes on purpose.
+NOISE = ("Cannot restore", "Warning: the following output files of rule further_file")
+logger.addFilter(lambda line: not str(line.msg).startswith(NOISE))
 
 
 wildcard_constraints:
