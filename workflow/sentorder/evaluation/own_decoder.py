@@ -33,19 +33,16 @@ class OwnDecoder:
 
     def sources(self) -> list[Path]:
         """Return its file, and the local modules that it names, however it imports them."""
-        modules = {
-            f: f.parent.name if f.stem == "__init__" else f.stem for f in self.folder.rglob("*.py")
-        }
-        found, words = (
-            [self.folder / self.file.relative_to(self.given_folder)],
-            set(self.module.split(".")),
-        )
+        files = self.given_folder.rglob("*.py")
+        modules = {f: f.parent.name if f.stem == "__init__" else f.stem for f in files}
+        found = [self.file]
+        words = set(self.module.split("."))
         for file in found:
             words.update(re.findall(r"\w+", file.read_text("utf-8", "replace")))
             found += [
                 other for other, name in modules.items() if name in words and other not in found
             ]
-        return sorted(self.given_folder / file.relative_to(self.folder) for file in found)
+        return sorted(found)
 
     def try_out(self) -> None:
         """Raise what a job would, without the wait."""

@@ -35,11 +35,12 @@ class Graph:
 
     def job(self, rule: Any, wildcards: dict[str, str]) -> Job:
         """Evaluate a rule for some wildcards, without checking its record."""
+        was_inspecting = self.is_inspecting  # an input function may inspect other jobs
         self.is_inspecting = True
         try:
             return Job(rule, self.workflow.dag, wildcards)
         finally:
-            self.is_inspecting = False
+            self.is_inspecting = was_inspecting
 
     def jobs_behind(self, path: str, stop_at: Callable[[Path], bool] | None = None) -> list[Job]:
         """Return the jobs that make a file from scratch, each after those that it reads."""

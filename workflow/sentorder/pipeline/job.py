@@ -110,7 +110,7 @@ def build(job: Any, wanted: Record, work: Path, stage: Callable[[], None]) -> No
     check_code(job.params.code)
     place = {"stage": stage_of(job), "result": Path(*wanted.folder.parts[2:]).as_posix()}
     runs = [attempt | place for attempt in attempts.finished()]
-    files = {name: sha for name, sha in file_hashes(work).items() if not name.startswith("resume/")}
+    files = file_hashes(work, without="resume")
     data = {name: content_hash(Path(file)) for name, file in job.params.get("data", {}).items()}
     replace(wanted, folder=work, files=files, data=data, runs=runs).write()
 

@@ -23,23 +23,23 @@ def commit(experiments: set[str], with_own_data: set[str]) -> str:
     Git already holds all that an experiment on shipped scores rests on, so it needs no pointer.
     """
     declare(experiments)
-    pointers = [Path("data", f"{name}.dvc") for name in sorted(experiments)]
+    present = (name for name in sorted(experiments) if Path("data", name).is_dir())
+    pointers = [Path("data", f"{name}.dvc") for name in present]
     pointers = [path for path in pointers if path.stem in with_own_data or path.exists()]
-    targets = [str(path) for path in pointers if path.with_suffix("").is_dir()]
-    if not targets:
+    if not pointers:
         return ""
     if not Path(".git").exists() or not Path(".dvc").is_dir():
         return "Nothing was committed to DVC, because this is not a git and DVC repository."
-    for pointer in map(Path, targets):
+    for pointer in pointers:
         if not pointer.exists():  # `dvc add` would refuse a link to another disk
             pointer.write_text(f"outs:\n- path: {pointer.stem}\n  hash: md5\n")
-    command = [sys.executable, "-m", "dvc", "commit", "--force", "--no-relink", *targets]
+    command = [sys.executable, "-m", "dvc", "commit", "--force", "--no-relink", *map(str, pointers)]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         return f"The results are whole, but `dvc commit` failed: {done.stderr.strip()}"
     if "DVC_EXP_BASELINE_REV" in os.environ:  # `dvc exp run` saves only what git tracks
-        subprocess.run(["git", "add", DECLARATIONS, *targets], check=False)
-    return f"Committed to DVC: {', '.join(targets)}."
+        subprocess.run(["git", "add", DECLARATIONS, *pointers], check=False)
+    return f"Committed to DVC: {', '.join(map(str, pointers))}."
 
 
 def declare(experiments: set[str]) -> None:

@@ -15,10 +15,14 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def file_hashes(folder: Path) -> dict[str, str]:
-    """Return the hash of each file in a folder that is not hidden, by its relative path."""
+def file_hashes(folder: Path, without: str | None = None) -> dict[str, str]:
+    """Return the hash of each file in a folder that is not hidden, by its relative path.
+
+    `without` names a subfolder to leave out.
+    """
     files = sorted(path for path in folder.rglob("*") if path.is_file())
-    names = (file.relative_to(folder).as_posix() for file in files)
+    relative = (file.relative_to(folder) for file in files)
+    names = (path.as_posix() for path in relative if path.parts[0] != without)
     return {name: sha256(folder / name) for name in names if not HIDDEN.search(name)}
 
 
