@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=workflow/schemas/params.schema.json
 # The settings of the workflow. docs/settings.md explains them.
-version: 1
+version: 2
 
 # What `snakemake --cores all` and `dvc repro` run: one experiment, or a list of them.
 experiment: [bert, published, writing]
@@ -180,14 +180,15 @@ experiments:
         published_as: AAN
         max_documents: {test: 600}
         min_long_documents: 30
-        max_steps: {set: 400}
+        train: {set: {max_steps: 400}}
       nsf:
         corpus: nsf_tenth
         published_as: NSF
         max_documents: {test: 300}
-        max_steps: {set: 300}
         # At the other datasets' rate, the classifier stays at chance for most of its training.
-        train: {pair: {learning_rate: 5.0e-5, warmup_share: 0.1}}
+        train:
+          pair: {learning_rate: 5.0e-5, warmup_share: 0.1}
+          set: {max_steps: 300}
     train:
       pair:
         encoder: sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41

@@ -12,7 +12,7 @@ from benchmarks.timing import MACHINE, timed
 from sentorder import Orderer, best_order, evaluate
 from sentorder.corpora.documents import read_documents
 from sentorder.models.hub import fetched
-from sentorder.orderer import objective
+from sentorder.orderer.orderer import objective
 from sentorder.report.rendering.table import Table, frame
 
 ROUNDS, RERANKED_A_ROUND, TIMED_ALONE = 2, 6, 5

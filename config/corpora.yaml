@@ -1,5 +1,5 @@
 # Where each public corpus comes from. See docs/data.md.
-version: 1
+version: 2
 
 corpora:
   news:

@@ -1,5 +1,5 @@
 # How the package's ready model is made and measured. See docs/ready-model.md.
-version: 1
+version: 2
 
 experiments:
   general:

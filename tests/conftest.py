@@ -106,7 +106,7 @@ def sentorder(tmp_path, monkeypatch, capsys):
 
 @pytest.fixture
 def reverser(monkeypatch):
-    monkeypatch.setattr("sentorder.orderer.Orderer.load", lambda *_, **__: Reverser())
+    monkeypatch.setattr("sentorder.orderer.orderer.Orderer.load", lambda *_, **__: Reverser())
 
 
 def pytest_collection_modifyitems(items):

@@ -1,13 +1,13 @@
 """The most that any scorer could do to a file: reverse all that is free to move."""
 
 from sentorder.inputs.editing import reordered
-from sentorder.inputs.file import Reading, UserFile
+from sentorder.inputs.file import ReadOptions, UserFile
 from sentorder.inputs.reading import read
-from sentorder.reranking.ordered import Ordered
+from sentorder.orderer.ordered import Ordered
 
 
 def contents_of(text, units=None, name="a.md"):
-    return read(UserFile.holding(text, name, Reading(units=units)))
+    return read(UserFile.holding(text, name, ReadOptions(units=units)))
 
 
 def backwards(size, first_stays=False, last_stays=False):

@@ -47,19 +47,14 @@ def check(package):
 
 def test_imports_go_down_and_never_round():
     check(PACKAGE)
-    assert {file.stem for file in PACKAGE.glob("*.py")} == {
-        "__init__",
-        "__main__",
-        "orderer",
-        "training",
-    }
+    assert {file.stem for file in PACKAGE.glob("*.py")} == {"__init__", "__main__"}
 
 
 @pytest.mark.parametrize(
     ("line", "fault"),
     [
         ("from sentorder.inputs import file", AssertionError),
-        ("import sentorder.orderer", AssertionError),
+        ("import sentorder.orderer.orderer", AssertionError),
         ("from sentorder.text.prose import split", CycleError),
     ],
 )

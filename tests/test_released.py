@@ -15,11 +15,11 @@ from project import ROOT
 from sentorder import Orderer, title
 from sentorder.corpora.documents import read_documents
 from sentorder.corpora.matching import listing
-from sentorder.evaluation.judging import fit_judge
 from sentorder.evaluation.predictions import MENDING, read_predictions
 from sentorder.pipeline.params import load_settings
 from sentorder.report.provenance import PROVENANCE
-from sentorder.reranking.settings import Reranking
+from sentorder.reranking.judge_training import fit_judge
+from sentorder.reranking.settings import RerankSettings
 from sentorder.scoring.scores import read_scores
 
 
@@ -70,7 +70,7 @@ def test_a_judge_its_lessons_and_the_other_formats_of_8f08994_open(tmp_path, mon
     assert result.confidence == pytest.approx(expected["confidence"], abs=1e-4)
     assert model.check(expected["document"]).coherence == pytest.approx(expected["coherence"])
     Path("again").mkdir()
-    choices = Reranking(language_model="language", ks=[6], margins=[99])
+    choices = RerankSettings(language_model="language", ks=[6], margins=[99])
     fit_judge(Path("again"), Path("model"), Path("lessons"), choices)
     assert Orderer.load("again").reranker.judge == pytest.approx(model.reranker.judge, abs=1e-4)
     first, *_ = read_documents(Path("splits/test.parquet"))

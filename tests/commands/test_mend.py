@@ -14,7 +14,7 @@ from sentorder import Orderer
 from sentorder.commands.main import main
 from sentorder.reranking.language.model import LanguageModel, Read
 from sentorder.reranking.reranker import Reranker
-from sentorder.reranking.settings import Rerank
+from sentorder.reranking.settings import RerankerConfig
 
 GOLD = recipes(1, 4, sizes=[5])[0]
 SPOILT = [GOLD[i] for i in (0, 4, 1, 2, 3)]
@@ -185,7 +185,7 @@ def test_insert_tells_the_end_of_a_passage_from_the_start_of_the_next(run, monke
                 yield Read(np.where(np.diff(text) == 0, -1.0, -99.0))
 
     load = Orderer.load
-    reranker = Reranker(Echoing(), Rerank(margin=999))
+    reranker = Reranker(Echoing(), RerankerConfig(margin=999))
     monkeypatch.setattr(Orderer, "load", lambda *a, **k: replace(load(*a, **k), reranker=reranker))
     draft = "# Oven\n\nWe mix. We bake.\n\n# Salt\n\nWe knead. We warm.\n"
     Path("a.md").write_text(draft)

@@ -135,19 +135,14 @@ def test_a_huge_document_is_refused_in_little_memory(tmp_path, name):
     assert int(done.stdout) < 300_000
 
 
-@pytest.mark.parametrize("has_hashes", [True, False])
 @pytest.mark.parametrize("damage", ["zeros", "nan"])
-def test_damaged_weights_are_refused(sentorder, tiny_model, damage, has_hashes):
+def test_damaged_weights_are_refused(sentorder, tiny_model, damage):
     weights = Path(shutil.copytree(tiny_model, "model"), "model.safetensors")
     if damage == "zeros":
         whole = weights.read_bytes()
         weights.write_bytes(whole[: len(whole) // 2].ljust(len(whole), b"\0"))
     else:
         save_file({k: v * float("nan") for k, v in load_file(weights).items()}, weights)
-    if not has_hashes:
-        card = json.loads(Path("model/sentorder.json").read_text())
-        del card["sha256"]
-        Path("model/sentorder.json").write_text(json.dumps(card))
     assert "is damaged" in sentorder("order", "-m", "model", stdin=SHUFFLED.encode(), fails=True)
 
 

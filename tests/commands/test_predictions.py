@@ -71,7 +71,7 @@ def test_a_header_above_lines_of_indices(measure):
     ],
 )
 def test_predictions_that_cannot_be_read_never_go_to_a_model(sentorder, monkeypatch, text):
-    monkeypatch.delattr("sentorder.orderer.Orderer.load")
+    monkeypatch.delattr("sentorder.orderer.orderer.Orderer.load")
     Path("a.txt").write_text(text)
     assert "a.txt, line 1" in sentorder("evaluate", "a.txt", fails=True)
 

@@ -56,7 +56,7 @@ def test_a_failed_run_keeps_the_old_model_and_the_next_resumes(
             raise OSError(28, "No space left on device")
         take_step(state, *arguments)
 
-    monkeypatch.setattr("sentorder.training.SETTINGS", {"set": {"checkpoint_steps": 2}})
+    monkeypatch.setattr("sentorder.orderer.training.SETTINGS", {"set": {"checkpoint_steps": 2}})
     with monkeypatch.context() as patch:
         patch.setattr(training, "take_step", fill_the_disk)
         assert "No space left" in train(fails=True)

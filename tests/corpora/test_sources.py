@@ -6,7 +6,7 @@ from samples import cookbook, reviews_table
 from sentorder.corpora.formats import READERS
 from sentorder.corpora.readers import fewsum, markdown
 from sentorder.corpora.records import read_sources
-from sentorder.corpora.settings import SectionSampling
+from sentorder.corpora.settings import SectionSplitSettings
 from sentorder.corpora.split_sources import split_sections
 from sentorder.inputs.encoding import decode_text
 from sentorder.inputs.markdown.page import Page
@@ -60,7 +60,12 @@ def split(tmp_path, files, **sampling):
         (tmp_path / "book" / name).write_text(text)
     book = {"src": tmp_path / "book"}
     split_sections(
-        tmp_path, "book", READERS["markdown"], book, markdown.Options(), SectionSampling(**sampling)
+        tmp_path,
+        "book",
+        READERS["markdown"],
+        book,
+        markdown.Options(),
+        SectionSplitSettings(**sampling),
     )
     return [read_sources(tmp_path / f"{name}.parquet") for name in ("train", "test")]
 

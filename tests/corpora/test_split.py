@@ -9,7 +9,7 @@ from sentorder.corpora.cap import cap_test
 from sentorder.corpora.documents import SPLITS, canonical_order, read_documents
 from sentorder.corpora.formats import READERS
 from sentorder.corpora.readers import nsf
-from sentorder.corpora.settings import Sampling
+from sentorder.corpora.settings import SplitSettings
 from sentorder.corpora.split import split_corpus
 from sentorder.support.errors import InputError
 
@@ -23,7 +23,14 @@ def split(tmp_path):
         out = tmp_path / name
         out.mkdir(exist_ok=True)
         split_corpus(
-            out, name, READERS["eos"], paths, None, Sampling(**sampling), test_only, other_tests
+            out,
+            name,
+            READERS["eos"],
+            paths,
+            None,
+            SplitSettings(**sampling),
+            test_only,
+            other_tests,
         )
         splits = {s: [d.sentences for d in read_documents(out / f"{s}.parquet")] for s in SPLITS}
         return splits, json.loads((out / "counts.json").read_text())["splits"]
@@ -49,7 +56,7 @@ def test_documents_under_the_least_length_are_counted(split):
     with pytest.raises(InputError, match=r"3 too_short.* of 5 to 40 sentences"):
         split(files, min_sentences=5)
     with pytest.raises(ValueError, match="above `max_sentences`, 40"):
-        Sampling(min_sentences=41)
+        SplitSettings(min_sentences=41)
 
 
 def test_a_corpus_with_no_test_split_is_tested_on_the_same_part_whether_or_not_it_trains(split):
@@ -100,7 +107,7 @@ def test_an_archive_that_lacks_a_document_stops_the_run(tmp_path, expected):
         stories = {"train": recipes(4, 0), "val": recipes(4, 1), "test": recipes(tested, 2)}
         (archive := tmp_path / "sis.tar.gz").write_bytes(sind_archive(stories))
         corpus = READERS["sind"], {"archive": archive}, None
-        split_corpus(tmp_path, "a", *corpus, Sampling(), False, [], True, expected, tolerance)
+        split_corpus(tmp_path, "a", *corpus, SplitSettings(), False, [], True, expected, tolerance)
 
     prepare(4)
     prepare(3, tolerance=0.25)
@@ -128,7 +135,9 @@ def test_a_truncated_local_archive(tmp_path):
     (tmp_path / "a.zip").write_bytes(zipped({"a": "b"})[:-9])
     files = {"part": tmp_path / "a.zip"}
     with pytest.raises(InputError, match=r"a\.zip: the archive is truncated"):
-        split_corpus(tmp_path, "a", READERS["nsf"], files, nsf.Options(), Sampling(), False, [])
+        split_corpus(
+            tmp_path, "a", READERS["nsf"], files, nsf.Options(), SplitSettings(), False, []
+        )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from sentorder import Result, evaluate
 from sentorder.decoding.pairwise.toposort import toposort
 from sentorder.evaluation.numbering import numbering_effects
 from sentorder.evaluation.ordering import built_in, decode_scores, predictions
-from sentorder.evaluation.settings import Decoding, Reporting
+from sentorder.evaluation.settings import DecodeSettings, ReportSettings
 from sentorder.evaluation.summary import Outcomes
 from sentorder.scoring.scores import DocumentScores, scores_table
 
@@ -22,12 +22,14 @@ def uninformed():
         )
         for i in range(200)
     ]
-    rows = pd.DataFrame(row for d in documents for row in predictions(d, Decoding(shuffles=2)))
+    rows = pd.DataFrame(
+        row for d in documents for row in predictions(d, DecodeSettings(shuffles=2))
+    )
     return rows.assign(order=rows["order"].map(np.array))
 
 
 def taus(rows):
-    summary = pd.DataFrame(Outcomes({"pair": rows}, Reporting()).summary())
+    summary = pd.DataFrame(Outcomes({"pair": rows}, ReportSettings()).summary())
     return summary.query("subset == 'all'").set_index(["decoder", "indexing"])["tau"]
 
 
@@ -58,7 +60,9 @@ def test_without_ties_only_a_leaky_decoder_follows_the_numbering_whatever_its_na
         "as_given": lambda problem: problem.unproved(list(range(6))),
         "hurried": lambda problem: Result(list(range(6)), 0, False, timed_out=True),
     }
-    rows = pd.DataFrame(row for d in documents for row in predictions(d, Decoding(), decoders))
+    rows = pd.DataFrame(
+        row for d in documents for row in predictions(d, DecodeSettings(), decoders)
+    )
     found, tau = effects(rows), taus(rows.assign(order=rows["order"].map(np.array)))
     assert set(found.index[found["changed"] > 0]) == {"lop", "as_given", "hurried"}
     assert found["leaks"]["as_given"] == found["time_limit"]["hurried"] == 60
@@ -75,7 +79,7 @@ def test_the_draw_of_directions_is_the_same_under_every_numbering(uninformed):
 def test_a_shuffled_row_is_the_mean_over_shuffles(uninformed):
     rows = uninformed.query("decoder == 'toposort' and indexing == 'shuffled' and cyclic")
     each = pd.DataFrame(evaluate(group["order"]) for _, group in rows.groupby("shuffle"))
-    summary = pd.DataFrame(Outcomes({"pair": uninformed}, Reporting()).summary())
+    summary = pd.DataFrame(Outcomes({"pair": uninformed}, ReportSettings()).summary())
     row = summary.set_index(["decoder", "indexing", "subset"]).loc["toposort", "shuffled", "cyclic"]
     expected = each.mean().drop("skipped").to_dict()
     assert row[list(expected)].to_dict() == pytest.approx(expected)
@@ -95,7 +99,7 @@ def test_decoding_that_was_cut_off_goes_on_from_its_last_shard(tmp_path):
             next(calls)
             return toposort(problem)
 
-        decode_scores(out, scores, Decoding(shuffles=1), 0, {"counted": decoder})
+        decode_scores(out, scores, DecodeSettings(shuffles=1), 0, {"counted": decoder})
         return pd.read_parquet(out / "predictions.parquet")
 
     with pytest.raises(RuntimeError, match="StopIteration"):

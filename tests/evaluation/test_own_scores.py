@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from samples import btsort_file, eos_lines, recipes
 from sentorder.corpora.documents import read_documents
 from sentorder.corpora.readers import eos
-from sentorder.corpora.settings import Sampling
+from sentorder.corpora.settings import SplitSettings
 from sentorder.corpora.split import split_corpus
 from sentorder.evaluation.external.own_predictions import import_predictions
 from sentorder.evaluation.external.own_scores import import_scores
@@ -26,7 +26,7 @@ TWO = [[0, 0.9], [0.1, 0]]
 def splits(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("test.txt").write_text(eos_lines(DOCUMENTS))
-    capped = Sampling(max_documents={"test": 6})
+    capped = SplitSettings(max_documents={"test": 6})
     split_corpus(Path(), "a", eos.__name__, {"test": Path("test.txt")}, None, capped, True, [])
 
 

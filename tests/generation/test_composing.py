@@ -19,7 +19,7 @@ from sentorder.generation.titles.prose import prose_of, readable
 from sentorder.generation.words import content_words, words
 from sentorder.reranking.language.model import LanguageModel, Read
 from sentorder.reranking.reranker import Reranker
-from sentorder.reranking.settings import Rerank
+from sentorder.reranking.settings import RerankerConfig
 from sentorder.scoring.loading import load_scorer
 
 ARTICLE = (
@@ -179,7 +179,7 @@ def test_the_language_model_chooses_among_the_best_summaries():
     given = documents, SummaryModel.load(REVIEWS), Opens("nothing"), 3
     plain = write_summary(*given)
     wanted = plain.sentences[::-1]
-    reranked = write_summary(*given, Reranker(Fond(" ".join(wanted)), Rerank()))
+    reranked = write_summary(*given, Reranker(Fond(" ".join(wanted)), RerankerConfig()))
     assert plain.optimal and reranked[:2] == (wanted, False)
 
 
@@ -187,8 +187,14 @@ def test_long_candidates_that_are_not_listed_do_not_stop_the_language_model():
     units = ["Boats sail.", "Nets hang.", *(f"{'Far ' * 20}{i}." for i in range(30))]
     worth, flat = np.array([9.0, 8.5, *[0] * 30]), np.zeros((32, 32))
     graph = TextGraph(units, np.arange(32), worth, flat, flat[0], flat[0], np.full(flat.shape, ""))
-    assert best_path(graph, flat > 0, 2, Reranker(Fond("hang. Boats"), Rerank())).order == [1, 0]
-    assert best_path(graph, flat > 0, 2, Reranker(Fond("sail. Nets"), Rerank())).order == [0, 1]
+    assert best_path(graph, flat > 0, 2, Reranker(Fond("hang. Boats"), RerankerConfig())).order == [
+        1,
+        0,
+    ]
+    assert best_path(graph, flat > 0, 2, Reranker(Fond("sail. Nets"), RerankerConfig())).order == [
+        0,
+        1,
+    ]
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -26,8 +26,8 @@ if not importlib.util.find_spec("pydantic"):  # it only checks settings, which a
 
 from samples import recipes, save_tiny_encoder, save_tiny_language_model  # noqa: E402
 from sentorder.models.card import write_card  # noqa: E402
-from sentorder.reranking.fluency import Reading  # noqa: E402
-from sentorder.reranking.teaching import Lesson, taught  # noqa: E402
+from sentorder.reranking.features import OrderFeatures  # noqa: E402
+from sentorder.reranking.judge_training import JudgeExample, fit_judge_weights  # noqa: E402
 from sentorder.scoring.scorers import TrainingJob  # noqa: E402
 from sentorder.support.errors import InputError  # noqa: E402
 
@@ -118,7 +118,9 @@ def scorer_checks(scorer, encoder, device, work):
 def read_all_orders(model, documents):
     """Return how a language model reads each order of each document. The right one is first."""
     orders = list(map(list, permutations(range(3))))
-    return [Reading.of(model, model.text_of(units), orders, judged=True) for units in documents]
+    return [
+        OrderFeatures.of(model, model.text_of(units), orders, judged=True) for units in documents
+    ]
 
 
 def reranker_checks(device, work):
@@ -138,8 +140,10 @@ def reranker_checks(device, work):
             off <= TOLERANCES["fp32"],
         )
     readings = read_all_orders(model, recipes(200, 4, sizes=[3]))
-    judge = taught([Lesson("", np.zeros(6), np.zeros(6), each.traits, 0) for each in readings])
-    right = np.mean([(each.traits @ judge).argsort()[-1] == 0 for each in found])
+    judge = fit_judge_weights(
+        [JudgeExample("", np.zeros(6), np.zeros(6), each.features, 0) for each in readings]
+    )
+    right = np.mean([(each.features @ judge).argsort()[-1] == 0 for each in found])
     yield (
         f"a judge trained on {device}: {right:.1%} of orders are right",
         right >= LEAST_JUDGED_RIGHT,

@@ -9,12 +9,12 @@ from scipy.special import softmax
 from oracles import order_score
 from samples import recipes
 from sentorder import Orderer, best_order
-from sentorder.mending.fitting import fit_belief
-from sentorder.mending.moves import Evidence
-from sentorder.mending.settings import Belief
+from sentorder.mending.fitting import fit_check_weights
+from sentorder.mending.moves import MoveCandidates
+from sentorder.mending.settings import CheckWeights
 from sentorder.reranking.language.model import LanguageModel, Read
 from sentorder.reranking.reranker import Reranker
-from sentorder.reranking.settings import Rerank
+from sentorder.reranking.settings import RerankerConfig
 from sentorder.support.errors import InputError
 
 
@@ -26,7 +26,7 @@ def weak(weak_model):
 @pytest.fixture(scope="module")
 def reranked(weak_model, tiny_language_model):
     model = Orderer.load(weak_model, rerank=tiny_language_model)
-    settings = Rerank(k=120, margin=999, max_tokens=9999)
+    settings = RerankerConfig(k=120, margin=999, max_tokens=9999)
     return replace(model, reranker=Reranker(model.reranker.model, settings))
 
 
@@ -148,10 +148,10 @@ def test_the_fitted_chances_are_true_and_false_alarms_as_rare_as_asked():
     def texts(count, lift=0):
         gains = rng.normal(-1, 2, (count, 3, 3))
         gains[:, 1, 0] += lift  # the language model's are noise
-        return [Evidence(moves, each, 3) for each in gains]
+        return [MoveCandidates(moves, each, 3) for each in gains]
 
     spoilt = [(evidence, moves[1]) for evidence in texts(600, 6)]
-    belief = fit_belief(texts(1000), spoilt, alarms=15, judged=True)
+    belief = fit_check_weights(texts(1000), spoilt, alarms=15, judged=True)
     assert belief.weight < 0.15 * belief.scorer_weight
 
     def remarks(cases):
@@ -167,14 +167,18 @@ def test_the_fit_weighs_a_judge_that_alone_can_tell():
     rng, moves = np.random.default_rng(0), [(0, 2), (2, 0)]
     sound, spoilt = rng.normal(-1, 1, (2, 200, 2, 3))
     spoilt[:, 1, 2] += 5
-    cases = [(Evidence(moves, gains, 2), moves[1]) for gains in spoilt]
-    belief = fit_belief([Evidence(moves, gains, 2) for gains in sound], cases, 2, judged=True)
+    cases = [(MoveCandidates(moves, gains, 2), moves[1]) for gains in spoilt]
+    belief = fit_check_weights(
+        [MoveCandidates(moves, gains, 2) for gains in sound], cases, 2, judged=True
+    )
     assert belief.judge_weight > 1 > belief.weight
 
 
 def test_a_swap_of_neighbours_needs_more_evidence_than_a_longer_move():
-    swap, far = (Evidence([move], np.array([[8.0, 5.0, 0.0]]), 4) for move in ((1, 0), (2, 0)))
-    assert swap.doubt(Belief()) < 0.5 < far.doubt(Belief())
+    swap, far = (
+        MoveCandidates([move], np.array([[8.0, 5.0, 0.0]]), 4) for move in ((1, 0), (2, 0))
+    )
+    assert swap.doubt(CheckWeights()) < 0.5 < far.doubt(CheckWeights())
 
 
 def test_the_threshold_decides_whether_there_is_a_remark_and_not_its_chance(tiny_model):
@@ -204,7 +208,7 @@ class Echoing(LanguageModel):
 
 @pytest.fixture
 def echoing(weak):
-    return replace(weak, reranker=Reranker(Echoing(), Rerank()))
+    return replace(weak, reranker=Reranker(Echoing(), RerankerConfig()))
 
 
 def test_check_reads_what_stands_before_the_passage(echoing):

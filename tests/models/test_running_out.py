@@ -16,7 +16,7 @@ from sentorder.models.runtime import save_pretrained
 from sentorder.reranking.language.loading import load_language_model
 from sentorder.scoring.pair import Settings as PairTraining
 from sentorder.scoring.set import Settings as SetTraining
-from sentorder.scoring.settings import Scoring
+from sentorder.scoring.settings import ScoreSettings
 from sentorder.scoring.stage import score_split
 from sentorder.scoring.training import train_scorer
 
@@ -128,4 +128,4 @@ def test_a_tokenizer_or_scores_that_cannot_be_written_are_named(tiny_model, tmp_
         with pytest.raises(OSError, match=r"tokenizer\.json"):
             save_pretrained(Mock(), scorer.tokenizer, tmp_path)
         with pytest.raises(OSError, match=r"0\.parquet"):
-            score_split(tmp_path, documents, tiny_model, Scoring())
+            score_split(tmp_path, documents, tiny_model, ScoreSettings())

@@ -95,7 +95,7 @@ def test_a_mix_is_reranked_shipped_and_started_from(tmp_path, wide_language_mode
         params["experiments"]["tiny"]["datasets"]["loaf"] = bread | {"model_of": "general"}
         params["experiments"]["tiny"]["judge"] = {"documents": {"bread": 9}}
         params["experiments"]["tiny"]["rerank"] = {"language_model": "language", "margins": [99]}
-    assert {"read_lessons", "fit_judge", "rerank"} <= computed(project.snakemake("ship"))
+    assert {"build_judge_examples", "fit_judge", "rerank"} <= computed(project.snakemake("ship"))
     rejudged = json.loads((ready / "sentorder.json").read_text())
     changed = {name for name in card if rejudged[name] != refitted[name]}
     assert changed == {"judge", "sha256", "figures"} and rejudged["judge"]["lessons"] <= 9

@@ -5,12 +5,12 @@ import pytest
 
 from project import ROOT
 from sentorder.corpora.readers import eos
-from sentorder.corpora.settings import Sampling
+from sentorder.corpora.settings import SplitSettings
 from sentorder.corpora.split import split_corpus
 from sentorder.evaluation.external.own_scores import import_scores
 from sentorder.evaluation.metrics import evaluate
 from sentorder.evaluation.ordering import predictions
-from sentorder.evaluation.settings import Decoding
+from sentorder.evaluation.settings import DecodeSettings
 from sentorder.scoring.scores import read_scores
 
 SYSTEMS = [("toposort", "correct"), ("toposort", "reverse")]
@@ -34,9 +34,11 @@ def test_the_committed_table(dataset):
 
 def test_the_stages_give_those_figures(shared, tmp_path):
     files = {"test": shared / "corpora/nips/test.lower"}
-    split_corpus(tmp_path, "nips", eos.__name__, files, eos.Options(), Sampling(), True, [])
+    split_corpus(tmp_path, "nips", eos.__name__, files, eos.Options(), SplitSettings(), True, [])
     import_scores(tmp_path, shared / "reference/btsort/nips.npy", tmp_path, "test")
     documents = read_scores(tmp_path / "scores.parquet")
-    rows = pd.DataFrame(row for d in documents for row in predictions(d, Decoding(shuffles=1)))
+    rows = pd.DataFrame(
+        row for d in documents for row in predictions(d, DecodeSettings(shuffles=1))
+    )
     groups = rows.groupby(["decoder", "indexing"])["order"]
     assert [rounded(evaluate(groups.get_group(system))) for system in SYSTEMS] == EXPECTED["nips"]

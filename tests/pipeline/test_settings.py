@@ -35,7 +35,7 @@ def with_own(**own):
 
 
 def test_a_dataset_changes_the_training_of_its_own_model_alone(project):
-    overrides = with_cake(train={"pair": {"epochs": 7}}, max_steps={"pair": 5})
+    overrides = with_cake(train={"pair": {"epochs": 7, "max_steps": 5}})
     training = load_settings(project.folder / "params.yaml", overrides).experiments["tiny"].training
     bread, cake = training("bread", "pair"), training("cake", "pair")
     assert cake == bread.model_copy(update={"epochs": 7, "max_steps": 5}) != bread
@@ -71,7 +71,7 @@ def test_what_params_names_must_exist():
         (in_experiment(train={"chain": {}}), "Name a scorer of scoring/scorers.py: pair, set"),
         ({"experiment": ["tiny", "tinny"]}, "unknown experiment 'tinny'"),
         ({"experiments": {"shipped": {"datasets": {"a": {"corpus": "bread"}}}}}, "Rename that"),
-        ({"version": 2}, "cannot read version 2"),
+        ({"version": 3}, "cannot read version 3"),
         ({"corpora": {"bread": {"format": "eso"}}}, "unknown format 'eso'. Use one of: aan"),
         ({"corpora": {"bread": {"options": {"tenth": True}}}}, "`corpora.bread.options.tenth`"),
         ({"decode": {"built_in": ["tsp"]}}, "unknown decoder under `built_in` 'tsp'"),

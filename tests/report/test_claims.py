@@ -8,7 +8,7 @@ from scipy.stats import kendalltau
 
 from sentorder.evaluation.ordering import predictions
 from sentorder.evaluation.predictions import SCHEMA
-from sentorder.evaluation.settings import Decoding, Reporting
+from sentorder.evaluation.settings import DecodeSettings, ReportSettings
 from sentorder.evaluation.summary import System
 from sentorder.report.ordering.claims import ordering_claims
 from sentorder.report.ordering.paper_layout import CYCLIC, OVERALL, paper_layout
@@ -21,7 +21,7 @@ APPROX_WINS = "BerTSP-Approx beats B-TSort's worst case (gain in tau)"
 @pytest.fixture(scope="module")
 def rows():
     rng, truth = np.random.default_rng(0), np.sign(np.arange(6) - np.arange(6)[:, None])
-    settings = Decoding(shuffles=2, built_in=("toposort", "approx", "ensemble"))
+    settings = DecodeSettings(shuffles=2, built_in=("toposort", "approx", "ensemble"))
     noisy = ({"precedence": truth + rng.normal(size=(6, 6))} for _ in range(80))
     documents = (DocumentScores(str(i), np.arange(6), terms) for i, terms in enumerate(noisy))
     return [row for document in documents for row in predictions(document, settings)]
@@ -29,7 +29,7 @@ def rows():
 
 def run_of(rows, folder):
     pq.write_table(pa.Table.from_pylist(rows, SCHEMA), path := folder / "predictions.parquet")
-    files, settings = {"pair": path}, Reporting(resamples=400)
+    files, settings = {"pair": path}, ReportSettings(resamples=400)
     return OrderingRun("a", "", "NIPS", None, folder, {}, files, files, {}, settings)
 
 

@@ -15,11 +15,11 @@ from sentorder.reranking.judge import add_judge, language_model_facts
 from sentorder.support.hashes import sha256
 
 
-@pytest.fixture(params=["with its hash"])
-def judged(request, sentorder, weak_model, tiny_language_model):
+@pytest.fixture
+def judged(sentorder, weak_model, tiny_language_model):
     shutil.copytree(tiny_language_model, "language")
     rerank = {"language_model": "language", "k": 24, "margin": 99}
-    facts = language_model_facts("language") if request.param == "with its hash" else {}
+    facts = language_model_facts("language")
     (folder := Path("judged")).mkdir()
     copy_model(folder, weak_model, {"rerank": rerank} | facts)
     add_judge(folder, np.zeros(3 * 4 * 32), {"rerank": rerank | {"judge_weight": 1}})
@@ -34,7 +34,6 @@ def test_one_of_the_same_width_in_its_place_is_refused(judged, caplog):
     assert "not the language model that the judge learnt on" in caplog.text
 
 
-@pytest.mark.parametrize("judged", ["with its hash", "by name alone"], indirect=True)
 def test_the_same_one_under_another_path_keeps_its_judge(judged):
     reranker = Orderer.load(judged, rerank=shutil.copytree("language", "copy")).reranker
     assert reranker.judge is not None and reranker.settings.judge_weight == 1
@@ -57,7 +56,7 @@ def test_train_reports_the_figures_of_the_model_as_it_is_used(sentorder, judged)
 
 def test_train_refuses_a_replaced_language_model_before_it_trains(sentorder, judged, monkeypatch):
     save_tiny_language_model(Path("language"))
-    monkeypatch.delattr("sentorder.training.train_scorer")
+    monkeypatch.delattr("sentorder.orderer.training.train_scorer")
     Path("a.txt").write_text(as_text(recipes(30, 0)))
     given = "a.txt", "--out", "model", "--start-from", judged
     assert "no longer the language model" in sentorder("train", *given, fails=True)

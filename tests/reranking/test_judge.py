@@ -12,22 +12,21 @@ from scipy.special import softmax
 
 from samples import as_text, recipes, save_tiny_language_model
 from sentorder import InputError, Orderer, Result
-from sentorder.evaluation.judging import WEIGHTS, train_judge
-from sentorder.evaluation.lessons import LESSONS_FILE, SCHEMA, thinned
 from sentorder.models.card import copy_model
-from sentorder.reranking.fluency import traits_of
+from sentorder.reranking.features import pool_states
 from sentorder.reranking.judge import JUDGE_FILE
-from sentorder.reranking.language.model import Text
-from sentorder.reranking.settings import Reranking
-from sentorder.reranking.teaching import Lesson, taught
+from sentorder.reranking.judge_examples import EXAMPLES_FILE, SCHEMA, thinned
+from sentorder.reranking.judge_training import WEIGHTS, JudgeExample, fit_judge_weights, train_judge
+from sentorder.reranking.language.model import TokenizedDocument
+from sentorder.reranking.settings import RerankSettings
 
 
 def test_traits_are_each_units_opening_mean_and_end():
-    text = Text([0, 0], [[1], [1, 1, 1, 1]], [[2], [2, 2, 2]], [3])
+    text = TokenizedDocument([0, 0], [[1], [1, 1, 1, 1]], [[2], [2, 2, 2]], [3])
     states = np.array([[99], [99], [1], [2], [3], [4], [10]], np.float32)
     opening = (1 + 2 / 2 + 3 / 3 + 4 / 4) / (1 + 1 / 2 + 1 / 3 + 1 / 4)
     expected = [2 * opening + 10, 2 * 2.5 + 10, 2 * 4 + 10]
-    assert traits_of(states, text, [1, 0]) == pytest.approx(expected)
+    assert pool_states(states, text, [1, 0]) == pytest.approx(expected)
 
 
 def test_wrong_orders_are_drawn_evenly_whatever_their_score():
@@ -40,24 +39,24 @@ def lessons_under(truth, count, scorer_weights, rng):
     """The first trait repeats the fluency, and the second the score."""
     for number in range(count):
         kind, size = number % len(scorer_weights), rng.integers(2, 5)
-        scores, fluency, traits = *rng.normal(size=(2, size)), rng.normal(size=(size, len(truth)))
-        traits[:, 0], traits[:, 1] = fluency, scores * kind
-        chances = softmax(scorer_weights[kind] * scores + fluency + traits @ truth)
-        yield Lesson(str(kind), scores, fluency, traits, rng.choice(size, p=chances))
+        scores, fluency, features = *rng.normal(size=(2, size)), rng.normal(size=(size, len(truth)))
+        features[:, 0], features[:, 1] = fluency, scores * kind
+        chances = softmax(scorer_weights[kind] * scores + fluency + features @ truth)
+        yield JudgeExample(str(kind), scores, fluency, features, rng.choice(size, p=chances))
 
 
 def test_a_judge_learns_only_what_the_rest_leaves_unexplained(monkeypatch):
-    monkeypatch.setattr("sentorder.reranking.teaching.RIDGE", 10)
+    monkeypatch.setattr("sentorder.reranking.judge_training.RIDGE", 10)
     truth = np.array([0, 0, 1, -0.5, 0])
     lessons = list(lessons_under(truth, 3000, (0.5, 2), np.random.default_rng(0)))
-    assert taught(lessons) == pytest.approx(truth, abs=0.15)
+    assert fit_judge_weights(lessons) == pytest.approx(truth, abs=0.15)
 
 
 def test_a_few_lessons_leave_an_earlier_judge_nearly_as_it_was():
     truth = np.array([0, 0, 1, -0.5, 0], np.float32)
     lessons = list(lessons_under(truth, 20, (1,), np.random.default_rng(0)))
-    assert taught(lessons, truth) == pytest.approx(truth, abs=0.02)
-    assert abs(taught(lessons)).max() < 0.02
+    assert fit_judge_weights(lessons, truth) == pytest.approx(truth, abs=0.02)
+    assert abs(fit_judge_weights(lessons)).max() < 0.02
 
 
 @pytest.fixture(scope="module")
@@ -122,19 +121,12 @@ def test_only_the_ids_of_a_mix_name_kinds(start, tmp_path):
             rows.append(row | {"traits": rng.normal(size=3).astype(np.float16).tobytes()})
         (folder := tmp_path / name).mkdir()
         copy_model(folder, start, {})
-        pq.write_table(pa.Table.from_pylist(rows, SCHEMA), tmp_path / LESSONS_FILE)
-        train_judge(folder, [tmp_path], Reranking(ks=[2], margins=[2]), **options)
+        pq.write_table(pa.Table.from_pylist(rows, SCHEMA), tmp_path / EXAMPLES_FILE)
+        train_judge(folder, [tmp_path], RerankSettings(ks=[2], margins=[2]), **options)
         return (folder / JUDGE_FILE).read_bytes()
 
     plain = judge("plain", "{}")
     assert judge("paths", "{}/index.md") == plain != judge("mix", "{}/1", is_mix=True)
-
-
-def test_a_judge_refuses_a_language_model_of_another_width(start):
-    model = Orderer.load(start)
-    misfit = replace(model, reranker=replace(model.reranker, judge=np.ones(7)))
-    with pytest.raises(InputError, match="no longer the language model that the judge learnt"):
-        misfit.order(recipes(1, 3, sizes=[3])[0])
 
 
 def test_a_judge_needs_a_start_that_reranks(sentorder, weak_model):

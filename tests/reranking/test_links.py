@@ -11,7 +11,7 @@ from sentorder.reranking import links
 from sentorder.reranking.language.model import LanguageModel, Read
 from sentorder.reranking.language.trie import Trie
 from sentorder.reranking.reranker import Reranker
-from sentorder.reranking.settings import Rerank
+from sentorder.reranking.settings import RerankerConfig
 
 
 class Counting(LanguageModel):
@@ -47,9 +47,9 @@ def model(weak_model, tiny_language_model):
 @pytest.mark.parametrize(
     ("settings", "judge", "is_mended"),
     [
-        (Rerank(), None, True),
-        (Rerank(weight=0, judge_weight=9), np.array([1.0, 0, 0]), True),
-        (Rerank(weight=0, judge_weight=0), np.array([1.0, 0, 0]), False),
+        (RerankerConfig(), None, True),
+        (RerankerConfig(weight=0, judge_weight=9), np.array([1.0, 0, 0]), True),
+        (RerankerConfig(weight=0, judge_weight=0), np.array([1.0, 0, 0]), False),
     ],
 )
 def test_links_mend_a_long_document_as_far_as_the_fit_trusts_them(settings, judge, is_mended):
@@ -61,7 +61,7 @@ def test_links_mend_a_long_document_as_far_as_the_fit_trusts_them(settings, judg
 
 def test_the_tokens_read_grow_as_the_text_does():
     def tokens_read(size):
-        Reranker(reader := Counting(), Rerank()).linked(*counted(size, length=40))
+        Reranker(reader := Counting(), RerankerConfig()).linked(*counted(size, length=40))
         return reader.tokens_read
 
     assert tokens_read(links.FEWEST_UNITS - 1) == 0
@@ -72,7 +72,7 @@ def test_the_tokens_read_grow_as_the_text_does():
 def test_a_link_gains_what_it_reads_better_than_the_others_into_its_unit(model):
     units, reader = recipes(1, 0, sizes=[11])[0], model.reranker.model
     adjacency = np.random.default_rng(0).normal(size=(11, 11))
-    linked = Reranker(reader, Rerank(weight=0.5)).linked(units, {"adjacency": adjacency})
+    linked = Reranker(reader, RerankerConfig(weight=0.5)).linked(units, {"adjacency": adjacency})
     gains, text = linked["adjacency"] - adjacency, reader.text_of(units)
     shares = np.exp(adjacency) * (1 - np.eye(11))
     shares /= shares.sum(1, keepdims=True)

@@ -11,11 +11,11 @@ from scipy.special import softmax
 from oracles import order_score
 from samples import as_text, recipes
 from sentorder import Orderer, Result
+from sentorder.reranking.features import OrderFeatures
 from sentorder.reranking.fitting import example, fit
-from sentorder.reranking.fluency import Reading
 from sentorder.reranking.language.trie import Trie
 from sentorder.reranking.reranker import Reranker, Shortlist
-from sentorder.reranking.settings import Rerank, Reranking
+from sentorder.reranking.settings import RerankerConfig, RerankSettings
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def model(weak_model, tiny_language_model):
 
 
 def under(model, **settings):
-    return replace(model, reranker=Reranker(model.reranker.model, Rerank(**settings)))
+    return replace(model, reranker=Reranker(model.reranker.model, RerankerConfig(**settings)))
 
 
 def shuffled(document, seed=0):
@@ -92,7 +92,7 @@ def test_fitting_finds_the_weights_that_made_the_data():
         results = [Result([rank], score, True) for rank, score in enumerate(scores)]
         gold = rng.choice(4, p=softmax(0.6 * scores[:4] + 1.2 * likelihoods[:4]))
         examples.append((Shortlist(results, likelihoods), [gold]))
-    settings, tried = fit(examples, Reranking(ks=(2, 4, 6), margins=(9,)))
+    settings, tried = fit(examples, RerankSettings(ks=(2, 4, 6), margins=(9,)))
     assert settings.k == 4 and len(tried) == 3
     assert (settings.scorer_weight, settings.weight) == pytest.approx((0.6, 1.2), abs=0.12)
 
@@ -118,10 +118,10 @@ def test_fitting_finds_the_decay_that_made_the_data():
     rng, places, examples = np.random.default_rng(0), np.tile(np.arange(1.0, 11), 4), []
     results = [Result([rank], 0, True) for rank in range(4)]
     for _ in range(600):
-        reading = Reading(-rng.exponential(2, 40), places, np.arange(0, 40, 10), np.empty(0))
+        reading = OrderFeatures(-rng.exponential(2, 40), places, np.arange(0, 40, 10), np.empty(0))
         gold = rng.choice(4, p=softmax(reading.fluency(0.8, 2.5)))
         examples.append((Shortlist(results, np.zeros(4), reading), [gold]))
-    settings, _ = fit(examples, Reranking(ks=(4,), margins=(9,)))
+    settings, _ = fit(examples, RerankSettings(ks=(4,), margins=(9,)))
     assert (settings.decay, settings.weight) == pytest.approx((0.8, 1), abs=0.15)
 
 

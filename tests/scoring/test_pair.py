@@ -15,7 +15,7 @@ from sentorder.scoring.pair import Settings as PairTraining
 from sentorder.scoring.pair import training as pair_training
 from sentorder.scoring.pair.scorer import PairScorer
 from sentorder.scoring.scores import read_scores
-from sentorder.scoring.settings import Scoring
+from sentorder.scoring.settings import ScoreSettings
 from sentorder.scoring.stage import score_documents, score_split
 from sentorder.scoring.training import train_scorer
 from sentorder.support.errors import InputError
@@ -66,7 +66,7 @@ def test_the_gold_order_cannot_reach_the_scores(model):
 
 
 def test_scoring_resumes_from_its_shards(model, splits, tmp_path, monkeypatch):
-    arguments = (splits / "test.parquet", model, Scoring(shard_documents=4))
+    arguments = (splits / "test.parquet", model, ScoreSettings(shard_documents=4))
     score_split(tmp_path, *arguments)
     whole = (tmp_path / "scores.parquet").read_bytes()
     (tmp_path / "resume/3.parquet").unlink()

@@ -13,7 +13,7 @@
 
 from functools import partial
 
-from sentorder.pipeline.graph import Graph
+from sentorder.pipeline.graph import JobGraph
 from sentorder.pipeline.params import load_settings, one_line_errors
 from sentorder.pipeline.plan import Lookups, code_of
 from sentorder.pipeline.resources import Machine
@@ -27,7 +27,7 @@ SPLIT = settings.score.split
 paths = partial(expand, allow_missing=True)
 plan = Lookups(settings)
 machine = Machine(settings, workflow)
-graph = Graph(workflow)
+graph = JobGraph(workflow)
 shipped = Shipped(graph, plan)
 targets = Targets(shipped, overrides=list(config))
 

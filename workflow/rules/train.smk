@@ -91,7 +91,7 @@ rule fit_reranker:
         "../scripts/fit_reranker.py"
 
 
-rule read_lessons:
+rule build_judge_examples:
     """Make the judge's training data: a model's best orders, with a language model's features."""
     input:
         # DATASET/SCORER_reranking, or general/ready.
@@ -103,19 +103,19 @@ rule read_lessons:
         lessons=update("data/{experiment}/models/{dataset}/{scorer}_lessons/lessons.parquet"),
         record=update("data/{experiment}/models/{dataset}/{scorer}_lessons/record.json"),
     log:
-        "logs/{experiment}/read_lessons/{dataset}/{scorer}.log",
+        "logs/{experiment}/build_judge_examples/{dataset}/{scorer}.log",
     benchmark:
-        "logs/{experiment}/read_lessons/{dataset}/{scorer}.tsv"
+        "logs/{experiment}/build_judge_examples/{dataset}/{scorer}.tsv"
     conda:
         "../envs/sentorder.yaml"
-    threads: machine.share_of_cores("read_lessons")
+    threads: machine.share_of_cores("build_judge_examples")
     resources:
         **machine.reserve("train", gpu=True),
     params:
         settings=plan.reranking,
-        code=code_of("read_lessons", plan.loading_code),
+        code=code_of("build_judge_examples", plan.loading_code),
     script:
-        "../scripts/read_lessons.py"
+        "../scripts/build_judge_examples.py"
 
 
 rule fit_judge:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from sentorder.evaluation.ordering import built_in, decode_scores
 from sentorder.evaluation.own_decoder import OwnDecoder
-from sentorder.evaluation.settings import Decoding
+from sentorder.evaluation.settings import DecodeSettings
 from sentorder.pipeline.job import path, run
 
 name = snakemake.wildcards.decoder
@@ -11,6 +11,6 @@ if snakemake.params.own:
     decoder = {name: OwnDecoder(Path(local_folder), function)}
 else:
     decoder = built_in([name])
-settings = Decoding(**snakemake.params.settings)
+settings = DecodeSettings(**snakemake.params.settings)
 part = int(snakemake.wildcards.part) - 1
 run(snakemake, decode_scores, path(snakemake.input.scores), settings, part, decoder)

@@ -1,8 +1,8 @@
 from sentorder.evaluation.mending import measure_mending
-from sentorder.mending.settings import Mending
+from sentorder.mending.settings import MendSettings
 from sentorder.pipeline.job import folder, path, run
 
 model = folder(snakemake.input.model)
 split = path(snakemake.input.split)
-settings = Mending(**snakemake.params.settings)
+settings = MendSettings(**snakemake.params.settings)
 run(snakemake, measure_mending, model, split, settings, snakemake.params.rerank)

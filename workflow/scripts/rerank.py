@@ -1,7 +1,7 @@
 from sentorder.evaluation.reranking import rerank_scores
-from sentorder.evaluation.settings import Decoding
+from sentorder.evaluation.settings import DecodeSettings
 from sentorder.pipeline.job import folder, path, run
-from sentorder.reranking.settings import Reranking
+from sentorder.reranking.settings import RerankSettings
 
 run(
     snakemake,
@@ -9,6 +9,6 @@ run(
     path(snakemake.input.scores),
     path(snakemake.input.split),
     folder(snakemake.input.model),
-    Reranking.of_job(snakemake.params.settings),
-    Decoding(**snakemake.params.decoding),
+    RerankSettings.of_job(snakemake.params.settings),
+    DecodeSettings(**snakemake.params.decoding),
 )

@@ -1,8 +1,8 @@
 from sentorder.pipeline.job import folder, path, run
-from sentorder.scoring.settings import Scoring
+from sentorder.scoring.settings import ScoreSettings
 from sentorder.scoring.stage import score_split
 
 documents = path(snakemake.input.split)
 model = folder(snakemake.input.model)
 part = int(snakemake.wildcards.part) - 1
-run(snakemake, score_split, documents, model, Scoring(**snakemake.params.settings), part)
+run(snakemake, score_split, documents, model, ScoreSettings(**snakemake.params.settings), part)

@@ -1,6 +1,6 @@
 from sentorder.models.ready import READY
+from sentorder.orderer.shipping import ship
 from sentorder.pipeline.job import folder, logged, path
-from sentorder.report.shipping import ship
 
 given = snakemake.input
 mixes = {part: [*map(folder, files)] for part in ("scorer", "judge") if (files := given.get(part))}

@@ -1,7 +1,7 @@
 from importlib import import_module
 from pathlib import Path
 
-from sentorder.corpora.settings import Sampling, SectionSampling
+from sentorder.corpora.settings import SectionSplitSettings, SplitSettings
 from sentorder.corpora.split import split_corpus
 from sentorder.corpora.split_sources import split_clusters, split_sections
 from sentorder.pipeline.job import run
@@ -18,7 +18,7 @@ if params.task == "ordering":
         snakemake,
         split_corpus,
         *corpus,
-        Sampling(**params.sampling),
+        SplitSettings(**params.sampling),
         params.test_only,
         list(map(Path, snakemake.input.other_tests)),
         trained=params.trained,
@@ -26,6 +26,6 @@ if params.task == "ordering":
         tolerance=reading.get("documents_tolerance", 0.0),
     )
 elif params.task == "titles":
-    run(snakemake, split_sections, *corpus, SectionSampling(**params.sampling))
+    run(snakemake, split_sections, *corpus, SectionSplitSettings(**params.sampling))
 else:
     run(snakemake, split_clusters, *corpus)

@@ -1,10 +1,10 @@
 from sentorder.evaluation.writing import write_summaries, write_titles
 from sentorder.pipeline.job import folder, path, run
-from sentorder.reranking.settings import Reranking
+from sentorder.reranking.settings import RerankSettings
 
 split = path(snakemake.input.split)
 model = folder(snakemake.input.model)
-settings = Reranking.of_job(snakemake.params.settings)
+settings = RerankSettings.of_job(snakemake.params.settings)
 if transitions := folder(snakemake.input.transitions):
     run(snakemake, write_summaries, split, model, transitions, settings)
 else:

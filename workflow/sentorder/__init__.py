@@ -14,19 +14,19 @@ if TYPE_CHECKING:
     from sentorder.decoding.result import Result as Result
     from sentorder.decoding.select import select as select
     from sentorder.evaluation.metrics import evaluate as evaluate
-    from sentorder.generation.summaries.sources import summarize as summarize
     from sentorder.generation.titles.writing import title as title
     from sentorder.mending.constraints import Constraints as Constraints
-    from sentorder.orderer import Orderer as Orderer
-    from sentorder.reranking.ordered import Ordered as Ordered
+    from sentorder.orderer.ordered import Ordered as Ordered
+    from sentorder.orderer.orderer import Orderer as Orderer
+    from sentorder.orderer.summarize import summarize as summarize
     from sentorder.support.errors import InputError as InputError
     from sentorder.text.prose import split as split
 
 _HOMES = {
     "Constraints": "mending.constraints",
     "InputError": "support.errors",
-    "Ordered": "reranking.ordered",
-    "Orderer": "orderer",
+    "Ordered": "orderer.ordered",
+    "Orderer": "orderer.orderer",
     "Result": "decoding.result",
     "best_order": "decoding.best_order",
     "best_order_batch": "decoding.batch",
@@ -37,7 +37,7 @@ _HOMES = {
     "evaluate": "evaluation.metrics",
     "select": "decoding.select",
     "split": "text.prose",
-    "summarize": "generation.summaries.sources",
+    "summarize": "orderer.summarize",
     "title": "generation.titles.writing",
 }
 __all__ = list(_HOMES)

@@ -13,7 +13,7 @@ from sentorder.commands.models import load_orderer
 from sentorder.commands.output import DIFF, TRUNCATED, Output, json_line, warn
 
 if TYPE_CHECKING:
-    from sentorder.inputs.passages import Contents, Passage
+    from sentorder.inputs.passages import FileContents, Passage
     from sentorder.mending.moves import Checked
 
 FINDINGS_STATUS = 3
@@ -69,7 +69,7 @@ def check(
       sentorder check recipe.md --units items --diff --threshold 0.2
     """
     from sentorder.commands.rewriting import check_diff
-    from sentorder.mending.gathering import Gathered
+    from sentorder.mending.files import FilesToCheck
     from sentorder.scoring.loading import languages_of
     from sentorder.support.progress import progress
 
@@ -77,7 +77,7 @@ def check(
     reading = options.reading(
         language, kind=kind, layout=layout, units=units, column=column, encoding=encoding
     )
-    gathered = Gathered.of(files or [Path("-")], reading, languages_of(model, any_language))
+    gathered = FilesToCheck.of(files or [Path("-")], reading, languages_of(model, any_language))
     out.protect(model, *gathered.paths)
     for contents in gathered.files:
         check_diff(contents, diff, out.is_json)
@@ -121,7 +121,7 @@ def check(
         raise Exit(1)
 
 
-def write_diff(stream: TextIO, contents: "Contents", orders: list[Any], output: Output) -> None:
+def write_diff(stream: TextIO, contents: "FileContents", orders: list[Any], output: Output) -> None:
     from sentorder.commands.rewriting import write_text
     from sentorder.inputs.editing import reordered
 
@@ -129,7 +129,7 @@ def write_diff(stream: TextIO, contents: "Contents", orders: list[Any], output: 
         write_text(stream, contents, text, "diff", output)
 
 
-def finding(contents: "Contents", passage: "Passage", found: "Checked") -> dict[str, Any]:
+def finding(contents: "FileContents", passage: "Passage", found: "Checked") -> dict[str, Any]:
     lines = passage.lines
     moves = [
         dict(zip(("sentence", "to"), passage.as_given([move.sentence, move.to]), strict=True))
@@ -141,6 +141,6 @@ def finding(contents: "Contents", passage: "Passage", found: "Checked") -> dict[
     return place | {"coherence": found.coherence, "moves": moves, "truncated": truncated}
 
 
-def remarks(contents: "Contents", passage: "Passage", found: "Checked") -> Iterator[str]:
+def remarks(contents: "FileContents", passage: "Passage", found: "Checked") -> Iterator[str]:
     for rank, move in enumerate(found.moves):
         yield f"{contents.file}:{passage.lines[move.sentence]}: {'or ' if rank else ''}{move}\n"

@@ -80,7 +80,7 @@ def evaluate(
       sentorder evaluate test.jsonl --model model
     """
     from sentorder.evaluation.external import orders, pair_scores
-    from sentorder.evaluation.settings import Decoding
+    from sentorder.evaluation.settings import DecodeSettings
     from sentorder.inputs.file import UserFile
     from sentorder.inputs.gold import read_with_answers
     from sentorder.inputs.language import require_mostly_known
@@ -96,7 +96,7 @@ def evaluate(
     with out.opened() as stream:
         if not gold and pair_scores.holds_scores(given[0]):
             refuse("scores", model=model, repair=repair, rerank=rerank or language_model)
-            settings = Decoding(exact_up_to=exact_up_to, seed=seed)
+            settings = DecodeSettings(exact_up_to=exact_up_to, seed=seed)
             findings = pair_scores.evaluate_scores(given, decoder, subset, settings)
         elif len(given) > 1:
             raise InputError(f"{given[0]} is no test_results.tsv. Give one file, and --gold.")

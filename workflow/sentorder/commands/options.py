@@ -8,7 +8,7 @@ from typer import Option
 from sentorder.support.errors import InputError
 
 if TYPE_CHECKING:
-    from sentorder.inputs.file import Reading
+    from sentorder.inputs.file import ReadOptions
 
 Model = Annotated[
     str | None,
@@ -80,11 +80,11 @@ Layout = Annotated[
 ]
 
 
-def reading(language: str, **options: Any) -> "Reading":
-    from sentorder.inputs.file import Reading
+def reading(language: str, **options: Any) -> "ReadOptions":
+    from sentorder.inputs.file import ReadOptions
     from sentorder.text.sentences import known_language
 
-    return Reading(language=known_language(language), **options)
+    return ReadOptions(language=known_language(language), **options)
 
 
 def reranking(is_wanted: bool | None, language_model: str | None) -> bool | str | None:

@@ -80,7 +80,7 @@ def order(
     """
     from sentorder.commands import orders, rewriting
     from sentorder.commands.constraints import from_flags
-    from sentorder.mending.given import constraints_of
+    from sentorder.mending.file_constraints import constraints_of
 
     reading = options.reading(
         language, kind=kind, layout=layout, units=units, column=column, encoding=encoding

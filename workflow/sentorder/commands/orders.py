@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any, TextIO
 from sentorder.commands import rewriting
 from sentorder.commands.output import TRUNCATED, Output, json_line, warn
 from sentorder.inputs.editing import reordered
-from sentorder.inputs.passages import Contents, Passage
+from sentorder.inputs.passages import FileContents, Passage
 from sentorder.support.errors import InputError
 from sentorder.support.progress import terminal_bar
 
 if TYPE_CHECKING:  # it brings the decoders, which a refusal need not wait for
-    from sentorder.reranking.ordered import Ordered
+    from sentorder.orderer.ordered import Ordered
 
 log = logging.getLogger(__name__)
 
 
-def check_orderable(contents: Contents, form: rewriting.Form) -> None:
+def check_orderable(contents: FileContents, form: rewriting.Form) -> None:
     for document in contents.passages:
         if form != "json" and not document.sentences:
             raise InputError(f"{document.place}: the document is empty. Remove it, or use --json.")
@@ -28,7 +28,7 @@ def check_orderable(contents: Contents, form: rewriting.Form) -> None:
 
 def write_orders(
     stream: TextIO,
-    contents: Contents,
+    contents: FileContents,
     results: Iterable["Ordered"],
     form: rewriting.Form,
     output: Output,

@@ -6,9 +6,9 @@ from typing import Literal, TextIO
 
 from sentorder.commands.output import Output, check_printable
 from sentorder.inputs.editing import difference
-from sentorder.inputs.file import Reading, UserFile
+from sentorder.inputs.file import ReadOptions, UserFile
 from sentorder.inputs.language import known_part
-from sentorder.inputs.passages import Contents, Passage
+from sentorder.inputs.passages import FileContents, Passage
 from sentorder.inputs.reading import read
 from sentorder.scoring.loading import languages_of
 from sentorder.support.errors import InputError
@@ -19,13 +19,13 @@ Form = Literal["json", "diff", "whole", "lines"]
 
 def read_for_editing(
     path: Path,
-    reading: Reading,
+    reading: ReadOptions,
     model: str | None,
     any_language: bool,
     output: Output,
     diff: bool,
     has_remarks: bool = False,
-) -> tuple[Contents, Form]:
+) -> tuple[FileContents, Form]:
     """Refuse now, before a model is loaded, whatever cannot be read or given back."""
     contents = read(UserFile(path, reading, is_worked_on=True))
     output.protect(model)
@@ -34,7 +34,7 @@ def read_for_editing(
     return known_part(contents, languages_of(model, any_language)), form
 
 
-def form_of(contents: Contents, output: Output, diff: bool, has_remarks: bool) -> Form:
+def form_of(contents: FileContents, output: Output, diff: bool, has_remarks: bool) -> Form:
     """A file is replaced only by its own bytes, with its units moved."""
     file, as_json = contents.file, output.is_json
     check_diff(contents, diff, as_json)
@@ -54,14 +54,14 @@ def form_of(contents: Contents, output: Output, diff: bool, has_remarks: bool) -
     return "diff" if diff else "whole"
 
 
-def check_diff(contents: Contents, diff: bool, as_json: bool) -> None:
+def check_diff(contents: FileContents, diff: bool, as_json: bool) -> None:
     if diff and as_json:
         raise InputError("--diff and --json both say what to print. Drop one.")
     if diff and (file := contents.file).is_table:
         raise InputError(f"--diff is for text, and {file} is {file.kind}. Use --json.")
 
 
-def check_replaceable(contents: Contents) -> None:
+def check_replaceable(contents: FileContents) -> None:
     if contents.file.decoded.is_guess:
         raise InputError(
             f"The encoding of {contents.file} is a guess, and if it is wrong the text would be "
@@ -80,7 +80,9 @@ def write_lines(stream: TextIO, passage: Passage, lines: Sequence[str], is_first
     stream.writelines(f"{line}\n" for line in (*gap, *passage.heading, *lines, *passage.footer))
 
 
-def write_text(stream: TextIO, contents: Contents, text: str, form: Form, output: Output) -> None:
+def write_text(
+    stream: TextIO, contents: FileContents, text: str, form: Form, output: Output
+) -> None:
     """It goes out in the encoding that it came in, and never over what was saved meanwhile."""
     file = contents.file
     if output.path and output.replaces(file.path) and output.path.read_bytes() != file.content:

@@ -48,8 +48,8 @@ def summarize(
       sentorder summarize reviews/*.txt
       sentorder summarize reviews.csv --column review --length 3
     """
-    from sentorder.generation.summaries.sources import summarize_files
     from sentorder.inputs.file import UserFile
+    from sentorder.orderer.summarize import summarize_files
 
     out, paths = Output(output, as_json), files or [Path("-")]
     out.protect(model, weights, *paths)

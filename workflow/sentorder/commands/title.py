@@ -53,12 +53,12 @@ def title(
     """
     from sentorder.generation.titles.texts import texts_of
     from sentorder.generation.titles.writing import titles
-    from sentorder.inputs.file import Reading, UserFile
+    from sentorder.inputs.file import ReadOptions, UserFile
     from sentorder.support.progress import terminal_bar
 
     out, paths = Output(output, as_json), files or [Path("-")]
     out.protect(model, *paths)
-    reading = Reading(kind=kind, layout=layout, column=column, encoding=encoding)
+    reading = ReadOptions(kind=kind, layout=layout, column=column, encoding=encoding)
     texts = [text for path in paths for text in texts_of(UserFile(path, reading), sections)]
     wanted = options.reranking(rerank, language_model)
     with out.opened() as stream, terminal_bar("Titles", len(texts), "texts", stream) as bar:

@@ -74,7 +74,8 @@ def train(
       sentorder train stories.csv --column story --epochs 2 --out model
       sentorder train notes/ --out title-model
     """
-    from sentorder.training import train_orderer, train_titles
+    from sentorder.evaluation.metrics import evaluate
+    from sentorder.orderer.training import train_orderer, train_titles
 
     if (task or ("titles" if corpus.is_dir() else "ordering")) == "titles":
         unread = (each for each in context.command.params if each.name in ORDERING_ONLY)
@@ -94,7 +95,7 @@ def train(
         settings |= {"learning_rate": learning_rate, "seed": seed}
         given = {split: path for split, path in files.items() if path}
         card = train_orderer(
-            given, reading, out, scorer, settings, encoder, start_from, device, judge
+            given, reading, out, scorer, settings, evaluate, encoder, start_from, device, judge
         )
         summary = (
             "On {documents:,} test documents: tau {tau:.3f}, where chance is 0, and "

@@ -9,12 +9,14 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentorder.support.storage import Format
+from sentorder.support.storage import FileFormat
 
 SPLITS = ("train", "dev", "test")
-DOCUMENTS = Format("documents", 2)
-COUNTS = Format("counts", 1)
-LISTING = Format("listing", 1)  # the id and length of each dev and test document, as in the corpus
+DOCUMENTS = FileFormat("documents", 2)
+COUNTS = FileFormat("counts", 1)
+LISTING = FileFormat(
+    "listing", 1
+)  # the id and length of each dev and test document, as in the corpus
 SCHEMA = DOCUMENTS.schema(
     {"id": pa.string(), "sentences": pa.list_(pa.string()), "context": pa.string()}
     | {"first_stays": pa.bool_(), "last_stays": pa.bool_()}
@@ -33,7 +35,7 @@ class Document:
     last_stays: bool = False
 
 
-def draw(*identity: object) -> float:
+def hash_uniform(*identity: object) -> float:
     """Return a number in [0, 1) that looks random and depends on `identity` alone."""
     digest = hashlib.sha256("\0".join(map(str, identity)).encode()).digest()
     return int.from_bytes(digest[:6], "big") / 2**48
@@ -49,7 +51,9 @@ def canonical_order(sentences: Sequence[str], salt: str = "") -> list[int]:
 
     A stable sort would leave repeated sentences in the order given, so `salt` shuffles those.
     """
-    return sorted(range(len(sentences)), key=lambda i: (draw(sentences[i]), draw(salt, i)))
+    return sorted(
+        range(len(sentences)), key=lambda i: (hash_uniform(sentences[i]), hash_uniform(salt, i))
+    )
 
 
 def write_documents(path: Path, documents: Sequence[Document]) -> None:

@@ -4,19 +4,19 @@ import tarfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from sentorder.corpora.documents import Document, draw
+from sentorder.corpora.documents import Document, hash_uniform
 from sentorder.support.errors import InputError
-from sentorder.support.schema import Section, Share
+from sentorder.support.schema import SettingsModel, Share
 
 RUN_LENGTHS = (4, 5, 5, 6)
 
 
-class GroupShares(Section):
+class GroupShares(SettingsModel):
     dev_share: Share = 0.1
     test_share: Share = 0.1
 
     def split_of(self, group: str) -> str:
-        lot = draw("group", group)
+        lot = hash_uniform("group", group)
         if lot < self.test_share:
             return "test"
         return "dev" if lot < self.test_share + self.dev_share else "train"
@@ -25,7 +25,7 @@ class GroupShares(Section):
         """Cut a long text into short documents, end to end."""
         start = 0
         while len(units) - start >= min(RUN_LENGTHS):
-            end = start + RUN_LENGTHS[int(draw("run", group, start) * len(RUN_LENGTHS))]
+            end = start + RUN_LENGTHS[int(hash_uniform("run", group, start) * len(RUN_LENGTHS))]
             yield Document(f"{group}-{start}", units[start:end], self.split_of(group))
             start = end
 

@@ -13,7 +13,7 @@ from sentorder.corpora.documents import (
     LISTING,
     SPLITS,
     Document,
-    draw,
+    hash_uniform,
     in_turn,
     read_documents,
     write_documents,
@@ -84,7 +84,7 @@ def mix_datasets(
         devs.append([named(name, document, mixture) for document in dev])
         kinds[name] = {"drawn": wanted, **tally}
     splits = {
-        "train": sorted(train, key=lambda document: draw("mix", document.id)),
+        "train": sorted(train, key=lambda document: hash_uniform("mix", document.id)),
         "dev": in_turn(devs),
         "test": [],
     }
@@ -113,12 +113,12 @@ def again(document: Document, repeat: int) -> Document:
         return document
     size = len(document.sentences)
     lengths = range(min(size, SHORTEST_RUN), min(size, LONGEST_RUN) + 1)
-    length = lengths[int(draw("length", repeat, document.id) * len(lengths))]
-    start = int(draw("start", repeat, document.id) * (size - length + 1))
+    length = lengths[int(hash_uniform("length", repeat, document.id) * len(lengths))]
+    start = int(hash_uniform("start", repeat, document.id) * (size - length + 1))
     return Document(f"{document.id}+{repeat}", document.sentences[start : start + length])
 
 
 def named(kind: str, document: Document, mixture: Mixture) -> Document:
-    is_lowered = draw("lower", kind, document.id) < mixture.lower_case_share
+    is_lowered = hash_uniform("lower", kind, document.id) < mixture.lower_case_share
     units = [unit.lower() for unit in document.sentences] if is_lowered else document.sentences
     return Document(f"{kind}/{document.id}", units)

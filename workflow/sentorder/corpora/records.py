@@ -7,9 +7,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentorder.support.storage import Format
+from sentorder.support.storage import FileFormat
 
-SOURCES = Format("sources", 1)
+SOURCES = FileFormat("sources", 1)
 TEXTS = pa.list_(pa.string())
 SCHEMA = SOURCES.schema(
     {"id": pa.string(), "group": pa.string(), "texts": TEXTS, "references": TEXTS}

@@ -15,12 +15,12 @@ from pydantic import (
 
 from sentorder.corpora.formats import READERS
 from sentorder.support.errors import InputError
-from sentorder.support.schema import Name, Section, Seed, Share, require_known
+from sentorder.support.schema import Name, Seed, SettingsModel, Share, require_known
 
 MANIFESTS = Path(__file__).with_name("manifests")
 
 
-class File(Section):
+class File(SettingsModel):
     name: str = ""
     url: Annotated[str, Field(pattern=r"^https?://")] | None = None
     package: str | None = None
@@ -56,7 +56,7 @@ def members(file: File) -> list[File]:
     ]
 
 
-class Corpus(Section):
+class Corpus(SettingsModel):
     format: str = "documents"
     files: dict[Name, File] = Field(min_length=1)
     options: Any = Field({}, validate_default=True)
@@ -79,13 +79,13 @@ class Corpus(Section):
         return importlib.import_module(READERS[info.data["format"]]).Options.model_validate(options)
 
 
-class Caps(Section):
+class Caps(SettingsModel):
     train: PositiveInt | None = None
     dev: PositiveInt | None = None
     test: PositiveInt | None = None
 
 
-class Sampling(Section):
+class SplitSettings(SettingsModel):
     max_documents: Caps = Caps()
     min_sentences: int = Field(default=2, ge=2, le=200)
     max_sentences: int = Field(40, ge=2, le=200)
@@ -102,13 +102,13 @@ class Sampling(Section):
         return self
 
 
-class Mixture(Section):
+class Mixture(SettingsModel):
     documents: dict[Name, PositiveInt] = Field(min_length=1)
     dev_documents: PositiveInt = 100
     lower_case_share: float = Field(0.0, ge=0, le=1)
 
 
-class SectionSampling(Section):
+class SectionSplitSettings(SettingsModel):
     min_words: int = Field(100, ge=10)
     test_share: float = Field(default=0.3, gt=0, lt=1)
     max_train: PositiveInt | None = None

@@ -14,12 +14,12 @@ from sentorder.corpora.documents import (
     LISTING,
     SPLITS,
     Document,
-    draw,
+    hash_uniform,
     letters,
     read_documents,
     write_documents,
 )
-from sentorder.corpora.settings import Sampling
+from sentorder.corpora.settings import SplitSettings
 from sentorder.support.errors import InputError
 
 TALLIES = ("read", "marked", "empty", "one_sentence", "too_long", "over_cap", "leaked")
@@ -31,7 +31,7 @@ def split_corpus(
     reader: str,
     files: dict[str, Path],
     options: Any,
-    sampling: Sampling,
+    sampling: SplitSettings,
     test_only: bool,
     other_tests: list[Path],
     trained: bool = True,
@@ -103,9 +103,9 @@ def check_counts(
             )
 
 
-def carve(splits: dict[str, list[Document]], sampling: Sampling) -> None:
+def carve(splits: dict[str, list[Document]], sampling: SplitSettings) -> None:
     """Take the splits that the corpus lacks out of its training documents."""
-    pool = sorted(splits["train"], key=lambda d: draw("carve", sampling.seed, d.id))
+    pool = sorted(splits["train"], key=lambda d: hash_uniform("carve", sampling.seed, d.id))
     total = len(pool)
     for split, share in (("test", sampling.test_share), ("dev", sampling.dev_share)):
         if not splits[split] and share:
@@ -114,7 +114,9 @@ def carve(splits: dict[str, list[Document]], sampling: Sampling) -> None:
     splits["train"] = pool
 
 
-def orderable(documents: Iterable[Document], sampling: Sampling, tally: Counter) -> list[Document]:
+def orderable(
+    documents: Iterable[Document], sampling: SplitSettings, tally: Counter
+) -> list[Document]:
     kept = {}
     for document in documents:
         size = len(document.sentences)
@@ -135,10 +137,10 @@ def orderable(documents: Iterable[Document], sampling: Sampling, tally: Counter)
 
 
 def sample(
-    documents: list[Document], split: str, sampling: Sampling, tally: Counter
+    documents: list[Document], split: str, sampling: SplitSettings, tally: Counter
 ) -> list[Document]:
     cap = getattr(sampling.max_documents, split)
-    kept = sorted(documents, key=lambda d: draw("sample", sampling.seed, d.id))[:cap]
+    kept = sorted(documents, key=lambda d: hash_uniform("sample", sampling.seed, d.id))[:cap]
     tally["over_cap"] = len(documents) - len(kept)
     return kept
 

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
-from sentorder.corpora.documents import COUNTS, SPLITS, draw
+from sentorder.corpora.documents import COUNTS, SPLITS, hash_uniform
 from sentorder.corpora.records import Source, write_sources
-from sentorder.corpora.settings import SectionSampling
+from sentorder.corpora.settings import SectionSplitSettings
 from sentorder.support.errors import InputError
 
 GENERIC_WORDS = re.compile(
@@ -30,14 +30,16 @@ def split_sections(
     reader: str,
     files: dict[str, Path],
     options: Any,
-    sampling: SectionSampling,
+    sampling: SectionSplitSettings,
 ) -> None:
     """Split by file, so that no test section has a neighbour in train."""
     sections = list(importlib.import_module(reader).read_sections(files, options))
     homes = defaultdict(set)
     for section in sections:
         homes[words_of(section.references[0])].add(section.group)
-    groups = sorted({s.group for s in sections}, key=lambda g: draw("carve", sampling.seed, g))
+    groups = sorted(
+        {s.group for s in sections}, key=lambda g: hash_uniform("carve", sampling.seed, g)
+    )
     count = max(1, round(sampling.test_share * len(groups))) if sampling.test_share else 0
     tested = set(groups[:count])
     splits: dict[str, list[Source]] = {}
@@ -59,7 +61,9 @@ def split_sections(
                 tally["leaked"] += 1
             else:
                 kept.append(section)
-        splits[split] = sorted(kept, key=lambda s: draw("sample", sampling.seed, s.id))[:cap]
+        splits[split] = sorted(kept, key=lambda s: hash_uniform("sample", sampling.seed, s.id))[
+            :cap
+        ]
         tally["over_cap"] = len(kept) - len(splits[split])
         tallies[split] = tally
         held_out = {words_of(section.texts[0]) for section in kept}

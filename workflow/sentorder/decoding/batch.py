@@ -10,7 +10,7 @@ from sentorder.decoding.best_order import finish
 from sentorder.decoding.checks import deadline_of, whole_number
 from sentorder.decoding.compiled import available_cores, kernel
 from sentorder.decoding.order.solver import solve_compiled
-from sentorder.decoding.order.terms import Terms, as_terms
+from sentorder.decoding.order.terms import TermArrays, as_terms
 from sentorder.decoding.result import Result
 from sentorder.decoding.stopping import NEVER, in_threads, seconds_left
 
@@ -39,7 +39,7 @@ def solve_chunk(
     stop: np.ndarray = NEVER,
 ) -> list[Result]:
     seconds_left(np.inf)  # which ends a chunk that was still waiting at Ctrl-C
-    problems: list[Terms] = []
+    problems: list[TermArrays] = []
     results = []
     try:
         for number, problem in chunk:  # noqa: B007 (the message below reads it)

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from sentorder.decoding.checks import deadline_of
 from sentorder.decoding.order.costs import make_costs, score_of
 from sentorder.decoding.order.solver import INVALID, UNSOLVED, solve_compiled, solve_large
-from sentorder.decoding.order.terms import FORBIDDEN, Terms, as_terms
+from sentorder.decoding.order.terms import FORBIDDEN, TermArrays, as_terms
 from sentorder.decoding.result import Result
 from sentorder.decoding.stopping import interruptible
 
@@ -33,7 +33,9 @@ def best_order(
     return finish(terms, *solve_compiled(*terms), deadline)
 
 
-def finish(terms: Terms, status: int, order: np.ndarray, score: float, deadline: float) -> Result:
+def finish(
+    terms: TermArrays, status: int, order: np.ndarray, score: float, deadline: float
+) -> Result:
     gap = 0.0
     if status == INVALID:
         terms.check_values()

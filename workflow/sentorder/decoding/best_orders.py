@@ -13,7 +13,7 @@ from sentorder.decoding.confidence import cheapest_first
 from sentorder.decoding.order.costs import cost_of, make_costs, score_of
 from sentorder.decoding.order.distribution import MAX_UNITS
 from sentorder.decoding.order.local_search import improve
-from sentorder.decoding.order.terms import FORBIDDEN, Terms, as_terms
+from sentorder.decoding.order.terms import FORBIDDEN, TermArrays, as_terms
 from sentorder.decoding.result import Result
 from sentorder.decoding.stopping import interruptible, seconds_left
 
@@ -36,7 +36,9 @@ def best_orders(
     return sorted(islice(ranked, whole_number(k, "k", 1)), key=lambda result: -result.score)
 
 
-def ranked_orders(terms: Terms, deadline: float, best: Result | None = None) -> Iterator[Result]:
+def ranked_orders(
+    terms: TermArrays, deadline: float, best: Result | None = None
+) -> Iterator[Result]:
     """Yield every allowed order, best first. `best` saves solving for the first one again."""
     terms.check_values()
     before, step, _ = make_costs(*terms)

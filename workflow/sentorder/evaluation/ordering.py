@@ -15,20 +15,19 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import expit
 
-from sentorder.corpora.documents import draw
+from sentorder.corpora.documents import hash_uniform
 from sentorder.decoding.decoders import JOINT_CONFIDENCE, PAIRWISE
-from sentorder.decoding.pairwise.problem import Problem
+from sentorder.decoding.pairwise.problem import JOINT_TERMS, Problem
 from sentorder.decoding.pairwise.toposort import has_cycle
 from sentorder.decoding.result import Result
 from sentorder.evaluation.predictions import SCHEMA
-from sentorder.evaluation.settings import Decoding
+from sentorder.evaluation.settings import DecodeSettings
 from sentorder.scoring.scores import SCORES, DocumentScores, read_scores
 from sentorder.support.errors import InputError
 from sentorder.support.parts import rows_of_part, write_in_shards
 from sentorder.support.progress import progress
 
 DOCUMENTS_A_SHARD = 64
-JOINT_TERMS = ("adjacency", "first", "last")
 
 Decoders = Mapping[str, Callable[[Problem], Result]]
 
@@ -40,7 +39,7 @@ def built_in(names: Sequence[str]) -> Decoders:
 def decode_scores(
     out: Path,
     scores: Path,
-    settings: Decoding,
+    settings: DecodeSettings,
     part: int = 0,
     decoders: Decoders | None = None,
 ) -> None:
@@ -60,7 +59,7 @@ def decode_scores(
 
 def predictions(
     document: DocumentScores,
-    settings: Decoding,
+    settings: DecodeSettings,
     decoders: Decoders | None = None,
 ) -> Iterator[dict[str, Any]]:
     problem, facts, rng = problem_of(document, settings)
@@ -87,11 +86,11 @@ def predictions(
 
 
 def problem_of(
-    document: DocumentScores, settings: Decoding
+    document: DocumentScores, settings: DecodeSettings
 ) -> tuple[Problem, dict[str, Any], np.random.Generator]:
     """Also return what each of the document's rows repeats, and the source of its shuffles."""
     size = len(document.positions)
-    rng = np.random.default_rng([settings.seed, int(draw(document.id) * 2**48)])
+    rng = np.random.default_rng([settings.seed, int(hash_uniform(document.id) * 2**48)])
     p = expit(document.terms["precedence"])
     np.fill_diagonal(p, 0)
     upper = np.triu(np.ones((size, size), bool), 1)

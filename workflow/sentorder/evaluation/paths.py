@@ -2,13 +2,13 @@
 
 import pyarrow as pa
 
-from sentorder.support.storage import Format
+from sentorder.support.storage import FileFormat
 
-PATHS = Format("paths", 1)
-SWEEPS = Format("sweeps", 1)
-WRITTEN = Format("written texts", 1)
-OUTCOMES = Format("selection outcomes", 1)
-QUOTED = Format("quoted texts", 1)
+PATHS = FileFormat("paths", 1)
+SWEEPS = FileFormat("sweeps", 1)
+WRITTEN = FileFormat("written texts", 1)
+OUTCOMES = FileFormat("selection outcomes", 1)
+QUOTED = FileFormat("quoted texts", 1)
 FIELDS = {
     "id": pa.string(),
     "decoder": pa.string(),

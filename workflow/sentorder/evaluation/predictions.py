@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from sentorder.support.storage import Format
+from sentorder.support.storage import FileFormat
 
 if TYPE_CHECKING:
     import pandas as pd
 
 INDEXINGS = ("correct", "shuffled", "reverse")
 GIVEN = "given"  # the decoder and the indexing of predictions that came finished
-PREDICTIONS = Format("predictions", 1)
-MENDING = Format("mending", 2)  # what `insert` and `check` did with each document
+PREDICTIONS = FileFormat("predictions", 1)
+MENDING = FileFormat("mending", 2)  # what `insert` and `check` did with each document
 SCHEMA = PREDICTIONS.schema(
     {
         "id": pa.string(),

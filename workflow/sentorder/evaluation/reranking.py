@@ -10,37 +10,15 @@ import pyarrow.parquet as pq
 from sentorder.corpora.documents import read_documents
 from sentorder.decoding.decoders import RERANKED
 from sentorder.decoding.pairwise.joint import joint_terms
-from sentorder.evaluation.lessons import as_scored
 from sentorder.evaluation.ordering import numberings, problem_of
 from sentorder.evaluation.predictions import SCHEMA
-from sentorder.evaluation.settings import Decoding
-from sentorder.models.card import copy_model
-from sentorder.reranking import fitting
-from sentorder.reranking.judge import language_model_facts, stored_reranking
+from sentorder.evaluation.settings import DecodeSettings
+from sentorder.reranking.judge import stored_reranking
 from sentorder.reranking.language.loading import load_language_model
-from sentorder.reranking.reranker import Judged, Reranker
-from sentorder.reranking.settings import Rerank, Reranking
-from sentorder.scoring.loading import load_scorer
+from sentorder.reranking.reranker import FeatureCache, Reranker
+from sentorder.reranking.settings import RerankerConfig, RerankSettings
 from sentorder.scoring.scores import DocumentScores, read_scores
-from sentorder.scoring.stage import score_documents
 from sentorder.support.progress import tracked
-
-
-def fit_reranker(out: Path, model: Path, splits: Path, choices: Reranking) -> None:
-    """Write a copy of `model` whose card says how to rerank."""
-    documents = read_documents(splits / "dev.parquet")[: choices.max_dev_documents]
-    scores = score_documents(load_scorer(model, choices.precision), documents)
-    language_model = load_language_model(choices.language_model, choices.precision)
-    reranker = Reranker(language_model, fitting.widest(choices))
-
-    def example(number: int) -> fitting.Example:
-        return fitting.example(reranker, *as_scored(documents[number], scores[number]))
-
-    found = reranker.map(example, range(len(documents)))
-    examples = list(tracked(found, "Reranking", len(documents), "documents"))
-    settings, tried = fitting.fit(examples, choices)
-    facts = {"rerank": settings.model_dump(), "rerank_on_dev": tried}
-    copy_model(out, model, facts | language_model_facts(choices.language_model))
 
 
 def rerank_scores(
@@ -48,13 +26,13 @@ def rerank_scores(
     scores: Path,
     documents: Path,
     model: Path | None,
-    choices: Reranking,
-    decoding: Decoding,
+    choices: RerankSettings,
+    decoding: DecodeSettings,
 ) -> None:
     """`model` is what `fit_reranker` wrote. Scores that came with no model take the defaults."""
     chosen = choices.model_dump(include={"language_model", "max_tokens"})
     language_model = load_language_model(choices.language_model, choices.precision)
-    settings, judge = stored_reranking(model, chosen) if model else (Rerank(**chosen), None)
+    settings, judge = stored_reranking(model, chosen) if model else (RerankerConfig(**chosen), None)
     reranker = Reranker(language_model, settings, judge)
     texts = {document.id: document.sentences for document in read_documents(documents)}
 
@@ -70,11 +48,11 @@ def rerank_scores(
 
 
 def reranked(
-    document: DocumentScores, units: list[str], reranker: Reranker, decoding: Decoding
+    document: DocumentScores, units: list[str], reranker: Reranker, decoding: DecodeSettings
 ) -> Iterator[dict[str, Any]]:
     """Every numbering gets a search of its own. Only the same texts get the same judgement."""
     problem, facts, rng = problem_of(document, decoding)
-    judged: Judged = {}
+    judged: FeatureCache = {}
     sureness = None
     for indexing, shuffle, shown in numberings(document.positions, decoding.shuffles, rng):
         seen = problem.renumbered(shown)

@@ -16,7 +16,7 @@ from sentorder.decoding.select import select
 from sentorder.decoding.selection.color_coding import TableTooLargeError
 from sentorder.decoding.selection.graph import as_graph, score_of
 from sentorder.evaluation.paths import SCHEMA, SWEEPS
-from sentorder.evaluation.settings import Selecting
+from sentorder.evaluation.settings import SelectSettings
 from sentorder.generation.graphs import Case, TextGraph, read_cases
 from sentorder.support.progress import tracked
 
@@ -25,7 +25,7 @@ WIDEST_BEAM = 1 << 17
 COLOR_SWEEP_K = 5
 
 
-def decode_graphs(out: Path, graphs: Path, settings: Selecting) -> None:
+def decode_graphs(out: Path, graphs: Path, settings: SelectSettings) -> None:
     cases = list(read_cases(graphs))
     warm_up(settings)
     rows: list[dict[str, Any]] = []
@@ -42,7 +42,7 @@ def decode_graphs(out: Path, graphs: Path, settings: Selecting) -> None:
     SWEEPS.write_json(out / "sweeps.json", sweeps)
 
 
-def decoders(settings: Selecting, seed: int, time_limit: float) -> dict[str, Any]:
+def decoders(settings: SelectSettings, seed: int, time_limit: float) -> dict[str, Any]:
     limited = partial(select, time_limit=time_limit)
     return {
         **{f"beam_{w}": partial(select, decoder="beam", width=w) for w in settings.beam_widths},
@@ -52,7 +52,7 @@ def decoders(settings: Selecting, seed: int, time_limit: float) -> dict[str, Any
     }
 
 
-def warm_up(settings: Selecting) -> None:
+def warm_up(settings: SelectSettings) -> None:
     """Load every compiled kernel, so that no graph's time includes that."""
     rng = np.random.default_rng(0)
     for decoder in (*decoders(settings, 0, 10).values(), select_then_order):
@@ -76,7 +76,7 @@ def timed(decoder: Any, graph: TextGraph, k: int, **options: Any) -> dict[str, A
     return blank | outcome | {"k": k, "seconds": seconds, "cpu_seconds": cpu_seconds}
 
 
-def attempts(case: Case, settings: Selecting, number: int) -> Iterator[dict[str, Any]]:
+def attempts(case: Case, settings: SelectSettings, number: int) -> Iterator[dict[str, Any]]:
     rivals = decoders(settings, settings.seed + number, settings.time_limit)
     rivals["select_then_order"] = select_then_order
     rows = {name: timed(decoder, case.graph, case.k) for name, decoder in rivals.items()}
@@ -121,7 +121,7 @@ def least_width(cases: list[Case], best: dict[str, float]) -> int | None:
     return high
 
 
-def time_by_k(graphs: list[TextGraph], settings: Selecting) -> Iterator[dict[str, Any]]:
+def time_by_k(graphs: list[TextGraph], settings: SelectSettings) -> Iterator[dict[str, Any]]:
     """Force k upwards, and drop each decoder after the first k at which it cannot finish."""
     lengths = sorted({min(k, *(graph.longest for graph in graphs)) for k in settings.sweep_lengths})
     for name, decoder in decoders(settings, settings.seed, settings.sweep_time_limit).items():
@@ -142,7 +142,7 @@ def time_by_k(graphs: list[TextGraph], settings: Selecting) -> Iterator[dict[str
                 break
 
 
-def time_by_colors(graph: TextGraph, settings: Selecting) -> Iterator[dict[str, Any]]:
+def time_by_colors(graph: TextGraph, settings: SelectSettings) -> Iterator[dict[str, Any]]:
     k = min(COLOR_SWEEP_K, graph.longest)
     decoder = decoders(settings, settings.seed, settings.time_limit)["color_coding"]
     for colors in range(k, 2 * k + 1):

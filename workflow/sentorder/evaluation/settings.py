@@ -5,12 +5,12 @@ from typing import Annotated, Self
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from sentorder.decoding.decoders import PAIRWISE
-from sentorder.support.schema import Name, Parts, Section, Seed, require_known
+from sentorder.support.schema import Name, Parts, Seed, SettingsModel, require_known
 
 Function = Annotated[str, Field(pattern=r"^\w+(\.\w+)*:\w+$")]
 
 
-class Decoding(Section):
+class DecodeSettings(SettingsModel):
     exact_up_to: NonNegativeInt = 10
     parts: Parts = 1
     shuffles: PositiveInt = 5
@@ -30,7 +30,7 @@ class Decoding(Section):
         return self
 
 
-class Selecting(Section):
+class SelectSettings(SettingsModel):
     beam_widths: tuple[PositiveInt, ...] = (1, 80, 1345)
     delta: float = Field(default=1e-3, gt=0, lt=1)
     time_limit: PositiveFloat = 60.0
@@ -40,7 +40,7 @@ class Selecting(Section):
     seed: Seed = 42
 
 
-class Reporting(Section):
+class ReportSettings(SettingsModel):
     long_above: PositiveInt = 10
     resamples: int = Field(default=2000, ge=100)
     examples: PositiveInt = 3

@@ -9,7 +9,7 @@ import pandas as pd
 
 from sentorder.evaluation.metrics import METRICS, fractions, pooled
 from sentorder.evaluation.predictions import GIVEN
-from sentorder.evaluation.settings import Reporting
+from sentorder.evaluation.settings import ReportSettings
 from sentorder.evaluation.significance import difference, interval, paired_test
 
 HEADLINE = METRICS[:5]
@@ -30,7 +30,10 @@ class Outcomes:
     """Every system's per-document statistics, computed once for all tables and tests."""
 
     def __init__(
-        self, predictions: dict[str, pd.DataFrame], settings: Reporting, sampled: int | None = None
+        self,
+        predictions: dict[str, pd.DataFrame],
+        settings: ReportSettings,
+        sampled: int | None = None,
     ) -> None:
         """`predictions` has each scorer's rows, with the documents in the same order.
 

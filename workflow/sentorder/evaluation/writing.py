@@ -11,15 +11,15 @@ from sentorder.generation.summaries.model import SummaryModel
 from sentorder.generation.summaries.writing import write_summary
 from sentorder.generation.titles.phraser import Phraser
 from sentorder.generation.words import content_words
-from sentorder.orderer import Orderer
+from sentorder.orderer.orderer import Orderer
 from sentorder.reranking.language.loading import load_language_model
-from sentorder.reranking.settings import Reranking
+from sentorder.reranking.settings import RerankSettings
 from sentorder.support.progress import tracked
 from sentorder.text.sentences import split_sentences
 
 
 def write_titles(
-    out: Path, sections: Path, model: Path, settings: Reranking, max_k: int | None
+    out: Path, sections: Path, model: Path, settings: RerankSettings, max_k: int | None
 ) -> None:
     phraser, sources = Phraser.load(model), read_sources(sections)
     reader = load_language_model(settings.language_model, settings.precision)
@@ -37,7 +37,7 @@ def write_titles(
 
 
 def write_summaries(
-    out: Path, clusters: Path, model: Path, ordering_model: Path, settings: Reranking
+    out: Path, clusters: Path, model: Path, ordering_model: Path, settings: RerankSettings
 ) -> None:
     weights, sources = SummaryModel.load(model), read_sources(clusters)
     orderer = Orderer.load(ordering_model, settings.precision, rerank=settings.language_model)

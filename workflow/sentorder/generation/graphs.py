@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentorder.support.storage import Format
+from sentorder.support.storage import FileFormat
 
-GRAPHS = Format("graphs", 1)
-RESTORED = Format("restored orders", 1)
+GRAPHS = FileFormat("graphs", 1)
+RESTORED = FileFormat("restored orders", 1)
 TEXTS, NUMBERS = pa.list_(pa.string()), pa.list_(pa.float64())
 SCHEMA = GRAPHS.schema(
     {"id": pa.string(), "k": pa.int32(), "default_k": pa.int32(), "units": TEXTS}

@@ -2,10 +2,10 @@
 
 from pydantic import Field, PositiveInt
 
-from sentorder.support.schema import Section
+from sentorder.support.schema import SettingsModel
 
 
-class SummaryGraphs(Section):
+class SummaryGraphs(SettingsModel):
     length: PositiveInt = 4
     max_vertices: PositiveInt | None = None
     duplicate_similarity: float = Field(0.4, gt=0, le=1)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.markdown.page import Page
-from sentorder.inputs.passages import Contents, Passage
+from sentorder.inputs.passages import FileContents, Passage
 from sentorder.text.endings import is_finished
 from sentorder.text.labels import labels_of
 from sentorder.text.markers import ANY_MARKER
@@ -25,7 +25,7 @@ class Change(NamedTuple):
     edits: list[Edit]
 
 
-def reordered(contents: Contents, orders: Sequence[Sequence[int]]) -> str:
+def reordered(contents: FileContents, orders: Sequence[Sequence[int]]) -> str:
     """Put each passage in its order, unless that would change how the text is read."""
     text, changes, refused, done = contents.text, [], [], 0
     for passage, order in zip(contents.passages, orders, strict=True):

@@ -11,19 +11,19 @@ from pathlib import Path
 from typing import BinaryIO, Literal
 
 from sentorder.inputs.encoding import Decoded, decode
-from sentorder.inputs.kinds import SUFFIXES, Kind, kind_of_text, refuse_binary, refuse_source
+from sentorder.inputs.kinds import SUFFIXES, FileKind, kind_of_text, refuse_binary, refuse_source
 from sentorder.inputs.layouts import Layout
 from sentorder.support.errors import InputError, require_text
 from sentorder.support.limits import MAX_LINE_BYTES, check_length
-from sentorder.support.schema import Section
+from sentorder.support.schema import SettingsModel
 from sentorder.text.sentences import Language
 
 Units = Literal["sentences", "paragraphs", "items"]
 BLANK_LINE = rb"\n[ \t\r\0]*\n|\r[ \t\0]*\r"  # in UTF-16 too
 
 
-class Reading(Section):
-    kind: Kind | None = None
+class ReadOptions(SettingsModel):
+    kind: FileKind | None = None
     layout: Layout | None = None
     units: Units | None = None
     column: str | None = None
@@ -35,16 +35,16 @@ class Reading(Section):
 @dataclass(frozen=True)
 class UserFile:
     path: Path  # "-" is standard input
-    reading: Reading = Reading()  # noqa: RUF009 (it is frozen)
+    reading: ReadOptions = ReadOptions()  # noqa: RUF009 (it is frozen)
     # Its units are to be moved, so one block of lines may well be one document.
     is_worked_on: bool = False
 
     @classmethod
-    def holding(cls, text: str, name: str, reading: Reading | None = None) -> "UserFile":
+    def holding(cls, text: str, name: str, reading: ReadOptions | None = None) -> "UserFile":
         """Return what stands in for a file with this text."""
         require_text(text, name)
         check_length(len(text), name)
-        file = cls(Path(name), reading or Reading())
+        file = cls(Path(name), reading or ReadOptions())
         vars(file)["content"] = text.encode(errors="replace")
         return file
 
@@ -56,7 +56,7 @@ class UserFile:
         return self.path.suffix.lower()
 
     @cached_property
-    def kind(self) -> Kind:
+    def kind(self) -> FileKind:
         """`--format` says, else the suffix, else the content."""
         if given := self.reading.kind or SUFFIXES.get(self.suffix):
             return given

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from sentorder.inputs.editing import Edit, edited, moves
 from sentorder.inputs.markdown.passages import CHECK_BOX
-from sentorder.inputs.passages import Contents, Passage, Span
+from sentorder.inputs.passages import FileContents, Passage, Span
 from sentorder.support.errors import InputError
 from sentorder.support.limits import MAX_SENTENCES
 from sentorder.text.endings import is_finished
@@ -20,7 +20,7 @@ MARKED_GAP = re.compile(rf"(?i)(?<=[^\s>]) *(?:{ANY_MARKER.pattern} *)+(?=[^\s<]
 log = logging.getLogger(__name__)
 
 
-def with_unit(contents: Contents, places: Sequence[tuple[Passage, int]], new: str) -> str:
+def with_unit(contents: FileContents, places: Sequence[tuple[Passage, int]], new: str) -> str:
     """Put the unit in each passage, at its position there. A draft has only one such place."""
     text, lines = contents.text, LINE_END.split(new.strip())
     line_end = found[0] if (found := LINE_END.search(text)) else "\n"
@@ -66,7 +66,7 @@ def with_item(text: str, passage: Passage, position: int, lines: list[str], line
     return edited(longer, moves(longer, replace(passage, spans=spans), order))
 
 
-def check_draft(draft: Contents) -> None:
+def check_draft(draft: FileContents) -> None:
     """Refuse a draft that has no units to put a new one among, or too many."""
     count = sum(len(passage.sentences) for passage in draft.passages)
     if not count:
@@ -78,7 +78,7 @@ def check_draft(draft: Contents) -> None:
         )
 
 
-def as_written(text: str, contents: Contents) -> str:
+def as_written(text: str, contents: FileContents) -> str:
     """A new item takes its list's own marker."""
     units = contents.passages[0].units
     if contents.is_draft and units == "sentences" and not is_finished(text.strip()):

@@ -10,11 +10,11 @@ from sentorder.inputs.columns import column_name, is_text_column
 from sentorder.inputs.layouts import guess_layout
 from sentorder.support.errors import InputError
 
-Kind = Literal["text", "markdown", "jsonl", "csv", "parquet"]
+FileKind = Literal["text", "markdown", "jsonl", "csv", "parquet"]
 MARKDOWN_SUFFIXES = {".md", ".markdown", ".mdown", ".mdwn", ".mkd", ".mkdn", ".mkdown", ".mdtxt"}
 MARKDOWN_SUFFIXES |= {".mdtext", ".mdx", ".mdoc", ".mdc", ".svx", ".myst", ".livemd", ".ronn"}
 MARKDOWN_SUFFIXES |= {".rmd", ".rmarkdown", ".qmd", ".jmd", ".pmd"}
-SUFFIXES: dict[str, Kind] = {".csv": "csv", ".tsv": "csv", ".parquet": "parquet"}
+SUFFIXES: dict[str, FileKind] = {".csv": "csv", ".tsv": "csv", ".parquet": "parquet"}
 SUFFIXES |= dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl")
 SUFFIXES |= dict.fromkeys(MARKDOWN_SUFFIXES, "markdown")
 
@@ -93,7 +93,7 @@ def refuse_source(suffix: str, text: str, file: object) -> None:
             )
 
 
-def kind_of_text(text: str, language: str) -> Kind:
+def kind_of_text(text: str, language: str) -> FileKind:
     """Return the kind of a file whose name does not say."""
     if SURELY_MARKDOWN.search(opening := text[:OPENING]):
         return "markdown"
@@ -109,7 +109,7 @@ def kind_of_text(text: str, language: str) -> Kind:
     return "markdown" if marks and marks * LINES_A_MARK >= len(lines) else "text"
 
 
-def kind_of_json(text: str) -> Kind | None:
+def kind_of_json(text: str) -> FileKind | None:
     """An object that prose follows is front matter."""
     if not (found := re.match(r'\s*(?=\{\s*"|\[\s*["{[])', text)):
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
-from sentorder.inputs.passages import Contents, Passage
+from sentorder.inputs.passages import FileContents, Passage
 from sentorder.text.languages import Languages, other_language, require_language
 
 UNITS_SAMPLED = 200
@@ -18,7 +18,7 @@ def require_mostly_known(passages: Iterable[Passage], name: object, known: Langu
     require_language(list(islice(units, UNITS_SAMPLED)), name, known)
 
 
-def known_part(contents: Contents, known: Languages) -> Contents:
+def known_part(contents: FileContents, known: Languages) -> FileContents:
     """Leave out a draft's passages in another language, and refuse any other text in one."""
     require_mostly_known(contents.passages, contents.file, known)
     kept = []

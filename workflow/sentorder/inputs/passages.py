@@ -72,7 +72,7 @@ def context_of(heading: str, paragraph: str) -> str:
 
 
 @dataclass(frozen=True)
-class Contents:
+class FileContents:
     file: UserFile
     passages: list[Passage]
     layout: Layout | None = None  # of plain text

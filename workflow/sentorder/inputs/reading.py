@@ -9,7 +9,7 @@ from sentorder.inputs.layouts import LAYOUTS, Layout, blocks, guess_layout
 from sentorder.inputs.markdown.page import Page
 from sentorder.inputs.markdown.passages import markdown_contents
 from sentorder.inputs.pages import refuse_page_breaks
-from sentorder.inputs.passages import Contents, context_of
+from sentorder.inputs.passages import FileContents, context_of
 from sentorder.inputs.plain import plain_passages
 from sentorder.inputs.records import table_passages
 from sentorder.support.errors import InputError
@@ -18,7 +18,7 @@ from sentorder.text.endings import is_finished
 log = logging.getLogger(__name__)
 
 
-def read(file: UserFile, with_steps: bool = False) -> Contents:
+def read(file: UserFile, with_steps: bool = False) -> FileContents:
     """`with_steps` adds Markdown's numbered lists and runs of lone sentences to its paragraphs."""
     layout, units = file.reading.layout, file.reading.units
     if file.is_empty:
@@ -29,9 +29,9 @@ def read(file: UserFile, with_steps: bool = False) -> Contents:
         passages = table_passages(file)
         if not any(passage.sentences for passage in passages):
             raise InputError(f"{file} is empty: it has no row with text. Add some.")
-        return Contents(file, passages)
+        return FileContents(file, passages)
     if layout:
-        return Contents(file, plain_passages(file, layout), layout)
+        return FileContents(file, plain_passages(file, layout), layout)
     if units or file.kind == "markdown":
         page = page_of(file)
         if units or not page.is_bare_lines(file.reading.language):
@@ -59,7 +59,7 @@ def page_of(file: UserFile) -> Page:
     return Page(file.decoded.text, has_code)
 
 
-def guessed_contents(file: UserFile) -> Contents:
+def guessed_contents(file: UserFile) -> FileContents:
     layout = settled_layout(file)
     passages = plain_passages(file, layout)
     if layout != "sentences" or not file.is_worked_on:
@@ -80,7 +80,7 @@ def guessed_contents(file: UserFile) -> Contents:
         *others, last = passage.sentences or [""]
         leads_on = not is_finished(last) and any(map(is_finished, others))
         passage.last_stays = leads_on and not passage.is_labelled
-    return Contents(file, passages, layout, is_draft=layout == "paragraphs")
+    return FileContents(file, passages, layout, is_draft=layout == "paragraphs")
 
 
 def settled_layout(file: UserFile) -> Layout:

@@ -11,7 +11,8 @@ from sentorder.decoding.result import Result
 from sentorder.inputs.passages import Passage
 from sentorder.mending.moves import moved, scored
 from sentorder.reranking.language.model import LanguageModel
-from sentorder.reranking.reranker import Reranker, Terms
+from sentorder.reranking.reranker import Reranker
+from sentorder.scoring.scorers import Terms
 from sentorder.text.labels import as_read
 
 # Gaps are few, so they can afford a wide margin. On dev data, 2 loses the right gap in 3%, and 4

@@ -11,8 +11,9 @@ from scipy.special import softmax
 from sentorder.decoding.order.costs import score_of
 from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.result import Result
-from sentorder.mending.settings import Belief
-from sentorder.reranking.reranker import Reranker, Shortlist, Terms
+from sentorder.mending.settings import CheckWeights
+from sentorder.reranking.reranker import Reranker, Shortlist
+from sentorder.scoring.scorers import Terms
 
 MOVES_JUDGED, MOVES_SHOWN = 6, 3
 # A move that the scorer finds this much worse than leaving alone is not worth the language model.
@@ -61,7 +62,7 @@ def penalties(moves: Sequence[tuple[int, int]]) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class MoveCandidates:
     """What the likeliest moves would gain, under the scorer, the language model and its judge."""
 
     moves: list[tuple[int, int]]
@@ -71,7 +72,7 @@ class Evidence:
     @classmethod
     def of(
         cls, units: Sequence[str], terms: Terms, reranker: Reranker | None, context: str = ""
-    ) -> "Evidence":
+    ) -> "MoveCandidates":
         size = len(units)
         # Two neighbours can be swapped by moving either, which is one move.
         moves = [(i, to) for i in range(size) for to in range(size) if to not in (i, i + 1)]
@@ -84,27 +85,27 @@ class Evidence:
         if reranker:
             narrowed = reranker.narrowed(MOVES_JUDGED + 1, MARGIN)
             shortlist = narrowed.weighed(units, iter(listed), context=context) or shortlist
-        verdicts = 0 if shortlist.verdicts is None else shortlist.verdicts
-        columns = np.broadcast_arrays(shortlist.scores, shortlist.likelihoods, verdicts)
+        judge_scores = 0 if shortlist.judge_scores is None else shortlist.judge_scores
+        columns = np.broadcast_arrays(shortlist.scores, shortlist.likelihoods, judge_scores)
         features = np.stack(columns, axis=1)
         kept, gains = ranked[: len(features) - 1], features[1:] - features[0]
         gains[:, 0] += handicaps[kept]
         return cls([moves[m] for m in kept], gains, len(moves))
 
     @property
-    def is_judged(self) -> bool:
+    def is_reranked(self) -> bool:
         return bool(self.gains[:, 1].any())
 
-    def log_odds(self, belief: Belief) -> np.ndarray:
+    def log_odds(self, belief: CheckWeights) -> np.ndarray:
         """Of leaving the order alone, and then of each move."""
         weights = [belief.scorer_weight, belief.weight, belief.judge_weight]
         each = self.gains @ weights - math.log(self.possible or 1)
         return np.concatenate([[belief.trust], each - penalties(self.moves)])
 
-    def doubt(self, belief: Belief) -> float:
+    def doubt(self, belief: CheckWeights) -> float:
         return min(softmax(self.log_odds(belief))[1:].sum().item(), 1.0)
 
-    def verdict(self, belief: Belief, units: Sequence[str]) -> tuple[float, list[Move]]:
+    def verdict(self, belief: CheckWeights, units: Sequence[str]) -> tuple[float, list[Move]]:
         coherence, *chances = softmax(self.log_odds(belief)).tolist()
         moves = [
             Move(unit, to, chance, units[unit], units[to])

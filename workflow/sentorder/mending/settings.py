@@ -2,10 +2,10 @@
 
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
-from sentorder.support.schema import Name, Section
+from sentorder.support.schema import Name, SettingsModel
 
 
-class Belief(Section):
+class CheckWeights(SettingsModel):
     """A move's log odds against the order as given, from what it gains under each model."""
 
     scorer_weight: NonNegativeFloat = 0.6
@@ -15,23 +15,17 @@ class Belief(Section):
     threshold: float = Field(default=0.5, gt=0, le=1)  # the doubt above which there is a remark
 
 
-class Beliefs(Section):
+class CheckConfig(SettingsModel):
     """What a card holds under `check`. The defaults suit a model on its own kind of text."""
 
-    reranked: Belief = Belief()
-    plain: Belief = Belief(scorer_weight=0.8)
+    reranked: CheckWeights = CheckWeights()
+    plain: CheckWeights = CheckWeights(scorer_weight=0.8)
 
 
-class Mending(Section):
+class MendSettings(SettingsModel):
     fit_on: tuple[Name, ...] = ()
     max_documents: PositiveInt = 100
     max_dev_documents: PositiveInt = 300
     max_words: PositiveInt = 10_000
     max_dev_words: PositiveInt = 40_000
     words_per_false_alarm: PositiveInt = 4000
-    false_alarms: float | None = Field(None, gt=0, lt=1)
-
-    def allowed_alarms(self, documents: int, words: int) -> float:
-        if self.false_alarms:
-            return self.false_alarms * documents
-        return words / self.words_per_false_alarm

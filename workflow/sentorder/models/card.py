@@ -1,15 +1,14 @@
 """The card of a model folder: its scorer, settings, data and learning curve. It is written last."""
 
-import math
 import shutil
 from pathlib import Path
 from typing import Any
 
 from sentorder.support.errors import InputError
 from sentorder.support.hashes import sha256
-from sentorder.support.storage import Format, writing
+from sentorder.support.storage import FileFormat, writing
 
-CARD = Format("model", 1)
+CARD = FileFormat("model", 1)
 CARD_FILE = "sentorder.json"
 
 
@@ -40,16 +39,6 @@ def verified_card(folder: Path, only: str | None = None) -> dict[str, Any]:
                 "Copy or train the model again."
             )
     return card
-
-
-def check_values(folder: Path, name: str, axes: int, low: float, high: float) -> None:
-    """Find the damage to one weight that shows without a hash, which older cards lack."""
-    is_blank = axes == 2 and low == high == 0
-    if is_blank or not (math.isfinite(low) and math.isfinite(high)):
-        raise InputError(
-            f"The model in {folder} is damaged: {name} is {'all zero' if is_blank else 'NaN'}. "
-            "Copy or train the model again."
-        )
 
 
 def read_card(folder: Path) -> dict[str, Any]:

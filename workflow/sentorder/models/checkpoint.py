@@ -8,9 +8,9 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import save_file
 
-from sentorder.support.storage import Format, atomic
+from sentorder.support.storage import FileFormat, atomic
 
-CHECKPOINT = Format("checkpoint", 1)
+CHECKPOINT = FileFormat("checkpoint", 1)
 
 
 @dataclass

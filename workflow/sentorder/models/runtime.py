@@ -13,7 +13,6 @@ import torch
 import transformers
 from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
 
-from sentorder.models.card import check_values
 from sentorder.models.devices import cpu_threads, documents_at_once, usable_device
 from sentorder.models.hub import fetched
 from sentorder.support.errors import InputError, explaining_memory, first_line
@@ -110,11 +109,6 @@ def save_pretrained(model: Any, tokenizer: Any, folder: Path) -> None:
         model.save_pretrained(folder)
     with writing(folder / "tokenizer.json"):
         tokenizer.save_pretrained(folder)
-
-
-def check_weights(model: torch.nn.Module, folder: Path) -> None:
-    for name, weights in model.named_parameters():
-        check_values(folder, name, weights.ndim, *map(float, weights.detach().aminmax()))
 
 
 def encoder_config(source: str, dropout: float | None, **options: Any) -> Any:

@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from sentorder.support.schema import Section, Seed, Share
+from sentorder.support.schema import Seed, SettingsModel, Share
 
 
-class Training(Section):
+class Training(SettingsModel):
     encoder: str | None = None
     seed: Seed = 42
 

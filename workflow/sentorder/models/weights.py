@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from sentorder.models.card import check_values
 from sentorder.support.storage import unreadable
 
 ENCODER_FILE = "model.safetensors"
@@ -33,9 +32,3 @@ def encoder_part(weights: Weights) -> Weights:
         for name, array in weights.items()
         if name.startswith(prefix)
     }
-
-
-def check_arrays(folder: Path, weights: Weights) -> None:
-    for name, array in weights.items():
-        if "position_ids" not in name:
-            check_values(folder, name, array.ndim, array.min(), array.max())

@@ -19,7 +19,7 @@ from sentorder.support.workspace import remove
 COPIES_SHIPPED = "copy_shipped"  # how the names of those rules begin
 
 
-class Graph:
+class JobGraph:
     def __init__(self, workflow: Any) -> None:
         self.workflow = workflow
         self.is_inspecting = False

@@ -11,13 +11,13 @@ from typing import Any
 from sentorder.models.card import CARD, CARD_FILE
 from sentorder.pipeline.record import Record, folder_of, stage_of
 from sentorder.support.hashes import combined_hash, file_hashes
-from sentorder.support.storage import Format
+from sentorder.support.storage import FileFormat
 from sentorder.support.workspace import building
 
 STORE = Path("data/_store")
-KEY = Format("key", 1)
+KEY = FileFormat("key", 1)
 KEY_FILES = f"{'[0-9a-f]' * 16}.key"
-PUBLISHED = Format("published", 1)
+PUBLISHED = FileFormat("published", 1)
 
 
 def record_of(job: Any) -> Record | None:

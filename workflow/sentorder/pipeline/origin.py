@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from sentorder.support.errors import InputError
-from sentorder.support.storage import Format
+from sentorder.support.storage import FileFormat
 
-ATTEMPTS = Format("attempts", 1)
+ATTEMPTS = FileFormat("attempts", 1)
 SOURCES = ("Snakefile", "params.yaml", "config", "workflow")
 CHANGE_NO_SETTING = {"experiment", "use_shipped", "mirror", "device"}
 RUN = "SENTORDER_RUN"

@@ -11,10 +11,11 @@ from typing import Any
 from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError
 
+from sentorder.pipeline.params_migration import migrate
 from sentorder.pipeline.settings import Catalogue, Settings
 from sentorder.scoring.scorers import SCORERS
 from sentorder.support.errors import InputError
-from sentorder.support.schema import Section
+from sentorder.support.schema import SettingsModel
 
 
 @contextmanager
@@ -28,11 +29,11 @@ def one_line_errors() -> Iterator[None]:
 
 def load_settings(path: Path, overrides: Mapping[str, Any] | None = None) -> Settings:
     """Read a file of settings, with the experiments and corpora of the files that it includes."""
-    written = read_yaml(path)
+    written = migrate(read_yaml(path))
     written["mirror"] = written.get("mirror") or os.environ.get("SENTORDER_MIRROR") or None
     names = written.get("include")
     for name in names if isinstance(names, list) else ():
-        included = read_yaml(path.parent / str(name))
+        included = migrate(read_yaml(path.parent / str(name)))
         validated(Catalogue, included, name)
         for section in ("experiments", "corpora"):
             if isinstance(own := written.get(section) or {}, dict):
@@ -55,7 +56,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return written
 
 
-def validated(section: type[Section], written: dict[str, Any], source: object) -> Any:
+def validated(section: type[SettingsModel], written: dict[str, Any], source: object) -> Any:
     try:
         return section.model_validate(written)
     except ValidationError as error:
@@ -73,7 +74,9 @@ def explain(error: ValidationError) -> Iterator[str]:
     for fault in error.errors():
         place = ".".join(str(part) for part in fault["loc"] if not str(part).startswith("<"))
         if fault["type"] == "extra_forbidden":
-            close = difflib.get_close_matches(str(fault["loc"][-1]), setting_names(Section), n=1)
+            close = difflib.get_close_matches(
+                str(fault["loc"][-1]), setting_names(SettingsModel), n=1
+            )
             cure = f"Did you mean `{close[0]}`?" if close else "Remove it: see docs/settings.md."
             if close == [fault["loc"][-1]]:
                 cure = "It belongs in another section: see docs/settings.md."
@@ -92,5 +95,5 @@ def explain(error: ValidationError) -> Iterator[str]:
             yield f"`{place}` is {fault['input']!r}. {fault['msg']}."
 
 
-def setting_names(section: type[Section]) -> set[str]:
+def setting_names(section: type[SettingsModel]) -> set[str]:
     return set(section.model_fields).union(*map(setting_names, section.__subclasses__()))

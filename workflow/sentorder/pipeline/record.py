@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from sentorder.support.hashes import combined_hash, content_hash, sha256
-from sentorder.support.storage import Format
+from sentorder.support.storage import FileFormat
 
-RECORD = Format("record", 1)
+RECORD = FileFormat("record", 1)
 RECORD_FILE = "record.json"
 # The stage that fills each folder of data/<experiment>/.
 STAGES = {

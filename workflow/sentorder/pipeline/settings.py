@@ -18,22 +18,22 @@ from pydantic import (
 )
 
 from sentorder.corpora.formats import READ_FUNCTIONS, READERS
-from sentorder.corpora.settings import Corpus, File, Mixture, Sampling, SectionSampling
+from sentorder.corpora.settings import Corpus, File, Mixture, SectionSplitSettings, SplitSettings
 from sentorder.decoding.decoders import RERANKED
-from sentorder.evaluation.settings import Decoding, Reporting, Selecting
+from sentorder.evaluation.settings import DecodeSettings, ReportSettings, SelectSettings
 from sentorder.generation.settings import SummaryGraphs
-from sentorder.mending.settings import Mending
+from sentorder.mending.settings import MendSettings
 from sentorder.models.ready import READY_ENCODER, READY_NAME, READY_SCORER
 from sentorder.models.settings import Training
-from sentorder.reranking.settings import Reranking
+from sentorder.reranking.settings import RerankSettings
 from sentorder.scoring.scorers import SCORERS
-from sentorder.scoring.settings import Scoring
-from sentorder.support.schema import Name, Section, Seed, require_known
+from sentorder.scoring.settings import ScoreSettings
+from sentorder.support.schema import Name, Seed, SettingsModel, require_known
 
 TRAINED = re.compile(rf"({'|'.join(SCORERS)})(?:_seed(\d+))?")  # the names of models' folders
 
 
-class Seeds(Section):
+class Seeds(SettingsModel):
     seeds: tuple[Seed, ...] = ()
 
     @field_validator("seeds")
@@ -62,7 +62,7 @@ class OwnResults(File):
         return self.dev if split == "dev" else self
 
 
-class OrderingDataset(Sampling, Seeds):
+class OrderingDataset(SplitSettings, Seeds):
     task: Literal["ordering"] = "ordering"
     corpus: Name | None = None
     scores: dict[Name, OwnResults] = Field(default={})
@@ -70,7 +70,6 @@ class OrderingDataset(Sampling, Seeds):
     model_of: Name | None = None
     published_as: Literal["SIND", "NIPS", "AAN", "NSF"] | None = None
     min_long_documents: PositiveInt | None = None
-    max_steps: dict[str, PositiveInt] = Field(default={})
     train: dict[str, dict[str, Any]] = Field(default={})
     start_from: Name | None = None
     mix: Mixture | None = None
@@ -92,7 +91,7 @@ class OrderingDataset(Sampling, Seeds):
         return self
 
 
-class TitlesDataset(SectionSampling):
+class TitlesDataset(SectionSplitSettings):
     task: Literal["titles"]
     corpus: Name
     max_vertices: PositiveInt | None = None
@@ -125,12 +124,12 @@ Dataset = Annotated[
 ]
 
 
-class Request(Section):
+class Request(SettingsModel):
     mem_mb: PositiveInt = 6000
     minutes: PositiveInt = 120
 
 
-class Resources(Section):
+class Resources(SettingsModel):
     """What each job of a stage asks a cluster for."""
 
     prepare: Request = Request()
@@ -141,13 +140,13 @@ class Resources(Section):
     threads: PositiveInt = 4
 
 
-class Experiment(Section):
+class Experiment(SettingsModel):
     datasets: dict[Name, Dataset] = Field(min_length=1)
     held_out: dict[Name, Dataset] = Field(default={})
     train: Trainings = Trainings()
-    rerank: Reranking | None = None
+    rerank: RerankSettings | None = None
     judge: Mixture | None = None
-    mend: Mending | None = None
+    mend: MendSettings | None = None
     gpus: NonNegativeInt = 0
     resources: Resources = Resources()
     note: str = ""
@@ -174,8 +173,7 @@ class Experiment(Section):
     def training(self, name: str, scorer: str) -> Training:
         """Return a scorer's settings, with the changes that one dataset makes to them."""
         dataset, shared = self.ordering[name], getattr(self.train, scorer)
-        steps = {"max_steps": dataset.max_steps[scorer]} if scorer in dataset.max_steps else {}
-        return shared.model_validate(shared.model_dump() | steps | dataset.train.get(scorer, {}))
+        return shared.model_validate(shared.model_dump() | dataset.train.get(scorer, {}))
 
     @model_validator(mode="after")
     def changes_suit_their_scorers(self) -> Self:
@@ -244,8 +242,6 @@ class Experiment(Section):
     @model_validator(mode="after")
     def models_exist(self) -> Self:
         trained = [name for name, dataset in self.ordering.items() if dataset.trains]
-        for scorer in (name for dataset in self.ordering.values() for name in dataset.max_steps):
-            require_known(scorer, SCORERS, "scorer under `max_steps`")
         for dataset in self.datasets.values():
             if isinstance(dataset, OrderingDataset) and dataset.model_of:
                 require_known(dataset.model_of, [*trained, READY_NAME], "`model_of` dataset")
@@ -257,10 +253,10 @@ class Experiment(Section):
         return self
 
 
-class Catalogue(Section):
+class Catalogue(SettingsModel):
     """What a file that `params.yaml` includes may hold."""
 
-    version: Literal[1]
+    version: Literal[2]
     experiments: dict[Name, Experiment] = Field(default={})
     corpora: dict[Name, Corpus] = Field(default={})
 
@@ -272,10 +268,10 @@ class Settings(Catalogue):
     mirror: Path | None = None
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     local_folder: Path = Path("corpora")
-    score: Scoring = Scoring()
-    decode: Decoding = Decoding()
-    select: Selecting = Selecting()
-    report: Reporting = Reporting()
+    score: ScoreSettings = ScoreSettings()
+    decode: DecodeSettings = DecodeSettings()
+    select: SelectSettings = SelectSettings()
+    report: ReportSettings = ReportSettings()
 
     @property
     def selected(self) -> list[str]:

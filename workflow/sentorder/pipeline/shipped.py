@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sentorder.pipeline.graph import Graph
+from sentorder.pipeline.graph import JobGraph
 from sentorder.pipeline.history import history_of
 from sentorder.pipeline.migration import record_of
 from sentorder.pipeline.plan import Lookups
@@ -58,7 +58,7 @@ def accept(folder: Path, fingerprint: dict[str, str]) -> None:
 
 
 class Shipped:
-    def __init__(self, graph: Graph, plan: Lookups) -> None:
+    def __init__(self, graph: JobGraph, plan: Lookups) -> None:
         self.graph = graph
         self.plan = plan
         self.used: set[str] = set()

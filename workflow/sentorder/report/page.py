@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 
 from sentorder.support.errors import printable
-from sentorder.support.storage import Format
+from sentorder.support.storage import FileFormat
 
 if TYPE_CHECKING:
     from sentorder.report.rendering.table import Table
 
-METRICS_FILE = Format("metrics", 2)
-SECTION = Format("report section", 2)
+METRICS_FILE = FileFormat("metrics", 2)
+SECTION = FileFormat("report section", 2)
 SECTION_FILE = "section.json"
 LISTS = ("findings", "tables", "samples", "samples_note", "generated")
 CLAIMS = ("claims_ordering", "claims_selection")

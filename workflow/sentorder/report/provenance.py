@@ -10,9 +10,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from sentorder.support.storage import Format
+from sentorder.support.storage import FileFormat
 
-PROVENANCE = Format("provenance", 2)
+PROVENANCE = FileFormat("provenance", 2)
 PROVENANCE_FILE = "provenance.json"
 OF_A_RUN = ("commit", "clean", "command", "date", "hardware", "versions")
 PIECE = re.compile(r"(?<=_parts)/.*")

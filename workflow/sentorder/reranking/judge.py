@@ -10,19 +10,21 @@ from sentorder.models.card import read_card, verified_card, write_card
 from sentorder.models.hub import at_hand, fetched
 from sentorder.models.identity import is_pinned, weights_sha256
 from sentorder.models.weights import read_weights
-from sentorder.reranking.settings import Rerank
+from sentorder.reranking.settings import RerankerConfig
 from sentorder.support.errors import InputError
-from sentorder.support.storage import Format, writing
+from sentorder.support.storage import FileFormat, writing
 
-JUDGE, JUDGE_FILE = Format("judge", 1), "judge.safetensors"
+JUDGE, JUDGE_FILE = FileFormat("judge", 1), "judge.safetensors"
 LANGUAGE_MODEL_HASH = "language_model_sha256"
 FITTED_WITH_IT = {"language_model", "k", "margin", "scorer_weight", "weight", "judge_weight"}
 
 
-def stored_reranking(folder: Path, asked: dict[str, Any]) -> tuple[Rerank, np.ndarray | None]:
+def stored_reranking(
+    folder: Path, asked: dict[str, Any]
+) -> tuple[RerankerConfig, np.ndarray | None]:
     """Return a model's settings, and its judge if the language model is the one it learnt on."""
     card = read_card(folder)
-    plain = Rerank(**card.get("rerank", {}) | asked)
+    plain = RerankerConfig(**card.get("rerank", {}) | asked)
     if "judge" in card:
         JUDGE.check(card["judge"], folder / JUDGE_FILE)
     if not is_fitted_with(card, plain.language_model):
@@ -35,7 +37,7 @@ def stored_reranking(folder: Path, asked: dict[str, Any]) -> tuple[Rerank, np.nd
     if "judge" not in card:
         return plain, None
     fitted = card["judge"]["rerank"] | {"language_model": plain.language_model}
-    return Rerank(**plain.model_dump() | fitted), read_judge(folder)
+    return RerankerConfig(**plain.model_dump() | fitted), read_judge(folder)
 
 
 def is_fitted_with(card: dict[str, Any], language_model: str) -> bool:
@@ -47,9 +49,6 @@ def is_fitted_with(card: dict[str, Any], language_model: str) -> bool:
     given = at_hand(language_model)
     if not given:  # a report only describes it, and is not worth a download
         return own == language_model
-    # Cards that were written before the hash was recorded have only the name.
-    if not recorded and own and (folder := at_hand(own)):
-        recorded = weights_sha256(folder)
     return recorded == weights_sha256(given)
 
 

@@ -6,7 +6,7 @@ A long document's best orders are nearly all alike, so a choice among them alone
 import numpy as np
 from scipy.special import log_softmax
 
-from sentorder.reranking.language.model import Text
+from sentorder.reranking.language.model import TokenizedDocument
 
 # All by dev documents. In a shorter one the shortlist sees as much as links would.
 FEWEST_UNITS = 6
@@ -22,10 +22,10 @@ def likely_links(adjacency: np.ndarray) -> np.ndarray:
     return ranks < min(PREDECESSORS, len(adjacency) - 1)
 
 
-def after(unit: int, text: Text) -> Text:
+def after(unit: int, text: TokenizedDocument) -> TokenizedDocument:
     """Return the text in which any unit's opening stands right after this one."""
     openings = [tokens[:OPENING_TOKENS] for tokens in text.following]
-    return Text([*text.lead, *text.opening[unit]], openings, [], text.closing)
+    return TokenizedDocument([*text.lead, *text.opening[unit]], openings, [], text.closing)
 
 
 def advantages(worth: np.ndarray, were_read: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The shortlist of one document's orders, and the choice among them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeVar
@@ -16,13 +16,14 @@ from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.result import Result
 from sentorder.decoding.stopping import each_in_threads, stop_if_asked
 from sentorder.reranking import links
-from sentorder.reranking.fluency import Reading
-from sentorder.reranking.language.model import LanguageModel, Text
-from sentorder.reranking.settings import Rerank
-from sentorder.support.errors import InputError
+from sentorder.reranking.features import OrderFeatures
+from sentorder.reranking.language.model import LanguageModel, TokenizedDocument
+from sentorder.reranking.settings import RerankerConfig
+from sentorder.scoring.scorers import Terms
 
-Terms = Mapping[str, np.ndarray]
-Judged = dict[tuple, Reading]  # the language model's answers, for a caller that may ask again
+FeatureCache = dict[
+    tuple, OrderFeatures
+]  # the language model's answers, for a caller that may ask again
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")
 
@@ -31,35 +32,39 @@ Answer = TypeVar("Answer")
 class Shortlist:
     results: list[Result]  # the scorer's best first
     likelihoods: np.ndarray  # their fluency; zero if the language model was not asked
-    reading: Reading | None = None  # what that was worked out from
-    verdicts: np.ndarray | None = None  # of the judge, if there is one
+    reading: OrderFeatures | None = None  # what that was worked out from
+    judge_scores: np.ndarray | None = None  # of the judge, if there is one
 
     @property
     def scores(self) -> np.ndarray:
         return np.array([result.score for result in self.results])
 
-    def log_odds(self, settings: Rerank) -> np.ndarray:
+    def log_odds(self, settings: RerankerConfig) -> np.ndarray:
         plain = settings.scorer_weight * self.scores + settings.weight * self.likelihoods
-        return plain if self.verdicts is None else plain + settings.judge_weight * self.verdicts
+        return (
+            plain
+            if self.judge_scores is None
+            else plain + settings.judge_weight * self.judge_scores
+        )
 
-    def reweighed(self, settings: Rerank) -> "Shortlist":
+    def reweighed(self, settings: RerankerConfig) -> "Shortlist":
         if not self.reading:
             return self
         return replace(self, likelihoods=self.reading.fluency(settings.decay, settings.bonus))
 
-    def cut(self, settings: Rerank) -> "Shortlist":
+    def cut(self, settings: RerankerConfig) -> "Shortlist":
         size = min(settings.k, int((self.scores >= self.scores[0] - settings.margin).sum()))
-        verdicts = None if self.verdicts is None else self.verdicts[:size]
-        return Shortlist(self.results[:size], self.likelihoods[:size], None, verdicts)
+        judge_scores = None if self.judge_scores is None else self.judge_scores[:size]
+        return Shortlist(self.results[:size], self.likelihoods[:size], None, judge_scores)
 
-    def choice(self, settings: Rerank) -> Result:
+    def choice(self, settings: RerankerConfig) -> Result:
         """An order other than the scorer's best is proved best under nothing."""
         rank = int(self.log_odds(settings).argmax())
         chosen, cut_short = self.results[rank], any(result.timed_out for result in self.results)
         is_proved = chosen.optimal and not rank and not cut_short
         return Result(chosen.order, chosen.score, is_proved, None, cut_short)
 
-    def confidence(self, terms: Terms, settings: Rerank, k: int = 1) -> Confidence | None:
+    def confidence(self, terms: Terms, settings: RerankerConfig, k: int = 1) -> Confidence | None:
         """The shortlist keeps the chance that the scorer gives it, and shares it out anew."""
         listed = [result.order for result in self.results]
         if not (plain := confidence(**terms, k=len(listed) + k)):
@@ -79,11 +84,15 @@ class Shortlist:
 @dataclass(frozen=True)
 class Reranker:
     model: LanguageModel
-    settings: Rerank
+    settings: RerankerConfig
     judge: np.ndarray | None = None  # a weight for each trait of this language model
 
     def linked(
-        self, units: Sequence[str], terms: Terms, judged: Judged | None = None, alone: bool = False
+        self,
+        units: Sequence[str],
+        terms: Terms,
+        judged: FeatureCache | None = None,
+        alone: bool = False,
     ) -> Terms:
         """Add what the language model makes of the likeliest links to the scorer's adjacency.
 
@@ -101,8 +110,8 @@ class Reranker:
             fluency = reading.fluency(self.settings.decay, self.settings.bonus)
             found = np.zeros(len(units))
             found[onward] = links.FLUENCY_SHARE * self.settings.weight * fluency
-            if (verdicts := self.verdicts(reading)) is not None:
-                found[onward] += links.VERDICT_SHARE * self.settings.judge_weight * verdicts
+            if (judge_scores := self.judge_scores(reading)) is not None:
+                found[onward] += links.VERDICT_SHARE * self.settings.judge_weight * judge_scores
             return found
 
         worth, leaders = np.zeros(chosen.shape), np.flatnonzero(chosen.any(1)).tolist()
@@ -116,7 +125,7 @@ class Reranker:
         units: Sequence[str],
         terms: Terms,
         time_limit: float | None,
-        judged: Judged | None = None,
+        judged: FeatureCache | None = None,
     ) -> Shortlist:
         results = self.candidates(units, terms, time_limit)
         return self.weighed(units, iter(results), judged) or Shortlist(results[:1], np.zeros(1))
@@ -130,7 +139,7 @@ class Reranker:
         ranked = ranked_orders(as_terms(**terms), deadline_of(time_limit), best)
         return list(self.affordable(ranked, text)) or [best]
 
-    def readable(self, units: Sequence[str], context: str = "") -> Text | None:
+    def readable(self, units: Sequence[str], context: str = "") -> TokenizedDocument | None:
         if len(units) < 2:
             return None
         text = self.model.text_of(units, context)
@@ -141,7 +150,7 @@ class Reranker:
         self,
         units: Sequence[str],
         ranked: Iterator[Result],
-        judged: Judged | None = None,
+        judged: FeatureCache | None = None,
         context: str = "",
     ) -> Shortlist | None:
         """Take orders for as long as the settings allow. With fewer than two there is no choice."""
@@ -151,34 +160,31 @@ class Reranker:
         return self.read_all(text, results, judged)
 
     def read_all(
-        self, text: Text, results: list[Result], judged: Judged | None = None
+        self, text: TokenizedDocument, results: list[Result], judged: FeatureCache | None = None
     ) -> Shortlist:
         """Return these orders with the fluency of each, and the judge's verdict if there is one."""
         reading = self.read(text, [result.order for result in results], judged)
         fluency = reading.fluency(self.settings.decay, self.settings.bonus)
-        return Shortlist(results, fluency, reading, self.verdicts(reading))
+        return Shortlist(results, fluency, reading, self.judge_scores(reading))
 
-    def read(self, text: Text, orders: list[list[int]], judged: Judged | None) -> Reading:
+    def read(
+        self, text: TokenizedDocument, orders: list[list[int]], judged: FeatureCache | None
+    ) -> OrderFeatures:
         judged = {} if judged is None else judged
         texts = tuple(tuple(text.in_order(order)) for order in orders)
         if texts not in judged:
-            judged[texts] = Reading.of(self.model, text, orders, self.judge is not None)
+            judged[texts] = OrderFeatures.of(self.model, text, orders, self.judge is not None)
         return judged[texts]
 
-    def verdicts(self, reading: Reading) -> np.ndarray | None:
+    def judge_scores(self, reading: OrderFeatures) -> np.ndarray | None:
         if self.judge is None:
             return None
-        if reading.traits.shape[1] != len(self.judge):
-            raise InputError(
-                f"{self.settings.language_model} is no longer the language model that the judge "
-                "learnt from. Put that one back, or name another with --language-model."
-            )
-        return (reading.traits * self.judge).sum(1, float)
+        return (reading.features * self.judge).sum(1, float)
 
     def narrowed(self, k: int, margin: float) -> "Reranker":
         return replace(self, settings=self.settings.model_copy(update={"k": k, "margin": margin}))
 
-    def affordable(self, ranked: Iterator[Result], text: Text) -> Iterator[Result]:
+    def affordable(self, ranked: Iterator[Result], text: TokenizedDocument) -> Iterator[Result]:
         prefixes: dict[tuple[int, ...], int] = {}
         floor = None
         for result in islice(ranked, self.settings.k):

@@ -5,13 +5,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from sentorder.models.hub import absolute
-from sentorder.support.schema import Section
+from sentorder.support.schema import SettingsModel
 
 LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
 Count = Annotated[int, Field(ge=1, le=1000)]
 
 
-class Rerank(Section):
+class RerankerConfig(SettingsModel):
     """What a card holds under `rerank`. The defaults serve a model that has none fitted."""
 
     language_model: str = LANGUAGE_MODEL
@@ -27,7 +27,7 @@ class Rerank(Section):
     bonus: NonNegativeFloat = 0.0
 
 
-class Reranking(Section):
+class RerankSettings(SettingsModel):
     language_model: str = Field(LANGUAGE_MODEL, min_length=1)
     ks: tuple[Count, ...] = Field((4, 8, 16, 24), min_length=1)
     margins: tuple[PositiveFloat, ...] = Field((2.0, 3.0, 4.0, 6.0), min_length=1)

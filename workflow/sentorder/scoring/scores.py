@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from sentorder.scoring.scorers import Documents, Scorer, Terms
 from sentorder.support.errors import InputError
-from sentorder.support.storage import Format
+from sentorder.support.storage import FileFormat
 
-SCORES = Format("scores", 1)
+SCORES = FileFormat("scores", 1)
 TERM_DIMENSIONS = {"precedence": 2, "precedence_weight": 0, "adjacency": 2, "first": 1, "last": 1}
 
 

@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import PositiveInt
 
-from sentorder.support.schema import Parts, Section
+from sentorder.support.schema import Parts, SettingsModel
 
 
-class Scoring(Section):
+class ScoreSettings(SettingsModel):
     shard_documents: PositiveInt = 256
     parts: Parts = 1
     split: Literal["test", "dev"] = "test"

@@ -9,12 +9,14 @@ from sentorder.corpora.documents import DOCUMENTS, Document, canonical_order, do
 from sentorder.scoring.loading import load_scorer
 from sentorder.scoring.scorers import Scorer
 from sentorder.scoring.scores import DocumentScores, checked_scores, scores_table
-from sentorder.scoring.settings import Scoring
+from sentorder.scoring.settings import ScoreSettings
 from sentorder.support.parts import rows_of_part, write_in_shards
 from sentorder.support.progress import progress
 
 
-def score_split(out: Path, documents: Path, model: Path, settings: Scoring, part: int = 0) -> None:
+def score_split(
+    out: Path, documents: Path, model: Path, settings: ScoreSettings, part: int = 0
+) -> None:
     """Write one part's `scores.parquet`. Shards that an interrupted run finished are kept."""
     loaded = load_scorer(model, settings.precision)
     total = DOCUMENTS.open_parquet(documents).metadata.num_rows

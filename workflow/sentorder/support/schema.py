@@ -11,13 +11,13 @@ Parts = Annotated[int, Field(ge=1, le=1000)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 
 
-class Section(BaseModel):
+class SettingsModel(BaseModel):
     """Settings that cannot be changed once checked, and among which an unknown key is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     @classmethod
-    def part_of(cls, wider: "Section") -> Self:
+    def part_of(cls, wider: "SettingsModel") -> Self:
         """Return the settings of this group alone, so that the others stay out of a record."""
         return cls(**wider.model_dump(include=set(cls.model_fields)))
 

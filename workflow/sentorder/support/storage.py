@@ -48,7 +48,7 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 @dataclass(frozen=True)
-class Format:
+class FileFormat:
     name: str
     version: int
 

@@ -8,14 +8,14 @@ from pathlib import Path
 from sentorder.corpora.documents import Document
 from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
-from sentorder.support.schema import Section
+from sentorder.support.schema import SettingsModel
 from sentorder.text.sentences import lines_of, tidy
 
 # A tokeniser leaves the stop of "e.g." attached, so a stop that stands alone ends a sentence.
 SENTENCE_END = re.compile(r"(?<= [.?!]) (?![)\]'.,?!])|(?<= [.?!] [)\]]) |(?<= [.?!] '') ")
 
 
-class Options(Section):
+class Options(SettingsModel):
     pass
 
 

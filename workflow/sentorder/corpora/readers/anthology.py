@@ -6,11 +6,11 @@ from xml.etree import ElementTree
 
 from sentorder.corpora.documents import Document
 from sentorder.support.errors import InputError
-from sentorder.support.schema import Section
+from sentorder.support.schema import SettingsModel
 from sentorder.text.sentences import split_sentences
 
 
-class Options(Section):
+class Options(SettingsModel):
     dev: tuple[str, ...] = ()  # the collections of that split, such as 2020.coling
     test: tuple[str, ...] = ()
 

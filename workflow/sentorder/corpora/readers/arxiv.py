@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from sentorder.corpora.documents import Document
 from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
-from sentorder.support.schema import Section
+from sentorder.support.schema import SettingsModel
 from sentorder.text.sentences import split_sentences
 
 ABSTRACT = re.compile(r"^#+ Abstract\s*$(.*?)(?=^#+ |\Z)", re.M | re.S | re.I)
@@ -18,7 +18,7 @@ NUMBER = re.compile(r"^\[.*arxiv\.org/(?:abs|pdf)/((?:[a-z.-]+/)?[\d.]+\d)", re.
 TAG = re.compile(r"<a\s+href=[^<>]*>|</?(?:a|p|br|i|b|em|sub|sup)/?>")
 
 
-class Options(Section):
+class Options(SettingsModel):
     pass
 
 

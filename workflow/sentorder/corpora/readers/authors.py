@@ -11,7 +11,7 @@ from pathlib import Path
 from sentorder.corpora.documents import Document
 from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
-from sentorder.support.schema import Section
+from sentorder.support.schema import SettingsModel
 from sentorder.text.sentences import lines_of, tidy
 
 LISTS = {
@@ -21,7 +21,7 @@ LISTS = {
 }
 
 
-class Options(Section):
+class Options(SettingsModel):
     pass
 
 

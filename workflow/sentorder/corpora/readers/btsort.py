@@ -13,14 +13,14 @@ from typing import Any
 from sentorder.corpora.documents import Document
 from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
-from sentorder.support.schema import Section
+from sentorder.support.schema import SettingsModel
 from sentorder.text.sentences import tidy
 
 FIRST_CELL = re.compile(r'^"?\d+-\d+-\d+"? *([\t,;])', re.MULTILINE)
 SPECIAL_TOKEN = re.compile(r"\[(?:CLS|SEP)\]")
 
 
-class Options(Section):
+class Options(SettingsModel):
     pass
 
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from sentorder.corpora.documents import SPLITS, Document
 from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
-from sentorder.support.schema import Section
+from sentorder.support.schema import SettingsModel
 from sentorder.text.sentences import lines_of, tidy
 
 SEPARATOR = re.compile("<eos>", re.IGNORECASE)
 
 
-class Options(Section):
+class Options(SettingsModel):
     pass
 
 

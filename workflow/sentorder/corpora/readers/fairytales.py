@@ -12,13 +12,13 @@ from sentorder.corpora.documents import Document
 from sentorder.corpora.groups import files_under
 from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
-from sentorder.support.schema import Section
+from sentorder.support.schema import SettingsModel
 from sentorder.text.sentences import split_sentences
 
 SPLIT_OF = {"train": "train", "val": "dev", "test": "test"}
 
 
-class Options(Section):
+class Options(SettingsModel):
     pass
 
 

@@ -10,13 +10,13 @@ from sentorder.corpora.documents import SPLITS
 from sentorder.corpora.records import Source
 from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
-from sentorder.support.schema import Section
+from sentorder.support.schema import SettingsModel
 from sentorder.text.sentences import tidy
 
 FIRST_REVIEW = re.compile(r'^.*?([\t,;]) *"?rev1\b', re.IGNORECASE | re.MULTILINE)
 
 
-class Options(Section):
+class Options(SettingsModel):
     pass
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from sentorder.corpora.readers.news import read_articles
 from sentorder.corpora.records import Source
-from sentorder.support.schema import Section
+from sentorder.support.schema import SettingsModel
 
 
-class Options(Section):
+class Options(SettingsModel):
     pass
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sentorder.corpora.documents import Document
-from sentorder.support.schema import Section
+from sentorder.support.schema import SettingsModel
 from sentorder.text.sentences import split_sentences
 
 AWARD_FILE = re.compile(r"awards_(?P<year>\d{4})/[^/]+/(?P<award>a\d+)\.txt$")
@@ -23,7 +23,7 @@ RUN_IN_HEADING = re.compile(
 RULE = re.compile(r"\*(?: ?\*){2,}|%(?: ?%){2,}|(?://|[*%@]+)\s*$")
 
 
-class Options(Section):
+class Options(SettingsModel):
     strip_marks: bool = True
     tenth: bool = False  # only awards whose number ends in 0, with e-mail addresses masked
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sentorder.corpora.documents import SPLITS, Document
-from sentorder.inputs.file import Reading, UserFile
+from sentorder.inputs.file import ReadOptions, UserFile
 from sentorder.inputs.gold import gold_indices, read_with_answers
 from sentorder.inputs.passages import Passage
 from sentorder.support.errors import InputError
@@ -14,7 +14,7 @@ from sentorder.text.labels import as_read
 SPLIT_NAMES = {split: split for split in SPLITS} | dict.fromkeys(
     ("val", "valid", "validation"), "dev"
 )
-Options = Reading
+Options = ReadOptions
 
 
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from sentorder.corpora.documents import Document, letters
 from sentorder.corpora.groups import GroupShares, archived
 from sentorder.inputs.encoding import decode_text
-from sentorder.inputs.file import Reading, UserFile
+from sentorder.inputs.file import ReadOptions, UserFile
 from sentorder.inputs.folders import markdown_under
 from sentorder.inputs.kinds import MARKDOWN_SUFFIXES
 from sentorder.inputs.markdown.passages import markdown_contents
@@ -25,7 +25,7 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
                 decode_text(content, f"{root}, {name}"),
                 options.split_of(f"{role}/{name}"),
             )
-            file = UserFile.holding(text, name, Reading(kind="markdown"))
+            file = UserFile.holding(text, name, ReadOptions(kind="markdown"))
             for passage in markdown_contents(file, page_of(file), with_steps=True).passages:
                 if passage.can_move and (key := letters("".join(passage.sentences))) not in seen:
                     seen.add(key)

@@ -9,7 +9,7 @@ from typing import IO
 
 from sentorder.corpora.documents import Document
 from sentorder.support.errors import InputError
-from sentorder.support.schema import Section
+from sentorder.support.schema import SettingsModel
 from sentorder.text.sentences import tidy
 
 MEMBERS = {
@@ -19,7 +19,7 @@ MEMBERS = {
 }
 
 
-class Options(Section):
+class Options(SettingsModel):
     pass
 
 

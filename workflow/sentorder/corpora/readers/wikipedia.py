@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from sentorder.corpora.documents import Document, draw
+from sentorder.corpora.documents import Document, hash_uniform
 from sentorder.corpora.groups import GroupShares, files_under
 from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
@@ -43,7 +43,9 @@ def documents_of(article: str, text: str, options: Options) -> Iterator[list[str
             yield [sentence for paragraph in paragraphs for sentence in split_sentences(paragraph)]
         else:
             lengths = range(options.min_units, LONGEST_RUN + 1)
-            yield paragraphs[: lengths[int(draw("run", article, paragraphs[0]) * len(lengths))]]
+            yield paragraphs[
+                : lengths[int(hash_uniform("run", article, paragraphs[0]) * len(lengths))]
+            ]
 
 
 def is_paragraph(line: str) -> bool:

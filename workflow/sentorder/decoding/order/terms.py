@@ -12,7 +12,7 @@ NO_MATRIX, NO_VECTOR = np.empty((0, 0)), np.empty(0)
 FORBIDDEN = "the -inf weights forbid every order"
 
 
-class Terms(NamedTuple):
+class TermArrays(NamedTuple):
     """An absent term is an empty array."""
 
     precedence: np.ndarray
@@ -30,9 +30,9 @@ def as_terms(
     adjacency: ArrayLike | None = None,
     first: ArrayLike | None = None,
     last: ArrayLike | None = None,
-) -> Terms:
+) -> TermArrays:
     """Check the shapes. The kernels check the values, which is faster."""
-    terms = Terms(
+    terms = TermArrays(
         NO_MATRIX if precedence is None else as_square(precedence, "precedence"),
         NO_MATRIX if adjacency is None else as_square(adjacency, "adjacency"),
         NO_VECTOR if first is None else as_vector(first, "first"),
@@ -42,7 +42,7 @@ def as_terms(
     if not sizes:
         raise ValueError("no terms: give at least one of precedence, adjacency, first and last")
     if len(sizes) > 1:
-        given = zip(Terms._fields, terms, (precedence, adjacency, first, last), strict=True)
+        given = zip(TermArrays._fields, terms, (precedence, adjacency, first, last), strict=True)
         shapes = ", ".join(f"{name} {term.shape}" for name, term, raw in given if raw is not None)
         raise ValueError(f"the terms' shapes do not match: {shapes}")
     if (size := sizes.pop()) > MAX_UNITS:

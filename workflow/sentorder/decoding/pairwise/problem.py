@@ -8,6 +8,8 @@ import numpy as np
 
 from sentorder.decoding.result import Result
 
+JOINT_TERMS = ("adjacency", "first", "last")
+
 
 @dataclass(frozen=True)
 class Problem:

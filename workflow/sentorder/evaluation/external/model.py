@@ -8,7 +8,7 @@ from sentorder.evaluation.external.findings import Findings
 from sentorder.evaluation.predictions import INDEXINGS
 from sentorder.inputs.gold import gold_indices, match
 from sentorder.inputs.passages import Passage
-from sentorder.orderer import Orderer
+from sentorder.orderer.orderer import Orderer
 from sentorder.support.progress import terminal_bar
 
 

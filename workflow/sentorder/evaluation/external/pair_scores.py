@@ -3,11 +3,12 @@
 import pandas as pd
 
 from sentorder.decoding.decoders import PAIRWISE
+from sentorder.decoding.pairwise.problem import JOINT_TERMS
 from sentorder.evaluation.external.findings import Findings
 from sentorder.evaluation.external.own_scores import Scored, is_tsv, read_score_file
 from sentorder.evaluation.numbering import numbering_effects
-from sentorder.evaluation.ordering import JOINT_TERMS, built_in, predictions
-from sentorder.evaluation.settings import Decoding
+from sentorder.evaluation.ordering import built_in, predictions
+from sentorder.evaluation.settings import DecodeSettings
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.rows import json_rows, parquet_rows
 from sentorder.support.errors import InputError
@@ -29,7 +30,7 @@ def holds_scores(file: UserFile) -> bool:
 
 
 def evaluate_scores(
-    files: list[UserFile], decoders: list[str] | None, subset: str, settings: Decoding
+    files: list[UserFile], decoders: list[str] | None, subset: str, settings: DecodeSettings
 ) -> Findings:
     """Of BerTSP's two files, the one with both directions serves every decoder but toposort."""
     fewest, most = read_files(files)

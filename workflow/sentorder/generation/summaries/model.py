@@ -12,9 +12,9 @@ from sentorder.corpora.documents import canonical_order
 from sentorder.generation.graphs import TextGraph
 from sentorder.generation.summaries.centrality import Sentences
 from sentorder.scoring.scorers import Scorer
-from sentorder.support.storage import Format
+from sentorder.support.storage import FileFormat
 
-SUMMARY_MODEL = Format("summary model", 1)
+SUMMARY_MODEL = FileFormat("summary model", 1)
 MODEL_FILE = "summaries.json"
 
 

@@ -14,9 +14,9 @@ from sentorder.generation.titles.bigrams import EDGE, Bigrams
 from sentorder.generation.titles.body import Body
 from sentorder.generation.titles.selection import Selector
 from sentorder.generation.words import FUNCTION_WORDS, content_words, tag, words
-from sentorder.support.storage import Format
+from sentorder.support.storage import FileFormat
 
-TITLE_MODEL = Format("title model", 1)
+TITLE_MODEL = FileFormat("title model", 1)
 MODEL_FILE = "titles.json"
 
 

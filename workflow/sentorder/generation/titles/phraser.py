@@ -14,9 +14,9 @@ from sentorder.generation.titles.phrasing import BROKEN, FEATURES, Phrasing, dan
 from sentorder.generation.titles.prose import capitalised, readable
 from sentorder.generation.titles.selection import Selector
 from sentorder.reranking.language.model import LanguageModel
-from sentorder.support.storage import Format
+from sentorder.support.storage import FileFormat
 
-PHRASE_MODEL = Format("phrase model", 1)
+PHRASE_MODEL = FileFormat("phrase model", 1)
 PHRASES_FILE = "phrases.json"
 CANDIDATES, CONTEXT_TOKENS, TIME_LIMIT = 48, 128, 10.0
 

@@ -19,7 +19,7 @@ from sentorder.generation.titles.selection import Selector
 from sentorder.generation.titles.training import Examples, folds, quality_of
 from sentorder.generation.words import content_words
 from sentorder.reranking.language.loading import load_language_model
-from sentorder.reranking.settings import Reranking
+from sentorder.reranking.settings import RerankSettings
 
 ROUNDS, JUDGED_SECTIONS = 2, 100
 # A stem of fewer sections is dropped, which keeps the model small and the corpus out of it.
@@ -36,7 +36,7 @@ CHOICE_BOUNDS = [(0.0, None), (0.3, None), (None, None)]
 Pool = dict[str, Sequence[float] | np.ndarray]  # the features of one section's titles
 
 
-def train(out: Path, sections: Path, settings: Reranking) -> None:
+def train(out: Path, sections: Path, settings: RerankSettings) -> None:
     examples = [(source, Body(prose_of(source.texts[0]))) for source in read_sources(sections)]
     examples = [(source, body) for source, body in examples if body.stems]
     length = max(1, median_high(len(content_words(s.references[0])) for s, _ in examples))

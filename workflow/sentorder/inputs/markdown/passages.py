@@ -16,7 +16,7 @@ from sentorder.inputs.layouts import has_several
 from sentorder.inputs.markdown.captions import CAPTION_LABEL, is_caption
 from sentorder.inputs.markdown.inline import has_words, sentences_in, words_in, words_of
 from sentorder.inputs.markdown.page import Page, body_end, body_start, inline_of, lines_in
-from sentorder.inputs.passages import Contents, Passage, Span, context_of
+from sentorder.inputs.passages import FileContents, Passage, Span, context_of
 from sentorder.support.limits import check_length
 from sentorder.text.endings import is_finished
 from sentorder.text.labels import labelled_groups, labels_of
@@ -37,7 +37,7 @@ LONE_RUN = 3
 log = logging.getLogger(__name__)
 
 
-def markdown_contents(file: UserFile, page: Page, with_steps: bool = False) -> Contents:
+def markdown_contents(file: UserFile, page: Page, with_steps: bool = False) -> FileContents:
     """With no units named, take the first sort of which there is anything to move."""
     reader, named = Reader(page, file), file.reading.units
     passages = reader.of(named or "sentences")
@@ -59,7 +59,7 @@ def markdown_contents(file: UserFile, page: Page, with_steps: bool = False) -> C
     # The parts of a citation are no sentences.
     kept = [each for each in numbered if not (with_steps and REFERENCES.match(each.context))]
     citing = len(numbered) - len(kept)
-    return Contents(file, kept, is_draft=True, page=page, held=reader.held(), citing=citing)
+    return FileContents(file, kept, is_draft=True, page=page, held=reader.held(), citing=citing)
 
 
 def contexts(page: Page, passages: list[Passage]) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ import numpy as np
 from sentorder.models.devices import usable_device
 from sentorder.models.int8.configs import ENCODER_TYPES, config_of
 from sentorder.models.int8.files import is_worth_rounding
-from sentorder.models.int8.graph import Graph, Value
+from sentorder.models.int8.graph import GraphBuilder, Value
 from sentorder.models.int8.rounding import RoundedRows, rotated, rotated_as_it_runs
 from sentorder.models.weights import Weights
 
@@ -22,7 +22,7 @@ def runs_in_8_bits(folder: Path, precision: str, device: str) -> bool:
 
 
 class Layers:
-    def __init__(self, graph: Graph, weights: Weights) -> None:
+    def __init__(self, graph: GraphBuilder, weights: Weights) -> None:
         self.graph, self.weights = graph, weights
 
     def of(self, name: str) -> tuple[np.ndarray, np.ndarray]:
@@ -38,7 +38,7 @@ class Layers:
 
 class Encoder(Layers):
     def __init__(
-        self, graph: Graph, weights: Weights, config: dict[str, Any], is_rounded: bool = True
+        self, graph: GraphBuilder, weights: Weights, config: dict[str, Any], is_rounded: bool = True
     ) -> None:
         super().__init__(graph, weights)
         self.config, self.is_rounded = config, is_rounded

@@ -17,7 +17,7 @@ PAGE = 4096  # in bytes. A constant of this size goes to the file of weights, wh
 
 @dataclass(frozen=True)
 class Value:
-    graph: "Graph"
+    graph: "GraphBuilder"
     name: str
 
     def __add__(self, other: Any) -> "Value":
@@ -55,7 +55,7 @@ class Value:
         return self.graph.Cast(self, to=np.dtype(dtype))
 
 
-class Graph:
+class GraphBuilder:
     """Each of ONNX's operators is a method: `graph.Softmax(value, axis=1)`.
 
     Weights go to disk as they come, so a model is never in memory whole.
@@ -114,7 +114,7 @@ class Graph:
         )
         return Value(self, name)
 
-    def write(self, build: Callable[["Graph"], Sequence[Value]]) -> None:
+    def write(self, build: Callable[["GraphBuilder"], Sequence[Value]]) -> None:
         helper = self.onnx.helper
         results = [helper.make_empty_tensor_value_info(value.name) for value in build(self)]
         constants = list(self.constants.values())

@@ -17,13 +17,13 @@ from onnxruntime import InferenceSession
 
 from sentorder.models.identity import file_sha256
 from sentorder.models.int8.cache import adding, graphs_folder, is_whole
-from sentorder.models.int8.graph import GRAPH_FILE, Graph, Value
+from sentorder.models.int8.graph import GRAPH_FILE, GraphBuilder, Value
 
 BUILDERS = ("models", "scoring", "reranking/language")
 SETTING_UP = threading.Lock()
 FATAL = 4  # a lesser error is raised, so it need not be printed too
 
-Build = Callable[[Graph], Sequence[Value]]  # returns the graph's outputs
+Build = Callable[[GraphBuilder], Sequence[Value]]  # returns the graph's outputs
 
 
 def compiled(build: Build, made_of: Sequence[Any] = ()) -> InferenceSession:
@@ -34,7 +34,7 @@ def compiled(build: Build, made_of: Sequence[Any] = ()) -> InferenceSession:
 
 def for_once(build: Build, unsigned: bool) -> InferenceSession:
     with TemporaryDirectory(prefix="sentorder-", ignore_cleanup_errors=True) as folder:
-        Graph(Path(folder), unsigned).write(build)
+        GraphBuilder(Path(folder), unsigned).write(build)
         return session_of(Path(folder))
 
 
@@ -50,7 +50,7 @@ def kept(build: Build, unsigned: bool, made_of: Sequence[Any]) -> InferenceSessi
         return session_of(folder)
     try:
         with adding(folder) as work:
-            Graph(work, unsigned).write(build)
+            GraphBuilder(work, unsigned).write(build)
             return session_of(work)
     except OSError:  # a home that is read-only or full
         return for_once(build, unsigned)
@@ -90,7 +90,7 @@ def set_up() -> None:
 def signed_weights_overflow() -> bool:
     """On x86 without VNNI, a sum of two products is kept in 16 bits."""
 
-    def probe(graph: Graph) -> list[Value]:
+    def probe(graph: GraphBuilder) -> list[Value]:
         rows, weight = graph.input("rows", np.uint8, 2), np.full((64, 16), 127, np.int8)
         return [graph.MatMulIntegerToFloat(rows, weight, 1 / 255, 1 / 127)]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from sentorder.corpora.formats import READERS
-from sentorder.corpora.settings import MANIFESTS, File, Sampling, SectionSampling
+from sentorder.corpora.settings import MANIFESTS, File, SectionSplitSettings, SplitSettings
 from sentorder.pipeline.code import WORKFLOW
 from sentorder.pipeline.settings import Settings
 from sentorder.support.errors import InputError
@@ -105,9 +105,9 @@ class CorpusPlan:
         """Return how a corpus is split, without the cap on test, which no model depends on."""
         chosen = self.datasets[dataset]
         if chosen.task == "ordering":
-            return Sampling.part_of(chosen).model_dump(exclude={"max_documents": {"test"}})
+            return SplitSettings.part_of(chosen).model_dump(exclude={"max_documents": {"test"}})
         if chosen.task == "titles":
-            return SectionSampling.part_of(chosen).model_dump(exclude={"max_test"})
+            return SectionSplitSettings.part_of(chosen).model_dump(exclude={"max_test"})
         return {}
 
     def test_cap(self, dataset: str) -> int | None:

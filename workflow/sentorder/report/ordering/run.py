@@ -13,7 +13,7 @@ from sentorder.corpora.documents import COUNTS, read_documents
 from sentorder.evaluation.metrics import METRICS, pooled
 from sentorder.evaluation.numbering import numbering_effects
 from sentorder.evaluation.predictions import GIVEN, read_predictions
-from sentorder.evaluation.settings import Decoding, Reporting
+from sentorder.evaluation.settings import DecodeSettings, ReportSettings
 from sentorder.evaluation.summary import Outcomes, System
 from sentorder.models.card import CARD
 from sentorder.report.names import decoder_name, scorer_name
@@ -32,7 +32,7 @@ class OrderingRun:
     scores: dict[str, Path]
     predictions: dict[str, Path]
     seeds: dict[int, dict[str, Path]]  # the predictions of each, if `train.seeds` lists any
-    settings: Reporting
+    settings: ReportSettings
     own: dict[str, str] = field(default_factory=dict)  # what each of a user's results is
     split: str = "test"
     split_file: Path | None = None  # shipped scores come without their text
@@ -41,7 +41,7 @@ class OrderingRun:
     mending: Path | None = None
     label: str = ""
     own_labels: dict[str, str] = field(default_factory=dict)
-    exact_up_to: int = Decoding().exact_up_to
+    exact_up_to: int = DecodeSettings().exact_up_to
     sampled: int | None = None  # the documents after these were chosen for their length
     tests: dict[tuple, dict[str, dict]] = field(default_factory=dict, init=False, repr=False)
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from sentorder.decoding.selection.color_coding import success_probability
 from sentorder.evaluation.paths import OUTCOMES, QUOTED, SWEEPS
-from sentorder.evaluation.settings import Reporting
+from sentorder.evaluation.settings import ReportSettings
 from sentorder.generation.rouge import KINDS
 
 
@@ -21,7 +21,7 @@ class SelectionRun:
     note: str
     published_as: str | None
     measured: Path  # the folder that `measure_selections` wrote
-    settings: Reporting
+    settings: ReportSettings
     delta: float  # color-coding's bound on failure
     split: str = "test"
     label: str = ""

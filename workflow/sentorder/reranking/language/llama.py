@@ -14,7 +14,7 @@ from safetensors import SafetensorError, safe_open
 from sentorder.models.devices import documents_at_once
 from sentorder.models.int8.configs import config_of
 from sentorder.models.int8.files import is_worth_rounding, tokenizer_of
-from sentorder.models.int8.graph import Graph, Value
+from sentorder.models.int8.graph import GraphBuilder, Value
 from sentorder.models.int8.rounding import (
     BLOCK,
     RoundedRows,
@@ -123,7 +123,7 @@ class Network:
         squares = hidden.graph.ReduceMean(hidden * hidden, [1])
         return hidden / hidden.graph.Sqrt(squares + float(self.config["rms_norm_eps"]))
 
-    def __call__(self, graph: Graph) -> list[Value]:
+    def __call__(self, graph: GraphBuilder) -> list[Value]:
         words = graph.Gather(self.stored(WORDS), graph.input("tokens", np.int64, 1))
         self.cos, self.sin, self.mask = (
             graph.input(name, np.float32, 2) for name in ("cos", "sin", "mask")

@@ -17,7 +17,7 @@ ENDS_A_SENTENCE = re.compile(r"[.?!…:;][\W_]*$")
 
 
 @dataclass(frozen=True)
-class Text:
+class TokenizedDocument:
     """A document's units as tokens: each where it opens the text, and where it follows another."""
 
     lead: list[int]  # what stands before the units in every order
@@ -75,7 +75,7 @@ class LanguageModel(ABC):
         window = self.config.get("sliding_window")  # which the pass over a trie does not apply
         return min(filter(None, (context, window, MAX_TEXT_TOKENS)))
 
-    def text_of(self, units: Sequence[str], context: str = "") -> Text:
+    def text_of(self, units: Sequence[str], context: str = "") -> TokenizedDocument:
         """Sentences run on as prose. Steps and headings, which have no stop, take a line each."""
         units = [" ".join(unit.split()) for unit in units]
         gap = " " if all(map(ENDS_A_SENTENCE.search, units)) else "\n"
@@ -86,4 +86,4 @@ class LanguageModel(ABC):
         lead = [start]
         if context:
             lead += self.token_ids([context])[0][-MAX_CONTEXT_TOKENS:] + newline
-        return Text(lead, ids[: len(units)], ids[len(units) :], newline or [start])
+        return TokenizedDocument(lead, ids[: len(units)], ids[len(units) :], newline or [start])

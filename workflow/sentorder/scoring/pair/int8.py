@@ -11,15 +11,14 @@ from sentorder.models.devices import cpu_threads
 from sentorder.models.int8.configs import config_of
 from sentorder.models.int8.encoder import Encoder, Layers
 from sentorder.models.int8.files import tokenizer_of
-from sentorder.models.int8.graph import Graph, Value
+from sentorder.models.int8.graph import GraphBuilder, Value
 from sentorder.models.int8.sessions import compiled
-from sentorder.models.weights import ENCODER_FILE, check_arrays, encoder_part, read_weights
+from sentorder.models.weights import ENCODER_FILE, encoder_part, read_weights
 from sentorder.scoring.pair.pairs import PairReader, Pairs
 
 
-def pair_network(graph: Graph, folder: Path) -> list[Value]:
+def pair_network(graph: GraphBuilder, folder: Path) -> list[Value]:
     config, weights = config_of(folder), read_weights(folder / ENCODER_FILE)
-    check_arrays(folder, weights)
     tokens, positions, types = (
         graph.input(name, np.int64, 1) for name in ("tokens", "positions", "types")
     )

@@ -12,7 +12,6 @@ from sentorder.models.batching import token_batches
 from sentorder.models.card import verified_card
 from sentorder.models.runtime import (
     Runtime,
-    check_weights,
     load_network,
     load_pretrained,
     tokenized,
@@ -53,7 +52,6 @@ class PairScorer(PairReader):
         runtime = Runtime.choose(precision, device)
         source = str(folder.resolve())
         model = load_network(AutoModelForSequenceClassification, source, use_safetensors=True)
-        check_weights(model, folder)
         tokenizer = load_pretrained(AutoTokenizer, source)
         return cls(model.to(runtime.device), tokenizer, card["settings"]["max_tokens"], runtime)
 

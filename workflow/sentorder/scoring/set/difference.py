@@ -15,10 +15,10 @@ from sentorder.models.identity import weights_sha256
 from sentorder.models.weights import ENCODER_FILE, Weights, encoder_part, read_weights
 from sentorder.scoring.set.design import HEAD_FILE
 from sentorder.support.errors import InputError
-from sentorder.support.storage import Format, writing
+from sentorder.support.storage import FileFormat, writing
 from sentorder.support.workspace import building
 
-DIFFERENCE = Format("difference", 1)
+DIFFERENCE = FileFormat("difference", 1)
 DIFFERENCE_FILE = "difference.safetensors"
 SCALES = "/scales"
 

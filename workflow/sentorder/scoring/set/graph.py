@@ -6,7 +6,7 @@ import numpy as np
 from onnxruntime import InferenceSession
 
 from sentorder.models.int8.encoder import Encoder, Layers
-from sentorder.models.int8.graph import Graph, Value
+from sentorder.models.int8.graph import GraphBuilder, Value
 from sentorder.models.weights import Weights
 from sentorder.scoring.set.design import (
     ACROSS_SENTENCES,
@@ -21,7 +21,11 @@ from sentorder.scoring.set.design import (
 
 
 def set_network(
-    graph: Graph, config: dict[str, Any], weights: Weights, head: Weights, is_rounded: bool = True
+    graph: GraphBuilder,
+    config: dict[str, Any],
+    weights: Weights,
+    head: Weights,
+    is_rounded: bool = True,
 ) -> tuple[Value, Value]:
     tokens, positions, starts = (
         graph.input(name, np.int64, 1) for name in ("tokens", "positions", "starts")
@@ -54,7 +58,7 @@ def logits_of(network: InferenceSession, document: Tokens) -> Logits:
 
 class SetEncoder(Encoder):
     def __init__(
-        self, graph: Graph, weights: Weights, config: dict, is_rounded: bool, members: Value
+        self, graph: GraphBuilder, weights: Weights, config: dict, is_rounded: bool, members: Value
     ) -> None:
         super().__init__(graph, weights, config, is_rounded)
         self.holders = members.permute(1, 0)
@@ -74,7 +78,7 @@ class SetEncoder(Encoder):
 
 
 class Head(Layers):
-    def __init__(self, graph: Graph, weights: Weights, members: Value, runs: Value) -> None:
+    def __init__(self, graph: GraphBuilder, weights: Weights, members: Value, runs: Value) -> None:
         super().__init__(graph, weights)
         self.members, self.holders, self.runs = members, members.permute(1, 0), runs
         self.shares = members / members.sum(1, keep=True)

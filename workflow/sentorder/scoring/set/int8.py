@@ -8,9 +8,9 @@ from sentorder.models.card import verified_card
 from sentorder.models.devices import documents_at_once
 from sentorder.models.int8.configs import config_of
 from sentorder.models.int8.files import tokenizer_of
-from sentorder.models.int8.graph import Graph, Value
+from sentorder.models.int8.graph import GraphBuilder, Value
 from sentorder.models.int8.sessions import compiled
-from sentorder.models.weights import ENCODER_FILE, check_arrays, read_weights
+from sentorder.models.weights import ENCODER_FILE, read_weights
 from sentorder.scoring.set.calibration import Calibration
 from sentorder.scoring.set.design import HEAD_FILE, NO_LOGITS, Logits, SetReader, Tokens
 from sentorder.scoring.set.difference import DIFFERENCE_FILE, base_of, encoder_weights
@@ -22,9 +22,8 @@ class Int8SetScorer(SetReader):
         card, base = verified_card(folder), base_of(folder)
         config = config_of(base)
 
-        def build(graph: Graph) -> tuple[Value, Value]:
+        def build(graph: GraphBuilder) -> tuple[Value, Value]:
             encoder, head = encoder_weights(folder), read_weights(folder / HEAD_FILE)
-            check_arrays(folder, encoder | head)
             return set_network(graph, config, encoder, head)
 
         # A user's own weights are not copied to a place that they would not think of.

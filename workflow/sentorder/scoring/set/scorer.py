@@ -15,7 +15,6 @@ from sentorder.models.batching import token_batches
 from sentorder.models.card import verified_card
 from sentorder.models.runtime import (
     Runtime,
-    check_weights,
     load_network,
     load_pretrained,
     save_pretrained,
@@ -59,7 +58,6 @@ class SetScorer(SetReader):
         own = {} if hub_needs(card) else {"use_safetensors": True}
         network = SetNetwork(load_network(AutoModel, source, dtype=torch.float32, **own))
         load_trained(network, folder)
-        check_weights(network, folder)
         return cls(
             network.to(runtime.device).eval(),
             load_pretrained(AutoTokenizer, source),

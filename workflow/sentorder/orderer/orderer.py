@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from sentorder.corpora.documents import canonical_order, draw
+from sentorder.corpora.documents import canonical_order, hash_uniform
 from sentorder.decoding.batch import best_order_batch
 from sentorder.decoding.pairwise.joint import joint_terms
 from sentorder.inputs.passages import Passage
 from sentorder.mending.constraints import Constraints
 from sentorder.mending.insertion import Draft, Insertion
-from sentorder.mending.moves import Checked, Evidence
-from sentorder.mending.settings import Beliefs
-from sentorder.reranking.loading import load_model
-from sentorder.reranking.ordered import Ordered
-from sentorder.reranking.reranker import Answer, Job, Reranker, Terms
-from sentorder.scoring.scorers import Scorer
+from sentorder.mending.moves import Checked, MoveCandidates
+from sentorder.mending.settings import CheckConfig
+from sentorder.orderer.loading import load_model
+from sentorder.orderer.ordered import Ordered
+from sentorder.reranking.reranker import Answer, Job, Reranker
+from sentorder.scoring.scorers import Scorer, Terms
 from sentorder.scoring.scores import checked_scores
 from sentorder.support.errors import InputError, require_text
 from sentorder.support.limits import check_document
@@ -151,8 +151,8 @@ class Orderer:
             return Checked(1.0, [], [])
         fixed.check_as_given(len(document), "a document")
         evidence = self.evidence(document, fixed, context)
-        beliefs = Beliefs(**self.card.get("check", {}))
-        belief = beliefs.reranked if evidence.is_judged else beliefs.plain
+        beliefs = CheckConfig(**self.card.get("check", {}))
+        belief = beliefs.reranked if evidence.is_reranked else beliefs.plain
         if threshold is not None:
             belief = belief.model_copy(update={"threshold": threshold})
         cut = self.scorer.truncated(as_read(document))
@@ -164,9 +164,9 @@ class Orderer:
 
     def evidence(
         self, document: list[str], fixed: Constraints | None = None, context: str = ""
-    ) -> Evidence:
+    ) -> MoveCandidates:
         terms = self._terms(document, fixed or Constraints(), copies_stay=False)
-        return Evidence.of(as_read(document), terms, self.reranker, context)
+        return MoveCandidates.of(as_read(document), terms, self.reranker, context)
 
     def insert(self, sentences: Document, new: str) -> Insertion:
         """Say where `new` belongs, with the sentences held in the order given."""
@@ -287,7 +287,8 @@ def numbering(sentences: list[str], labelled: list[str] | None = None) -> list[i
     """Return the canonical order, but with repeated sentences in the order given."""
     ranks = {sentences[i]: rank for rank, i in enumerate(canonical_order(sentences))}
     keys = [
-        (ranks[s], draw(whole)) for s, whole in zip(sentences, labelled or sentences, strict=True)
+        (ranks[s], hash_uniform(whole))
+        for s, whole in zip(sentences, labelled or sentences, strict=True)
     ]
     return sorted(range(len(sentences)), key=keys.__getitem__)
 

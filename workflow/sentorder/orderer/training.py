@@ -3,7 +3,7 @@
 import logging
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
@@ -14,18 +14,17 @@ from filelock import FileLock, Timeout
 from sentorder.corpora.documents import COUNTS, canonical_order, read_documents
 from sentorder.corpora.formats import READERS
 from sentorder.corpora.readers import markdown, own_files
-from sentorder.corpora.settings import Sampling, SectionSampling
+from sentorder.corpora.settings import SectionSplitSettings, SplitSettings
 from sentorder.corpora.split import split_corpus
 from sentorder.corpora.split_sources import split_sections
-from sentorder.evaluation.judging import train_judge
-from sentorder.evaluation.lessons import write_lessons
-from sentorder.evaluation.metrics import evaluate
 from sentorder.models.card import CARD, CARD_FILE, read_card, write_card
 from sentorder.models.hub import absolute, pinned
 from sentorder.models.ready import READY, READY_ENCODER, READY_SCORER
-from sentorder.orderer import Orderer
+from sentorder.orderer.orderer import Orderer
 from sentorder.reranking.judge import carry_judge, language_model_facts, stored_reranking
-from sentorder.reranking.settings import Rerank, Reranking
+from sentorder.reranking.judge_examples import write_judge_examples
+from sentorder.reranking.judge_training import train_judge
+from sentorder.reranking.settings import RerankerConfig, RerankSettings
 from sentorder.scoring.loading import model_folder
 from sentorder.scoring.scorers import SCORERS
 from sentorder.scoring.set.difference import base_of
@@ -50,6 +49,8 @@ SETTINGS: dict[str, dict[str, Any]] = {
 MOST_LESSONS = 5000
 DROPPED = {"empty": "empty", "one_sentence": "of one sentence", "leaked": "also in another split"}
 
+Evaluate = Callable[[Iterable[Any]], dict[str, float]]  # from orders to their metrics
+
 log = logging.getLogger(__name__)
 
 
@@ -59,6 +60,7 @@ def train_orderer(
     out: Path,
     scorer: str,
     choices: dict[str, Any],
+    evaluate: Evaluate,
     encoder: str | None = None,
     start_from: str | None = None,
     device: str = "auto",
@@ -82,7 +84,7 @@ def train_orderer(
     check_destination(out, "ordering", *files.values())
     with tempfile.TemporaryDirectory() as name:
         splits, reader = Path(name), READERS["documents"]
-        sampling = Sampling(max_sentences=MAX_SENTENCES, seed=settings.seed)
+        sampling = SplitSettings(max_sentences=MAX_SENTENCES, seed=settings.seed)
         split_corpus(splits, files["train"].name, reader, files, reading, sampling, False, [])
         counts = COUNTS.read_json(splits / "counts.json")["splits"]
         log.info(describe(counts))
@@ -101,12 +103,12 @@ def train_orderer(
                 carry_judge(start, folder)
             if start and judge:
                 teach_judge(folder, start, splits, device)
-            metrics = measure(folder, splits / "test.parquet", device)
+            metrics = measure(folder, splits / "test.parquet", device, evaluate)
             write_card(folder, read_card(folder) | {"test": metrics})
     return read_card(out)
 
 
-def measure(model: Path, split: Path, device: str) -> dict[str, float]:
+def measure(model: Path, split: Path, device: str, evaluate: Evaluate) -> dict[str, float]:
     """Return the metrics of the finished model, used as a command would use it."""
     tested = read_documents(split)
     shuffles = [canonical_order(d.sentences, d.id) for d in tested]
@@ -119,12 +121,12 @@ def measure(model: Path, split: Path, device: str) -> dict[str, float]:
 def teach_judge(model: Path, start: Path, splits: Path, device: str) -> None:
     """The lessons are the lists of `start`, since `model` knows the training documents by heart."""
     settings, _ = stored_reranking(start, {})
-    choices = Reranking(language_model=settings.language_model, ks=(16, 24), margins=(2, 3))
+    choices = RerankSettings(language_model=settings.language_model, ks=(16, 24), margins=(2, 3))
     wanted = {"train": (start, MOST_LESSONS), "dev": (model, choices.max_dev_documents)}
     folders = [model / "resume" / split for split in wanted]
     for folder, (split, (lister, most)) in zip(folders, wanted.items(), strict=True):
         documents = read_documents(splits / f"{split}.parquet")[:most]
-        write_lessons(folder, lister, {split: documents}, choices, device)
+        write_judge_examples(folder, lister, {split: documents}, choices, device)
     train_judge(model, folders, choices)
 
 
@@ -146,7 +148,7 @@ def inheritance(start: Path) -> dict[str, Any]:
     card = read_card(start)
     facts: dict[str, Any] = {key: card[key] for key in ("encoder", "rerank") if key in card}
     if "rerank" in card:
-        facts |= language_model_facts(Rerank(**card["rerank"]).language_model)
+        facts |= language_model_facts(RerankerConfig(**card["rerank"]).language_model)
         stored_reranking(start, {})  # it refuses one that was replaced
     return facts
 
@@ -167,7 +169,7 @@ def train_titles(
     if not corpus.is_dir():
         raise InputError(f"{corpus} is not a folder. Name a folder of Markdown files.")
     with tempfile.TemporaryDirectory() as name:
-        splits, sampling = Path(name), SectionSampling(min_words=min_words, seed=seed)
+        splits, sampling = Path(name), SectionSplitSettings(min_words=min_words, seed=seed)
         # The mixing weights are measured on folds of their own, so nothing is kept for a test.
         sampling = sampling.model_copy(update={"test_share": 0})
         reading = markdown.Options(encoding=encoding)

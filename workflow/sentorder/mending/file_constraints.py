@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from sentorder.corpora.documents import Document
-from sentorder.inputs.passages import Contents, Passage
+from sentorder.inputs.passages import FileContents, Passage
 from sentorder.mending.constraints import Constraints
 from sentorder.support.errors import InputError
 from sentorder.text.indices import as_index, is_missing
@@ -14,7 +14,7 @@ from sentorder.text.indices import as_index, is_missing
 FIELDS = ("first", "last", "before", "keep")
 
 
-def constraints_of(contents: Contents, flagged: Constraints) -> list[Constraints]:
+def constraints_of(contents: FileContents, flagged: Constraints) -> list[Constraints]:
     """Flags hold for every document, and stand in for what its fields or its markup would fix."""
     passages = contents.passages
     if not flagged.named:

@@ -6,7 +6,7 @@ from project import contents
 from sentorder import InputError
 from sentorder.corpora.documents import COUNTS
 from sentorder.models.card import copy_model, verified_card
-from sentorder.report.shipping import ship, sources_of
+from sentorder.orderer.shipping import ship, sources_of
 from sentorder.reranking.judge import add_judge, stored_reranking
 
 

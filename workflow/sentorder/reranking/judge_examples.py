@@ -6,27 +6,24 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from scipy.special import expit
 
-from sentorder.corpora.documents import Document, draw, read_documents
-from sentorder.decoding.pairwise.joint import joint_terms
+from sentorder.corpora.documents import Document, hash_uniform, read_documents
 from sentorder.decoding.result import Result
-from sentorder.evaluation.ordering import JOINT_TERMS
 from sentorder.models.card import read_card
-from sentorder.reranking.fitting import TIME_LIMIT, widest
-from sentorder.reranking.fluency import Reading
+from sentorder.reranking.features import OrderFeatures
+from sentorder.reranking.fitting import TIME_LIMIT, as_scored, widest
 from sentorder.reranking.language.loading import load_language_model
-from sentorder.reranking.reranker import Reranker, Terms
-from sentorder.reranking.settings import Rerank, Reranking
+from sentorder.reranking.reranker import Reranker
+from sentorder.reranking.settings import RerankerConfig, RerankSettings
 from sentorder.scoring.loading import load_scorer
 from sentorder.scoring.scores import DocumentScores
 from sentorder.scoring.stage import score_documents
 from sentorder.support.parts import write_in_shards
 from sentorder.support.progress import progress
-from sentorder.support.storage import Format
+from sentorder.support.storage import FileFormat
 
-LESSONS, LESSONS_FILE = Format("lessons", 1), "lessons.parquet"
-SCHEMA = LESSONS.schema(
+EXAMPLES, EXAMPLES_FILE = FileFormat("lessons", 1), "lessons.parquet"
+SCHEMA = EXAMPLES.schema(
     {
         "id": pa.string(),
         "split": pa.string(),
@@ -42,24 +39,24 @@ WRONG_ORDERS, LONGEST_LESSON = 3, 300
 SHARD_DOCUMENTS = 128
 
 
-def read_lessons(out: Path, model: Path, splits: Path, choices: Reranking) -> None:
+def build_judge_examples(out: Path, model: Path, splits: Path, choices: RerankSettings) -> None:
     dev = read_documents(splits / "dev.parquet")[: choices.max_dev_documents]
-    write_lessons(
+    write_judge_examples(
         out, model, {"dev": dev, "train": read_documents(splits / "train.parquet")}, choices
     )
 
 
-def write_lessons(
+def write_judge_examples(
     out: Path,
     model: Path,
     splits: dict[str, list[Document]],
-    choices: Reranking,
+    choices: RerankSettings,
     device: str = "auto",
 ) -> None:
     """Train's lists are cut to a few orders. Dev's are whole, and all there, as in a test."""
     scorer = load_scorer(model, choices.precision, device)
     asked = widest(choices).model_dump(exclude_unset=True)
-    settings = Rerank(**read_card(model).get("rerank", {}) | asked)
+    settings = RerankerConfig(**read_card(model).get("rerank", {}) | asked)
     language_model = load_language_model(settings.language_model, choices.precision, device)
     reranker = Reranker(language_model, settings)
     documents = [(split, document) for split in splits for document in splits[split]]
@@ -70,25 +67,13 @@ def write_lessons(
         return pa.Table.from_pylist(list(filter(None, rows)), SCHEMA)
 
     with progress("Reading", len(documents), "documents") as bar:
-        for done in write_in_shards(out / LESSONS_FILE, shards_of(documents), table_of):
+        for done in write_in_shards(out / EXAMPLES_FILE, shards_of(documents), table_of):
             bar.update(done)
 
 
 def shards_of(documents: list[Any]) -> Iterator[list[Any]]:
     return (
         documents[at : at + SHARD_DOCUMENTS] for at in range(0, len(documents), SHARD_DOCUMENTS)
-    )
-
-
-def as_scored(document: Document, scored: DocumentScores) -> tuple[list[str], Terms, list[int]]:
-    """Return the units in the scorer's numbering, their terms, and the right order."""
-    given = {name: scored.terms[name] for name in JOINT_TERMS if name in scored.terms}
-    weight = float(scored.terms.get("precedence_weight", 1))
-    terms = joint_terms(expit(scored.terms["precedence"].astype(float)), weight, **given)
-    return (
-        [document.sentences[i] for i in scored.positions],
-        terms,
-        scored.positions.argsort().tolist(),
     )
 
 
@@ -107,14 +92,16 @@ def lesson(
     row["scores"] = [result.score for result in listed]
     if not text or gold not in orders or len(orders) < 2:
         return None if is_train else row
-    reading = Reading.of(reranker.model, text, orders, judged=True)
+    reading = OrderFeatures.of(reranker.model, text, orders, judged=True)
     return row | {
         "fluency": reading.fluency(reranker.settings.decay, reranker.settings.bonus).tolist(),
-        "traits": (reading.traits[1:] - reading.traits[0]).astype(np.float16).tobytes(),
+        "traits": (reading.features[1:] - reading.features[0]).astype(np.float16).tobytes(),
     }
 
 
 def thinned(listed: list[Result], gold: list[int], seed: str) -> list[Result]:
     """Wrong orders are drawn evenly. Against the best few, a low score would mark the right one."""
-    wrong = sorted((r.order for r in listed if r.order != gold), key=lambda o: draw(seed, *o))
+    wrong = sorted(
+        (r.order for r in listed if r.order != gold), key=lambda o: hash_uniform(seed, *o)
+    )
     return [result for result in listed if result.order in [gold, *wrong[:WRONG_ORDERS]]]

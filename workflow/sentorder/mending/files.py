@@ -4,13 +4,13 @@ import logging
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sentorder.inputs.file import Reading, UserFile
+from sentorder.inputs.file import ReadOptions, UserFile
 from sentorder.inputs.folders import markdown_under, other_documents_under
 from sentorder.inputs.language import require_mostly_known
-from sentorder.inputs.passages import Contents, Passage
+from sentorder.inputs.passages import FileContents, Passage
 from sentorder.inputs.reading import read
 from sentorder.mending.constraints import Constraints
-from sentorder.mending.given import constraints_of
+from sentorder.mending.file_constraints import constraints_of
 from sentorder.support.errors import InputError
 from sentorder.text.languages import Languages, UnknownLanguage, other_language
 
@@ -20,17 +20,17 @@ log = logging.getLogger(__name__)
 
 
 @dataclass
-class Gathered:
+class FilesToCheck:
     paths: list[Path]
     known: Languages
-    files: list[Contents] = field(default_factory=list)  # with just the passages to check
+    files: list[FileContents] = field(default_factory=list)  # with just the passages to check
     constraints: list[Constraints] = field(default_factory=list)  # of each passage
     unread: int = 0  # files that are bad input
     skipped: int = 0  # passages and files that were read, and cannot be checked
     passed_over: list[Path] = field(default_factory=list)  # a folder's text that is not Markdown
 
     @classmethod
-    def of(cls, named: list[Path], reading: Reading, known: Languages) -> "Gathered":
+    def of(cls, named: list[Path], reading: ReadOptions, known: Languages) -> "FilesToCheck":
         paths = dict.fromkeys(path for each in named for path in expanded(each))
         others = (path for each in named if each.is_dir() for path in other_documents_under(each))
         gathered = cls(list(paths), known)
@@ -68,7 +68,7 @@ class Gathered:
         self.files.append(contents)
         self.constraints += constraints
 
-    def fits(self, passage: Passage, contents: Contents) -> bool:
+    def fits(self, passage: Passage, contents: FileContents) -> bool:
         try:
             passage.check_limits(contents.text)
         except InputError as error:

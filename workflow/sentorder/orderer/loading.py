@@ -9,7 +9,7 @@ from sentorder.models.hub import fetch_all
 from sentorder.models.ready import READY_NAME
 from sentorder.reranking.judge import stored_reranking
 from sentorder.reranking.reranker import Reranker
-from sentorder.reranking.settings import Rerank
+from sentorder.reranking.settings import RerankerConfig
 from sentorder.scoring.loading import load_scorer, model_folder
 from sentorder.scoring.scorers import Scorer
 from sentorder.scoring.set.difference import hub_needs
@@ -30,7 +30,7 @@ def load_model(
     from sentorder.reranking.language.loading import load_language_model
 
     named = {} if rerank in (None, True) else {"language_model": str(rerank)}
-    wanted = Rerank(**card.get("rerank", {}) | named).language_model
+    wanted = RerankerConfig(**card.get("rerank", {}) | named).language_model
     fetch_all([*hub_needs(card), wanted], WITHOUT_RERANKING)
     settings, judge = stored_reranking(folder, named)
     if judge is None and "judge" in card:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sentorder.decoding.confidence import Confidence, confidence
-from sentorder.reranking.reranker import Shortlist, Terms
-from sentorder.reranking.settings import Rerank
+from sentorder.reranking.reranker import Shortlist
+from sentorder.reranking.settings import RerankerConfig
+from sentorder.scoring.scorers import Terms
 
 
 class Alternative(NamedTuple):
@@ -26,7 +27,7 @@ class Ordered:
     _terms: Terms | None = field(compare=False)
     _units: list[int] = field(compare=False)
     timed_out: bool = False  # a search was cut short
-    _reranked: tuple[Shortlist, Rerank] | None = field(default=None, compare=False)
+    _reranked: tuple[Shortlist, RerankerConfig] | None = field(default=None, compare=False)
 
     def __repr__(self) -> str:
         chance = None if self.confidence is None else round(self.confidence, 3)

@@ -5,30 +5,34 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sentorder.reranking.language.model import LanguageModel, Text
+from sentorder.reranking.language.model import LanguageModel, TokenizedDocument
 
 
 @dataclass(frozen=True)
-class Reading:
+class OrderFeatures:
     """The tokens of several orders, end to end, without the lead that they share."""
 
     log_probabilities: np.ndarray
     places: np.ndarray  # in its unit, from 1
     starts: np.ndarray  # of each order
-    traits: np.ndarray  # a row an order, which a judge weighs; no columns unless asked for
+    features: np.ndarray  # a row an order, which a judge weighs; no columns unless asked for
 
     @classmethod
     def of(
-        cls, model: LanguageModel, text: Text, orders: Sequence[list[int]], judged: bool = False
-    ) -> "Reading":
-        each, traits = [], []
+        cls,
+        model: LanguageModel,
+        text: TokenizedDocument,
+        orders: Sequence[list[int]],
+        judged: bool = False,
+    ) -> "OrderFeatures":
+        each, features = [], []
         found = model.read(list(map(text.in_order, orders)), with_states=judged)
         for order, (log_probabilities, states) in zip(orders, found, strict=True):
             each.append(log_probabilities[len(text.lead) - 1 :])
-            traits.append(np.empty(0) if states is None else traits_of(states, text, order))
+            features.append(np.empty(0) if states is None else pool_states(states, text, order))
         places = np.concatenate(list(map(text.places, orders)))
         starts = np.cumsum([0, *map(len, each[:-1])])
-        return cls(np.concatenate(each), places, starts, np.array(traits))
+        return cls(np.concatenate(each), places, starts, np.array(features))
 
     def fluency(self, decay: float, bonus: float) -> np.ndarray:
         """With both at 0 this is the log likelihood.
@@ -40,7 +44,7 @@ class Reading:
         return np.add.reduceat(worth * self.places**-decay, self.starts)
 
 
-def traits_of(states: np.ndarray, text: Text, order: list[int]) -> np.ndarray:
+def pool_states(states: np.ndarray, text: TokenizedDocument, order: list[int]) -> np.ndarray:
     """Sum three views of each unit's states: at its opening, throughout, and at its end.
 
     What a unit says is in every order, so what tells orders apart is how it sits in its context.

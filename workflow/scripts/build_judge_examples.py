@@ -1,0 +1,12 @@
+from sentorder.pipeline.job import folder, run
+from sentorder.reranking.judge_examples import build_judge_examples
+from sentorder.reranking.settings import RerankSettings
+
+settings = RerankSettings.of_job(snakemake.params.settings)
+run(
+    snakemake,
+    build_judge_examples,
+    folder(snakemake.input.model),
+    folder(snakemake.input.train),
+    settings,
+)
