@@ -8,11 +8,11 @@ experiment: [bert, published, writing]
 # Further experiments and corpora. An entry of the same name in this file takes precedence.
 include: [config/corpora.yaml, config/ready-model.yaml]
 
-# Whether the scores in data/shipped/ stand in for training while their settings are unchanged.
+# Use the scores in data/shipped/ instead of training, as long as their settings are unchanged.
 use_shipped: true
 # A folder to look in before any download. The variable SENTORDER_MIRROR does the same.
 mirror: null
-# The folder of your own corpora and encoders. An edit inside it is noticed.
+# The folder of your own corpora and encoders. Editing a file in it reruns the jobs that read it.
 local_folder: corpora
 # Where encoders run: auto, cpu, cuda or mps.
 device: auto
@@ -48,7 +48,7 @@ report:
 
 experiments:
   bert:
-    note: The paper's own model, BERT-base on sentence pairs, for one pass over at most 42,000 pairs.
+    note: Reproduces BerTSP with BERT-base, trained for one epoch on at most 42,000 sentence pairs.
     datasets:
       sind: {corpus: sind_small, published_as: SIND, max_documents: {test: 1000}}
       nips: {corpus: nips, published_as: NIPS}
@@ -78,7 +78,7 @@ experiments:
         checkpoint_steps: 50
 
   published:
-    note: The paper's decoders on released BERT-base scores. Nothing is trained.
+    note: Runs BerTSP's decoders on BERT-base scores that others released. Nothing is trained.
     datasets:
       nips:
         corpus: nips
@@ -96,7 +96,7 @@ experiments:
         scores:
           btsort:
             label: BERT-base
-            note: B-TSort on bert-base-uncased, from that output, with one direction of each pair.
+            note: A published B-TSort output on bert-base-uncased, with one direction of each pair.
             name: ../reference/btsort_nips_logits.tsv
             url: https://raw.githubusercontent.com/Vaishakh-K/11711-Reproduce-Results-Topological-Sort-For-Sentence-Ordering/944cb104a088c225550b79fe58173d59d7c75e0a/results/nips_data/test_results.tsv
             sha256: a56d2088018a6389b1af11ed2c46ebb667869ca3fd273acaeda25227a12bba2d
@@ -112,7 +112,7 @@ experiments:
             sha256: 104879d581e70db9a8e3d5ad3842f4fe78f76f43d40b3ca99c7fd45a91bd7004
 
   writing:
-    note: How `title` and `summarize` are fitted, and how they compare with the slides' method.
+    note: Reproduces randomized decoding, and fits and measures `title` and `summarize`.
     datasets:
       headlines:
         {task: titles, corpus: headlines, max_train: 1000, max_test: 60, max_vertices: 40, max_k: 6}
@@ -135,8 +135,7 @@ experiments:
 
   quick:
     note: >-
-      News leads and headlines are not the papers' data. The experiments `bert`, `cpu` and `paper` use
-      theirs.
+      A ten-minute run of the whole workflow. Its news leads and headlines are not the papers' data.
     datasets:
       news:
         corpus: news
@@ -166,7 +165,7 @@ experiments:
         evaluations: 4
 
   cpu:
-    note: A small encoder and part of the papers' data. `paper` has their encoder and all of it.
+    note: Compares the pair and set scorers, on a small encoder and part of the papers' data.
     datasets:
       sind:
         corpus: sind_small
@@ -213,7 +212,7 @@ experiments:
         evaluations: 6
 
   paper:
-    note: The papers' encoder and settings, on the public preparations of their data.
+    note: Uses the papers' encoder and settings on all the data. It needs a GPU.
     gpus: 1
     resources:
       prepare: {mem_mb: 8000}
@@ -251,7 +250,7 @@ experiments:
         checkpoint_steps: 2000
 
   nips_best:
-    note: The best orderer of NIPS abstracts that we have trained. It first learns from others'.
+    note: Trains our best model for NIPS abstracts, first on ACL and arXiv abstracts.
     datasets:
       abstracts:
         start_from: general
@@ -283,13 +282,13 @@ experiments:
     judge: {documents: {nips: 1200, acl: 800}, dev_documents: 200}
 
   sind_ready:
-    note: The ready model on a sample of the paper's test stories. Nothing is trained.
+    note: Tests the ready model on a sample of SIND's test stories. Nothing is trained.
     datasets:
       sind: {corpus: sind_small, model_of: general, published_as: SIND, max_documents: {test: 1000}}
     rerank: {}
 
   nsf_marks:
-    note: How much NSF's headings and closing marks give away.
+    note: Measures how much NSF's headings and closing marks reveal about the order.
     datasets:
       stripped: {corpus: nsf_tenth, max_sentences: 12, max_documents: {test: 300}}
       marked: {corpus: nsf_tenth_marked, max_sentences: 12, max_documents: {test: 300}}
@@ -306,4 +305,4 @@ experiments:
         evaluations: 2
         select_by: loss
 
-# Your own corpora go under a further key, `corpora`. docs/data.md has an example.
+# Your own corpora go under another top-level key, `corpora`. docs/data.md has an example.

@@ -63,7 +63,7 @@ corpora:
   invented_abstracts:
     label: Invented
     format: eos
-    note: Abstracts of no real paper, model-written for this project, which no reranker can have met.
+    note: Model-written abstracts of invented papers, which no language model can have seen.
     files:
       test: {local: invented_abstracts.txt}
 
@@ -159,7 +159,7 @@ corpora:
   acl_anthology:
     label: ACL Anthology
     format: anthology
-    note: Abstracts of 2017 to 2021, split by venue and year. They stand where the paper has AAN.
+    note: Abstracts of 2017 to 2021, split by venue and year. They replace the paper's AAN.
     options:
       dev: [2020.coling, 2020.findings]
       test: [2020.acl, 2020.emnlp, 2021.naacl, 2021.eacl]
@@ -309,7 +309,7 @@ corpora:
   cp_algorithms:
     label: cp-algorithms
     format: markdown
-    note: Sections of cp-algorithms (CC BY-SA 4.0), in place of the slides' textbook.
+    note: Sections of cp-algorithms (CC BY-SA 4.0), in place of the paper's textbook.
     files:
       src:
         name: cp-algorithms/src

@@ -3,7 +3,7 @@ version: 2
 
 experiments:
   general:
-    note: How the ready model is made, and how good it is on each kind of text.
+    note: Trains the ready model, and tests it on each kind of text.
     datasets:
       mix:
         mix:
@@ -23,7 +23,7 @@ experiments:
             guides: 4000
             textbooks: 2800
           dev_documents: 40
-      finish:  # after the first mix alone, recipes are not learnt
+      finish:  # a second pass, because the first mix has too few recipes to learn from
         start_from: mix
         mix:
           documents:
@@ -106,7 +106,7 @@ experiments:
       lower_case_share: 0.1
 
   ready:
-    note: How good the ready model is on each kind of text. Nothing is trained.
+    note: Tests the ready model on each kind of text. Nothing is trained.
     datasets:
       wikipedia: {corpus: wikipedia, model_of: general, max_documents: {test: 300}, max_sentences: 8}
       paragraphs: {corpus: wikipedia_paragraphs, model_of: general, max_documents: {test: 100}}
@@ -132,7 +132,7 @@ experiments:
     rerank: {}
 
   checking:
-    note: How `check` is fitted to edited pages, and how often it and `insert` are right on others.
+    note: Fits `check` to guides and textbooks, and tests it and `insert` on other pages.
     datasets:
       guides: {corpus: guides, model_of: general, max_documents: {test: 40}}
       textbooks: {corpus: textbooks, model_of: general, max_documents: {test: 40}}

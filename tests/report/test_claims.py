@@ -64,23 +64,23 @@ def test_the_leaked_row_is_never_bold(rows, tmp_path):
 
 
 def test_faulty_decoders_fail_their_claims(rows, tmp_path):
-    def spoilt(row):
+    def corrupted(row):
         is_faulty = row["decoder"] == "approx" or (row["decoder"], row["indexing"]) == (
             "ensemble",
             "reverse",
         )
         return row | {"order": row["order"][::-1], "score": -1.0} if is_faulty else row
 
-    sound = verdicts(run_of(rows, tmp_path))
-    run = run_of(list(map(spoilt, rows)), tmp_path)
+    clean = verdicts(run_of(rows, tmp_path))
+    run = run_of(list(map(corrupted, rows)), tmp_path)
     found = verdicts(run)
     assert found.loc[APPROX_WINS, "verdict"] == "fails, smaller"
-    steady = found.index.str.contains("does not depend")
-    assert [*sound["verdict"][steady], *found["verdict"][steady]] == ["holds", "fails"]
+    invariance = found.index.str.contains("does not depend")
+    assert [*clean["verdict"][invariance], *found["verdict"][invariance]] == ["holds", "fails"]
     assert not paper_layout([run], OVERALL, "all", ["tau"]).groups[0][1][1][1].mark
 
 
-def test_a_small_sample_reproduces_no_level(rows, tmp_path):
+def test_a_small_sample_confirms_no_claim(rows, tmp_path):
     found = verdicts(run_of([row for row in rows if int(row["id"]) < 5], tmp_path))
     assert not {"matches", "holds"} & {*found["size"], *found["direction"].dropna()[:-3]}
     long = found[found.index.str.contains("long")].iloc[0]
@@ -107,12 +107,14 @@ def test_each_seed_is_measured_on_its_own_cycles(rows, tmp_path):
     assert all(cell.text.endswith("± 0.000") for _, cell in lines)
 
 
-def test_every_scorer_of_table_2_is_measured_on_the_leads_cycles(rows, tmp_path):
+def test_every_scorer_of_table_2_is_measured_on_the_first_scorers_cycles(rows, tmp_path):
     run = run_of(rows, tmp_path)
     (other := tmp_path / "other").mkdir()
     acyclic = run_of([row | {"cyclic": False} for row in rows], other).predictions["pair"]
     run.predictions["mine"] = acyclic
-    lead, mine = (run.over_seeds(System(name, "approx"), "cyclic") for name in ("pair", "mine"))
+    lead, mine = (
+        run.metrics_by_seed(System(name, "approx"), "cyclic") for name in ("pair", "mine")
+    )
     assert lead == mine
 
 

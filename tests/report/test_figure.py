@@ -1,7 +1,7 @@
 import pytest
 from matplotlib.figure import Figure
 
-from sentorder.report.rendering.figure import Gallery
+from sentorder.report.rendering.figure import FigureWriter
 
 
 @pytest.mark.parametrize("inches", [6, 11])
@@ -10,7 +10,7 @@ def test_a_legend_of_long_names_is_not_cut_off_and_covers_nothing(inches, tmp_pa
     panel = figure.subplots()
     for line in range(6):
         panel.plot([0, line], label=f"Pair scorer: Topological sort {line}")
-    Gallery(tmp_path, "Made at some commit. " * 9).add(figure, "Title", "figure")
+    FigureWriter(tmp_path, "Made at some commit. " * 9).write(figure, "Title", "figure")
     figure.draw_without_rendering()
     (legend,) = figure.legends
     extent = legend.get_window_extent()

@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 from sentorder.models.card import read_card
-from sentorder.report.ordering.reranking import fitted_notes
+from sentorder.report.ordering.reranking import reranker_notes
 from sentorder.reranking.settings import LANGUAGE_MODEL
 from sentorder.scoring.loading import model_folder
 
@@ -11,15 +11,15 @@ from sentorder.scoring.loading import model_folder
 def caption(language_model):
     models = {"set": model_folder("general")}
     run = SimpleNamespace(name="a", model_of=None, reranking=models, language_model=language_model)
-    return " ".join(fitted_notes(run))
+    return " ".join(reranker_notes(run))
 
 
 def test_the_judge_is_named_only_beside_its_own_language_model():
-    lessons = read_card(model_folder("general"))["judge"]["lessons"]
+    examples = read_card(model_folder("general"))["judge"]["lessons"]
     own, other = caption(LANGUAGE_MODEL), caption("some/other@1")
-    assert "SmolLM2-135M," in own and f"fitted on dev. Its judge learnt from {lessons:,}" in own
+    assert "SmolLM2-135M," in own and f"fitted on dev. Its judge was trained on {examples:,}" in own
     assert "by some/other," in other and other.endswith("on dev for another language model.")
 
 
-def test_a_local_language_model_is_named_without_its_place():
+def test_a_local_language_model_is_named_without_its_path():
     assert "reranked by mine@2, among" in caption("/srv/private/mine@2")

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
+from sentorder.report.names import with_display_names
 from sentorder.report.rendering.layout import Cell, Layout
 from sentorder.report.rendering.table import Table
 
@@ -33,7 +34,7 @@ def test_markdown_renders_text_as_text(tmp_path):
     assert ">0.333</td>" in page
 
 
-def test_latex_runs_no_command_of_the_text(tmp_path):
+def test_latex_escapes_commands_in_the_text(tmp_path):
     source = written(tmp_path, "tex")
     assert r"\input" not in source
     assert r"\textbackslash{}input\{x\} & - & 1 \\" in source
@@ -41,7 +42,7 @@ def test_latex_runs_no_command_of_the_text(tmp_path):
 
 
 @pytest.mark.parametrize(("rows", "floats"), [(0, 1), (30, 1), (31, 2), (100, 4)])
-def test_a_long_latex_table_goes_on_in_further_floats(rows, floats):
+def test_a_long_latex_table_is_split_into_several_floats(rows, floats):
     source = Table("t", "T", pd.DataFrame({"n": range(rows)}), ["A note."]).latex()
     assert re.findall(r"^(\d+) ", source, re.MULTILINE) == [str(n) for n in range(rows)]
     assert source.count(r"\begin{table*}") == source.count("\nn \\\\") == floats
@@ -49,7 +50,7 @@ def test_a_long_latex_table_goes_on_in_further_floats(rows, floats):
     assert "A note." in source.rpartition(r"\end{tabular}")[2] and source.count("A note.") == 1
 
 
-def test_a_layout_keeps_text_as_text():
+def test_a_layout_escapes_its_text():
     table = laid_out(HOSTILE)
     page = MarkdownIt().enable(["table", "strikethrough"]).render(table.markdown())
     for text in map(html.escape, HOSTILE):
@@ -84,7 +85,7 @@ def has_latex():
 
 
 @pytest.mark.skipif(not has_latex(), reason="needs pdflatex, with adjustbox and booktabs")
-def test_pdflatex_sets_any_text(tmp_path):
+def test_pdflatex_compiles_any_text(tmp_path):
     Table("odd", ODD, pd.DataFrame({"id": [ODD]}), [ODD]).write(tmp_path)
     document = r"\documentclass{article}\usepackage{adjustbox,booktabs}"
     laid_out([*HOSTILE, "s1 → s2 ± 1"], copies=9).write(tmp_path)
@@ -93,3 +94,13 @@ def test_pdflatex_sets_any_text(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, [line for line in done.stdout.splitlines() if line.startswith("!")]
     assert "too large" not in done.stdout
+
+
+def test_display_names_reach_markdown_but_not_csv(tmp_path):
+    row = {"dataset": "nips402", "decoder": "lop", "baseline": "pair toposort reverse"}
+    rows = pd.DataFrame([row | {"pmr_low": float("-inf")}])
+    with_display_names(Table("t", "T", rows), {"nips402": "NIPS"}, {}).write(tmp_path)
+    lines = (tmp_path / "t.md").read_text().splitlines()
+    assert lines[2] == "| Dataset | Decoder | Baseline | PMR low |"
+    assert lines[4] == "| NIPS | LOP | Pair scorer: Toposort, reverse | - |"
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "t.csv"), rows)

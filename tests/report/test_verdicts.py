@@ -18,19 +18,24 @@ from sentorder.report.verdicts import Verdict
         (None, 0.1, 3.0, "holds"),
     ],
 )
-def test_a_gain(theirs, low, high, verdict):
-    assert Verdict("", "", theirs=theirs, low=low, high=high).gaining().verdict == verdict
+def test_a_gain_gets_a_direction_and_a_size(theirs, low, high, verdict):
+    assert Verdict("", "", theirs=theirs, low=low, high=high).as_gain().verdict == verdict
 
 
 def test_a_rounded_figure_is_not_excluded_by_less_than_its_rounding():
-    found = Verdict("", "", theirs=0.02, low=0.022, high=0.028)
-    assert [found.gaining(rounding=r).size for r in (0, 0.01)] == ["larger", "matches"]
-    assert found.gaining(slack=0.01).size == "inconclusive"
+    verdict = Verdict("", "", theirs=0.02, low=0.022, high=0.028)
+    assert [verdict.as_gain(rounding=r).size for r in (0, 0.01)] == ["larger", "matches"]
+    assert verdict.as_gain(slack=0.01).size == "inconclusive"
 
 
 @pytest.mark.parametrize(
     ("low", "high", "verdict"),
     [(24.9, 33.8, "inconclusive"), (31, 33.8, "matches"), (13, 15, "smaller")],
 )
-def test_a_wide_interval_reaches_no_level(low, high, verdict):
-    assert Verdict("", "", theirs=32.6, low=low, high=high).sized(2).verdict == verdict
+def test_a_level_matches_only_if_the_interval_is_narrow(low, high, verdict):
+    assert Verdict("", "", theirs=32.6, low=low, high=high).with_size(2).verdict == verdict
+
+
+def test_an_unbounded_interval_is_described_in_words():
+    verdict = Verdict("", "", ours=0.5, low=-np.inf, high=np.inf, number_format="+.1f")
+    assert verdict.cells()[-1].text == "+0.5 (too few cases for an interval)"

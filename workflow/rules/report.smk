@@ -1,5 +1,5 @@
-# Tables, figures and the page. {system} is DATASET/SCORER, for each that the experiment has.
-# An experiment may have further tables and figures than those named here: see further_file.
+# Tables, figures and summary pages. {system} stands for each DATASET/SCORER of the experiment.
+# An experiment may have more tables and figures than these rules name: see further_file.
 
 PAPER_TABLES = [
     "table2_cyclic",
@@ -20,15 +20,15 @@ rule write_ordering_tables:
         predictions=paths(
             "data/{experiment}/predictions/{system}/predictions.parquet", system=plan.predicted
         ),
-        # It reads counts.json and card.json beside each of these.
+        # The script also reads counts.json and card.json beside each of these.
         scores=paths("data/{experiment}/scores/{system}/scores.parquet", system=plan.scored),
-        # For the examples. On shipped scores, only of the datasets that have been prepared.
+        # The text of the examples. With shipped scores, only for datasets that are prepared.
         texts=paths(
             "data/{experiment}/corpora/splits/{dataset}/{split}.parquet",
             dataset=shipped.quotable,
             split=SPLIT,
         ),
-        # The models that `rerank` read, for their cards, if the experiment has `rerank`.
+        # The cards of the reranked models, if the experiment has `rerank`.
         reranking=paths(
             "data/{experiment}/models/{model}/sentorder.json", model=plan.reranking_models
         ),
@@ -39,7 +39,7 @@ rule write_ordering_tables:
     output:
         section=update("data/{experiment}/report/ordering/section.json"),
         tables=in_report("results/{experiment}/tables/{name}.csv", PAPER_TABLES, "tables"),
-        printed=updated(
+        rendered=updated(
             "results/{experiment}/tables/{name}.{kind}", name=PAPER_TABLES, kind=["md", "tex"]
         ),
         figures=in_report("results/{experiment}/figures/{name}.png", ["accuracy_by_length"]),
@@ -69,7 +69,7 @@ rule write_selection_tables:
     output:
         section=update("data/{experiment}/report/selection/section.json"),
         tables=in_report("results/{experiment}/tables/{name}.csv", SELECTION_TABLES, "tables"),
-        printed=updated(
+        rendered=updated(
             "results/{experiment}/tables/{name}.{kind}", name=SELECTION_TABLES, kind=["md", "tex"]
         ),
         figures=in_report("results/{experiment}/figures/{name}.png", SELECTION_FIGURES),
@@ -90,9 +90,9 @@ rule write_selection_tables:
 
 
 rule write_page:
-    """Write the page, the metrics for DVC, and the provenance from all the records before it."""
+    """Write report.html, the metrics for DVC, and the provenance of all earlier jobs."""
     input:
-        # {task} is `ordering`, `selection` or both. It reads their figures as well.
+        # {task} is `ordering`, `selection` or both. The script also reads their figures.
         sections=paths("data/{experiment}/report/{task}/section.json", task=plan.sections),
     output:
         page=update("results/{experiment}/report.html"),
@@ -116,7 +116,7 @@ rule write_page:
 
 
 rule further_file:
-    """Let any other table or figure be asked for by its path. A write_*_tables rule makes it."""
+    """Allow any other table or figure as a target. A write_*_tables rule writes the file."""
     input:
         sections=paths("data/{experiment}/report/{task}/section.json", task=plan.sections),
     output:
@@ -141,9 +141,9 @@ ruleorder: write_ordering_tables > write_selection_tables > further_file
 
 
 rule write_overview:
-    """Put the tables of all experiments side by side."""
+    """Write results/README.md, which summarizes the tables of all experiments."""
     input:
-        # The report.html of each experiment in this run. It reads the others' results as they are.
+        # The report.html of each experiment in this run. Other results are read as they are.
         reports=targets.reports_in_overview,
     output:
         page=update("results/README.md"),

@@ -1,9 +1,11 @@
+"""Write the tables and figures of sentence ordering."""
+
 from sentorder.pipeline.history import history_of
 from sentorder.pipeline.job import folder, run
 from sentorder.report.ordering.section import write_ordering
-from sentorder.report.provenance import caption_of
+from sentorder.report.provenance import provenance_caption
 
 texts = {folder(file).name: file for file in snakemake.input.texts}
-datasets = [each | {"split_file": texts.get(each["name"])} for each in snakemake.params.runs]
+datasets = [fields | {"split_file": texts.get(fields["name"])} for fields in snakemake.params.runs]
 history, _ = history_of(snakemake.input)
-run(snakemake, write_ordering, datasets, caption_of(history))
+run(snakemake, write_ordering, datasets, provenance_caption(history))

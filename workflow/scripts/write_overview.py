@@ -1,5 +1,7 @@
+"""Write results/README.md."""
+
 from sentorder.pipeline.job import logged, path
-from sentorder.report.overview import overview
+from sentorder.report.overview.page import overview
 
 page = path(snakemake.output.page)
 with logged(snakemake):

@@ -69,7 +69,7 @@ class Targets:
     @one_line_errors()
     def reports_in_overview(self, wildcards: Any) -> list[str]:
         """Return the reports that this run makes. The overview takes the others as they are."""
-        from sentorder.report.overview import overview  # slow to import
+        from sentorder.report.overview.page import overview  # slow to import
 
         page = Path(OVERVIEW)
         if page.exists() and page.read_bytes() != overview(page.parent, self.notes).encode():

@@ -1,1 +1,1 @@
-"""Tables and figures, from the files that the other stages wrote."""
+"""Tables, figures and summary pages, built from the files that earlier stages wrote."""

@@ -1,4 +1,7 @@
-"""`report.html`, one page that needs no other file, and `metrics.json`: both from the sections."""
+"""An experiment's `report.html` and `metrics.json`, which are assembled from its sections.
+
+A section is what the report says about one task: sentence ordering, or titles and summaries.
+"""
 
 from base64 import b64encode
 from importlib.resources import files
@@ -13,51 +16,59 @@ from sentorder.support.storage import FileFormat
 if TYPE_CHECKING:
     from sentorder.report.rendering.table import Table
 
-METRICS_FILE = FileFormat("metrics", 2)
+METRICS_FORMAT = FileFormat("metrics", 2)
 SECTION = FileFormat("report section", 2)
 SECTION_FILE = "section.json"
-LISTS = ("findings", "tables", "samples", "samples_note", "generated")
-CLAIMS = ("claims_ordering", "claims_selection")
-OPEN_TABLES = ("table3_all", "additions", "seeds", "seed_gains", "titles", "summaries")
+# The keys of a section whose lists are concatenated for the page.
+LIST_KEYS = ("findings", "claims", "tables", "samples", "samples_note", "generated")
+# The other tables start collapsed.
+MAIN_TABLES = ("table3_all", "additions", "titles", "summaries")
 CAPTIONS = {
-    "indexing_leak": "Each decoder under three numberings of the same sentences. Where a decoder's "
-    "three marks differ, the numbering reaches its answer.",
-    "accuracy_by_length": "The share of sentences put in their right place, by the length of the "
-    "document. Rare lengths are pooled.",
-    "training_convergence": "Each model's loss, and its accuracy on dev. The dotted line marks the "
-    "checkpoint that was kept, and the star is on the measure that picked it.",
-    "reliability": "How often an order is exactly right, against the model's confidence in it. On "
-    "the diagonal, confidence can be taken at its word.",
-    "color_coding_convergence": "The share of graphs whose optimum color-coding has found, after "
-    "each random colouring, beside the share that theory expects.",
-    "time_by_k": "Median time on the largest graphs, as the length of the path is forced up.",
-    "cost_by_colors": "More colours make a run likelier to succeed, and dearer. The dotted line is "
-    "the number that the decoder takes.",
+    "indexing_leak": "Kendall's tau of each decoder under three numberings of the same sentences. "
+    "If a decoder's three marks differ, the numbering affects its output.",
+    "accuracy_by_length": "The percentage of sentences in the correct position, by document "
+    "length. Rare lengths are pooled.",
+    "training_convergence": "Training loss, dev loss and dev accuracy of each model. The dotted "
+    "line marks the checkpoint that was kept, and the star marks the metric that selected it.",
+    "reliability": "The percentage of exactly correct orders against the model's confidence. A "
+    "perfectly calibrated model lies on the diagonal.",
+    "color_coding_convergence": "The percentage of graphs whose optimum color-coding has found "
+    "after each random coloring, and the percentage that theory predicts.",
+    "time_by_k": "Median decoding time on the largest graphs, by path length k.",
+    "cost_by_colors": "With more colors, a run is more likely to succeed but takes longer. The "
+    "dotted line marks the number of colors that the decoder uses.",
 }
 
 
 def write_section(
-    out: Path, origin: str, tables: list["Table"], quoted: list["Table"], **content: Any
+    out: Path, origin: str, tables: list["Table"], examples: list["Table"], **content: Any
 ) -> None:
-    """Write one task's tables, and what the page shows of it. `quoted` tables hold corpus text."""
-    for folder, group in (("tables", tables), ("examples", quoted)):
-        for table in group:
-            table.write(out / folder, origin)
-    grids = {"tables": list(map(shown, tables)), "generated": list(map(shown, quoted))}
+    """Write one task's tables, and a `section.json` with everything that the page shows of it.
+
+    `examples` quote corpus text, so they go to a folder that git ignores. `origin` is the last
+    line of every caption.
+    """
+    for table in tables:
+        table.write(out / "tables", origin)
+    for table in examples:
+        table.write(out / "examples", origin)
     written = sorted(path.relative_to(out).as_posix() for path in out.glob("*/*"))
-    listed = {"files": [name for name in written if not name.startswith("resume/")]}
-    SECTION.write_json(out / SECTION_FILE, content | grids | listed)
+    content["tables"] = [table_for_page(table) for table in tables]
+    content["generated"] = [table_for_page(table) for table in examples]
+    content["files"] = [name for name in written if not name.startswith("resume/")]
+    SECTION.write_json(out / SECTION_FILE, content)
 
 
-def shown(table: "Table") -> dict[str, Any]:
-    content = {"name": table.name, "title": table.title, "notes": table.shown_notes()}
+def table_for_page(table: "Table") -> dict[str, Any]:
+    """Return a table as the plain values that the template `page.html` renders."""
+    content = {"name": table.name, "title": table.title, "notes": table.all_notes()}
     if layout := table.layout:
         return content | {
             "cells": [layout.header],
             "groups": layout.groups,
-            "numeric": layout.numeric(),
+            "numeric": layout.numeric_columns(),
         }
-    return content | {"cells": table.cells(), "numeric": table.numeric()}
+    return content | {"cells": table.cells(), "numeric": table.numeric_columns()}
 
 
 def write_page(
@@ -68,26 +79,31 @@ def write_page(
     split: str,
     origin: str,
 ) -> None:
-    """Write `report.html` and `metrics.json`. `results` is the folder of the sections' files."""
+    """Write `report.html`, with its figures embedded, and `metrics.json`.
+
+    `results` is the folder that holds the sections' figures.
+    """
     metrics = {task: values for section in sections for task, values in section["metrics"].items()}
-    METRICS_FILE.write_json(out / "metrics.json", {"split": split} | metrics)
-    items = {name: [item for s in sections for item in s.get(name, ())] for name in LISTS}
-    pictures = {name for section in sections for name in section["files"]}
+    METRICS_FORMAT.write_json(out / "metrics.json", {"split": split} | metrics)
+    lists = {
+        key: [item for section in sections for item in section.get(key, ())] for key in LIST_KEYS
+    }
+    written = {name for section in sections for name in section["files"]}
+    figures = [
+        (b64encode((results / f"figures/{name}.png").read_bytes()).decode(), caption)
+        for name, caption in CAPTIONS.items()
+        if f"figures/{name}.png" in written
+    ]
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
     page = template.render(
         **heading,
-        **items,
+        **lists,
         origin=origin,
-        claims=[table for table in items["tables"] if table["name"] in CLAIMS],
-        main_tables=[table for table in items["tables"] if table["name"] in OPEN_TABLES],
-        other_tables=[t for t in items["tables"] if t["name"] not in OPEN_TABLES + CLAIMS],
-        figures=[
-            (b64encode((results / f"figures/{name}.png").read_bytes()).decode(), caption)
-            for name, caption in CAPTIONS.items()
-            if f"figures/{name}.png" in pictures
-        ],
+        main_tables=[table for table in lists["tables"] if table["name"] in MAIN_TABLES],
+        other_tables=[table for table in lists["tables"] if table["name"] not in MAIN_TABLES],
+        figures=figures,
     )
     (out / "report.html").write_text(printable(page), encoding="utf-8")

@@ -1,4 +1,4 @@
-"""The whole plan: what the report is told of each dataset, and so every result that it reads."""
+"""The top layer of an experiment's plan: the inputs and params of the report, and of `ship`."""
 
 from functools import cached_property
 from pathlib import Path
@@ -12,28 +12,32 @@ from sentorder.pipeline.plan.decoding import DecodingPlan
 from sentorder.support.errors import InputError
 from sentorder.support.hashes import content_hash
 
-Facts = dict[str, Any]
-SHAPE_NO_RESULT = {"checkpoint_steps", "gpus", "resources"}
+Fields = dict[str, Any]
+# Settings that cannot change a result, and so are left out of the provenance.
+OPERATIONAL_SETTINGS = {"checkpoint_steps", "gpus", "resources"}
 
 
 class Plan(DecodingPlan):
+    """Everything that the rules look up about one experiment."""
+
     def scorers(self, dataset: str) -> list[str]:
-        """Return all that score a dataset: each seed of each model, and a user's own."""
+        """Return the names of a dataset's scorers: each seed of each model, and a user's own."""
         kinds = self.trained_scorers(dataset)
         trained = [name for kind in kinds for name in self.seeded(dataset, kind).values()]
         return [*trained, *self.own_in_use(dataset, "scores")]
 
     def scored(self) -> list[str]:
-        return [
-            f"{name}/{each}" for name in self.experiment.ordering for each in self.scorers(name)
-        ]
+        """Return DATASET/SCORER for every file of scores."""
+        datasets = self.experiment.ordering
+        return [f"{name}/{scorer}" for name in datasets for scorer in self.scorers(name)]
 
     def predicted(self) -> list[str]:
+        """Return DATASET/SCORER for every file of predictions, including a user's own."""
         datasets = self.experiment.ordering
-        given = [
+        imported = [
             f"{name}/{own}" for name in datasets for own in self.own_in_use(name, "predictions")
         ]
-        return [*self.scored(), *given]
+        return [*self.scored(), *imported]
 
     def selection_datasets(self) -> list[str]:
         """Return the datasets of titles and summaries that have the split. Titles have no dev."""
@@ -41,26 +45,28 @@ class Plan(DecodingPlan):
         return [name for name in self.experiment.datasets if self.task(name) in tasks]
 
     def reranking_models(self) -> list[str]:
+        """Return the folders, under models/, of the models that are reranked."""
         datasets = self.experiment.ordering if self.experiment.rerank else ()
         scorers = ((name, scorer) for name in datasets for scorer in self.trained_scorers(name))
-        return list(dict.fromkeys(self.reranking_model(*each)[0] for each in scorers))
+        return list(dict.fromkeys(self.reranking_model(*pair)[0] for pair in scorers))
 
     def mended(self) -> list[str]:
+        """Return the datasets on which `check` and `insert` are measured."""
         datasets = self.experiment.ordering if self.experiment.mend else ()
         return [name for name in datasets if self.mender(name) in self.trained_scorers(name)]
 
     @cached_property
     def shippable(self) -> list[Path]:
-        """The results that can stand in for a model. Reranking and `check` need its weights."""
+        """The result folders that can be shipped. Reranking and `check` need the weights too."""
         scored = [] if self.experiment.rerank or self.experiment.mend else self.scored()
         measured = (f"predictions/_measured/{name}" for name in self.selection_datasets())
         return [self.data / place for place in (*(f"scores/{name}" for name in scored), *measured)]
 
     def sections(self) -> list[str]:
+        """Return the sections of the report, and refuse an experiment that would have none."""
         for name in self.experiment.ordering:
-            if not (
-                self.experiment.scorers or self.trained_scorers(name) or self.own_results(name)
-            ):
+            has_model = self.experiment.scorers or self.trained_scorers(name)
+            if not has_model and not self.own_results(name):
                 raise InputError(
                     f"params.yaml: `train` names no scorer, and '{name}' has no `scores`. "
                     "Add `pair`, with its `encoder`."
@@ -71,8 +77,8 @@ class Plan(DecodingPlan):
         return [task for task in datasets if datasets[task]]
 
     def report_files(self) -> list[str]:
-        """Return the page, and the figures that only some experiments have."""
-        self.sections()
+        """Return the path of the page, and of the figures that only some experiments have."""
+        self.sections()  # raises if there is nothing to report
         files = ["report.html"]
         if self.scored():
             files.append("figures/indexing_leak.png")
@@ -82,13 +88,15 @@ class Plan(DecodingPlan):
         return [f"results/{self.name}/{file}" for file in files]
 
     def heading(self) -> dict[str, str]:
+        """Return the name and the note at the top of the page."""
         return {"experiment": self.name, "note": self.experiment.note}
 
-    def settings_in_use(self) -> Facts:
-        read = {"ordering": "decode", "selection": "select"}
-        sections = {"score", "report", *(read[task] for task in self.sections())}
+    def settings_in_use(self) -> Fields:
+        """Return the settings that affect this experiment's results, for its provenance."""
+        section_of_task = {"ordering": "decode", "selection": "select"}
+        sections = {"score", "report", *(section_of_task[task] for task in self.sections())}
         shared = self.settings.model_dump(mode="json", include=sections)
-        return shaping_results(self.experiment.model_dump(mode="json") | shared)
+        return without_unused_settings(self.experiment.model_dump(mode="json") | shared)
 
     def revisions(self) -> dict[str, str]:
         """Return the commit of each hub model that is used, and the hash of each local one."""
@@ -107,7 +115,8 @@ class Plan(DecodingPlan):
             sources[self.experiment.rerank.language_model] = self.reranking()["language_model"]
         return {name.partition("@")[0]: revision_of(source) for name, source in sources.items()}
 
-    def common_facts(self, name: str) -> Facts:
+    def common_fields(self, name: str) -> Fields:
+        """Return the fields that an `OrderingRun` and a `SelectionRun` share."""
         dataset = self.datasets[name]
         corpus = self.settings.corpora.get(dataset.corpus)
         # A corpus's label cannot tell two of its datasets apart.
@@ -120,11 +129,12 @@ class Plan(DecodingPlan):
             "settings": self.settings.report.model_dump(),
         }
 
-    def ordering_runs(self) -> list[Facts]:
+    def ordering_runs(self) -> list[Fields]:
+        """Return the fields of an `OrderingRun` for each dataset that has predictions."""
         runs = map(self.ordering_run, self.experiment.ordering)
         return [run for run in runs if run["predictions"]]
 
-    def ordering_run(self, name: str) -> Facts:
+    def ordering_run(self, name: str) -> Fields:
         """Return the fields of an `OrderingRun`."""
         dataset = self.datasets[name]
         trained = self.trained_scorers(name)
@@ -132,20 +142,22 @@ class Plan(DecodingPlan):
         scorers = [*trained, *self.own_in_use(name, "scores")]
         systems = [*scorers, *self.own_in_use(name, "predictions")]
         reranked = trained if self.experiment.rerank else []
-        is_topped_up = self.long_sample(name) and self.split == "test"
+        has_extra_long_documents = self.long_sample(name) and self.split == "test"
         scores = f"{self.data}/scores/{name}"
-        counted = f"{scores}/{scorers[0]}" if scorers else f"{self.data}/corpora/splits/{name}"
+        counts_folder = (
+            f"{scores}/{scorers[0]}" if scorers else f"{self.data}/corpora/splits/{name}"
+        )
         mending = f"{self.data}/predictions/{name}/set_parts/mending"
 
         def predictions(system: str) -> str:
             return f"{self.data}/predictions/{name}/{system}/predictions.parquet"
 
-        return self.common_facts(name) | {
+        return self.common_fields(name) | {
             "published_as": dataset.published_as,
             "model_of": dataset.model_of,
             "exact_up_to": self.settings.decode.exact_up_to,
-            "sampled": self.test_cap(name) if is_topped_up else None,
-            "counts_file": f"{counted}/counts.json",
+            "sampled": self.test_cap(name) if has_extra_long_documents else None,
+            "counts_file": f"{counts_folder}/counts.json",
             "models": {scorer: f"{scores}/{scorer}/card.json" for scorer in trained},
             "scores": {scorer: f"{scores}/{scorer}/scores.parquet" for scorer in scorers},
             "predictions": {system: predictions(system) for system in systems},
@@ -159,29 +171,31 @@ class Plan(DecodingPlan):
                 str(seed): {kind: predictions(self.seeded(name, kind)[seed]) for kind in trained}
                 for seed in (self.seeds(name) if trained else ())
             },
-            "own_labels": {system: given.label for system, given in own.items() if given.label},
+            "own_labels": {system: file.label for system, file in own.items() if file.label},
             "own": {
-                system: given.note or f"from {Path(*self.own_file(name, system)).name}."
-                for system, given in own.items()
+                system: file.note or f"from {Path(*self.own_file(name, system)).name}."
+                for system, file in own.items()
                 if system in systems
             },
         }
 
-    def selection_runs(self) -> list[Facts]:
+    def selection_runs(self) -> list[Fields]:
+        """Return the fields of a `SelectionRun` for each dataset of titles or summaries."""
         return list(map(self.selection_run, self.selection_datasets()))
 
-    def selection_run(self, name: str) -> Facts:
+    def selection_run(self, name: str) -> Fields:
         """Return the fields of a `SelectionRun`."""
         dataset = self.datasets[name]
-        facts = self.common_facts(name)
-        if is_summaries := dataset.task == "summaries":
+        fields = self.common_fields(name)
+        is_summaries = dataset.task == "summaries"
+        if is_summaries:
             source = dataset.ordering_model
             encoder = READY_ENCODER
             if self.trained_on(source):
                 encoder = self.training(source, dataset.scorer)["encoder"] or ""
             unpinned = encoder.partition("@")[0]
-            facts["note"] += f" Transitions: {dataset.scorer} scorer, {unpinned}, on {source}."
-        return facts | {
+            fields["note"] += f" Transitions: {dataset.scorer} scorer, {unpinned}, on {source}."
+        return fields | {
             "task": dataset.task,
             "delta": self.settings.select.delta,
             "published_as": dataset.published_as if is_summaries and self.split == "test" else None,
@@ -189,11 +203,12 @@ class Plan(DecodingPlan):
         }
 
     def dataset_notes(self) -> dict[str, str]:
+        """Return the note on each dataset's corpus, for the ready model's card."""
         corpora = self.settings.corpora
         return {name: corpora[d.corpus].note for name, d in self.datasets.items() if d.corpus}
 
     def mixes_behind(self, dataset: str | None) -> list[str]:
-        """Return each mix that a model has learnt from, the earliest first."""
+        """Return each mix that a dataset's model was trained on, the earliest first."""
         if not dataset or self.experiment.is_ready_model(dataset):
             return []
         own = [dataset] if self.mixture(dataset) else []
@@ -201,37 +216,45 @@ class Plan(DecodingPlan):
 
     @one_line_errors()
     def shipping(self) -> dict[str, Any]:
-        """Return the inputs of `ship`. Of several mixes, it takes the one that is tested."""
+        """Return the inputs of `ship`. Of several mixes, it takes the one whose model is tested."""
         experiment = self.experiment
         tested = [self.trained_on(name) for name in experiment.ordering if not self.mixture(name)]
         mix = next(filter(self.mixture, filter(None, tested)), None)
-        ready = next((name for name in experiment.ordering if not self.trained_on(name)), None)
+        ready_dataset = next(
+            (name for name in experiment.ordering if not self.trained_on(name)), None
+        )
         mixes = {"scorer": self.mixes_behind(mix), "judge": [JUDGE] if experiment.judge else []}
         inputs: dict[str, Any] = {
             part: [f"{self.data}/corpora/mixed/{name}/counts.json" for name in names]
             for part, names in mixes.items()
         }
         is_only_check = (
-            ready and not any(mixes.values()) and experiment.mend and experiment.mend.fit_on
+            ready_dataset and not any(mixes.values()) and experiment.mend and experiment.mend.fit_on
         )
         if not is_only_check:
-            has_model = READY_SCORER in experiment.scorers if mix else ready
+            has_model = READY_SCORER in experiment.scorers if mix else ready_dataset
             if not (has_model and experiment.rerank and self.split == "test"):
                 raise InputError(
                     "`ship` needs a tested set model of a `mix`, or a new judge, `check` or "
                     "figures for the ready model. Use `general`, `checking` or `ready`."
                 )
             inputs["table"] = f"results/{self.name}/tables/reranking.csv"
-        model = self.checking_model(mix or ready or "")
+        model = self.checking_model(mix or ready_dataset or "")
         return inputs | {"model": f"{self.data}/models/{model}/sentorder.json"}
 
 
 def revision_of(source: str) -> str:
+    """Return the hash of a model's folder, or else the revision in its `name@revision`."""
     return content_hash(Path(source)) if Path(source).is_dir() else source.partition("@")[2]
 
 
-def shaping_results(settings: Any) -> Any:
+def without_unused_settings(settings: Any) -> Any:
+    """Return nested settings without those that are empty or cannot change a result."""
     if not isinstance(settings, dict):
         return settings
     kept = (name for name, value in settings.items() if value not in (None, "", [], {}))
-    return {name: shaping_results(settings[name]) for name in kept if name not in SHAPE_NO_RESULT}
+    return {
+        name: without_unused_settings(settings[name])
+        for name in kept
+        if name not in OPERATIONAL_SETTINGS
+    }

@@ -1,109 +1,123 @@
-"""The tables that the paper lacks: our methods beside BerTSP, and its figures beside our run."""
+"""Two tables that the paper lacks: our methods beside BerTSP, and its figures beside our run."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from sentorder.decoding.decoders import RERANKED
 from sentorder.evaluation.summary import HEADLINE, System
-from sentorder.report.names import METRICS
+from sentorder.report.names import METRIC_NAMES
 from sentorder.report.ordering.paper_layout import (
     OVERALL,
     Row,
-    cells,
-    filled,
-    heading,
-    own_systems,
+    group_heading,
+    metric_cells,
     seeds_note,
     training_note,
+    user_systems,
+    without_empty_groups,
 )
-from sentorder.report.ordering.run import OrderingRun
+from sentorder.report.ordering.run import OrderingRun, descriptions
 from sentorder.report.published import published_results
 from sentorder.report.rendering.layout import Cell, Layout
 from sentorder.report.rendering.table import Table, frame
 
-NOTE = (
-    "All documents, under a shuffled numbering. Bold is the best of a group, and † is better than "
-    "its first row (paired test, p < 0.05). Intervals are 95%, by bootstrap."
+ADDITIONS_NOTE = (
+    "All documents, under a shuffled numbering. Bold marks the best figure of a group, and † is "
+    "significantly better than its first row (paired test, p < 0.05). Intervals are 95% bootstrap "
+    "intervals."
 )
-PUBLISHED_NOTE = (
-    "Paper is Table 3 of Keswani and Jhamtani (INLG 2021), from bert-base-uncased on their own "
-    "preparation of each corpus. Intervals are 95%, by bootstrap."
+REPLICATION_NOTE = (
+    "The paper's figures are from Table 3 of Keswani and Jhamtani (INLG 2021), who used "
+    "bert-base-uncased on their own preparation of each corpus. Intervals are 95% bootstrap "
+    "intervals."
 )
-BOUNDED = {"pmr": ".1f", "tau": ".3f"}
+INTERVAL_FORMATS = {"pmr": ".1f", "tau": ".3f"}  # the metrics that are shown with an interval
 
 
-def additions(runs: list[OrderingRun]) -> Iterator[Table]:
-    yield our_methods(runs)
-    if len((beside := beside_the_paper([run for run in runs if run.paper_scorer])).rows):
-        yield beside
+def comparison_tables(runs: list[OrderingRun]) -> Iterator[Table]:
+    """Yield `additions`, and `replication` if a dataset is comparable with the paper's."""
+    yield additions_table(runs)
+    replication = replication_table([run for run in runs if run.paper_scorer])
+    if len(replication.rows):
+        yield replication
 
 
-def our_methods(runs: list[OrderingRun]) -> Table:
-    groups, records = [], []
+def additions_table(runs: list[OrderingRun]) -> Table:
+    """Return the table of our decoders and scorers, each tested against `ensemble`."""
+    groups = []
+    records = []
     for run in runs:
-        systems = [System(run.lead, "ensemble"), System(run.lead, "lop")]
+        systems = [System(run.first_scorer, "ensemble"), System(run.first_scorer, "lop")]
         for scorer in run.predictions:
-            systems += [run.best_of(scorer), System(scorer, RERANKED)]
-        systems += own_systems(run)
-        systems = [system for system in dict.fromkeys(systems) if system in run.outcomes.fractions]
+            systems += [run.default_system(scorer), System(scorer, RERANKED)]
+        systems += user_systems(run)
+        systems = [system for system in dict.fromkeys(systems) if run.has(system)]
         rows = [Row(run.system_name(system), system, {"†": systems[0]}) for system in systems]
-        shown = cells(run, rows, "all", HEADLINE)
-        for line, system in zip(shown, systems, strict=True):
-            line += [Cell(interval(run.measured(system), metric)) for metric in BOUNDED]
-            records.append(record(run, system))
-        groups.append((heading(run, "all"), shown))
-    header = ["Model", *(METRICS[m] for m in HEADLINE), *(f"{METRICS[m]}, 95%" for m in BOUNDED)]
-    layout = Layout(header, groups, [NOTE, *seeds_note(runs)])
-    notes = [run.description for run in runs]
-    return Table("additions", "Our methods beside BerTSP", frame(records), notes, layout=layout)
+        lines = metric_cells(run, rows, "all", HEADLINE)
+        for line, system in zip(lines, systems, strict=True):
+            values = run.system_metrics(system)
+            line += [Cell(format_interval(values, metric)) for metric in INTERVAL_FORMATS]
+            records.append(csv_record(run, system))
+        groups.append((group_heading(run, "all"), lines))
+    header = ["Model", *(METRIC_NAMES[metric] for metric in HEADLINE)]
+    header += [f"{METRIC_NAMES[metric]}, 95%" for metric in INTERVAL_FORMATS]
+    layout = Layout(header, groups, [ADDITIONS_NOTE, *seeds_note(runs)])
+    title = "Our methods beside BerTSP"
+    return Table("additions", title, frame(records), descriptions(runs), layout=layout)
 
 
-def beside_the_paper(runs: list[OrderingRun]) -> Table:
-    groups, records = [], []
+def replication_table(runs: list[OrderingRun]) -> Table:
+    """Return the table of the paper's PMR and tau beside ours, for each of its methods."""
+    groups = []
+    records = []
     for run in runs:
-        shown = []
-        for name, decoder, indexing in OVERALL:
-            if (system := System(run.lead, decoder, indexing)) not in run.outcomes.fractions:
+        lines = []
+        for name, decoder, numbering in OVERALL:
+            system = System(run.first_scorer, decoder, numbering)
+            if not run.has(system):
                 continue
-            theirs = published_results()[run.published_as or "", "all", decoder, indexing]
-            ours, line = run.measured(system), [name]
-            for metric, style in BOUNDED.items():
-                line += [
-                    f"{theirs[metric]:.2f}",
-                    f"{ours[metric]:{style}} {interval(ours, metric)}",
-                ]
-            shown.append(list(map(Cell, line)))
-            figures = record(run, system) | {f"paper_{m}": theirs[m] for m in BOUNDED}
-            records.append(figures | setting_of(run))
-        groups.append((heading(run, "all", run.training_percent), shown))
-    header = ["Model", *(f"{METRICS[m]}, {whose}" for m in BOUNDED for whose in ("paper", "ours"))]
-    layout = Layout(header, filled(groups), [PUBLISHED_NOTE, *training_note(runs)])
-    notes = [run.description for run in runs]
-    return Table(
-        "replication", "The paper's figures and ours", frame(records), notes, layout=layout
-    )
+            paper = published_results()[run.published_as or "", "all", decoder, numbering]
+            ours = run.system_metrics(system)
+            line = [name]
+            for metric, number_format in INTERVAL_FORMATS.items():
+                line.append(f"{paper[metric]:.2f}")
+                line.append(f"{ours[metric]:{number_format}} {format_interval(ours, metric)}")
+            lines.append(list(map(Cell, line)))
+            paper_columns = {f"paper_{metric}": paper[metric] for metric in INTERVAL_FORMATS}
+            records.append(csv_record(run, system) | paper_columns | overview_columns(run))
+        groups.append((group_heading(run, "all", run.training_percent), lines))
+    header = ["Model"]
+    for metric in INTERVAL_FORMATS:
+        header += [f"{METRIC_NAMES[metric]}, paper", f"{METRIC_NAMES[metric]}, ours"]
+    layout = Layout(header, without_empty_groups(groups), [REPLICATION_NOTE, *training_note(runs)])
+    title = "The paper's figures and ours"
+    return Table("replication", title, frame(records), descriptions(runs), layout=layout)
 
 
-def setting_of(run: OrderingRun) -> dict[str, Any]:
-    """Return what the overview of all experiments shows beside the paper's methods."""
-    ours = run.best_of(run.ours)
+def overview_columns(run: OrderingRun) -> dict[str, Any]:
+    """Return the columns of `replication.csv` that describe the dataset, model and our method."""
+    system = run.default_system(run.headline_scorer)
     return {
         "label": run.title,
         "published_as": run.published_as,
-        "model": run.model_name(run.lead),
+        "model": run.model_name(run.first_scorer),
         "training_percent": run.training_percent,
-        "own_method": run.system_name(ours),
-        **{f"own_{metric}": run.measured(ours)[metric] for metric in BOUNDED},
+        "own_method": run.system_name(system),
+        **{f"own_{metric}": run.system_metrics(system)[metric] for metric in INTERVAL_FORMATS},
     }
 
 
-def interval(measured: dict[str, Any], metric: str) -> str:
-    low, high = (format(measured[f"{metric}_{end}"], BOUNDED[metric]) for end in ("low", "high"))
+def format_interval(values: dict[str, Any], metric: str) -> str:
+    """Format a metric's 95% interval as "[low, high]"."""
+    number_format = INTERVAL_FORMATS[metric]
+    low = format(values[f"{metric}_low"], number_format)
+    high = format(values[f"{metric}_high"], number_format)
     return f"[{low}, {high}]"
 
 
-def record(run: OrderingRun, system: System) -> dict[str, Any]:
-    ends = (f"{metric}_{end}" for metric in BOUNDED for end in ("low", "high"))
-    columns = ("dataset", *System._fields, "documents", *HEADLINE, *ends)
-    measured = run.measured(system)
-    return {column: measured[column] for column in columns}
+def csv_record(run: OrderingRun, system: System) -> dict[str, Any]:
+    """Return a system's headline metrics and intervals, as a row of a CSV file."""
+    bounds = (f"{metric}_{end}" for metric in INTERVAL_FORMATS for end in ("low", "high"))
+    columns = ("dataset", *System._fields, "documents", *HEADLINE, *bounds)
+    values = run.system_metrics(system)
+    return {column: values[column] for column in columns}

@@ -1,117 +1,152 @@
-"""The claims of Keswani and Jhamtani (INLG 2021), tested on pairwise scores."""
+"""The claims of the BerTSP paper (Keswani and Jhamtani, INLG 2021), tested on pair scores."""
 
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from sentorder.evaluation.summary import System
-from sentorder.report.ordering.run import OrderingRun
+from sentorder.report.ordering.run import OrderingRun, descriptions
 from sentorder.report.published import SIZES, published_results
 from sentorder.report.rendering.table import Table
 from sentorder.report.verdicts import Verdict, verdict_table
 
 UNITS = {"pmr": "PMR", "tau": "tau"}
-ROUNDING = 0.01  # of a difference between two of the paper's figures
-# A sample in which no document differs has no interval, yet may come of a mean of 3.7 that do.
-UNSEEN_DOCUMENTS = 4
+ROUNDING = 0.01  # the possible error of a difference between two of the paper's figures
+# If two systems agree on every document of a sample, the interval has no width. Yet the expected
+# number of disagreements could be 3.7, so a miss of up to this many documents is inconclusive.
+SLACK_DOCUMENTS = 4
 LEVEL_MARGIN = 2  # in points of PMR
-WORST, CORRECT = ("toposort", "reverse"), ("toposort", "correct")
-APPROX, ENSEMBLE = ("approx", "shuffled"), ("ensemble", "shuffled")
+
+Method = tuple[str, str]  # a decoder and a numbering
+WORST = ("toposort", "reverse")
+CORRECT = ("toposort", "correct")
+APPROX = ("approx", "shuffled")
+ENSEMBLE = ("ensemble", "shuffled")
 
 
 class Gain(NamedTuple):
-    words: str
-    better: tuple[str, str]
-    worse: tuple[str, str]
+    """A claim that one method is better than another in one metric, on a subset of documents."""
+
+    statement: str
+    better: Method
+    worse: Method
     metric: str
     subset: str = "all"
 
     @property
     def claim(self) -> str:
-        return f"{self.words} (gain in {UNITS.get(self.metric, 'points')})"
+        """The statement with its unit, as the tables show it."""
+        return f"{self.statement} (gain in {UNITS.get(self.metric, 'points')})"
 
 
+LEAK = Gain(
+    "Where there is a cycle, B-TSort gains from the correct numbering",
+    CORRECT,
+    WORST,
+    "tau",
+    "cyclic",
+)
+ENSEMBLE_PMR = Gain("BerTSP-Ensemble beats B-TSort's worst case", ENSEMBLE, WORST, "pmr")
+ENSEMBLE_TAU = ENSEMBLE_PMR._replace(metric="tau")
+APPROX_TAU = Gain("BerTSP-Approx beats B-TSort's worst case", APPROX, WORST, "tau")
 GAINS = (
-    Gain(
-        "Where there is a cycle, B-TSort gains from the correct numbering",
-        CORRECT,
-        WORST,
-        "tau",
-        "cyclic",
-    ),
-    Gain("BerTSP-Ensemble beats B-TSort's worst case", ENSEMBLE, WORST, "pmr"),
-    Gain("BerTSP-Ensemble beats B-TSort's worst case", ENSEMBLE, WORST, "tau"),
-    Gain("BerTSP-Approx beats B-TSort's worst case", APPROX, WORST, "tau"),
+    LEAK,
+    ENSEMBLE_PMR,
+    ENSEMBLE_TAU,
+    APPROX_TAU,
     Gain("BerTSP-Ensemble beats BerTSP-Approx", ENSEMBLE, APPROX, "pmr"),
     Gain("BerTSP beats B-TSort's worst case on long documents", APPROX, WORST, "tau", "long"),
     Gain("BerTSP finds more first sentences", APPROX, WORST, "first"),
     Gain("BerTSP finds more last sentences", APPROX, WORST, "last"),
     Gain("BerTSP puts more sentences within one place of their own", APPROX, WORST, "window_1"),
 )
-STEADY = "BerTSP does not depend on the numbering (documents that it changes, ties aside)"
-LEVEL = "BerTSP-Ensemble reaches its published level (PMR)"
+INVARIANCE_CLAIM = "BerTSP does not depend on the numbering (documents that it changes, ties aside)"
+LEVEL_CLAIM = "BerTSP-Ensemble reaches its published level (PMR)"
 
 
 def ordering_claims(runs: list[OrderingRun]) -> list[Table]:
-    """A scorer that is no part of the paper tests none of its claims."""
-    if not (runs := [run for run in runs if run.scores and run.follows_paper]):
+    """Return the table of verdicts, or no table if no dataset has the paper's kind of scores."""
+    runs = [run for run in runs if run.scores and run.follows_paper]
+    if not runs:
         return []
-    verdicts = [verdict for claim in zip(*map(claims_of, runs), strict=True) for verdict in claim]
-    if absent := [name for name in SIZES if name not in {run.published_as for run in runs}]:
-        verdicts.append(Verdict("Any of these, on the paper's other datasets", ", ".join(absent)))
-    notes = [run.description for run in runs]
-    return [verdict_table("claims_ordering", "The claims of BerTSP", verdicts, notes)]
+    by_claim = zip(*map(dataset_verdicts, runs), strict=True)
+    verdicts = [verdict for group in by_claim for verdict in group]
+    covered = {run.published_as for run in runs}
+    if missing := [name for name in SIZES if name not in covered]:
+        verdicts.append(Verdict("Any of these, on the paper's other datasets", ", ".join(missing)))
+    return [verdict_table("claims_ordering", "The claims of BerTSP", verdicts, descriptions(runs))]
 
 
-def claims_of(run: OrderingRun) -> Iterator[Verdict]:
-    def untested(claim: str, subset: str, *methods: tuple[str, str]) -> Verdict:
-        kinds = {"cyclic": "with a cycle", "long": f"of over {run.settings.long_above} sentences"}
-        rests_on = f"{run.members(subset).sum():,} {kinds.get(subset, 'documents')}"
-        rests_on += f"; exact up to {run.exact_up_to}" * (ENSEMBLE in methods)
-        return Verdict(claim, run.title, run.model_name(run.lead), rests_on)
-
+def dataset_verdicts(run: OrderingRun) -> Iterator[Verdict]:
+    """Yield a verdict on every claim for one dataset, always in the same order."""
     for gain in GAINS:
-        yield gained(run, gain, untested(gain.claim, gain.subset, gain.better, gain.worse))
-    yield steady(run, untested(STEADY, "all", ENSEMBLE))
-    yield level(run, untested(LEVEL, "all", ENSEMBLE))
+        yield gain_verdict(run, gain)
+    yield invariance_verdict(run)
+    yield level_verdict(run)
 
 
-def published(run: OrderingRun, subset: str, method: tuple[str, str], metric: str) -> float:
+def untested_verdict(run: OrderingRun, claim: str, subset: str, *methods: Method) -> Verdict:
+    """Return a verdict without figures, which says what documents a claim would be tested on."""
+    subsets = {"cyclic": "with a cycle", "long": f"of over {run.settings.long_above} sentences"}
+    basis = f"{run.subset_mask(subset).sum():,} {subsets.get(subset, 'documents')}"
+    if ENSEMBLE in methods:
+        basis += f"; exact up to {run.exact_up_to}"
+    return Verdict(claim, run.title, run.model_name(run.first_scorer), basis)
+
+
+def published_figure(run: OrderingRun, subset: str, method: Method, metric: str) -> float | None:
+    """Return the paper's figure for a method on this dataset, or None if it has none."""
     corpus = run.published_as if run.paper_scorer else None
-    return published_results().get((corpus or "", subset, *method), {}).get(metric, math.nan)
-
-
-def known(figure: float) -> float | None:
+    figure = published_results().get((corpus or "", subset, *method), {}).get(metric, math.nan)
     return None if math.isnan(figure) else figure
 
 
 def published_gain(run: OrderingRun, gain: Gain) -> float | None:
-    better, worse = (published(run, gain.subset, m, gain.metric) for m in (gain.better, gain.worse))
-    return known(round(better - worse, 2))
+    """Return the paper's gain on this dataset, or None if it lacks either figure."""
+    better = published_figure(run, gain.subset, gain.better, gain.metric)
+    worse = published_figure(run, gain.subset, gain.worse, gain.metric)
+    return None if better is None or worse is None else round(better - worse, 2)
 
 
-def gained(run: OrderingRun, gain: Gain, found: Verdict) -> Verdict:
-    style = "+.3f" if gain.metric == "tau" else "+.2f"
-    found = found._replace(theirs=published_gain(run, gain), style=style)
-    better, worse = System(run.lead, *gain.better), System(run.lead, *gain.worse)
-    if not (test := run.test(better, worse, gain.subset).get(gain.metric)):
-        return found
-    found = found._replace(ours=test["difference"], low=test["low"], high=test["high"])
-    is_share = gain.metric in ("pmr", "first", "last")
-    slack = 100 * UNSEEN_DOCUMENTS / run.members(gain.subset).sum() if is_share else 0
-    return found.gaining(rounding=ROUNDING, slack=slack)
+def gain_verdict(run: OrderingRun, gain: Gain) -> Verdict:
+    """Test a claimed gain with the paired test of its two methods."""
+    verdict = untested_verdict(run, gain.claim, gain.subset, gain.better, gain.worse)
+    number_format = "+.3f" if gain.metric == "tau" else "+.2f"
+    verdict = verdict._replace(theirs=published_gain(run, gain), number_format=number_format)
+    better = System(run.first_scorer, *gain.better)
+    worse = System(run.first_scorer, *gain.worse)
+    test = run.paired_tests(better, worse, gain.subset).get(gain.metric)
+    if not test:
+        return verdict
+    verdict = verdict._replace(ours=test["difference"], low=test["low"], high=test["high"])
+    counts_documents = gain.metric in ("pmr", "first", "last")
+    slack = 100 * SLACK_DOCUMENTS / run.subset_mask(gain.subset).sum() if counts_documents else 0
+    return verdict.as_gain(rounding=ROUNDING, slack=slack)
 
 
-def steady(run: OrderingRun, found: Verdict) -> Verdict:
-    if not (effect := run.numbering.get((run.lead, "ensemble"))):
-        return found
-    return found._replace(theirs=0, ours=effect["leaks"], style="d").holding(not effect["leaks"])
+def invariance_verdict(run: OrderingRun) -> Verdict:
+    """Test the claim that the numbering changes no order of `ensemble`, apart from ties."""
+    verdict = untested_verdict(run, INVARIANCE_CLAIM, "all", ENSEMBLE)
+    effect = run.numbering.get((run.first_scorer, "ensemble"))
+    if not effect:
+        return verdict
+    verdict = verdict._replace(theirs=0, ours=effect["leaks"], number_format="d")
+    return verdict.with_direction(not effect["leaks"])
 
 
-def level(run: OrderingRun, found: Verdict) -> Verdict:
-    theirs, system = known(published(run, "all", ENSEMBLE, "pmr")), System(run.lead, *ENSEMBLE)
-    if theirs is None or system not in run.outcomes.fractions:
-        return found
-    ours, low, high = (run.measured(system)[f"pmr{end}"] for end in ("", "_low", "_high"))
-    found = found._replace(theirs=theirs, ours=ours, low=low, high=high, style=".1f")
-    return found.sized(LEVEL_MARGIN)
+def level_verdict(run: OrderingRun) -> Verdict:
+    """Compare the PMR of `ensemble` with the paper's."""
+    verdict = untested_verdict(run, LEVEL_CLAIM, "all", ENSEMBLE)
+    paper_pmr = published_figure(run, "all", ENSEMBLE, "pmr")
+    system = System(run.first_scorer, *ENSEMBLE)
+    if paper_pmr is None or not run.has(system):
+        return verdict
+    ours = run.system_metrics(system)
+    verdict = verdict._replace(
+        theirs=paper_pmr,
+        ours=ours["pmr"],
+        low=ours["pmr_low"],
+        high=ours["pmr_high"],
+        number_format=".1f",
+    )
+    return verdict.with_size(LEVEL_MARGIN)

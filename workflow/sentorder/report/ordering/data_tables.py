@@ -1,4 +1,4 @@
-"""The tables that describe data and training: Table 8, what was dropped, cycles and curves."""
+"""Tables about data and training: Table 8, dropped documents, cycles and learning curves."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,61 +6,78 @@ from typing import Any
 import pandas as pd
 
 from sentorder.corpora.documents import SPLITS
-from sentorder.report.ordering.run import OrderingRun
+from sentorder.report.ordering.run import OrderingRun, descriptions
 from sentorder.report.published import CYCLIC_PERCENT, SIZES
 from sentorder.report.rendering.layout import Cell, Layout
 from sentorder.report.rendering.table import Table, frame
 
 DROPPED_NOTE = (
-    "marked counts documents with marks of position, which drops none. leaked counts those removed "
-    "from train because dev or test has them, or from dev because test has them."
+    "Marked counts the documents with headings or closing marks that reveal a position; they are "
+    "not dropped. Leaked counts those removed from train because they are also in dev or test, "
+    "or from dev because they are also in test."
 )
 GRAPH_NOTE = (
-    "A document is cyclic if its toposort graph has a cycle. A pair is neutral if both of its "
-    "directions score above 0.5."
+    "A document is cyclic if the graph that toposort reads has a cycle. A pair is neutral if both "
+    "of its directions have a probability above 0.5."
 )
 
 
 def data_tables(runs: list[OrderingRun]) -> Iterator[Table]:
-    notes = [run.description for run in runs]
-    described = list(map(sizes, runs))
-    lines = [
-        [run.title, f"{row['mean_length']:.1f}", *(f"{row[split]:,}" for split in SPLITS)]
-        for run, row in zip(runs, described, strict=True)
-    ]
-    header = ["Dataset", "Mean Length", *map(str.capitalize, SPLITS)]
-    layout = Layout(header, [("", [list(map(Cell, line)) for line in lines])], [])
-    yield Table("table8_datasets", "The datasets", frame(described), notes, layout=layout)
-    dropped = frame(
-        {"dataset": run.name, "split": split} | tally
-        for run in runs
-        for split, tally in run.counts.items()
-        if tally["read"]
-    )
-    kept_last = sorted(dropped.columns, key=lambda name: name in ("documents", "sentences"))
-    yield Table("dropped", "Documents read and dropped", dropped[kept_last], [DROPPED_NOTE, *notes])
-    graphs = [row for run in runs for row in graph_shares(run)]
-    if graphs:
+    """Yield the tables of this module that have rows."""
+    notes = descriptions(runs)
+    yield datasets_table(runs)
+    yield dropped_table(runs)
+    if graphs := [row for run in runs for row in graph_statistics(run)]:
         yield Table("graphs", "Cycles and neutral pairs", frame(graphs), [GRAPH_NOTE, *notes])
-    if len(curves := learning_curves(runs)):
+    curves = learning_curves(runs)
+    if len(curves):
         formats = {"train_loss": ".4f", "dev_loss": ".4f"}
         yield Table("training", "Learning curves", curves, notes, formats)
 
 
-def sizes(run: OrderingRun) -> dict[str, Any]:
-    documents = {split: tally["documents"] for split, tally in run.counts.items()}
-    added = run.outcomes.documents[run.lead]["sentences"][~run.members("all")].astype(int)
-    documents["test"] -= len(added)
-    sentences = sum(tally["sentences"] for tally in run.counts.values()) - added.sum()
-    mean = sentences / sum(documents.values())
-    theirs = {f"paper_{name}": size for name, size in SIZES.get(run.published_as or "", {}).items()}
-    return {"dataset": run.name, "mean_length": mean} | documents | theirs
+def datasets_table(runs: list[OrderingRun]) -> Table:
+    """Return the paper's Table 8: each dataset's mean length and the sizes of its splits."""
+    rows = [dataset_sizes(run) for run in runs]
+    lines = []
+    for run, row in zip(runs, rows, strict=True):
+        texts = [run.title, f"{row['mean_length']:.1f}", *(f"{row[split]:,}" for split in SPLITS)]
+        lines.append(list(map(Cell, texts)))
+    header = ["Dataset", "Mean Length", *map(str.capitalize, SPLITS)]
+    layout = Layout(header, [("", lines)], [])
+    return Table("table8_datasets", "The datasets", frame(rows), descriptions(runs), layout=layout)
 
 
-def graph_shares(run: OrderingRun) -> Iterator[dict[str, Any]]:
+def dropped_table(runs: list[OrderingRun]) -> Table:
+    """Return the table of how many documents each split read, dropped and kept."""
+    rows = frame(
+        {"dataset": run.name, "split": split} | counts
+        for run in runs
+        for split, counts in run.counts.items()
+        if counts["read"]
+    )
+    columns = sorted(rows.columns, key=lambda name: name in ("documents", "sentences"))
+    notes = [DROPPED_NOTE, *descriptions(runs)]
+    return Table("dropped", "Documents read and dropped", rows[columns], notes)
+
+
+def dataset_sizes(run: OrderingRun) -> dict[str, Any]:
+    """Return a dataset's row of Table 8, without test documents added for their length."""
+    documents = {split: counts["documents"] for split, counts in run.counts.items()}
+    test_lengths = run.outcomes.documents[run.first_scorer]["sentences"]
+    added_lengths = test_lengths[~run.subset_mask("all")].astype(int)
+    documents["test"] -= len(added_lengths)
+    sentences = sum(counts["sentences"] for counts in run.counts.values()) - added_lengths.sum()
+    mean_length = sentences / sum(documents.values())
+    paper = {f"paper_{name}": size for name, size in SIZES.get(run.published_as or "", {}).items()}
+    return {"dataset": run.name, "mean_length": mean_length} | documents | paper
+
+
+def graph_statistics(run: OrderingRun) -> Iterator[dict[str, Any]]:
+    """Yield each scorer's percentages of cyclic documents and of neutral pairs."""
     for scorer in run.scores:
-        documents = run.outcomes.documents[scorer][run.members("all")]
-        lengths, neutral = documents["sentences"].astype(int), documents["neutral_pairs"]
+        documents = run.outcomes.documents[scorer][run.subset_mask("all")]
+        lengths = documents["sentences"].astype(int)
+        neutral = documents["neutral_pairs"]
         row = {
             "dataset": run.name,
             "scorer": scorer,
@@ -75,11 +92,14 @@ def graph_shares(run: OrderingRun) -> Iterator[dict[str, Any]]:
 
 
 def learning_curves(runs: list[OrderingRun]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"dataset": run.name, "scorer": scorer, **point, "chosen": point == card["metrics"]}
-        | {"chosen_by": f"dev_{card['settings'].get('select_by', 'loss')}"}
-        for run in runs
-        if not run.model_of
-        for scorer, card in run.cards.items()
-        for point in card.get("curve", ())
-    )
+    """Return a row for each evaluation on dev of each trained model. `chosen` is the one kept."""
+    rows = []
+    for run in runs:
+        if run.model_of:
+            continue
+        for scorer, card in run.cards.items():
+            criterion = f"dev_{card['settings'].get('select_by', 'loss')}"
+            for point in card.get("curve", ()):
+                choice = {"chosen": point == card["metrics"], "chosen_by": criterion}
+                rows.append({"dataset": run.name, "scorer": scorer} | point | choice)
+    return pd.DataFrame(rows)

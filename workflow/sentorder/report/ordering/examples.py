@@ -1,4 +1,4 @@
-"""Samples of what the decoders made. Text goes under examples/, which git does not hold."""
+"""Example documents with each decoder's order: the paper's Table 7, and the page's heat maps."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,92 +9,114 @@ from scipy.special import expit
 
 from sentorder.evaluation.predictions import GIVEN
 from sentorder.evaluation.summary import System
-from sentorder.report.ordering.paper_layout import own_systems
-from sentorder.report.ordering.run import OrderingRun
+from sentorder.report.names import decoder_name
+from sentorder.report.ordering.paper_layout import user_systems
+from sentorder.report.ordering.run import OrderingRun, descriptions
 from sentorder.report.rendering.layout import Cell, Group, Layout
 from sentorder.report.rendering.table import Table
 from sentorder.scoring.scores import read_scores
 
-NAME = "table7_examples"
-LONGEST = 6
-NOTE = (
-    "Sentences are numbered in their gold order. The documents are the first short ones, in the "
-    "seeded order of the split, on which the decoders disagree under one shuffled indexing. "
-    "Unlike the paper's, they are not chosen for any decoder's success."
+TABLE_NAME = "table7_examples"
+MAX_EXAMPLE_SENTENCES = 6
+EXAMPLES_NOTE = (
+    "Sentences are numbered in their gold order. The examples are the first short documents of "
+    "the shuffled split on which the decoders disagree. Unlike the paper's, they are not chosen "
+    "to favor any decoder."
 )
+TEXT_NOTE = f"The sentences are in examples/{TABLE_NAME} once the corpus has been prepared."
 
 
-def ordering_examples(runs: list[OrderingRun]) -> tuple[Table, Table]:
-    """Return Table 7: the orders, and their sentences apart."""
-    orders, sentences = [], []
-    bare: list[Group] = []
-    whole: list[Group] = []
+def example_tables(runs: list[OrderingRun]) -> tuple[Table, Table]:
+    """Return Table 7 without the sentences, which git can hold, and with them."""
+    orders = []
+    sentences = []
+    groups: list[Group] = []
+    groups_with_text: list[Group] = []
     for run in runs:
-        chosen = choose(run)
-        orders.append(chosen)
-        sentences += [
-            {"dataset": run.name, "id": name, "number": number, "sentence": sentence}
-            for name in chosen["id"].unique()
-            for number, sentence in enumerate(run.texts.get(name, ()), 1)
-        ]
-        for name, rows in chosen.groupby("id", sort=False):
-            heading = f"Example {len(bare) + 1}: {run.title}, {name}"
-            text = [[Cell(f"s{i}"), Cell(s)] for i, s in enumerate(run.texts.get(name, ()), 1)]
-            bare.append((heading, list(answers(run, rows))))
-            whole.append((heading, text + bare[-1][1]))
-    where = f"Their text is in examples/{NAME} once the corpus has been prepared."
-    notes = [NOTE, where, *(run.description for run in runs)]
-    alone, with_text = (Layout(["Model", "Order"], groups, [], 2) for groups in (bare, whole))
-    quoted = Table(NAME, "Examples", pd.DataFrame(sentences), [NOTE], layout=with_text)
-    return Table(NAME, "Examples", pd.concat(orders), notes, layout=alone), quoted
+        examples = choose_examples(run)
+        orders.append(examples)
+        for document_id, rows in examples.groupby("id", sort=False):
+            numbered = list(enumerate(run.texts.get(document_id, ()), 1))
+            sentences += [
+                {"dataset": run.name, "id": document_id, "number": number, "sentence": sentence}
+                for number, sentence in numbered
+            ]
+            heading = f"Example {len(groups) + 1}: {run.title}"
+            text_lines = [[Cell(f"s{number}"), Cell(sentence)] for number, sentence in numbered]
+            order_lines = list(order_cells(run, rows))
+            groups.append((heading, order_lines))
+            groups_with_text.append((heading, text_lines + order_lines))
+    header = ["Model", "Order"]
+    without_text = Table(
+        TABLE_NAME,
+        "Examples",
+        pd.concat(orders),
+        [EXAMPLES_NOTE, TEXT_NOTE, *descriptions(runs)],
+        layout=Layout(header, groups, [], labels=2),
+    )
+    with_text = Table(
+        TABLE_NAME,
+        "Examples",
+        pd.DataFrame(sentences),
+        [EXAMPLES_NOTE],
+        layout=Layout(header, groups_with_text, [], labels=2),
+    )
+    return without_text, with_text
 
 
-def answers(run: OrderingRun, rows: pd.DataFrame) -> Iterator[list[Cell]]:
-    """Show the paper's two methods and a user's own, and then whichever give another order."""
-    papers = {(run.lead, "toposort"): "B-TSort", (run.lead, "ensemble"): "BerTSP"}
-    names = papers if run.follows_paper else {}
-    wanted = {*papers, *(system[:2] for system in own_systems(run))}
+def order_cells(run: OrderingRun, rows: pd.DataFrame) -> Iterator[list[Cell]]:
+    """Yield one example's orders: the paper's two methods, a user's own, and any that differ."""
+    paper_names = {
+        (run.first_scorer, "toposort"): "B-TSort",
+        (run.first_scorer, "ensemble"): "BerTSP-Ensemble",
+    }
+    names = paper_names if run.follows_paper else {}
+    always_shown = {*paper_names, *(system[:2] for system in user_systems(run))}
     orders = {(row.scorer, row.decoder): row.order for row in rows.itertuples()}
     seen = set()
-    for key in sorted(orders, key=lambda key: key not in wanted):
-        if key in wanted or orders[key] not in seen:
+    for key in sorted(orders, key=lambda key: key not in always_shown):
+        if key in always_shown or orders[key] not in seen:
             seen.add(orders[key])
             order = list(map(int, orders[key].split()))
-            shown = Cell(" → ".join(f"s{i}" for i in order), order == sorted(order))
-            yield [Cell(names.get(key) or run.system_name(System(*key))), shown]
+            arrows = Cell(" → ".join(f"s{i}" for i in order), bold=order == sorted(order))
+            yield [Cell(names.get(key) or run.system_name(System(*key))), arrows]
 
 
-def choose(run: OrderingRun) -> pd.DataFrame:
-    rows = pd.concat(
-        rows[rows["indexing"].isin(["shuffled", GIVEN]) & (rows["shuffle"] == 0)].assign(
-            scorer=scorer
-        )
-        for scorer, rows in run.outcomes.predictions.items()
-    )
-    rows = rows.assign(
-        dataset=run.name, order=[" ".join(str(i + 1) for i in order) for order in rows["order"]]
-    )
-    documents = rows.groupby("id", sort=False)
-    telling = (documents["order"].nunique() > 1) & (documents["sentences"].first() <= LONGEST)
-    names = telling.sort_values(ascending=False, kind="stable").index[: run.settings.examples]
-    chosen = pd.concat(documents.get_group(name) for name in names)
-    return chosen[["dataset", "id", "scorer", "decoder", "order"]]
+def choose_examples(run: OrderingRun) -> pd.DataFrame:
+    """Return every system's order, counted from 1, of a few short documents where they differ."""
+    parts = []
+    for scorer, predictions in run.outcomes.predictions.items():
+        is_first_shuffle = predictions["shuffle"] == 0
+        is_shuffled = predictions["indexing"].isin(["shuffled", GIVEN])
+        parts.append(predictions[is_shuffled & is_first_shuffle].assign(scorer=scorer))
+    rows = pd.concat(parts)
+    orders = [" ".join(str(i + 1) for i in order) for order in rows["order"]]
+    documents = rows.assign(dataset=run.name, order=orders).groupby("id", sort=False)
+    is_short = documents["sentences"].first() <= MAX_EXAMPLE_SENTENCES
+    is_preferred = is_short & (documents["order"].nunique() > 1)
+    ids = is_preferred.sort_values(ascending=False, kind="stable").index[: run.settings.examples]
+    examples = pd.concat(documents.get_group(document_id) for document_id in ids)
+    return examples[["dataset", "id", "scorer", "decoder", "order"]]
 
 
-def samples(run: OrderingRun) -> Iterator[dict[str, Any]]:
-    chosen = dict(iter(choose(run).groupby("id", sort=False)))
-    heat: dict[str, dict[str, np.ndarray]] = {name: {} for name in chosen}
+def page_samples(run: OrderingRun) -> Iterator[dict[str, Any]]:
+    """Yield each example for `report.html`, with each scorer's probabilities in gold order."""
+    examples = dict(iter(choose_examples(run).groupby("id", sort=False)))
+    heat_maps: dict[str, dict[str, list]] = {document_id: {} for document_id in examples}
     for scorer, path in run.scores.items():
-        for document in (d for d in read_scores(path) if d.id in chosen):
-            gold = np.argsort(document.positions)
-            heat[document.id][scorer] = expit(document.terms["precedence"][np.ix_(gold, gold)])
-    for name, rows in chosen.items():
+        for document in read_scores(path):
+            if document.id in examples:
+                gold = np.argsort(document.positions)
+                probabilities = expit(document.terms["precedence"][np.ix_(gold, gold)])
+                heat_maps[document.id][run.scorer_label(scorer)] = probabilities.round(4).tolist()
+    for number, (document_id, rows) in enumerate(examples.items(), 1):
+        orders = []
+        for row in rows.itertuples():
+            order = list(map(int, row.order.split()))
+            orders.append((run.scorer_label(row.scorer), decoder_name(row.decoder), order))
         yield {
-            "title": f"{run.name}, {name}",
-            "sentences": run.texts.get(name, ()),
-            "heat": {scorer: p.round(4).tolist() for scorer, p in heat[name].items()},
-            "orders": [
-                (row.scorer, row.decoder, list(map(int, row.order.split())))
-                for row in rows.itertuples()
-            ],
+            "title": f"{run.title}, example {number}",
+            "sentences": run.texts.get(document_id, ()),
+            "heat": heat_maps[document_id],
+            "orders": orders,
         }

@@ -13,85 +13,91 @@ from sentorder.evaluation.predictions import INDEXINGS
 from sentorder.evaluation.summary import System
 from sentorder.report.names import decoder_name, scorer_name
 from sentorder.report.ordering.run import OrderingRun
-from sentorder.report.rendering.figure import COLOURS, Gallery, panels
+from sentorder.report.rendering.figure import COLOURS, FigureWriter, panels
 
-LEAST_DOCUMENTS_A_POINT = 15
-MEASURES = {"dev_loss": "loss", "dev_accuracy": "pairs in the right order (%)"}
-LINES = list(product(("o-", "s--", "^-."), COLOURS[:-1]))
+MIN_DOCUMENTS_PER_POINT = 15
+AXIS_LABELS = {"dev_loss": "loss", "dev_accuracy": "pairs in the right order (%)"}
+LINE_STYLES = list(product(("o-", "s--", "^-."), COLOURS[:-1]))
 
 
-def indexing_leak(runs: list[OrderingRun], gallery: Gallery) -> None:
+def plot_indexing_leak(runs: list[OrderingRun], writer: FigureWriter) -> None:
+    """Plot each decoder's tau under the three numberings, on documents with a cycle if any."""
     figure, axes = panels([run.title for run in runs])
     for panel, run in zip(axes, runs, strict=True):
-        rows = run.summary[run.summary["scorer"] == run.lead]
+        rows = run.summary[run.summary["scorer"] == run.first_scorer]
         subset = "cyclic" if "cyclic" in set(rows["subset"]) else "all"
         rows = rows[rows["subset"] == subset]
-        for i, (indexing, marker) in enumerate(zip(INDEXINGS, "^ov", strict=True)):
-            dots = rows[rows["indexing"] == indexing]
-            places = np.arange(len(dots)) + 0.2 * (i - 1)
-            colour = COLOURS[(4, 3, 0)[i]]
-            panel.vlines(places, dots["tau_low"], dots["tau_high"], color=colour)
-            panel.plot(places, dots["tau"], marker, color=colour, label=f"{indexing} numbering")
+        for i, (numbering, marker) in enumerate(zip(INDEXINGS, "^ov", strict=True)):
+            dots = rows[rows["indexing"] == numbering]
+            x = np.arange(len(dots)) + 0.2 * (i - 1)
+            color = COLOURS[(4, 3, 0)[i]]
+            panel.vlines(x, dots["tau_low"], dots["tau_high"], color=color)
+            panel.plot(x, dots["tau"], marker, color=color, label=f"{numbering} numbering")
         names = [fill(decoder_name(name), 11, break_long_words=False) for name in dots["decoder"]]
         style: dict[str, Any] = {"rotation": 35, "ha": "right"} if len(names) > 5 else {}
         panel.set_xticks(range(len(dots)), names, fontsize=9, parse_math=False, **style)
-        documents = f"{rows['documents'].iloc[0]:,} documents{' with a cycle' * (subset != 'all')}"
-        panel.set_title(f"{run.title}: {documents}", fontsize=11, parse_math=False)
+        title = f"{run.title}: {rows['documents'].iloc[0]:,} documents"
+        if subset == "cyclic":
+            title += " with a cycle"
+        panel.set_title(title, fontsize=11, parse_math=False)
         panel.set_ylabel("Kendall's tau, with 95% interval")
-    gallery.add(figure, "What the numbering of nodes does to each decoder", "indexing_leak")
+    writer.write(figure, "The effect of the sentence numbering on each decoder", "indexing_leak")
 
 
-def accuracy_by_length(runs: list[OrderingRun], gallery: Gallery) -> None:
+def plot_accuracy_by_length(runs: list[OrderingRun], writer: FigureWriter) -> None:
+    """Plot the percentage of sentences in the correct position against document length."""
     styles: dict[System, tuple[str, str]] = {}  # the panels share one legend
     figure, axes = panels([run.title for run in runs])
     for panel, run in zip(axes, runs, strict=True):
-        lengths = run.outcomes.documents[run.lead]["sentences"].to_numpy()
+        lengths = run.outcomes.documents[run.first_scorer]["sentences"].to_numpy()
         bins = length_bins(lengths)
-        systems = [
-            system
-            for system in run.outcomes.fractions
-            if system.is_fair
-            and (system.scorer == run.lead or system == run.best_of(system.scorer))
-        ]
-        for system in systems:
-            line, colour = styles.setdefault(system, LINES[len(styles) % len(LINES)])
-            fractions = run.outcomes.fractions[system]
-            accuracy = [pooled(fractions[members])[METRICS.index("acc")] for members in bins]
-            middles = [lengths[members].mean() for members in bins]
+        mean_lengths = [lengths[mask].mean() for mask in bins]
+        for system, fractions in run.outcomes.fractions.items():
+            if not system.is_fair:
+                continue
+            if system.scorer != run.first_scorer and system != run.default_system(system.scorer):
+                continue
+            line, color = styles.setdefault(system, LINE_STYLES[len(styles) % len(LINE_STYLES)])
+            accuracy = [pooled(fractions[mask])[METRICS.index("acc")] for mask in bins]
             label = run.system_name(system)
-            panel.plot(middles, accuracy, line, markersize=4, color=colour, label=label)
-        chance = [100 / middle for middle in middles]
-        panel.plot(middles, chance, "x:", color=COLOURS[-1], label="chance")
+            panel.plot(mean_lengths, accuracy, line, markersize=4, color=color, label=label)
+        chance = [100 / length for length in mean_lengths]
+        panel.plot(mean_lengths, chance, "x:", color=COLOURS[-1], label="chance")
         panel.set(xlabel="sentences in the document", ylabel="sentences in place (%)")
         panel.set_ylim(bottom=0)
         panel.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    gallery.add(figure, "Accuracy by length, under a shuffled numbering", "accuracy_by_length")
+    writer.write(figure, "Accuracy by length, under a shuffled numbering", "accuracy_by_length")
 
 
 def length_bins(lengths: np.ndarray) -> list[np.ndarray]:
-    """Return masks of documents, with rare lengths pooled with their neighbours."""
-    bins, members = [], np.zeros(len(lengths), bool)
+    """Return a mask of documents for each length, with rare lengths pooled with their neighbors."""
+    bins = []
+    mask = np.zeros(len(lengths), bool)
     for length in np.unique(lengths):
-        members = members | (lengths == length)
-        if min(members.sum(), (lengths > length).sum()) >= LEAST_DOCUMENTS_A_POINT:
-            bins.append(members)
-            members = np.zeros(len(lengths), bool)
-    return [*bins, members]
+        mask = mask | (lengths == length)
+        if min(mask.sum(), (lengths > length).sum()) >= MIN_DOCUMENTS_PER_POINT:
+            bins.append(mask)
+            mask = np.zeros(len(lengths), bool)
+    return [*bins, mask]
 
 
-def training_convergence(curves: pd.DataFrame, gallery: Gallery, titles: dict[str, str]) -> None:
-    """Give each training a row: its losses, and its accuracy. The star is on the one that chose."""
+def plot_training_convergence(
+    curves: pd.DataFrame, writer: FigureWriter, titles: dict[str, str]
+) -> None:
+    """Plot each model's losses and dev accuracy in two panels. `titles` labels the datasets."""
     groups = list(curves.groupby(["dataset", "scorer"], sort=False))
-    named = [f"{titles[name]}: {scorer_name(scorer)}" for (name, scorer), _ in groups]
-    figure, axes = panels([name for name in named for _ in MEASURES], 2 if len(groups) < 3 else 4)
-    for panel, ((_, curve), measure) in zip(axes, product(groups, MEASURES), strict=True):
-        steps, kept = curve["step"], curve[curve["chosen"]]
-        if measure == "dev_loss":
+    names = [f"{titles[dataset]}: {scorer_name(scorer)}" for (dataset, scorer), _ in groups]
+    columns = 2 if len(groups) < 3 else 4
+    figure, axes = panels([name for name in names for _ in AXIS_LABELS], columns)
+    for panel, ((_, curve), metric) in zip(axes, product(groups, AXIS_LABELS), strict=True):
+        steps = curve["step"]
+        kept = curve[curve["chosen"]]
+        if metric == "dev_loss":
             panel.plot(steps, curve["train_loss"], "o--", color=COLOURS[1], label="train")
-        panel.plot(steps, curve.get(measure, steps * np.nan), "o-", color=COLOURS[3], label="dev")
+        panel.plot(steps, curve.get(metric, steps * np.nan), "o-", color=COLOURS[3], label="dev")
         for step in kept["step"]:
             panel.axvline(step, color=COLOURS[-1], linestyle=":", label="checkpoint kept")
-        if measure in set(curve["chosen_by"]):
-            panel.plot(kept["step"], kept[measure], "k*", ms=14, label="the best, which picked it")
-        panel.set(xlabel="training steps", ylabel=MEASURES[measure])
-    gallery.add(figure, "Training convergence", "training_convergence")
+        if metric in set(curve["chosen_by"]):
+            panel.plot(kept["step"], kept[metric], "k*", ms=14, label="metric that selected it")
+        panel.set(xlabel="training steps", ylabel=AXIS_LABELS[metric])
+    writer.write(figure, "Training convergence", "training_convergence")

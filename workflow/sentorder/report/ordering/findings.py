@@ -1,43 +1,63 @@
-"""The results of an experiment, in sentences. Which systems they compare is fixed beforehand."""
+"""One dataset's results in sentences. The systems to compare do not depend on the results."""
 
 from collections.abc import Iterator
 
-from sentorder.decoding.decoders import PAIRWISE
+from sentorder.decoding.decoders import PAIRWISE, RERANKED
 from sentorder.evaluation.predictions import GIVEN, INDEXINGS
 from sentorder.evaluation.summary import System
-from sentorder.report.names import decoder_name, scorer_name
+from sentorder.report.names import decoder_name
 from sentorder.report.ordering.run import OrderingRun
-from sentorder.report.verdicts import gap_in_words
+from sentorder.report.verdicts import describe_difference
 
 
 def ordering_findings(run: OrderingRun) -> Iterator[str]:
-    ours = run.best_of(run.ours)
-    row = run.measured(ours)
+    """Yield our method's result, how the other methods compare, and the effect of numbering."""
+    ours = run.default_system(run.headline_scorer)
+    reranked = System(ours.scorer, RERANKED)
+    if run.has(reranked):
+        ours = reranked
+    metrics = run.system_metrics(ours)
     yield (
-        f"{name_of(ours)} reaches tau {row['tau']:.3f} (95% interval "
-        f"{row['tau_low']:.3f} to {row['tau_high']:.3f}; chance is 0), and gets {row['pmr']:.1f}% "
-        f"of {row['documents']:,} {run.split} documents exactly right."
+        f"{name_in_sentence(run, ours)} reaches tau {metrics['tau']:.3f} (95% interval "
+        f"{metrics['tau_low']:.3f} to {metrics['tau_high']:.3f}), and orders {metrics['pmr']:.1f}% "
+        f"of {metrics['documents']:,} {run.split} documents exactly right."
     )
-    rivals = {System(run.lead, "ensemble"): "BerTSP's method, {},"} if run.follows_paper else {}
-    rivals |= {run.best_of(scorer): "{}" for scorer in run.own}
-    rivals |= {System(ours.scorer, d): "{}" for _, d in run.numbering if d not in PAIRWISE}
-    for rival, words in rivals.items():
-        if rival != ours and rival in run.outcomes.fractions:
-            test = run.test(ours, rival, "all")["tau"]
-            tau = run.measured(rival)["tau"]
-            yield f"{words.format(name_of(rival))} reaches {tau:.3f}: {gap_in_words(test)}."
+    for system, name in compared_systems(run).items():
+        if system != ours and run.has(system):
+            test = run.paired_tests(ours, system, "all")["tau"]
+            tau = run.system_metrics(system)["tau"]
+            yield f"{name} reaches tau {tau:.3f}; {describe_difference(test)}."
+    yield from numbering_findings(run)
+
+
+def compared_systems(run: OrderingRun) -> dict[System, str]:
+    """Return the systems that our method is compared with, and the name of each."""
+    systems = [run.default_system(scorer) for scorer in (run.headline_scorer, *run.own)]
+    for _, decoder in run.numbering:
+        if decoder not in PAIRWISE:
+            systems.append(System(run.headline_scorer, decoder))
+    names = {system: name_in_sentence(run, system) for system in systems}
+    if run.follows_paper:
+        return {System(run.first_scorer, "ensemble"): "BerTSP-Ensemble"} | names
+    return names
+
+
+def numbering_findings(run: OrderingRun) -> Iterator[str]:
+    """Yield the tau under each numbering, for toposort and any other decoder that leaks."""
     for (scorer, decoder), effect in run.numbering.items():
-        if scorer == run.lead and (decoder == "toposort" or effect["leaks"]):
+        if scorer == run.first_scorer and (decoder == "toposort" or effect["leaks"]):
             correct, shuffled, reverse = (
-                run.measured(System(scorer, decoder, i))["tau"] for i in INDEXINGS
+                run.system_metrics(System(scorer, decoder, numbering))["tau"]
+                for numbering in INDEXINGS
             )
             yield (
-                f"{name_of(System(scorer, decoder))} gives tau {correct:.3f} if sentences are "
-                f"numbered in the right order, {shuffled:.3f} if shuffled and "
-                f"{reverse:.3f} if reversed."
+                f"{name_in_sentence(run, System(scorer, decoder))} gives tau {correct:.3f} if the "
+                f"sentences are numbered in the correct order, {shuffled:.3f} if they are shuffled "
+                f"and {reverse:.3f} if they are reversed."
             )
 
 
-def name_of(system: System) -> str:
-    scorer = scorer_name(system.scorer)
+def name_in_sentence(run: OrderingRun, system: System) -> str:
+    """Return a system's name as the subject of a sentence, such as "Set scorer (Joint)"."""
+    scorer = run.scorer_label(system.scorer)
     return scorer if system.decoder == GIVEN else f"{scorer} ({decoder_name(system.decoder)})"

@@ -1,4 +1,4 @@
-"""How often `check` and `insert` are right."""
+"""The table of how often `check` and `insert` are right."""
 
 from typing import Any
 
@@ -6,54 +6,92 @@ import numpy as np
 
 from sentorder.evaluation.predictions import MENDING
 from sentorder.mending.fitting import SPOILT_SHARE
-from sentorder.report.ordering.run import OrderingRun
+from sentorder.report.ordering.run import OrderingRun, descriptions
 from sentorder.report.rendering.table import Table, frame
 
+# The stored trials: "sound" on clean passages, "spoilt" on corrupted ones, and "inserts".
 Trials = dict[str, list[dict[str, Any]]]
+TRIAL_KINDS = ("sound", "spoilt", "inserts")
+
 NOTES = (
-    "words are those of the passages that check read as they were written, and false_alarms the "
-    "passages among them that it remarked on. In each of the spoilt passages one unit was moved "
-    "two places or more; named is the share in which check's first remark is on that unit. stated "
-    "is the mean chance that first remarks give, and cured the share of them that restore the "
-    f"order, both for a text with {SPOILT_SHARE:.0%} of its passages spoilt.",
-    "In each of the inserts a unit was taken out; inserted is the share that was put back in its "
-    "place, and chance a guess's. own_refused is the share of those units that were said to belong "
-    "nowhere, and stranger_refused the same for a unit of another passage of the dataset.",
-    "Shares are percentages.",
+    "False alarms counts the unchanged passages that check flagged. In each corrupted passage one "
+    "unit was moved by two or more places, and Found is the percentage in which the first "
+    "suggestion names that unit. Mean score and Precision describe the first suggestions, "
+    f"weighted as if {SPOILT_SHARE:.0%} of all passages were corrupted.",
+    "For each insertion, one unit was removed from a passage and given to insert. A unit is "
+    "rejected if insert says that it belongs nowhere. A foreign unit comes from another passage "
+    "of the same dataset.",
 )
-INSERTS = ("inserted", "own_refused", "stranger_refused")
-SHARES = ("named", "stated", "cured", "chance", *INSERTS)
+HEADERS = {
+    "words": "Words checked",
+    "spoilt": "Corrupted passages",
+    "named": "Found (%)",
+    "stated": "Mean score (%)",
+    "cured": "Precision (%)",
+    "inserts": "Insertions",
+    "chance": "Random guess (%)",
+    "inserted": "Placed correctly (%)",
+    "own_refused": "Own unit rejected (%)",
+    "stranger_refused": "Foreign unit rejected (%)",
+}
+INSERT_COLUMNS = ("inserted", "own_refused", "stranger_refused")
+FORMATS = dict.fromkeys(("named", "stated", "cured", "chance", *INSERT_COLUMNS), ".1f")
 
 
 def mending_tables(runs: list[OrderingRun]) -> list[Table]:
-    read = {r.name: MENDING.read_json(r.mending / "mending.json") for r in runs if r.mending}
-    if not (tried := {name: trials for name, trials in read.items() if trials["spoilt"]}):
+    """Return the table with a row for each dataset and one for all, or no table without trials."""
+    by_dataset = {}
+    for run in runs:
+        if run.mending:
+            trials = MENDING.read_json(run.mending / "mending.json")
+            if trials["spoilt"]:
+                by_dataset[run.name] = trials
+    if not by_dataset:
         return []
-    kinds = ("sound", "spoilt", "inserts")
-    pooled = {kind: [each for trials in tried.values() for each in trials[kind]] for kind in kinds}
-    rows = [{"dataset": name} | row_of(t) for name, t in [*tried.items(), ("all", pooled)]]
-    notes = [*NOTES, *(run.description for run in runs)]
-    return [Table("mending", "check and insert", frame(rows), notes, dict.fromkeys(SHARES, ".1f"))]
+    all_trials = {
+        kind: [trial for trials in by_dataset.values() for trial in trials[kind]]
+        for kind in TRIAL_KINDS
+    }
+    rows = [{"dataset": name} | summarize_trials(trials) for name, trials in by_dataset.items()]
+    rows.append({"dataset": "all"} | summarize_trials(all_trials))
+    notes = [*NOTES, *descriptions(runs)]
+    return [Table("mending", "check and insert", frame(rows), notes, FORMATS, headers=HEADERS)]
 
 
-def row_of(trials: Trials) -> dict[str, Any]:
-    sound, spoilt, inserts = trials["sound"], trials["spoilt"], trials["inserts"]
-    remarks = [
-        (trial["stated"], trial.get("cured", False), share / len(kind))
-        for kind, share in ((sound, 1 - SPOILT_SHARE), (spoilt, SPOILT_SHARE))
-        for trial in kind
-        if "stated" in trial
-    ]
-    stated = cured = None
-    if remarks:
-        stated, cured = 100 * np.average([r[:2] for r in remarks], 0, [r[2] for r in remarks])
-    return {
-        "words": sum(trial["words"] for trial in sound),
-        "false_alarms": sum("stated" in trial for trial in sound),
-        "spoilt": len(spoilt),
-        "named": 100 * np.mean([trial["named"] for trial in spoilt]),
-        "stated": stated,
-        "cured": cured,
-        "inserts": len(inserts),
-        "chance": 100 * np.mean([1 / trial["gaps"] for trial in inserts]),
-    } | {name: 100 * np.mean([trial[name] for trial in inserts]) for name in INSERTS}
+def summarize_trials(trials: Trials) -> dict[str, Any]:
+    """Return the table's row for some trials."""
+    clean, corrupted, insertions = (trials[kind] for kind in TRIAL_KINDS)
+    mean_score, precision = score_and_precision(clean, corrupted)
+    row = {
+        "words": sum(trial["words"] for trial in clean),
+        "false_alarms": sum("stated" in trial for trial in clean),
+        "spoilt": len(corrupted),
+        "named": 100 * np.mean([trial["named"] for trial in corrupted]),
+        "stated": mean_score,
+        "cured": precision,
+        "inserts": len(insertions),
+        "chance": 100 * np.mean([1 / trial["gaps"] for trial in insertions]),
+    }
+    for column in INSERT_COLUMNS:
+        row[column] = 100 * np.mean([trial[column] for trial in insertions])
+    return row
+
+
+def score_and_precision(
+    clean: list[dict[str, Any]], corrupted: list[dict[str, Any]]
+) -> tuple[float | None, float | None]:
+    """Return the mean score of the first suggestions, and the percentage that restore the order.
+
+    Trials are weighted to the share of corrupted passages that the scores were fitted for.
+    """
+    suggestions = []
+    weights = []
+    for trials, share in ((clean, 1 - SPOILT_SHARE), (corrupted, SPOILT_SHARE)):
+        for trial in trials:
+            if "stated" in trial:
+                suggestions.append((trial["stated"], trial.get("cured", False)))
+                weights.append(share / len(trials))
+    if not suggestions:
+        return None, None
+    mean_score, precision = 100 * np.average(suggestions, 0, weights)
+    return mean_score, precision

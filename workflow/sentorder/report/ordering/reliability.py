@@ -1,69 +1,83 @@
-"""Whether an order given probability p is the gold order p of the time."""
+"""Calibration: whether orders with a confidence of p are exactly right p of the time."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.stats import binomtest
 
 from sentorder.decoding.decoders import RERANKED
 from sentorder.report.names import decoder_name, scorer_name
-from sentorder.report.ordering.run import OrderingRun
-from sentorder.report.rendering.figure import COLOURS, Gallery, panels
+from sentorder.report.ordering.run import OrderingRun, descriptions
+from sentorder.report.rendering.figure import COLOURS, FigureWriter, panels
 from sentorder.report.rendering.table import Table, frame
 
-MOST_BINS, DOCUMENTS_A_BIN = 10, 50
-DECODER_COLOURS = {"joint": COLOURS[3], RERANKED: COLOURS[0]}
+MAX_BINS = 10
+DOCUMENTS_PER_BIN = 50
+DECODER_COLORS = {"joint": COLOURS[3], RERANKED: COLOURS[0]}
 NOTE = (
-    "Documents of up to 16 sentences, in bins of equal size by the probability that a decoder "
-    "gives its own order. low and high bound an exact 95% interval of pmr. The weights behind "
-    "set's probabilities were fitted on dev data."
+    "Documents of up to 16 sentences are sorted by the decoder's confidence in its order, and "
+    "divided into bins of equal size. Low and High bound an exact 95% interval of PMR. The set "
+    "scorer was calibrated on dev data."
 )
 
 
-def confident_scorers(run: OrderingRun) -> list[str]:
-    return [system.scorer for system in map(run.best_of, run.scores) if system.decoder == "joint"]
+def scorers_with_confidence(run: OrderingRun) -> list[str]:
+    """Return the scorers that were decoded by `joint`, which gives a confidence."""
+    return [scorer for scorer in run.scores if run.default_system(scorer).decoder == "joint"]
 
 
-def reliability(runs: list[OrderingRun], gallery: Gallery) -> Table:
-    """Draw the figure, and return its table."""
-    systems = [(run, scorer) for run in runs for scorer in confident_scorers(run)]
-    figure, axes = panels([f"{run.title}: {scorer_name(scorer)}" for run, scorer in systems])
+def report_reliability(runs: list[OrderingRun], writer: FigureWriter) -> Table:
+    """Write the reliability diagram, and return the table of its points."""
+    scorers = [(run, scorer) for run in runs for scorer in scorers_with_confidence(run)]
+    figure, axes = panels([f"{run.title}: {scorer_name(scorer)}" for run, scorer in scorers])
     rows = []
-    for panel, (run, scorer) in zip(axes, systems, strict=True):
+    for panel, (run, scorer) in zip(axes, scorers, strict=True):
         panel.plot([0, 100], [0, 100], ":", color=COLOURS[-1], label="perfect calibration")
         panel.set(xlabel="confidence in the order (%)", ylabel="orders exactly right (%)")
         errors = []
-        for decoder, colour in DECODER_COLOURS.items():
-            if not (binned := list(bins(run, scorer, decoder))):
+        for decoder, color in DECODER_COLORS.items():
+            bins = list(confidence_bins(run, scorer, decoder))
+            if not bins:
                 continue
-            rows += binned
-            points, name = frame(binned).infer_objects(), decoder_name(decoder)
-            stated, right = points["confidence"], points["pmr"]
-            panel.vlines(stated, points["low"], points["high"], color=colour)
-            panel.plot(stated, right, "o-", ms=4, color=colour, label=name)
-            error = np.average(abs(stated - right), weights=points["documents"])
+            rows += bins
+            points = frame(bins).infer_objects()
+            name = decoder_name(decoder)
+            confidence = points["confidence"]
+            panel.vlines(confidence, points["low"], points["high"], color=color)
+            panel.plot(confidence, points["pmr"], "o-", ms=4, color=color, label=name)
+            error = np.average(abs(confidence - points["pmr"]), weights=points["documents"])
             errors.append(f"{name}: mean error {error:.1f} points")
         panel.text(0.04, 0.96, "\n".join(errors), va="top", transform=panel.transAxes)
-    gallery.add(figure, "Reliability of confidence", "reliability")
-    notes = [NOTE, *(run.description for run in runs)]
-    return Table("reliability", "Reliability of confidence", frame(rows), notes)
+    title = "Reliability of confidence"
+    writer.write(figure, title, "reliability")
+    return Table("reliability", title, frame(rows), [NOTE, *descriptions(runs)])
 
 
-def bins(run: OrderingRun, scorer: str, decoder: str) -> Iterator[dict[str, Any]]:
-    rows = run.rows(scorer).query("indexing == 'shuffled' and shuffle == 0")
+def confidence_bins(run: OrderingRun, scorer: str, decoder: str) -> Iterator[dict[str, Any]]:
+    """Yield the mean confidence and the PMR of each bin of documents, least confident first."""
+    rows = run.sampled_predictions(scorer).query("indexing == 'shuffled' and shuffle == 0")
     rows = rows[rows["decoder"] == decoder].dropna(subset="confidence").sort_values("confidence")
-    right = np.array([(np.diff(order) > 0).all() for order in rows["order"]])
-    count = min(MOST_BINS, -(-len(rows) // DOCUMENTS_A_BIN))
-    for members in np.array_split(np.arange(len(rows)), count) if count else ():
-        low, high = binomtest(int(right[members].sum()), len(members)).proportion_ci()
+    if rows.empty:
+        return
+    is_correct = exact_matches(rows["order"])
+    count = min(MAX_BINS, math.ceil(len(rows) / DOCUMENTS_PER_BIN))
+    for indices in np.array_split(np.arange(len(rows)), count):
+        low, high = binomtest(int(is_correct[indices].sum()), len(indices)).proportion_ci()
         yield {
             "dataset": run.name,
-            "documents": len(members),
-            "confidence": 100 * rows["confidence"].iloc[members].mean(),
-            "pmr": 100 * right[members].mean(),
+            "documents": len(indices),
+            "confidence": 100 * rows["confidence"].iloc[indices].mean(),
+            "pmr": 100 * is_correct[indices].mean(),
             "low": 100 * low,
             "high": 100 * high,
             "scorer": scorer,
             "decoder": decoder,
         }
+
+
+def exact_matches(orders: pd.Series) -> np.ndarray:
+    """Return whether each order, which lists gold positions, is exactly right."""
+    return np.array([(np.diff(order) > 0).all() for order in orders])

@@ -1,81 +1,88 @@
-"""Each dataset with and without reranking, and how far the stated confidence can be trusted."""
+"""The table of each dataset's results and calibration, with and without reranking."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from sentorder.decoding.decoders import RERANKED
 from sentorder.evaluation.summary import System
 from sentorder.models.card import read_card
-from sentorder.report.ordering.run import OrderingRun
+from sentorder.report.ordering.reliability import exact_matches
+from sentorder.report.ordering.run import OrderingRun, descriptions
 from sentorder.report.rendering.table import Table, frame
 from sentorder.reranking.judge import is_fitted_with, stored_reranking
 
 NOTE = (
-    "gain is in points of pmr, and low and high bound its 95% interval. overconfidence "
-    "is the mean stated chance of being exactly right, less the share that is, in points, on "
-    "documents of up to 16 sentences. The language model may have met these texts in pre-training."
+    "Gain is in points of PMR, and Low and High bound its 95% interval. Overconfidence is the mean "
+    "confidence minus the PMR, in points, on documents of up to 16 sentences. The language model "
+    "may have seen these texts in pre-training."
 )
-TAUS = dict.fromkeys(("tau", "reranked_tau"), ".3f")
 
 
 def reranking_tables(runs: list[OrderingRun]) -> list[Table]:
-    if not (rows := [row for run in runs for row in rows_of(run)]):
+    """Return the table, or no table if nothing was reranked."""
+    rows = [row for run in runs for row in reranking_rows(run)]
+    if not rows:
         return []
-    fitted = dict.fromkeys(note for run in runs for note in fitted_notes(run))
-    notes = [NOTE, *fitted, *(run.description for run in runs)]
-    numbers = (column for column in rows[0] if column not in ("dataset", "scorer", "documents"))
-    formats = dict.fromkeys(numbers, ".1f") | TAUS
+    rerankers = dict.fromkeys(note for run in runs for note in reranker_notes(run))
+    notes = [NOTE, *rerankers, *descriptions(runs)]
+    formats = dict.fromkeys(rows[0], ".1f") | {"tau": ".3f", "reranked_tau": ".3f"}
     return [Table("reranking", "With and without reranking", frame(rows), notes, formats)]
 
 
-def rows_of(run: OrderingRun) -> Iterator[dict[str, Any]]:
+def reranking_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
+    """Yield a row for each scorer that was reranked, with the paired test of its gain in PMR."""
     for scorer in run.scores:
-        plain, reranked = run.best_of(scorer), System(scorer, RERANKED)
-        if reranked not in run.outcomes.fractions:
+        plain = run.default_system(scorer)
+        reranked = System(scorer, RERANKED)
+        if not run.has(reranked):
             continue
-        gain = run.test(reranked, plain, "all")["pmr"]
         row: dict[str, Any] = {
             "dataset": run.name,
             "scorer": scorer,
-            "documents": run.members("all").sum(),
+            "documents": run.subset_mask("all").sum(),
         }
         for prefix, system in (("", plain), ("reranked_", reranked)):
-            row |= {prefix + metric: run.measured(system)[metric] for metric in ("pmr", "tau")}
+            metrics = run.system_metrics(system)
+            row[f"{prefix}pmr"] = metrics["pmr"]
+            row[f"{prefix}tau"] = metrics["tau"]
             row[f"{prefix}overconfidence"] = overconfidence(run, system)
+        gain = run.paired_tests(reranked, plain, "all")["pmr"]
         yield row | {"gain": gain["difference"], "low": gain["low"], "high": gain["high"]}
 
 
 def overconfidence(run: OrderingRun, system: System) -> float | None:
-    rows = run.rows(system.scorer)
+    """Return a system's mean confidence minus its PMR, in points, or None if it has none."""
+    rows = run.sampled_predictions(system.scorer)
     rows = rows[(rows["decoder"] == system.decoder) & (rows["indexing"] == system.indexing)]
-    if not len(rows := rows.dropna(subset="confidence")):
+    rows = rows.dropna(subset="confidence")
+    if rows.empty:
         return None
-    right = np.mean([(np.diff(order) > 0).all() for order in rows["order"]])
-    return 100 * (rows["confidence"].mean() - right)
+    return 100 * (rows["confidence"].mean() - exact_matches(rows["order"]).mean())
 
 
 def public_name(source: str) -> str:
-    """A caption is published, and where a folder lies is the researcher's own affair."""
+    """Return a model's name without its revision or, since captions get published, its path."""
     return Path(source).name if Path(source).is_absolute() else source.partition("@")[0]
 
 
-def fitted_notes(run: OrderingRun) -> Iterator[str]:
+def reranker_notes(run: OrderingRun) -> Iterator[str]:
+    """Yield sentences with the language model and fitted weights of each reranker."""
     for scorer, model in run.reranking.items():
         card = read_card(model)
-        used, judge = stored_reranking(model, {"language_model": run.language_model})
-        is_fitted = is_fitted_with(card, used.language_model)
+        config, judge = stored_reranking(model, {"language_model": run.language_model})
+        fitted = "fitted on dev"
+        if not is_fitted_with(card, config.language_model):
+            fitted += " for another language model"
         yield (
             f"The {scorer} scorer of {run.model_of or run.name} is reranked by "
-            f"{public_name(used.language_model)}, among at most {used.k} orders "
-            f"within {used.margin:g} of the best, with weights {used.scorer_weight:.2f} "
-            f"and {used.weight:.2f}, a decay of {used.decay:.2f} and a bonus of {used.bonus:.1f}, "
-            f"all fitted on dev{'' if is_fitted else ' for another language model'}."
+            f"{public_name(config.language_model)}, among at most {config.k} orders "
+            f"within {config.margin:g} of the best, with weights {config.scorer_weight:.2f} "
+            f"and {config.weight:.2f}, a decay of {config.decay:.2f} and a bonus of "
+            f"{config.bonus:.1f}, all {fitted}."
         )
         if judge is not None:
             yield (
-                f"Its judge learnt from {card['judge']['lessons']:,} lists of orders, and has the "
-                f"weight {used.judge_weight:.2f}."
+                f"Its judge was trained on {card['judge']['lessons']:,} lists of orders, and has "
+                f"the weight {config.judge_weight:.2f}."
             )

@@ -1,4 +1,4 @@
-"""All that the report says of sentence ordering."""
+"""Write the report's section on sentence ordering: its tables, figures and findings."""
 
 from pathlib import Path
 from typing import Any
@@ -6,63 +6,81 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from sentorder.evaluation.summary import HEADLINE
+from sentorder.report.names import with_display_names
 from sentorder.report.ordering import figures
-from sentorder.report.ordering.additions import additions
+from sentorder.report.ordering.additions import comparison_tables
 from sentorder.report.ordering.claims import ordering_claims
 from sentorder.report.ordering.data_tables import data_tables, learning_curves
-from sentorder.report.ordering.examples import NOTE, ordering_examples, samples
+from sentorder.report.ordering.examples import EXAMPLES_NOTE, example_tables, page_samples
 from sentorder.report.ordering.findings import ordering_findings
 from sentorder.report.ordering.mending import mending_tables
-from sentorder.report.ordering.reliability import confident_scorers, reliability
+from sentorder.report.ordering.reliability import report_reliability, scorers_with_confidence
 from sentorder.report.ordering.reranking import reranking_tables
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.ordering.seeds import seeds_tables
 from sentorder.report.ordering.tables import ordering_tables
-from sentorder.report.page import write_section
-from sentorder.report.rendering.figure import Gallery
-from sentorder.report.rendering.table import Table
+from sentorder.report.page import table_for_page, write_section
+from sentorder.report.rendering.figure import FigureWriter
+from sentorder.report.verdicts import claims_summary_table
 
 
 def write_ordering(out: Path, datasets: list[dict[str, Any]], origin: str) -> None:
+    """Write the section into `out`. Each dataset has the fields of an `OrderingRun`."""
     runs = TypeAdapter(list[OrderingRun]).validate_python(datasets)
+    writer = FigureWriter(out / "figures", origin)
+    write_figures(runs, writer)
+    write_curves(runs, out / "curves")
+    examples, examples_with_text = example_tables(runs)
+    if any(run.texts for run in runs):
+        examples_with_text.write(out / "examples", origin)
+
+    claims = ordering_claims(runs)
+    tables = [*claims, *ordering_tables(runs), examples, *data_tables(runs)]
+    tables += comparison_tables(runs)
+    if any(map(scorers_with_confidence, runs)):
+        tables.append(report_reliability(runs, writer))
+    tables += [*reranking_tables(runs), *mending_tables(runs), *seeds_tables(runs)]
+
+    dataset_labels = {run.name: run.title for run in runs}
+    scorer_labels = {name: label for run in runs for name, label in run.own_labels.items()}
     write_section(
         out,
         origin,
-        report_ordering(runs, out, origin),
+        [with_display_names(table, dataset_labels, scorer_labels) for table in tables],
         [],
         findings=[(run.title, list(ordering_findings(run)), run.description) for run in runs],
-        metrics={"ordering": {run.name: ordering_metrics(run) for run in runs}},
-        samples=[sample for run in runs for sample in samples(run)],
-        samples_note=[NOTE],
+        claims=[table_for_page(claims_summary_table(table)) for table in claims],
+        metrics={"ordering": {run.name: headline_metrics(run) for run in runs}},
+        samples=[sample for run in runs for sample in page_samples(run)],
+        samples_note=[EXAMPLES_NOTE],
     )
 
 
-def report_ordering(runs: list[OrderingRun], out: Path, origin: str) -> list[Table]:
-    """Write the figures, curves and examples, and return the tables."""
-    examples, quoted = ordering_examples(runs)
-    if any(run.texts for run in runs):
-        quoted.write(out / "examples", origin)
-    gallery = Gallery(out / "figures", origin)
+def write_figures(runs: list[OrderingRun], writer: FigureWriter) -> None:
+    """Write the figures of the numbering, of accuracy by length, and of training."""
     if scored := [run for run in runs if run.scores]:
-        figures.indexing_leak(scored, gallery)
-    figures.accuracy_by_length(runs, gallery)
-    if len(curves := learning_curves(runs)):
-        figures.training_convergence(curves, gallery, {r.name: r.title for r in runs})
-        (out / "curves").mkdir(exist_ok=True)
-        for (dataset, scorer), curve in curves.groupby(["dataset", "scorer"]):
-            curve.to_csv(out / "curves" / f"{dataset}_{scorer}.csv", index=False)
-    tables = [*ordering_claims(runs), *ordering_tables(runs), examples, *data_tables(runs)]
-    tables += additions(runs)
-    tables += [reliability(runs, gallery)] if any(map(confident_scorers, runs)) else []
-    tables += reranking_tables(runs) + mending_tables(runs)
-    return [*tables, *seeds_tables(runs)]
+        figures.plot_indexing_leak(scored, writer)
+    figures.plot_accuracy_by_length(runs, writer)
+    curves = learning_curves(runs)
+    if len(curves):
+        figures.plot_training_convergence(curves, writer, {run.name: run.title for run in runs})
 
 
-def ordering_metrics(run: OrderingRun) -> dict[str, Any]:
-    """Return the headline metrics by scorer, decoder and numbering. Only toposort has all three."""
+def write_curves(runs: list[OrderingRun], folder: Path) -> None:
+    """Write each model's learning curve as a CSV file, for `dvc plots`."""
+    curves = learning_curves(runs)
+    if curves.empty:
+        return
+    folder.mkdir(exist_ok=True)
+    for (dataset, scorer), curve in curves.groupby(["dataset", "scorer"]):
+        curve.to_csv(folder / f"{dataset}_{scorer}.csv", index=False)
+
+
+def headline_metrics(run: OrderingRun) -> dict[str, Any]:
+    """Return the metrics by scorer, decoder and numbering. Only toposort has all three of those."""
     metrics: dict[str, Any] = {scorer: {} for scorer in run.predictions}
-    chosen = "subset == 'all' and (indexing in ('shuffled', 'given') or decoder == 'toposort')"
-    for row in run.summary.query(chosen).to_dict("records"):
+    query = "subset == 'all' and (indexing in ('shuffled', 'given') or decoder == 'toposort')"
+    for row in run.summary.query(query).to_dict("records"):
         by_numbering = metrics[row["scorer"]].setdefault(row["decoder"], {})
         by_numbering[row["indexing"]] = {name: round(row[name], 4) for name in HEADLINE}
     return metrics

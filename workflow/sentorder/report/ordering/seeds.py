@@ -1,4 +1,4 @@
-"""The mean and the spread of each result, and of each gain that the paper claims, over seeds."""
+"""Tables of the mean and spread over seeds, for each result and each gain that the paper claims."""
 
 from collections.abc import Iterator
 from statistics import fmean, stdev
@@ -8,56 +8,68 @@ import numpy as np
 
 from sentorder.evaluation.summary import HEADLINE, System
 from sentorder.report.ordering.claims import GAINS, published_gain
-from sentorder.report.ordering.run import OrderingRun
+from sentorder.report.ordering.run import OrderingRun, descriptions
 from sentorder.report.rendering.table import Table, frame
 
-NOTE = "Every seed has the same splits. sd is the sample standard deviation."
+NOTE = "Every seed has the same splits. The spread, sd, is the sample standard deviation."
 GAINS_NOTE = (
-    "gain_mean and gain_sd are of the difference between two decoders on one seed's model. "
-    "level_sd is the spread of the better one's own figure, which a comparison across trainings "
-    "would have to overcome."
+    "A gain is the difference between two decoders on the same model. Level sd is the spread of "
+    "the better decoder's own figure, which limits any comparison between separate trainings."
 )
 
 
 def seeds_tables(runs: list[OrderingRun]) -> Iterator[Table]:
-    if not (runs := [run for run in runs if run.seeds]):
+    """Yield `seeds` and `seed_gains`, for the datasets that list seeds."""
+    runs = [run for run in runs if run.seeds]
+    if not runs:
         return
-    notes = [NOTE, *(run.description for run in runs)]
-    rows = frame(row for run in runs for row in spreads(run))
-    formats = {column: ".3f" for column in rows if column.startswith("tau")}
-    yield Table("seeds", "Mean and spread over seeds", rows, notes, formats)
-    if len(rows := frame(row for run in runs if run.follows_paper for row in gains(run))):
-        formats = dict.fromkeys(rows, ".3f")
+    notes = [NOTE, *descriptions(runs)]
+    spreads = frame(row for run in runs for row in spread_rows(run))
+    formats = {column: ".3f" for column in spreads if column.startswith("tau")}
+    yield Table("seeds", "Mean and spread over seeds", spreads, notes, formats)
+    gains = frame(row for run in runs if run.follows_paper for row in gain_rows(run))
+    if len(gains):
         title = "The paper's gains beside the spread over seeds"
-        yield Table("seed_gains", title, rows, [GAINS_NOTE, *notes], formats)
+        yield Table("seed_gains", title, gains, [GAINS_NOTE, *notes], dict.fromkeys(gains, ".3f"))
 
 
-def sd(figures: list[float]) -> float | None:
-    return stdev(figures) if len(figures) > 1 else None
+def standard_deviation(values: list[float]) -> float | None:
+    return stdev(values) if len(values) > 1 else None
 
 
-def spreads(run: OrderingRun) -> Iterator[dict[str, Any]]:
-    for system in (s for s in run.outcomes.fractions if s.is_fair and s.scorer in run.models):
-        each = run.over_seeds(system, "all")
-        row = {"dataset": run.name, "scorer": system.scorer, "decoder": system.decoder}
-        figures: dict[str, Any] = {"seeds": len(each["tau"])}
-        for metric in HEADLINE:
-            figures |= {f"{metric}_mean": fmean(each[metric]), f"{metric}_sd": sd(each[metric])}
-        yield row | figures | {"tau_min": min(each["tau"]), "tau_max": max(each["tau"])}
-
-
-def gains(run: OrderingRun) -> Iterator[dict[str, Any]]:
-    for gain in (gain for gain in GAINS if gain.subset == "all"):
-        systems = [System(run.lead, *method) for method in (gain.better, gain.worse)]
-        if run.lead not in run.models or not run.outcomes.fractions.keys() >= set(systems):
+def spread_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
+    """Yield the mean and spread of each headline metric, for each system with a trained scorer."""
+    for system in run.outcomes.fractions:
+        if not system.is_fair or system.scorer not in run.models:
             continue
-        better, worse = (run.over_seeds(system, "all")[gain.metric] for system in systems)
-        ours = np.subtract(better, worse).tolist()
+        by_seed = run.metrics_by_seed(system, "all")
+        row: dict[str, Any] = {
+            "dataset": run.name,
+            "scorer": system.scorer,
+            "decoder": system.decoder,
+            "seeds": len(by_seed["tau"]),
+        }
+        for metric in HEADLINE:
+            row[f"{metric}_mean"] = fmean(by_seed[metric])
+            row[f"{metric}_sd"] = standard_deviation(by_seed[metric])
+        yield row | {"tau_min": min(by_seed["tau"]), "tau_max": max(by_seed["tau"])}
+
+
+def gain_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
+    """Yield the mean and spread of each gain that the paper claims on all documents."""
+    if run.first_scorer not in run.models:
+        return
+    for gain in GAINS:
+        systems = [System(run.first_scorer, *method) for method in (gain.better, gain.worse)]
+        if gain.subset != "all" or not all(map(run.has, systems)):
+            continue
+        better, worse = (run.metrics_by_seed(system, "all")[gain.metric] for system in systems)
+        differences = np.subtract(better, worse).tolist()
         yield {
             "dataset": run.name,
             "claim": gain.claim,
             "paper_gain": published_gain(run, gain),
-            "gain_mean": fmean(ours),
-            "gain_sd": sd(ours),
-            "level_sd": sd(better),
+            "gain_mean": fmean(differences),
+            "gain_sd": standard_deviation(differences),
+            "level_sd": standard_deviation(better),
         }

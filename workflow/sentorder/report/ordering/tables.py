@@ -1,4 +1,4 @@
-"""The tables of sentence ordering: the paper's Tables 2 to 6, and ours around them."""
+"""The paper's Tables 2 to 6, and the full tables of metrics, paired tests and numberings."""
 
 from collections.abc import Iterator
 from itertools import takewhile
@@ -11,121 +11,128 @@ from sentorder.evaluation.metrics import METRICS
 from sentorder.evaluation.predictions import INDEXINGS
 from sentorder.evaluation.summary import HEADLINE, System
 from sentorder.report.ordering.paper_layout import ANALYSIS, CYCLIC, OVERALL, paper_layout
-from sentorder.report.ordering.run import OrderingRun
+from sentorder.report.ordering.run import OrderingRun, descriptions
 from sentorder.report.published import published_results
 from sentorder.report.rendering.table import Table
 from sentorder.scoring.scorers import SCORERS
 
 FORMATS = {"tau": ".3f", "tau_low": ".3f", "tau_high": ".3f"}
-IDENTITY = ["dataset", "scorer", "decoder", "indexing", "documents"]
+TEST_FORMATS = {"difference": "+.3f", "low": "+.3f", "high": "+.3f", "p": ".4f"}
+NUMBERING_FORMATS = {f"tau_{numbering}": ".4f" for numbering in INDEXINGS}
+KEY_COLUMNS = ["dataset", "scorer", "decoder", "indexing", "documents"]
+INTERVAL_NOTE = "Low and high bound a 95% bootstrap interval over documents."
+TEST_NOTE = (
+    "Difference is the system, under a shuffled numbering, minus the baseline. p is two-sided, "
+    "from a paired randomization test, with no correction for multiple comparisons. Low and High "
+    "bound the differences that this test does not reject at 0.05."
+)
 NUMBERING_NOTE = (
-    "Each decoder is given each numbering as it is. changed counts the documents whose order "
-    "varies with it: at a time limit, among ties (orders of the same score), or else by "
-    "leaks. The taus are over all documents."
+    "Changed counts the documents whose predicted order depends on the numbering. The next three "
+    "columns give the cause: a tie between orders with the same score, the time limit, or a leak. "
+    "Tau is over all documents."
 )
 
 
 def ordering_tables(runs: list[OrderingRun]) -> Iterator[Table]:
-    notes = [run.description for run in runs]
-    long_above = runs[0].settings.long_above
-    everything = pd.concat(run.summary for run in runs)
-    interval_note = "low and high bound a 95% bootstrap interval over documents."
-    yield Table(
-        "ordering",
-        "Every decoder under every indexing",
-        everything,
-        [interval_note, *notes],
-        FORMATS,
-    )
+    """Yield all the tables of this module."""
+    notes = descriptions(runs)
+    metrics = pd.concat(run.summary for run in runs)
+    title = "Every decoder under every numbering"
+    yield Table("ordering", title, metrics, [INTERVAL_NOTE, *notes], FORMATS)
+    yield from paper_tables(runs)
+    tests = frame_or_empty([row for run in runs for row in significance_rows(run)])
+    yield Table("significance", "Paired tests", tests, [TEST_NOTE, *notes], TEST_FORMATS)
+    effects = frame_or_empty([row for run in runs for row in numbering_rows(run)])
+    title = "The effect of the numbering"
+    yield Table("numbering", title, effects, [NUMBERING_NOTE, *notes], NUMBERING_FORMATS)
+
+
+def paper_tables(runs: list[OrderingRun]) -> Iterator[Table]:
+    """Yield Tables 2 to 6. They display the paper's rows, and their CSV has every decoder."""
     windows = tuple(metric for metric in METRICS if metric.startswith("window"))
-    long = f"Documents of more than {long_above} sentences"
+    long_title = f"Documents of more than {runs[0].settings.long_above} sentences"
     for name, title, methods, subset, metrics in (
         ("table2_cyclic", "Documents whose B-TSort graph has a cycle", CYCLIC, "cyclic", HEADLINE),
         ("table3_all", "All documents", OVERALL, "all", HEADLINE),
-        ("table4_long", long, ANALYSIS, "long", HEADLINE),
+        ("table4_long", long_title, ANALYSIS, "long", HEADLINE),
         ("table5_ends", "First and last sentences", ANALYSIS, "all", ("first", "last")),
         ("table6_displacement", "Sentences within W places of their own", ANALYSIS, "all", windows),
     ):
-        rows = pd.DataFrame([row for run in runs for row in paper_rows(run, subset, metrics)])
-        rows = rows if len(rows) else pd.DataFrame(columns=[*IDENTITY, *metrics])
-        lacking = [run.title for run in runs if run.name not in set(rows["dataset"])]
-        extra = [f"No such documents in: {'; '.join(lacking)}."] * bool(lacking)
-        layout = paper_layout(runs, methods, subset, metrics)
-        yield Table(name, title, rows, [*extra, *notes], FORMATS, layout)
-    test_note = (
-        "difference is the system under the shuffled indexing minus the baseline. p is two-sided, "
-        "from a paired randomisation test, and is not corrected for the number of tests. low and "
-        "high bound the differences that this test does not reject at 0.05."
-    )
-    yield Table(
-        "significance",
-        "Paired tests",
-        table_of([row for run in runs for row in comparisons(run)]),
-        [test_note, *notes],
-        {"difference": "+.3f", "low": "+.3f", "high": "+.3f", "p": ".4f"},
-    )
-    yield Table(
-        "numbering",
-        "What the numbering changes",
-        table_of([row for run in runs for row in numbering_rows(run)]),
-        [NUMBERING_NOTE, *notes],
-        {f"tau_{indexing}": ".4f" for indexing in INDEXINGS},
-    )
+        rows = pd.DataFrame([row for run in runs for row in csv_rows(run, subset, metrics)])
+        if rows.empty:
+            rows = pd.DataFrame(columns=[*KEY_COLUMNS, *metrics])
+        notes = descriptions(runs)
+        if empty := [run.title for run in runs if run.name not in set(rows["dataset"])]:
+            notes.insert(0, f"No such documents in: {'; '.join(empty)}.")
+        yield Table(name, title, rows, notes, FORMATS, paper_layout(runs, methods, subset, metrics))
 
 
-def table_of(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=IDENTITY[:3])
+def frame_or_empty(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    """Build a data frame, which has the key columns even if there are no rows."""
+    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=KEY_COLUMNS[:3])
 
 
 def numbering_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
+    """Yield, for each scorer and decoder, the effect of the numbering and the tau under each."""
     taus = run.summary.query("subset == 'all'").set_index(list(System._fields))["tau"].to_dict()
     for (scorer, decoder), effect in run.numbering.items():
-        by_indexing = {f"tau_{name}": taus[scorer, decoder, name] for name in INDEXINGS}
-        yield {"dataset": run.name, "scorer": scorer} | effect | by_indexing
+        by_numbering = {f"tau_{name}": taus[scorer, decoder, name] for name in INDEXINGS}
+        yield {"dataset": run.name, "scorer": scorer} | effect | by_numbering
 
 
-def shown_systems(summary: pd.DataFrame, run: OrderingRun | None = None) -> pd.DataFrame:
-    """Keep the row that a user gets, and the others for the baseline and whatever may leak."""
-    leaky = {(summary["scorer"].iloc[0], "toposort")}
-    leaky |= {key for key, effect in run.numbering.items() if effect["leaks"]} if run else set()
+def informative_rows(run: OrderingRun) -> pd.DataFrame:
+    """Return the summary without the numberings that only repeat a decoder's shuffled row.
+
+    All three are kept for the first scorer's toposort, any decoder that leaks, and a user's own.
+    """
+    summary = run.summary
+    leaking = {(summary["scorer"].iloc[0], "toposort")}
+    leaking |= {key for key, effect in run.numbering.items() if effect["leaks"]}
     systems = map(System._make, summary[list(System._fields)].itertuples(index=False))
-    rows = summary[[s.is_fair or s[:2] in leaky or s.decoder not in BUILT_IN for s in systems]]
+    rows = summary[[s.is_fair or s[:2] in leaking or s.decoder not in BUILT_IN for s in systems]]
     return pd.concat(group for _, group in rows.groupby(["scorer", "decoder"], sort=False))
 
 
-def paper_rows(run: OrderingRun, subset: str, metrics: tuple[str, ...]) -> Iterator[dict[str, Any]]:
-    for row in shown_systems(run.summary, run).to_dict("records"):
-        if row["subset"] != subset:
+def csv_rows(run: OrderingRun, subset: str, metrics: tuple[str, ...]) -> Iterator[dict[str, Any]]:
+    """Yield a dataset's rows for the CSV file of a paper's table, with the published figures."""
+    for summary in informative_rows(run).to_dict("records"):
+        if summary["subset"] != subset:
             continue
-        ours = {column: row[column] for column in (*IDENTITY, *metrics)}
+        row = {column: summary[column] for column in (*KEY_COLUMNS, *metrics)}
         if "tau" in metrics:
-            ours["tau_interval"] = f"[{row['tau_low']:.3f}, {row['tau_high']:.3f}]"
-        if run.published_as and row["scorer"] == run.paper_scorer:
-            key = (run.published_as, subset, row["decoder"], row["indexing"])
-            theirs = published_results().get(key, {})
-            ours |= {f"paper_{metric}": theirs.get(metric) for metric in metrics}
-            ours |= {"training_percent": run.training_percent} if run.training_percent else {}
-        yield ours
+            row["tau_interval"] = f"[{summary['tau_low']:.3f}, {summary['tau_high']:.3f}]"
+        if run.published_as and summary["scorer"] == run.paper_scorer:
+            key = (run.published_as, subset, summary["decoder"], summary["indexing"])
+            paper = published_results().get(key, {})
+            row |= {f"paper_{metric}": paper.get(metric) for metric in metrics}
+            if run.training_percent:
+                row["training_percent"] = run.training_percent
+        yield row
 
 
-def comparisons(run: OrderingRun) -> Iterator[dict[str, Any]]:
-    for system in (system for system in run.outcomes.fractions if system.is_fair):
+def significance_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
+    """Yield the paired tests of each system against each of its baselines."""
+    for system in run.outcomes.fractions:
+        if not system.is_fair:
+            continue
         for baseline in dict.fromkeys(baselines(system, run)):
-            if baseline != system and baseline in run.outcomes.fractions:
-                tests = run.outcomes.compare(system, baseline)
-                yield from ({"dataset": run.name} | test for test in tests)
+            if baseline != system and run.has(baseline):
+                for test in run.outcomes.compare(system, baseline):
+                    yield {"dataset": run.name} | test
 
 
 def baselines(system: System, run: OrderingRun) -> Iterator[System]:
-    scorer = system.scorer if system.scorer in run.scores else run.lead
+    """Yield the systems to test a system against. Some may repeat, or may not have been run."""
+    scorer = system.scorer if system.scorer in run.scores else run.first_scorer
     if system.decoder != "toposort":
         yield from (System(scorer, "toposort", name) for name in ("shuffled", "reverse"))
     if system.decoder == "joint":
-        papers = (name for name, kind in SCORERS.items() if kind.is_papers)
-        yield from (System(name, decoder) for name in papers for decoder in ("ensemble", "lop"))
+        paper_scorers = (name for name, kind in SCORERS.items() if kind.is_papers)
+        yield from (System(name, d) for name in paper_scorers for d in ("ensemble", "lop"))
     if system.decoder not in PAIRWISE:
         yield from (System(scorer, decoder) for decoder in ("ensemble", "lop", "joint"))
     if system.scorer in run.own:
-        yield System(run.lead, system.decoder)
-        if system == run.best_of(system.scorer):
-            yield from map(run.best_of, takewhile(system.scorer.__ne__, run.predictions))
+        yield System(run.first_scorer, system.decoder)
+        if system == run.default_system(system.scorer):
+            earlier_scorers = takewhile(lambda name: name != system.scorer, run.predictions)
+            yield from map(run.default_system, earlier_scorers)

@@ -1,1 +1,1 @@
-"""Tables and figures as files. Text stays text in each."""
+"""Write tables and figures as Markdown, CSV, LaTeX, PNG and PDF."""

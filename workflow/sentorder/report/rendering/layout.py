@@ -1,16 +1,20 @@
-"""A table as a paper prints it: rows under headings, the best in bold, and marks beside figures."""
+"""A table laid out as in a paper: rows grouped under headings, with bold figures and marks."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from sentorder.report.rendering.escaping import latex_text, markdown_text
 
-# Widths in characters, of one column of a two-column page and of both.
-COLUMN, PAGE = 44, 96
-LONGEST_UNWRAPPED, LATEX_LINES = 36, 42
+# Widths in characters, for a page with two columns.
+COLUMN_WIDTH = 44
+PAGE_WIDTH = 96
+MAX_UNWRAPPED_WIDTH = 36
+MAX_LINES_PER_FLOAT = 42
 
 
 class Cell(NamedTuple):
+    """The text of a cell, with an optional superscript mark such as a dagger."""
+
     text: str
     bold: bool = False
     mark: str = ""
@@ -21,67 +25,86 @@ Group = tuple[str, list[list[Cell]]]  # a heading, which may be empty, and its r
 
 @dataclass(frozen=True)
 class Layout:
+    """The header, groups of rows and notes that a table displays."""
+
     header: list[str]
     groups: list[Group]
     notes: list[str]
-    labels: int = 1  # the columns of text, which come before those of figures
+    labels: int = 1  # the number of text columns, which come before the numeric ones
 
-    def numeric(self) -> list[bool]:
+    def numeric_columns(self) -> list[bool]:
+        """Return whether each column holds numbers, and so is aligned to the right."""
         return [column >= self.labels for column in range(len(self.header))]
 
-    def markdown(self) -> list[list[str]]:
+    def markdown_rows(self) -> list[list[str]]:
+        """Return the header and all rows as Markdown. A group's heading gets a row of its own."""
         rows = [list(map(markdown_text, self.header))]
+        padding = [""] * (len(self.header) - 1)
         for heading, body in self.groups:
             if heading:
-                rows.append([f"*{markdown_text(heading)}*", *[""] * (len(self.header) - 1)])
-            rows += [[in_markdown(cell) for cell in row] for row in body]
+                rows.append([f"*{markdown_text(heading)}*", *padding])
+            rows += [[markdown_cell(cell) for cell in row] for row in body]
         return rows
 
-    def widths(self) -> list[int]:
-        rows = [list(map(Cell, self.header)), *(row for _, body in self.groups for row in body)]
+    def column_widths(self) -> list[int]:
+        """Return the width of each column in characters, with its padding."""
+        rows = [list(map(Cell, self.header))]
+        for _, body in self.groups:
+            rows += body
         return [max(len(cell.text) for cell in column) + 2 for column in zip(*rows, strict=True)]
 
     def is_narrow(self) -> bool:
-        headings = max((len(heading) for heading, _ in self.groups), default=0)
-        return max(sum(self.widths()), headings) <= COLUMN
+        """Return whether the table fits into one column of a two-column page."""
+        widest_heading = max((len(heading) for heading, _ in self.groups), default=0)
+        return max(sum(self.column_widths()), widest_heading) <= COLUMN_WIDTH
 
     def latex_columns(self) -> str:
-        """Long text wraps, in the room that the other columns leave."""
-        widths = self.widths()
-        wide = [width for width in widths if width > LONGEST_UNWRAPPED]
-        room = max(1 - (sum(widths) - sum(wide)) / PAGE, 0.3)
-        return "".join(
-            rf"p{{{room * width / sum(wide):.2f}\textwidth}}"
-            if width in wide and sum(widths) > PAGE
-            else "lr"[numeric]
-            for width, numeric in zip(widths, self.numeric(), strict=True)
-        )
+        """Return the column specification of `tabular`. If it is too wide, long text wraps."""
+        widths = self.column_widths()
+        wide = [width for width in widths if width > MAX_UNWRAPPED_WIDTH]
+        free_share = max(1 - (sum(widths) - sum(wide)) / PAGE_WIDTH, 0.3)
+        specification = ""
+        for width, is_numeric in zip(widths, self.numeric_columns(), strict=True):
+            if width in wide and sum(widths) > PAGE_WIDTH:
+                specification += rf"p{{{free_share * width / sum(wide):.2f}\textwidth}}"
+            else:
+                specification += "r" if is_numeric else "l"
+        return specification
 
     def latex_bodies(self) -> list[list[str]]:
-        """Return the lines of each float. A float ends between groups."""
+        """Return the rows of each LaTeX float. A long table is divided between its groups."""
         bodies: list[list[str]] = [[]]
-        used = 0
+        used_height = 0
         for heading, body in self.groups:
-            height = 2 + sum(1 + sum(len(cell.text) for cell in row) // PAGE for row in body)
-            lines = [" & ".join(map(in_latex, row)) + r" \\" for row in body]
+            row_widths = [sum(len(cell.text) for cell in row) for row in body]
+            height = 2 + sum(1 + width // PAGE_WIDTH for width in row_widths)
+            lines = [" & ".join(map(latex_cell, row)) + r" \\" for row in body]
             if heading:
                 title = rf"\textit{{{latex_text(heading)}}}"
                 lines.insert(0, rf"\multicolumn{{{len(self.header)}}}{{l}}{{{title}}} \\")
-            used += height
-            if bodies[-1] and used > LATEX_LINES:
+            used_height += height
+            if bodies[-1] and used_height > MAX_LINES_PER_FLOAT:
                 bodies.append([])
-                used = height
-            bodies[-1] += [r"\midrule"] * bool(bodies[-1]) + lines
+                used_height = height
+            if bodies[-1]:
+                bodies[-1].append(r"\midrule")
+            bodies[-1] += lines
         return bodies
 
 
-def in_markdown(cell: Cell) -> str:
-    return (
-        f"**{markdown_text(cell.text)}**" if cell.bold else markdown_text(cell.text)
-    ) + cell.mark
+def markdown_cell(cell: Cell) -> str:
+    """Render a cell as Markdown."""
+    text = markdown_text(cell.text)
+    if cell.bold:
+        text = f"**{text}**"
+    return text + cell.mark
 
 
-def in_latex(cell: Cell) -> str:
-    text = rf"\textbf{{{latex_text(cell.text)}}}" if cell.bold else latex_text(cell.text)
-    # The mark takes no room, so that the figures stay in line.
-    return text + rf"\rlap{{\textsuperscript{{{cell.mark}}}}}" * bool(cell.mark)
+def latex_cell(cell: Cell) -> str:
+    """Render a cell as LaTeX. Its mark takes no width, so that the figures stay aligned."""
+    text = latex_text(cell.text)
+    if cell.bold:
+        text = rf"\textbf{{{text}}}"
+    if cell.mark:
+        text += rf"\rlap{{\textsuperscript{{{cell.mark}}}}}"
+    return text

@@ -1,4 +1,4 @@
-"""The claims of Deshpande, Barzilay and Karger's slides (NAACL 2007), tested on titles."""
+"""The claims of randomized decoding (Deshpande et al., NAACL 2007), tested on titles."""
 
 from collections.abc import Iterator
 
@@ -7,78 +7,131 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from sentorder.evaluation.significance import paired_test
-from sentorder.report.published import SLIDES, SLIDES_CONVERGENCE
+from sentorder.report.published import TITLE_CONVERGENCE, TITLE_RESULTS
 from sentorder.report.rendering.table import Table
 from sentorder.report.selection.run import SelectionRun
 from sentorder.report.verdicts import Verdict, verdict_table
 
-MODEL, OURS = "max. entropy, bigrams", "color_coding"
-SHARE_MARGIN = 5  # in points
+MODEL = "max. entropy, bigrams"
+PERCENT_MARGIN = 5  # in points
+OPTIMUM_CLAIM = "Color-coding finds every optimum (% of graphs)"
+SPEED_CLAIMS = {
+    "ilp": "Color-coding hits the optimum before the ILP ends (ratio of mean times)",
+    "beam_1345": "Color-coding hits the optimum before a beam of 1345 ends (ratio of mean times)",
+}
 
 
 def selection_claims(runs: list[SelectionRun]) -> list[Table]:
-    if not (runs := [run for run in runs if run.task == "titles"]):
+    """Return the table of verdicts, or no table if there is no dataset of titles."""
+    runs = [run for run in runs if run.task == "titles"]
+    if not runs:
         return []
-    verdicts = [verdict for claim in zip(*map(claims_of, runs), strict=True) for verdict in claim]
+    by_claim = zip(*map(dataset_verdicts, runs), strict=True)
+    verdicts = [verdict for group in by_claim for verdict in group]
     notes = [run.description for run in runs]
     title = "The claims of randomized decoding"
     return [verdict_table("claims_selection", title, verdicts, notes)]
 
 
-def claims_of(run: SelectionRun) -> Iterator[Verdict]:
-    def claim(words: str, theirs: float | None, style: str) -> Verdict:
-        return Verdict(words, run.title, MODEL, f"{len(ours)} graphs", theirs, style=style)
+def dataset_verdicts(run: SelectionRun) -> Iterator[Verdict]:
+    """Yield a verdict on every claim for one dataset, always in the same order."""
+    yield from optimality_verdicts(run)
+    yield from speed_verdicts(run)
+    yield from rouge_verdicts(run)
 
-    def rows(decoder: str) -> pd.DataFrame:
-        """Only where the optimum is known can a decoder be said to miss it."""
-        proved = run.outputs["id"][run.outputs["optimal"].isin([True])]
-        return run.of(decoder)[lambda found: found["id"].isin(proved)].set_index("id")
 
-    ours = rows(OURS)
-    found = claim("Color-coding finds every optimum (% of graphs)", 100, ".1f")
-    found = share(found, ours["found"])._replace(rests_on=f"{found.rests_on}; delta {run.delta:g}")
-    yield always(found)
+def solved_rows(run: SelectionRun, decoder: str) -> pd.DataFrame:
+    """Return a decoder's rows, indexed by id, for the graphs whose optimum has been proved."""
+    proved_ids = run.outputs["id"][run.outputs["optimal"].isin([True])]
+    rows = run.rows_of(decoder)
+    return rows[rows["id"].isin(proved_ids)].set_index("id")
+
+
+def untested_verdict(
+    run: SelectionRun, claim: str, published: float | None, number_format: str
+) -> Verdict:
+    """Return a verdict that has the paper's figure, but none of ours yet."""
+    basis = f"{len(solved_rows(run, 'color_coding'))} graphs"
+    return Verdict(claim, run.title, MODEL, basis, published, number_format=number_format)
+
+
+def optimality_verdicts(run: SelectionRun) -> Iterator[Verdict]:
+    """Test the claims on how often color-coding and a beam search find the optimum."""
+    color_coding = solved_rows(run, "color_coding")
+    verdict = untested_verdict(run, OPTIMUM_CLAIM, 100, ".1f")
+    verdict = verdict._replace(rests_on=f"{verdict.rests_on}; delta {run.delta:g}")
+    yield holds_if_all(with_percentage(verdict, color_coding["found"]))
+
     for percent in (90, 100):
-        runs = SLIDES_CONVERGENCE[f"runs_for_{percent}"]
-        found = claim(f"{runs} runs find {percent}% of the optima (% of graphs)", percent, ".1f")
-        found = share(found, ours["hit_run"].astype(float) <= runs)
-        yield always(found) if percent == 100 else found.sized(SHARE_MARGIN)
-    missed = ~rows("beam_80")["found"].astype(bool)
-    theirs = 100 - SLIDES["beam_80"]["optimal_percent"]
-    found = share(claim("A beam of 80 misses optima (% of graphs)", theirs, ".1f"), missed)
-    yield found.holding(missed.any()).sized(SHARE_MARGIN) if len(missed) else found
-    for rival, name in (("ilp", "the ILP"), ("beam_1345", "a beam of 1345")):
-        theirs = SLIDES[rival]["mean_seconds"] / SLIDES[OURS]["mean_seconds"]
-        words = f"Color-coding hits the optimum before {name} ends (ratio of mean times)"
-        found, hits = claim(words, theirs, ",.2f"), ours["hit_seconds"]
-        yield ratio(run, found, rows(rival)["seconds"], hits, 1) if hits.notna().all() else found
-    for rival, words, gain in (
-        ("beam_1", "a beam of 1", SLIDES[OURS]["rouge_l"] - SLIDES["beam_1"]["rouge_l"]),
+        runs = TITLE_CONVERGENCE[f"runs_for_{percent}"]
+        claim = f"{runs} runs find {percent}% of the optima (% of graphs)"
+        verdict = untested_verdict(run, claim, percent, ".1f")
+        verdict = with_percentage(verdict, color_coding["hit_run"].astype(float) <= runs)
+        yield holds_if_all(verdict) if percent == 100 else verdict.with_size(PERCENT_MARGIN)
+
+    missed = ~solved_rows(run, "beam_80")["found"].astype(bool)
+    published = 100 - TITLE_RESULTS["beam_80"]["optimal_percent"]
+    verdict = untested_verdict(run, "A beam of 80 misses optima (% of graphs)", published, ".1f")
+    if len(missed):
+        verdict = with_percentage(verdict, missed)
+        verdict = verdict.with_direction(missed.any()).with_size(PERCENT_MARGIN)
+    yield verdict
+
+
+def speed_verdicts(run: SelectionRun) -> Iterator[Verdict]:
+    """Test the claims that color-coding reaches the optimum before other decoders finish."""
+    hit_seconds = solved_rows(run, "color_coding")["hit_seconds"]
+    published_seconds = TITLE_RESULTS["color_coding"]["mean_seconds"]
+    for decoder, claim in SPEED_CLAIMS.items():
+        published = TITLE_RESULTS[decoder]["mean_seconds"] / published_seconds
+        verdict = untested_verdict(run, claim, published, ",.2f")
+        if hit_seconds.notna().all():
+            verdict = with_ratio(run, verdict, solved_rows(run, decoder)["seconds"], hit_seconds, 1)
+        yield verdict
+
+
+def rouge_verdicts(run: SelectionRun) -> Iterator[Verdict]:
+    """Test the claims that the optimal path makes a better title than a greedy one does."""
+    published_gain = TITLE_RESULTS["color_coding"]["rouge_l"] - TITLE_RESULTS["beam_1"]["rouge_l"]
+    for decoder, name, published in (
+        ("beam_1", "a beam of 1", published_gain),
         ("select_then_order", "selecting and then ordering", None),
     ):
-        found = claim(f"The optimum beats {words} (gain in ROUGE-L)", gain, "+.3f")
-        gains = (rows("exact")["rouge_l"] - rows(rival)["rouge_l"]).dropna()
-        yield ratio(run, found, gains, pd.Series(1.0, gains.index), 0)
+        claim = f"The optimum beats {name} (gain in ROUGE-L)"
+        verdict = untested_verdict(run, claim, published, "+.3f")
+        gains = solved_rows(run, "exact")["rouge_l"] - solved_rows(run, decoder)["rouge_l"]
+        gains = gains.dropna()
+        yield with_ratio(run, verdict, gains, pd.Series(1.0, gains.index), 0)
 
 
-def share(found: Verdict, hits: pd.Series) -> Verdict:
-    if hits.empty:
-        return found
-    test = binomtest(int(hits.sum()), len(hits))
+def with_percentage(verdict: Verdict, successes: pd.Series) -> Verdict:
+    """Add our percentage of successes to a verdict, with its exact binomial interval."""
+    if successes.empty:
+        return verdict
+    test = binomtest(int(successes.sum()), len(successes))
     low, high = test.proportion_ci()
-    return found._replace(ours=100 * test.statistic, low=100 * low, high=100 * high)
+    return verdict._replace(ours=100 * test.statistic, low=100 * low, high=100 * high)
 
 
-def always(found: Verdict) -> Verdict:
-    return found if found.ours is None else found.holding(found.ours == 100)
+def holds_if_all(verdict: Verdict) -> Verdict:
+    """Decide a claim about every graph, which holds only if our percentage is 100."""
+    return verdict if verdict.ours is None else verdict.with_direction(verdict.ours == 100)
 
 
-def ratio(
-    run: SelectionRun, found: Verdict, above: pd.Series, below: pd.Series, level: float
+def with_ratio(
+    run: SelectionRun,
+    verdict: Verdict,
+    numerators: pd.Series,
+    denominators: pd.Series,
+    no_gain: float,
 ) -> Verdict:
-    """Judge a claim that one sum over the graphs, divided by another, is more than `level`."""
-    if above.empty:
-        return found
-    fractions = np.stack([above.to_numpy(float), below.to_numpy(float)], axis=1)[..., None]
-    (low,), (high,), _ = paired_test(fractions, run.settings.resamples, run.settings.seed, level)
-    return found._replace(ours=above.sum() / below.sum(), low=low, high=high).gaining(level)
+    """Decide a claim that one sum over the graphs, divided by another, exceeds `no_gain`."""
+    if numerators.empty:
+        return verdict
+    fractions = np.stack([numerators.to_numpy(float), denominators.to_numpy(float)], axis=1)
+    settings = run.settings
+    (low,), (high,), _ = paired_test(
+        fractions[..., None], settings.resamples, settings.seed, no_gain
+    )
+    ratio = numerators.sum() / denominators.sum()
+    return verdict._replace(ours=ratio, low=low, high=high).as_gain(no_gain)

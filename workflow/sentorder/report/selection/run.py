@@ -1,4 +1,4 @@
-"""What the report knows of a dataset of titles or summaries."""
+"""The results of one dataset of titles or summaries, as the report reads them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,70 +16,76 @@ from sentorder.generation.rouge import KINDS
 
 @dataclass
 class SelectionRun:
+    """The measured outcomes of every decoder and baseline on one dataset's graphs."""
+
     name: str
     task: str
     note: str
     published_as: str | None
     measured: Path  # the folder that `measure_selections` wrote
     settings: ReportSettings
-    delta: float  # color-coding's bound on failure
+    delta: float  # color-coding's bound on its probability of failure
     split: str = "test"
     label: str = ""
 
     @property
     def title(self) -> str:
+        """The display name of the dataset."""
         return self.label or self.name
 
     @property
-    def is_written(self) -> bool:
-        """Whether it has the titles or summaries that the commands write."""
-        return not self.of("reranked").empty
+    def has_command_outputs(self) -> bool:
+        """Whether the outputs of the `title` or `summarize` command were measured too."""
+        return not self.rows_of("reranked").empty
 
     @cached_property
     def texts(self) -> dict[str, dict[str, str]]:
-        """Each graph's reference and outputs, which shipped results lack."""
+        """Each graph's reference and output texts. Shipped results have none."""
         file = self.measured / "texts.json"
         return QUOTED.read_json(file)["texts"] if file.exists() else {}
 
     @cached_property
     def sweeps(self) -> dict[str, Any]:
+        """The timings against k and against the number of colors, and the smallest exact beam."""
         return SWEEPS.read_json(self.measured / "sweeps.json")
 
     @cached_property
     def outputs(self) -> pd.DataFrame:
-        """A row for each graph and each decoder or baseline, with its ROUGE."""
+        """A row for each graph and each decoder or baseline, with its ROUGE scores."""
         table = OUTCOMES.open_parquet(self.measured / "outcomes.parquet").read()
         return pd.DataFrame(table.to_pylist())
 
-    def of(self, decoder: str) -> pd.DataFrame:
+    def rows_of(self, decoder: str) -> pd.DataFrame:
         return self.outputs[self.outputs["decoder"] == decoder]
 
     @cached_property
     def convergence(self) -> pd.DataFrame:
-        """The share of graphs that color-coding has solved after each run, and theory's share."""
-        rows = self.of("color_coding").dropna(subset="colors")
+        """The percentage of graphs that color-coding has solved by each run, and theory's."""
+        rows = self.rows_of("color_coding").dropna(subset="colors")
         if rows.empty:
             return pd.DataFrame({"runs": [], "measured": [], "theory": []})
         runs = np.arange(1, rows["history"].map(len).max() + 1)[:, None]
-        p = np.array(
-            [success_probability(k, int(r)) for k, r in rows[["k", "colors"]].itertuples(False)]
-        )
+        sizes = rows[["k", "colors"]].itertuples(index=False)
+        success = np.array([success_probability(k, int(colors)) for k, colors in sizes])
         measured = 100 * (rows["hit_run"].to_numpy(float) <= runs).mean(axis=1)
-        theory = 100 * (1 - (1 - p) ** runs).mean(axis=1)
+        theory = 100 * (1 - (1 - success) ** runs).mean(axis=1)
         return pd.DataFrame({"runs": runs[:, 0], "measured": measured, "theory": theory})
 
     def runs_for(self, percent: float, curve: str = "measured") -> int | None:
+        """Return the runs after which color-coding has solved `percent` of the graphs, if ever."""
         reached = self.convergence["runs"][self.convergence[curve] >= percent]
         return int(reached.iloc[0]) if len(reached) else None
 
     @property
     def description(self) -> str:
-        sizes = self.of("exact")["vertices"]
-        vertices = sizes.median()
-        graphs = f"{len(sizes)} {'dev ' * (self.split == 'dev')}graphs"
-        return f"{self.name}: {self.note} {graphs} of median size {vertices:.0f}."
+        """The note under each table that says which data made this dataset's rows."""
+        name = f"{self.label} ({self.name})" if self.label else self.name
+        sizes = self.rows_of("exact")["vertices"]
+        graphs = "dev graphs" if self.split == "dev" else "graphs"
+        return f"{name}: {self.note} {len(sizes)} {graphs} of median size {sizes.median():.0f}."
 
 
 def rouge_fractions(rows: pd.DataFrame) -> np.ndarray:
+    """Return ROUGE scores as fractions over 1, which is the layout that the statistics take."""
     scores = rows[list(KINDS)].to_numpy(float)
     return np.stack([scores, np.ones_like(scores)], axis=1)

@@ -1,4 +1,4 @@
-"""All that the report says of titles and summaries."""
+"""Write the report's section on titles and summaries: its tables, figures and findings."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,61 +8,72 @@ import pandas as pd
 from pydantic import TypeAdapter
 
 from sentorder.generation.rouge import KINDS
-from sentorder.report.names import decoder_name
-from sentorder.report.page import write_section
-from sentorder.report.rendering.figure import Gallery
+from sentorder.report.names import with_display_names
+from sentorder.report.page import table_for_page, write_section
+from sentorder.report.rendering.figure import FigureWriter
 from sentorder.report.rendering.table import Table
 from sentorder.report.selection import figures
 from sentorder.report.selection.claims import selection_claims
 from sentorder.report.selection.run import SelectionRun
-from sentorder.report.selection.tables import BASELINES, comparisons, selection_tables
-from sentorder.report.verdicts import gap_in_words
+from sentorder.report.selection.tables import BASELINES, selection_tables, significance_rows
+from sentorder.report.verdicts import claims_summary_table, describe_difference
 
 BASELINE_NAMES = {"tf_idf": "top TF-IDF words", "lead": "lead sentences"}
-GENERATED_EXAMPLES = 20
-QUOTED_METHODS = ("reference", "exact", "reranked", "reranked_default_length")
+MAX_EXAMPLES = 20
+EXAMPLE_COLUMNS = ("reference", "exact", "reranked", "reranked_default_length")
 
 
 def write_selection(out: Path, datasets: list[dict[str, Any]], origin: str) -> None:
+    """Write the section into `out`. Each dataset has the fields of a `SelectionRun`."""
     runs = TypeAdapter(list[SelectionRun]).validate_python(datasets)
-    for draw in (figures.color_coding_convergence, figures.time_by_k, figures.cost_by_colors):
-        draw(runs, Gallery(out / "figures", origin))
+    writer = FigureWriter(out / "figures", origin)
+    figures.plot_color_coding_convergence(runs, writer)
+    figures.plot_time_by_k(runs, writer)
+    figures.plot_cost_by_colors(runs, writer)
+    claims = selection_claims(runs)
+    labels = {run.name: run.title for run in runs}
     write_section(
         out,
         origin,
-        [*selection_claims(runs), *selection_tables(runs)],
-        list(generated_examples(runs)),
+        [with_display_names(table, labels, {}) for table in (*claims, *selection_tables(runs))],
+        [with_display_names(table, labels, {}) for table in example_tables(runs)],
         findings=[(run.title, list(selection_findings(run)), run.description) for run in runs],
-        metrics={"selection": {run.name: selection_metrics(run) for run in runs}},
+        claims=[table_for_page(claims_summary_table(table)) for table in claims],
+        metrics={"selection": {run.name: headline_metrics(run) for run in runs}},
     )
 
 
-def selection_metrics(run: SelectionRun) -> dict[str, Any]:
+def headline_metrics(run: SelectionRun) -> dict[str, Any]:
+    """Return the mean ROUGE scores of each decoder and baseline."""
     return run.outputs.groupby("decoder")[list(KINDS)].mean().round(4).to_dict("index")
 
 
 def selection_findings(run: SelectionRun) -> Iterator[str]:
-    exact, name = run.of("exact"), BASELINES[run.task]
-    test = next(t for t in comparisons(run) if (t["baseline"], t["metric"]) == (name, "rouge_l"))
+    """Yield one sentence on ROUGE against the baseline, and one on the decoders."""
+    exact = run.rows_of("exact")
+    baseline = BASELINES[run.task]
+    tests = {(t["baseline"], t["metric"]): t for t in significance_rows(run)}
     yield (
-        f"The {len(exact):,} {run.task} reach ROUGE-L {exact['rouge_l'].mean():.3f}, and the "
-        f"{BASELINE_NAMES[name]} {run.of(name)['rouge_l'].mean():.3f}: {gap_in_words(test)}."
+        f"The {len(exact):,} {run.task} reach ROUGE-L {exact['rouge_l'].mean():.3f}. The "
+        f"{BASELINE_NAMES[baseline]} reach {run.rows_of(baseline)['rouge_l'].mean():.3f}; "
+        f"{describe_difference(tests[baseline, 'rouge_l'])}."
     )
-    milliseconds = {d: 1000 * run.of(d)["seconds"].median() for d in ("exact", "ilp")}
+    exact_ms = 1000 * exact["seconds"].median()
+    ilp_ms = 1000 * run.rows_of("ilp")["seconds"].median()
     yield (
-        f"{decoder_name('exact')} proves {exact['optimal'].mean():.0%} of the graphs, in a median "
-        f"of {milliseconds['exact']:.2f} ms, where the ILP takes {milliseconds['ilp']:,.0f} ms. "
-        f"Color-coding finds {run.of('color_coding')['found'].mean():.0%} of the optima."
+        f"The exact decoder proves the optimum of {exact['optimal'].mean():.0%} of the graphs, in "
+        f"a median of {exact_ms:.2f} ms, where the ILP takes {ilp_ms:,.0f} ms. Color-coding finds "
+        f"{run.rows_of('color_coding')['found'].mean():.0%} of the optima."
     )
 
 
-def generated_examples(runs: list[SelectionRun]) -> Iterator[Table]:
-    for task in dict.fromkeys(run.task for run in runs if run.texts):
-        rows = [
-            {"dataset": run.name, "id": name}
-            | {method: text for method, text in texts.items() if method in QUOTED_METHODS}
-            for run in runs
-            if run.task == task
-            for name, texts in list(run.texts.items())[:GENERATED_EXAMPLES]
-        ]
+def example_tables(runs: list[SelectionRun]) -> Iterator[Table]:
+    """Yield, for each task, a table of the first generated texts beside their references."""
+    rows_by_task: dict[str, list[dict[str, str]]] = {}
+    for run in runs:
+        for source_id, texts in list(run.texts.items())[:MAX_EXAMPLES]:
+            shown = {method: text for method, text in texts.items() if method in EXAMPLE_COLUMNS}
+            row = {"dataset": run.name, "id": source_id} | shown
+            rows_by_task.setdefault(run.task, []).append(row)
+    for task, rows in rows_by_task.items():
         yield Table(task, f"The first {task} of each test split", pd.DataFrame(rows))

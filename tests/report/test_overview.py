@@ -1,0 +1,83 @@
+"""results/README.md, from the committed tables and from edited copies of them."""
+
+import shutil
+
+import pandas as pd
+import pytest
+
+from project import ROOT
+from sentorder.report.overview.page import overview
+
+EXPERIMENTS = ("published", "bert", "writing", "nips_best", "sind_ready", "general")
+
+
+@pytest.fixture
+def results(tmp_path):
+    ignore = shutil.ignore_patterns("*.tex", "*.pdf", "*.html")
+    return shutil.copytree(ROOT / "results", tmp_path / "results", ignore=ignore)
+
+
+def page_of(results, experiments=EXPERIMENTS):
+    return overview(results, dict.fromkeys(experiments, ""))
+
+
+def line_with(page, text):
+    (line,) = (line for line in page.splitlines() if text in line)
+    return line
+
+
+def edit_table(path, query, **values):
+    table = pd.read_csv(path)
+    table.loc[table.query(query).index, list(values)] = list(values.values())
+    table.to_csv(path, index=False)
+
+
+def test_findings_come_before_the_table_and_the_plots(results):
+    headings = [line for line in page_of(results).splitlines() if line.startswith("## ")]
+    assert [heading.split()[1] for heading in headings[:3]] == ["Findings", "Table", "Convergence"]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "relation"),
+    [(33, 40, "higher"), (25, 40, "within sampling error"), (25, 32, "lower")],
+)
+def test_a_finding_follows_the_interval_and_not_the_estimate(results, low, high, relation):
+    table = results / "bert/tables/replication.csv"
+    edit_table(table, "dataset == 'nips402'", pmr=31.0, pmr_low=low, pmr_high=high)
+    pd.read_csv(table).query("published_as == 'NIPS'").to_csv(table, index=False)
+    finding = line_with(page_of(results), "**Our BerTSP-Ensemble")
+    assert f"Its PMR is {relation} on NIPS (31.0 vs. 32.6)." in finding
+
+
+def test_our_best_method_is_not_chosen_by_its_test_results(results):
+    edit_table(results / "nips_best/tables/additions.csv", "dataset == 'nips402'", pmr=1.5)
+    edit_table(results / "general/tables/additions.csv", "dataset == 'stories'", pmr=99.0)
+    sind = pd.read_csv(results / "sind_ready/tables/additions.csv").set_index("decoder")
+    cells = line_with(page_of(results), "| Set scorer: Reranked").split(" | ")
+    assert cells[1].startswith(f"{sind.loc['reranked', 'pmr']:.1f} / ")
+    assert cells[2].startswith("1.5 / ")
+
+
+def test_each_claim_has_one_row_that_counts_the_test_sets(results):
+    table = results / "bert/tables/claims_ordering.csv"
+    is_claim = "claim.str.contains('more first sentences')"
+    edit_table(table, is_claim, direction="holds", size="smaller", ours=2.0)
+    edit_table(table, f"{is_claim} and dataset == 'SIND'", direction="fails", ours=-3.0)
+    edit_table(table, f"{is_claim} and dataset == 'NIPS'", direction="inconclusive")
+    row = line_with(page_of(results), "more first sentences")
+    assert row.endswith("| -3.00 to 2.00 | 3 | 1 | 1 |")
+
+
+def test_results_without_a_provenance_give_no_figures(results):
+    (results / "bert/provenance.json").unlink()
+    page = page_of(results, ["bert"])
+    assert "## Findings" not in page and "Our experiment" not in page
+    assert "Its provenance is not on record" in page
+
+
+@pytest.mark.parametrize("suffix", ["md", "tex"])
+def test_no_committed_table_shows_an_infinite_bound_or_a_raw_name(suffix):
+    for path in ROOT.glob(f"results/*/tables/*.{suffix}"):
+        rows = [line for line in path.read_text().splitlines() if line.endswith(("|", "\\"))]
+        for text in ("+inf", "-inf", "nips402", "test-", "_"):
+            assert not any(text in row for row in rows), (path, text)

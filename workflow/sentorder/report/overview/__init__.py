@@ -1,0 +1,1 @@
+"""`results/README.md`, which summarizes all experiments from the tables that they wrote."""
