@@ -1,1 +1,1 @@
-"""What every package stands on: errors, limits, stored files, settings and progress."""
+"""Utilities for every other package: errors, limits, hashes, file writing and progress bars."""

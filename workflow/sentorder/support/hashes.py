@@ -7,27 +7,32 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-HIDDEN = re.compile(r"(^|/)\.\w")
+# A path with a hidden file or folder in it, such as ".gitignore" or "a/.cache/b".
+HIDDEN_PATH_PATTERN = re.compile(r"(^|/)\.\w")
 
 
 def sha256(path: Path) -> str:
+    """Return the SHA-256 hash of a file's contents, in hexadecimal."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def file_hashes(folder: Path, without: str | None = None) -> dict[str, str]:
-    """Return the hash of each file in a folder that is not hidden, by its relative path.
+    """Return the hash of each non-hidden file under a folder, keyed by its relative path.
 
-    `without` names a subfolder to leave out.
+    `without` names a top-level subfolder to leave out.
     """
     files = sorted(path for path in folder.rglob("*") if path.is_file())
-    relative = (file.relative_to(folder) for file in files)
-    names = (path.as_posix() for path in relative if path.parts[0] != without)
-    return {name: sha256(folder / name) for name in names if not HIDDEN.search(name)}
+    relative_paths = (file.relative_to(folder) for file in files)
+    names = (path.as_posix() for path in relative_paths if path.parts[0] != without)
+    return {name: sha256(folder / name) for name in names if not HIDDEN_PATH_PATTERN.search(name)}
 
 
 def combined_hash(hashes: Mapping[str, str]) -> str:
-    """Return one hash for several named files. Stored records hold it, so it must not change."""
+    """Return one hash for several files, given the hash of each by its name.
+
+    Stored job records contain this hash, so the way it is computed must not change.
+    """
     digest = hashlib.sha256()
     for name in sorted(hashes, key=Path):
         digest.update(name.encode() + bytes.fromhex(hashes[name]))
@@ -40,5 +45,5 @@ def content_hash(path: Path) -> str:
 
 
 def value_hash(value: Any) -> str:
-    """Return a short hash of a value that JSON can hold."""
+    """Return a 16-character hash of a JSON-serializable value, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

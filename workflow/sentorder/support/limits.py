@@ -1,19 +1,20 @@
-"""How much text is accepted. Input beyond these limits is refused before a model is loaded."""
+"""Limits on the size of the input. Larger input is rejected before a model is loaded."""
 
 from collections.abc import Sequence
 
 from sentorder.support.errors import InputError
 
-MAX_SENTENCES = 200
-MAX_CHARACTERS = 10_000
-MAX_DOCUMENT_CHARACTERS = 2_100_000  # all that those two allow, with room for separators
+MAX_SENTENCES = 200  # in a document
+MAX_SENTENCE_CHARACTERS = 10_000
+MAX_DOCUMENT_CHARACTERS = 2_100_000  # the product of the two limits above, plus room for separators
 MAX_LINE_BYTES = 16_000_000
-MAX_SUMMARY_SENTENCES = 2_000
-MAX_TITLE_CHARACTERS = 1_000_000
+MAX_SUMMARY_SENTENCES = 2_000  # in the texts to summarize
+MAX_TITLE_CHARACTERS = 1_000_000  # in the text to write a title for
 MAX_LENGTH = 12  # of a title in content words, and of a summary in sentences
 
 
 def check_length(characters: int, place: str) -> None:
+    """Raise `InputError` if a document has too many characters. `place` locates it for the user."""
     if characters > MAX_DOCUMENT_CHARACTERS:
         raise InputError(
             f"{place}: {characters:,} characters are more than the limit of "
@@ -21,20 +22,24 @@ def check_length(characters: int, place: str) -> None:
         )
 
 
-def check_document(sentences: Sequence[str], place: str, most: int = MAX_SENTENCES) -> None:
-    if len(sentences) > most:
+def check_document(
+    sentences: Sequence[str], place: str, max_sentences: int = MAX_SENTENCES
+) -> None:
+    """Raise `InputError` if a document has too many sentences, or a sentence that is too long."""
+    if len(sentences) > max_sentences:
         raise InputError(
-            f"{place}: {len(sentences):,} sentences are more than the limit of {most:,}. "
+            f"{place}: {len(sentences):,} sentences are more than the limit of {max_sentences:,}. "
             "Cut the text into shorter documents."
         )
     for number, sentence in enumerate(sentences, 1):
-        if len(sentence) > MAX_CHARACTERS:
+        if len(sentence) > MAX_SENTENCE_CHARACTERS:
             raise InputError(
                 f"{place}: sentence {number} has {len(sentence):,} characters, and the limit is "
-                f"{MAX_CHARACTERS:,}. Split it into sentences."
+                f"{MAX_SENTENCE_CHARACTERS:,}. Split it into sentences."
             )
 
 
 def check_wanted_length(length: int | None) -> None:
+    """Raise `InputError` if the requested length of a title or summary is out of range."""
     if length is not None and not 1 <= length <= MAX_LENGTH:
         raise InputError(f"The length is {length}. Ask for 1 to {MAX_LENGTH}.")

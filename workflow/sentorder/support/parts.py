@@ -1,4 +1,8 @@
-"""A table's rows shared out among several jobs, and their results joined again."""
+"""Divide a table's rows among parallel jobs, and join the Parquet files that the jobs write.
+
+A part is the range of rows that one job handles. A shard is a batch of rows within a part. Each
+shard's result is saved separately, so that an interrupted job can resume.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -12,42 +16,63 @@ from sentorder.support.storage import atomic, writing
 Item = TypeVar("Item")
 
 
-def rows_of_part(total: int, shard: int, part: int, parts: int) -> range:
-    """Return a run of whole shards, so that no batch depends on the number of parts."""
-    shards = -(-total // shard)
-    start, stop = (min(shards * edge // parts * shard, total) for edge in (part, part + 1))
+def rows_of_part(total_rows: int, shard_size: int, part: int, parts: int) -> range:
+    """Return the row indices that belong to one of `parts` parts. `part` is 0-based.
+
+    A part consists of whole shards, so the batches are the same for any number of parts.
+    """
+    shard_count = -(-total_rows // shard_size)  # rounded up
+    start_shard = shard_count * part // parts
+    stop_shard = shard_count * (part + 1) // parts
+    start = min(start_shard * shard_size, total_rows)
+    stop = min(stop_shard * shard_size, total_rows)
     return range(start, stop)
 
 
 def write_in_shards(
-    file: Path, batches: Iterable[list[Item]], table_of: Callable[[list[Item]], pa.Table]
+    file: Path, batches: Iterable[list[Item]], make_table: Callable[[list[Item]], pa.Table]
 ) -> Iterator[int]:
-    """Yield each batch's size once its shard is kept, where a run that is cut off will find it."""
+    """Write `make_table(batch)` for every batch to one Parquet file, yielding each batch's size.
+
+    Each table is first saved as a shard in `resume/`, beside the file. Shards left there by an
+    interrupted run are not computed again. The file is written when the iterator is exhausted.
+    """
     shards: list[Path] = []
-    for batch in batches:
-        shards.append(file.parent / "resume" / f"{len(shards)}.parquet")
-        if not is_whole(shards[-1]):
-            table = table_of(batch)
-            with atomic(shards[-1]) as partial:
+    for index, batch in enumerate(batches):
+        shard = file.parent / "resume" / f"{index}.parquet"
+        shards.append(shard)
+        if not is_complete_parquet(shard):
+            table = make_table(batch)
+            with atomic(shard) as partial:
                 pq.write_table(table, partial)
         yield len(batch)
     with writing(file):
         join(file.parent, file.name, shards)
 
 
-def is_whole(shard: Path) -> bool:
+def is_complete_parquet(path: Path) -> bool:
+    """Return whether a Parquet file exists and has a readable footer."""
     try:
-        return bool(pq.read_metadata(shard))
+        return bool(pq.read_metadata(path))
     except (OSError, pa.ArrowInvalid):
         return False
 
 
 def join(out: Path, name: str, pieces: list[Path]) -> None:
-    """Write the rows of `pieces` as one file. There may be more parts than shards to fill them."""
-    filled = [piece for piece in pieces if pq.read_metadata(piece).num_rows]
-    schema = pq.read_schema((filled or pieces)[0]) if pieces else pa.schema([])
+    """Concatenate the rows of the Parquet files `pieces` into the file `out / name`.
+
+    Some pieces are empty if there are more parts than shards. The schema is therefore taken from
+    the first piece that has rows, if any has.
+    """
+    nonempty_pieces = [piece for piece in pieces if pq.read_metadata(piece).num_rows]
+    if nonempty_pieces:
+        schema = pq.read_schema(nonempty_pieces[0])
+    elif pieces:
+        schema = pq.read_schema(pieces[0])
+    else:
+        schema = pa.schema([])
     with pq.ParquetWriter(out / name, schema) as writer:
-        for piece in filled:
+        for piece in nonempty_pieces:
             file = pq.ParquetFile(piece)
-            for group in range(file.num_row_groups):
-                writer.write_table(file.read_row_group(group))
+            for row_group in range(file.num_row_groups):
+                writer.write_table(file.read_row_group(row_group))

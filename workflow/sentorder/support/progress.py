@@ -12,24 +12,28 @@ SECONDS_BETWEEN_LOG_LINES = 30
 Item = TypeVar("Item")
 
 
-class LogLines(io.TextIOBase):
-    """Turns what would redraw a bar into whole lines."""
+class LogLineWriter(io.TextIOBase):
+    """A stream for tqdm that prints each update as a new line of stderr, instead of redrawing."""
 
     def write(self, text: str) -> int:
+        """Print the text on a line of its own, unless it is only whitespace."""
         if line := text.strip():
             print(line, file=sys.stderr, flush=True)
         return len(text)
 
 
 def progress(label: str, total: int, unit: str, done: int = 0, leave: bool = True) -> tqdm:
-    """Return a bar on a terminal, and elsewhere a counter that writes two lines a minute."""
-    common = {"desc": label, "total": total, "unit": unit, "initial": done}
+    """Return a tqdm bar if stderr is a terminal, and otherwise one that logs two lines a minute.
+
+    `done` is the count to start from. `leave` keeps the finished bar on the terminal.
+    """
+    common_options = {"desc": label, "total": total, "unit": unit, "initial": done}
     if sys.stderr.isatty():
-        return tqdm(**common, unit_scale=unit == "B", leave=leave)
+        return tqdm(**common_options, unit_scale=unit == "B", leave=leave)
     return tqdm(
-        **common,
+        **common_options,
         unit_scale=unit == "B",
-        file=LogLines(),
+        file=LogLineWriter(),
         position=0,
         miniters=1,
         mininterval=SECONDS_BETWEEN_LOG_LINES,
@@ -39,12 +43,17 @@ def progress(label: str, total: int, unit: str, done: int = 0, leave: bool = Tru
 
 
 def terminal_bar(label: str, total: int, unit: str, results: TextIO | None = None) -> tqdm:
-    """Return a bar that shows only on a terminal, and not among `results` printed to one."""
-    hidden = not sys.stderr.isatty() or bool(results and results.isatty())
-    return tqdm(desc=label, total=total, unit=unit, leave=False, disable=hidden)
+    """Return a tqdm bar that is shown only if stderr is a terminal.
+
+    `results` is the stream that the caller prints to. If that is a terminal too, the bar is
+    hidden, so that it does not mix with the results.
+    """
+    is_hidden = not sys.stderr.isatty() or bool(results and results.isatty())
+    return tqdm(desc=label, total=total, unit=unit, leave=False, disable=is_hidden)
 
 
 def tracked(items: Iterable[Item], label: str, total: int, unit: str) -> Iterator[Item]:
+    """Yield the items, advancing a progress bar after each one."""
     with progress(label, total, unit) as bar:
         for item in items:
             yield item

@@ -1,4 +1,4 @@
-"""How a folder of results is made, so that it appears whole or not at all."""
+"""Build a folder of results in a work folder, so that it appears complete or not at all."""
 
 import shutil
 from collections.abc import Iterator
@@ -8,12 +8,16 @@ from pathlib import Path
 
 @contextmanager
 def building(out: Path, work: Path) -> Iterator[Path]:
-    """Yield `work`, which becomes `out` on success. Its `resume/` outlives an interruption."""
+    """Yield the folder `work`, and move it to `out` if the block succeeds.
+
+    Files in `work/resume/` survive an interruption, and are deleted on success.
+    """
     clear(work)
     yield work
     remove(work / "resume")
-    # Set aside first, because a kill in the midst of deleting would leave half a result.
-    remove(previous := work.with_name(f"{work.name}.previous"))
+    # The old result is moved aside first: a kill while deleting it would leave half a result.
+    previous = work.with_name(f"{work.name}.previous")
+    remove(previous)
     if out.exists():
         shutil.move(out, previous)
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -22,13 +26,14 @@ def building(out: Path, work: Path) -> Iterator[Path]:
 
 
 def clear(work: Path) -> None:
-    """Make a folder that is empty, apart from the `resume/` of an interrupted run."""
+    """Create or empty a folder, keeping only the `resume/` of an interrupted run."""
     work.mkdir(parents=True, exist_ok=True)
     for leftover in set(work.iterdir()) - {work / "resume"}:
         remove(leftover)
 
 
 def remove(path: Path) -> None:
+    """Delete a file, a symbolic link or a whole folder, if it exists."""
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:

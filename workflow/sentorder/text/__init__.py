@@ -1,1 +1,1 @@
-"""Strings to units: sentences, their labels, and their language."""
+"""Work on plain strings: split sentences, strip list labels and detect the language."""

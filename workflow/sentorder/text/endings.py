@@ -1,9 +1,15 @@
-"""Whether a text ends as a sentence does. Training needs this, and not the sentence splitter."""
+"""Test whether a text ends like a sentence.
+
+This is a separate module so that training jobs can use it without importing the sentence splitter.
+"""
 
 import re
 
-FINISHED = re.compile(r"[.?!…。？！؟।](\[[^\]]*\]|[^\w:]|[_¹²³⁰-⁹])*$")  # noqa: RUF001
+# Final punctuation, followed only by footnotes ("[3]", "²") and by symbols other than a colon,
+# such as closing quotes and Markdown emphasis: `Done.`, `"Done!"`, `_Done._[3]`.
+SENTENCE_ENDING_PATTERN = re.compile(r"[.?!…。？！؟।](\[[^\]]*\]|[^\w:]|[_¹²³⁰-⁹])*$")  # noqa: RUF001
 
 
 def is_finished(text: str) -> bool:
-    return bool(FINISHED.search(text[-200:]))
+    """Return whether a text ends in final punctuation, ignoring closing quotes and footnotes."""
+    return bool(SENTENCE_ENDING_PATTERN.search(text[-200:]))

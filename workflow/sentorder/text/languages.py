@@ -1,8 +1,9 @@
-"""Whether a text is surely in none of the languages that a model knows.
+"""Detect text that is clearly not in any of the languages that a model was trained on.
 
-Names, quotations and lists of dishes or species mislead any identifier. So it judges only whole
-sentences less their quotations and lists, must say the same without the capitalised words, and in
-a short text is overruled by a dictionary.
+Names, quotations and lists of dishes or species mislead every language identifier. So only whole
+sentences are used, without their quotations and lists. The identifier must reach the same
+conclusion when capitalized words are removed, and for a short text an English dictionary can
+overrule it.
 """
 
 import re
@@ -14,83 +15,113 @@ from typing import Any
 from sentorder.support.errors import InputError
 from sentorder.text.endings import is_finished
 
-WORD = re.compile(r"[^\W\d_]+")
-QUOTED = re.compile(r'"[^"]*"|“[^“”]*”|\([^()]*\)|https?://\S+')
-LISTED = re.compile(r"(,( [\w'-]+){1,4}(?=[,.])){3,}")
-# These settle most English before anything is loaded. No other large language has them.
-PLAINLY_ENGLISH = re.compile(
+WORD_PATTERN = re.compile(r"[^\W\d_]+")  # letters of any script
+# Text in double quotes or parentheses, or a URL.
+QUOTATION_PATTERN = re.compile(r'"[^"]*"|“[^“”]*”|\([^()]*\)|https?://\S+')
+# Three or more list items of up to four words, each after a comma: ", pesto, penne, ricotta".
+COMMA_LIST_PATTERN = re.compile(r"(,( [\w'-]+){1,4}(?=[,.])){3,}")
+# These words identify most English text before the identifier has to be loaded. No other widely
+# used language has them.
+ENGLISH_STOP_WORD_PATTERN = re.compile(
     r"(?i)\b(the|and|of|that|with|it|its|this|they|she|his|you|from|into|were|then|which|their)\b"
 )
-PLAIN_SHARE, KNOWN_SHARE = 0.05, 0.5
-SHORT = 30  # words
-COMMON = 5  # times in the word list's corpus, which quotes other languages too
-LEAST_BYTES, CHARACTERS_READ = 30, 4000
-KNOWN_CHANCE = 0.002
-DOCUMENTS_SAMPLED = 300
-LEAST_SHARE = 0.02  # of a corpus's documents, for their language to count as learnt
+MIN_STOP_WORD_SHARE = 0.05  # for a text to count as English
+MIN_DICTIONARY_WORD_SHARE = 0.5  # for a short text to count as English
+SHORT_TEXT_WORDS = 30  # a text with fewer words is short
+# The dictionary's corpus quotes other languages too, so words that are rare in it are ignored.
+MIN_DICTIONARY_FREQUENCY = 5
+MIN_SAMPLE_BYTES = 30
+MAX_SAMPLE_CHARACTERS = 4000
+MAX_KNOWN_LANGUAGE_PROBABILITY = 0.002  # for a text to count as being in an unknown language
+CORPUS_SAMPLE_DOCUMENTS = 300
+MIN_CORPUS_SHARE = 0.02  # of the documents, for a language to count as one of the corpus's
 ENGLISH = ("en",)
 
-Languages = Sequence[str] | None  # None takes any
+Languages = Sequence[str] | None  # language codes; None accepts any language
 
 
 class UnknownLanguage(InputError):
-    language = ""  # its code
+    """An error for text in a language that the model was not trained on."""
+
+    language = ""  # the code of the detected language
 
 
-def other_language(units: Sequence[str], known: Languages = ENGLISH) -> str | None:
-    """Return the code of the language, if it is surely neither English nor one of `known`."""
-    if known is None:
+def other_language(units: Sequence[str], known_languages: Languages = ENGLISH) -> str | None:
+    """Return the text's language code if it is clearly neither English nor a known language.
+
+    Return None otherwise, which includes text that is too short to tell.
+    """
+    if known_languages is None:
         return None
-    text = " ".join(filter(is_sentence, units))[:CHARACTERS_READ]
-    text = LISTED.sub("", QUOTED.sub(" ", text))
-    words = WORD.findall(text)
-    unnamed = " ".join(word for word in words if not word[0].isupper())
-    if len(unnamed.encode()) < LEAST_BYTES:
+    text = " ".join(filter(looks_like_sentence, units))[:MAX_SAMPLE_CHARACTERS]
+    text = QUOTATION_PATTERN.sub(" ", text)
+    text = COMMA_LIST_PATTERN.sub("", text)
+    words = WORD_PATTERN.findall(text)
+    text_without_names = " ".join(word for word in words if not word[0].isupper())
+    if len(text_without_names.encode()) < MIN_SAMPLE_BYTES:
         return None
-    if len(PLAINLY_ENGLISH.findall(text)) >= PLAIN_SHARE * len(words):
+    if len(ENGLISH_STOP_WORD_PATTERN.findall(text)) >= MIN_STOP_WORD_SHARE * len(words):
         return None
-    whole, without_names = (dict(identifier().rank(each)) for each in (text, unnamed))
-    chances = (each.get(code, 0) for each in (whole, without_names) for code in ("en", *known))
-    if max(chances) > KNOWN_CHANCE:
+    probabilities = dict(load_identifier().rank(text))
+    probabilities_without_names = dict(load_identifier().rank(text_without_names))
+    known_probabilities = (
+        distribution.get(code, 0)
+        for distribution in (probabilities, probabilities_without_names)
+        for code in ("en", *known_languages)
+    )
+    if max(known_probabilities) > MAX_KNOWN_LANGUAGE_PROBABILITY:
         return None
-    if len(words) < SHORT and known_share(words) >= KNOWN_SHARE:
+    if len(words) < SHORT_TEXT_WORDS and dictionary_word_share(words) >= MIN_DICTIONARY_WORD_SHARE:
         return None
-    return max(whole, key=whole.__getitem__)
+    return max(probabilities, key=probabilities.__getitem__)
 
 
-def require_language(units: Sequence[str], place: object, known: Languages) -> None:
-    if language := other_language(units, known):
-        names = ", ".join("English" if code == "en" else f"'{code}'" for code in known or ())
-        error = UnknownLanguage(
-            f"{place}: the text is not {names} (it reads as '{language}'), and the model has "
-            "learnt no other language. Train one with `sentorder train --encoder NAME` and a "
-            "multilingual encoder, or pass --any-language to use this one anyway."
-        )
-        error.language = language
-        raise error
+def require_language(units: Sequence[str], place: object, known_languages: Languages) -> None:
+    """Raise `UnknownLanguage` if the text is clearly neither English nor a known language."""
+    language = other_language(units, known_languages)
+    if not language:
+        return
+    names = ", ".join("English" if code == "en" else f"'{code}'" for code in known_languages or ())
+    error = UnknownLanguage(
+        f"{place}: the text is not {names} (detected '{language}'), and the model was not "
+        "trained on any other language. Train one with `sentorder train --encoder NAME` and a "
+        "multilingual encoder, or pass --any-language to use this one anyway."
+    )
+    error.language = language
+    raise error
 
 
 def languages_in(documents: Sequence[Sequence[str]]) -> list[str]:
-    """Return the codes of a corpus's languages. Text that is surely no other counts as English."""
-    sample = documents[:: max(len(documents) // DOCUMENTS_SAMPLED, 1)]
+    """Return the sorted codes of the languages in an evenly spaced sample of a corpus.
+
+    A document that is not clearly in another language counts as English.
+    """
+    step = max(len(documents) // CORPUS_SAMPLE_DOCUMENTS, 1)
+    sample = documents[::step]
     counts = Counter(other_language(document) or "en" for document in sample)
-    return sorted(code for code, count in counts.items() if count >= LEAST_SHARE * len(sample))
+    return sorted(code for code, count in counts.items() if count >= MIN_CORPUS_SHARE * len(sample))
 
 
-def is_sentence(unit: str) -> bool:
-    small = [word for word in WORD.findall(unit[:200]) if not word[0].isupper()]
-    return is_finished(unit) or len(small) > 3
+def looks_like_sentence(unit: str) -> bool:
+    """Return whether a unit ends like a sentence, or has more than three uncapitalized words."""
+    uncapitalized = [word for word in WORD_PATTERN.findall(unit[:200]) if not word[0].isupper()]
+    return is_finished(unit) or len(uncapitalized) > 3
 
 
-def known_share(words: list[str]) -> float:
+def dictionary_word_share(words: list[str]) -> float:
+    """Return the share of the words that are common English words of three or more letters."""
     from textblob.en import spelling
 
-    known = (len(word) > 2 and spelling.get(word.lower(), 0) >= COMMON for word in words)
-    return sum(known) / len(words)
+    count = sum(
+        len(word) > 2 and spelling.get(word.lower(), 0) >= MIN_DICTIONARY_FREQUENCY
+        for word in words
+    )
+    return count / len(words)
 
 
 @cache
-def identifier() -> Any:
+def load_identifier() -> Any:
+    """Load py3langid's language identifier, set to return normalized probabilities."""
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
