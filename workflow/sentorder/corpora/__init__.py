@@ -1,1 +1,1 @@
-"""From upstream files to one Parquet schema: download, read, split."""
+"""Download corpora, read their formats, and store their train, dev and test splits as Parquet."""

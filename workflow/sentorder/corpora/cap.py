@@ -1,4 +1,7 @@
-"""The cap on a test split. Its rows are in a seeded order, so the first ones are a sample."""
+"""The cap_test stage: copy a dataset's splits, and limit the size of the test split.
+
+The rows of a split are stored in a seeded random order, so its first rows are a random sample.
+"""
 
 import shutil
 from pathlib import Path
@@ -8,28 +11,35 @@ import pyarrow.parquet as pq
 from sentorder.corpora.documents import COUNTS
 
 
-def cap_test(out: Path, splits: Path, cap: int | None, long: tuple[int, int] | None = None) -> None:
-    """`long` is how many documents of more than how many sentences are wanted.
+def cap_test(
+    out: Path, splits: Path, cap: int | None, long_sample: tuple[int, int] | None = None
+) -> None:
+    """Copy the folder `splits` to `out`, keeping the first `cap` test rows, and update the counts.
 
-    Those that the sample lacks follow it, so that a report can keep them apart.
+    `long_sample` is (count, length): the test split should include `count` documents of more than
+    `length` sentences. Any that the first `cap` rows lack are appended after those rows, so that a
+    report can tell them from the random sample.
     """
     for name in ("train.parquet", "dev.parquet", "test.parquet", "counts.json", "listing.json"):
         if (splits / name).exists():
             shutil.copyfile(splits / name, out / name)
-    whole = pq.ParquetFile(splits / "test.parquet")
-    if cap is None or cap >= whole.metadata.num_rows:
+    test_file = pq.ParquetFile(splits / "test.parquet")
+    if cap is None or cap >= test_file.metadata.num_rows:
         return
-    rows, counts = whole.read(), COUNTS.read_json(splits / "counts.json")["splits"]
-    chosen = list(range(cap))
-    if long:
-        wanted, above = long
-        lengths = enumerate(map(len, rows["sentences"].to_pylist()))
-        chosen += [row for row in [i for i, size in lengths if size > above][:wanted] if row >= cap]
-    pq.write_table(kept := rows.take(chosen), out / "test.parquet", row_group_size=1024)
-    counts["test"]["over_cap"] += len(rows) - len(kept)
-    if "sentences" in kept.column_names:
-        sentences = sum(map(len, kept["sentences"].to_pylist()))
-        counts["test"] |= {"documents": len(kept), "sentences": sentences}
-    else:
+    table = test_file.read()
+    counts = COUNTS.read_json(splits / "counts.json")["splits"]
+    kept_rows = list(range(cap))
+    if long_sample:
+        long_count, long_above = long_sample
+        lengths = map(len, table["sentences"].to_pylist())
+        long_rows = [row for row, length in enumerate(lengths) if length > long_above]
+        kept_rows += [row for row in long_rows[:long_count] if row >= cap]
+    capped = table.take(kept_rows)
+    pq.write_table(capped, out / "test.parquet", row_group_size=1024)
+    counts["test"]["over_cap"] += len(table) - len(capped)
+    if "sentences" in capped.column_names:
+        sentence_count = sum(map(len, capped["sentences"].to_pylist()))
+        counts["test"] |= {"documents": len(capped), "sentences": sentence_count}
+    else:  # a dataset of titles or summaries
         counts["test"]["kept"] = cap
     COUNTS.write_json(out / "counts.json", {"splits": counts})

@@ -1,7 +1,9 @@
-"""The table of corpus formats. A reader serves the tasks whose function it defines."""
+"""The registry of corpus formats. Readers are named by module, and imported only when needed."""
 
+# For each task, the function that a reader must define to support it.
 READ_FUNCTIONS = {"ordering": "read", "titles": "read_sections", "summaries": "read_clusters"}
 
+# For each value of a corpus's `format`, the module that reads it.
 READERS = {
     "aan": "sentorder.corpora.readers.aan",
     "anthology": "sentorder.corpora.readers.anthology",

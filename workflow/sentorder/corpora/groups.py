@@ -1,4 +1,8 @@
-"""For corpora of many files, in which the documents of one article must stay in one split."""
+"""Helpers for corpora of many files: list the files, and split them by group.
+
+A group is the article, page or file that a document comes from. All of a group's documents go to
+the same split, so that no test document has a neighbor in the training data.
+"""
 
 import tarfile
 from collections.abc import Iterator
@@ -8,43 +12,64 @@ from sentorder.corpora.documents import Document, hash_uniform
 from sentorder.support.errors import InputError
 from sentorder.support.schema import SettingsModel, Share
 
-RUN_LENGTHS = (4, 5, 5, 6)
+EXCERPT_LENGTHS = (4, 5, 5, 6)  # in units; one entry is drawn for each excerpt
 
 
-class GroupShares(SettingsModel):
+class GroupSplitOptions(SettingsModel):
+    """Reader options that set the share of groups that go to the dev and test splits."""
+
     dev_share: Share = 0.1
     test_share: Share = 0.1
 
-    def split_of(self, group: str) -> str:
-        lot = hash_uniform("group", group)
-        if lot < self.test_share:
+    def split_for_group(self, group: str) -> str:
+        """Return "train", "dev" or "test", chosen by a hash of the group's name."""
+        draw = hash_uniform("group", group)
+        if draw < self.test_share:
             return "test"
-        return "dev" if lot < self.test_share + self.dev_share else "train"
+        if draw < self.test_share + self.dev_share:
+            return "dev"
+        return "train"
 
-    def runs_of(self, group: str, units: list[str]) -> Iterator[Document]:
-        """Cut a long text into short documents, end to end."""
+    def cut_into_excerpts(self, group: str, units: list[str]) -> Iterator[Document]:
+        """Cut a long text into consecutive documents of 4 to 6 units. Drop a shorter remainder."""
         start = 0
-        while len(units) - start >= min(RUN_LENGTHS):
-            end = start + RUN_LENGTHS[int(hash_uniform("run", group, start) * len(RUN_LENGTHS))]
-            yield Document(f"{group}-{start}", units[start:end], self.split_of(group))
+        while len(units) - start >= min(EXCERPT_LENGTHS):
+            draw = hash_uniform("run", group, start)
+            end = start + EXCERPT_LENGTHS[int(draw * len(EXCERPT_LENGTHS))]
+            yield Document(f"{group}-{start}", units[start:end], self.split_for_group(group))
             start = end
 
 
-def files_under(files: dict[str, Path], suffix: str = "") -> list[Path]:
-    """Return the files that are named, and those with this suffix in the folders that are."""
-    found = []
+def list_corpus_files(files: dict[str, Path], suffix: str = "") -> list[Path]:
+    """Return a corpus's paths, with each folder expanded to the files in it that end in `suffix`.
+
+    Folders are searched recursively, and hidden files are skipped. A folder with no such file
+    raises `InputError`.
+    """
+    corpus_files = []
     for root in files.values():
-        inside = (p for p in sorted(root.rglob("[!.]*")) if p.name.lower().endswith(suffix))
-        if not (paths := [root] if root.is_file() else [p for p in inside if p.is_file()]):
-            raise InputError(f"{root} holds no *{suffix} file. Name the corpus's folder.")
-        found += paths
-    return found
+        if root.is_file():
+            corpus_files.append(root)
+            continue
+        paths = [
+            path
+            for path in sorted(root.rglob("[!.]*"))
+            if path.name.lower().endswith(suffix) and path.is_file()
+        ]
+        if not paths:
+            raise InputError(f"{root} contains no *{suffix} file. Give the corpus's folder.")
+        corpus_files += paths
+    return corpus_files
 
 
-def archived(path: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:
-    """Yield the files of a tar archive, named from below its top folder."""
+def read_tar_members(path: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:
+    """Yield the name and contents of each file in a tar archive that has one of the suffixes.
+
+    Names are relative to the archive's top-level folder.
+    """
     with tarfile.open(path) as archive:
         for member in archive:
-            is_wanted = member.isfile() and member.name.lower().endswith(suffixes)
-            if is_wanted and (file := archive.extractfile(member)):
+            if not member.isfile() or not member.name.lower().endswith(suffixes):
+                continue
+            if file := archive.extractfile(member):
                 yield member.name.partition("/")[2], file.read()

@@ -1,4 +1,4 @@
-"""Which entry of a user's file of scores or predictions belongs to which document of a split."""
+"""Match the entries in a user's file of scores or predictions to the documents of a split."""
 
 import logging
 import re
@@ -12,114 +12,163 @@ from sentorder.corpora.documents import LISTING, Document, letters, read_documen
 from sentorder.support.errors import InputError
 from sentorder.text.labels import as_read
 
-NO_TEXT = "(no text)"  # opens each sentence of a document that is known by its scores alone
+# The start of each placeholder sentence in a document for which only scores are available.
+NO_TEXT = "(no text)"
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class Entry:
-    place: str
+    """What a user's file says about one document, as far as matching needs it."""
+
+    place: str  # where the entry is in the file, for error messages
     id: str  # empty if the file gives none
-    size: int
-    sentences: list[str] | None
+    size: int  # the number of sentences
+    sentences: list[str] | None  # None if the file gives none
 
 
-Given = TypeVar("Given", bound=Entry)
+EntryT = TypeVar("EntryT", bound=Entry)
 
 
 def listing(splits: Path, split: str) -> list[tuple[str, int]]:
-    """Return each document's id and length, in the order of the corpus's own file if it has one."""
-    return LISTING.read_json(splits / "listing.json")[split] or [
-        (d.id, len(d.sentences)) for d in read_documents(splits / f"{split}.parquet")
-    ]
+    """Return the id and length of each document of a split, in the order of the original corpus.
+
+    If the corpus did not come with this split, the order is that of the split's Parquet file.
+    """
+    listing = LISTING.read_json(splits / "listing.json")[split]
+    if listing:
+        return listing
+    documents = read_documents(splits / f"{split}.parquet")
+    return [(document.id, len(document.sentences)) for document in documents]
 
 
 def matched(
-    entries: Sequence[Given], file: object, splits: Path, split: str
-) -> list[tuple[Document, Given]]:
-    """Match by sentences, else by id, else by place. Entries that the split lacks are left out."""
+    entries: Sequence[EntryT], file: object, splits: Path, split: str
+) -> list[tuple[Document, EntryT]]:
+    """Pair each document of a split with its entry, in the split's order. Ignore other entries.
+
+    Entries are matched by their sentences or by their ids, whichever matches more documents. If
+    some documents remain and the ids carry no information, entries are matched by position.
+    `InputError` is raised if a document has no entry, or one that does not fit it. `file` names
+    the user's file in messages.
+    """
     documents = read_documents(splits / f"{split}.parquet")
     if not documents:
-        raise InputError(f"{file} is for the {split} split, and its corpus has none. Add one.")
-    by_text, by_id = with_same_text(entries, documents), with_same_id(entries, documents)
-    found = by_text if len(by_text) >= len(by_id) else by_id
-    if len(found) < len(documents) and (not by_id or ids_only_count(entries)):
-        stored = [(d.id, len(d.sentences)) for d in documents]
-        found = in_same_place(entries, file, listing(splits, split), stored) or found
+        raise InputError(
+            f"{file} is for the {split} split, but the corpus has no such split. Add one."
+        )
+    by_text = match_by_text(entries, documents)
+    by_id = match_by_id(entries, documents)
+    matches = by_text if len(by_text) >= len(by_id) else by_id
+    if len(matches) < len(documents) and (not by_id or ids_are_row_numbers(entries)):
+        stored_listing = [(document.id, len(document.sentences)) for document in documents]
+        by_position = match_by_position(entries, file, listing(splits, split), stored_listing)
+        if by_position:
+            matches = by_position
     for document in documents:
-        if document.id not in found:
+        if document.id not in matches:
             raise InputError(
                 f"{file} has nothing for the {split} document '{document.id}' (it has "
-                f"{len(entries):,} documents, and the split {len(documents):,}). Give each "
+                f"{len(entries):,} documents, and the split has {len(documents):,}). Give each "
                 f"document of {split}.parquet, with its `id` or its `sentences`."
             )
-        check_size(found[document.id], document)
-        check_words(found[document.id], document)
-    return [(document, found[document.id]) for document in documents]
+        check_sentence_count(matches[document.id], document)
+        check_word_overlap(matches[document.id], document)
+    return [(document, matches[document.id]) for document in documents]
 
 
-def with_same_text(entries: Sequence[Given], documents: list[Document]) -> dict[str, Given]:
-    copies = defaultdict(list)
-    for entry in reversed(entries):
-        copies[bag(entry.sentences)].append(entry)
-    found = {}
+def match_by_text(entries: Sequence[EntryT], documents: list[Document]) -> dict[str, EntryT]:
+    """Return, by document id, the entry that has the same sentences in any order.
+
+    Each entry is used once. Among duplicates, one with the document's id is preferred, and
+    otherwise the earliest in the file.
+    """
+    entries_by_text = defaultdict(list)
+    for entry in reversed(entries):  # so that the earliest entry is popped first
+        entries_by_text[unordered_fingerprint(entry.sentences)].append(entry)
+    matches = {}
     for document in documents:
-        if same := copies[bag(document.sentences)]:
-            namesakes = [i for i, entry in enumerate(same) if entry.id == document.id]
-            found[document.id] = same.pop(namesakes[0] if namesakes else -1)
-    return found
+        candidates = entries_by_text[unordered_fingerprint(document.sentences)]
+        if candidates:
+            same_id = [index for index, entry in enumerate(candidates) if entry.id == document.id]
+            matches[document.id] = candidates.pop(same_id[0] if same_id else -1)
+    return matches
 
 
-def ids_only_count(entries: Sequence[Entry]) -> bool:
+def match_by_id(entries: Sequence[EntryT], documents: list[Document]) -> dict[str, EntryT]:
+    """Return, by document id, the entry with that id. Raise `InputError` if two entries have it."""
+    document_ids = {document.id for document in documents}
+    matches = {}
+    for entry in entries:
+        if entry.id not in document_ids:
+            continue
+        if entry.id in matches:
+            raise InputError(f"{entry.place}: the id '{entry.id}' is used twice. Remove one.")
+        matches[entry.id] = entry
+    return matches
+
+
+def match_by_position(
+    entries: Sequence[EntryT], file: object, *listings: list[tuple[str, int]]
+) -> dict[str, EntryT]:
+    """Return, by document id, the entry at the same position in the listing that fits best.
+
+    A listing is a list of (id, length), and must have one item per entry. The first listing in
+    which the most lengths agree is used. The result is empty if no listing has the right size.
+    """
+    sizes = [entry.size for entry in entries]
+
+    def count_equal_lengths(listing: list[tuple[str, int]]) -> int:
+        return sum(length == size for (_, length), size in zip(listing, sizes, strict=True))
+
+    candidates = [listing for listing in listings if len(listing) == len(entries)]
+    if not candidates:
+        return {}
+    best_listing = max(candidates, key=count_equal_lengths)
+    document_ids = [document_id for document_id, _ in best_listing]
+    log.info("%s is matched by position: its first document is '%s'.", file, document_ids[0])
+    return dict(zip(document_ids, entries, strict=True))
+
+
+def ids_are_row_numbers(entries: Sequence[Entry]) -> bool:
+    """Return whether the ids are just "0", "1", "2" and so on, in that order."""
     return [entry.id for entry in entries] == list(map(str, range(len(entries))))
 
 
 def wording(sentences: Sequence[str] | None) -> list[str]:
-    """Return what copies of these sentences share, whatever their labels, case and punctuation."""
+    """Return a key for each sentence that ignores its label, case, spacing and punctuation."""
     return list(map(letters, as_read(sentences or ())))
 
 
-def bag(sentences: Sequence[str] | None) -> tuple[str, ...]:
+def unordered_fingerprint(sentences: Sequence[str] | None) -> tuple[str, ...]:
+    """Return a key that is equal for documents with the same sentences in any order."""
     return tuple(sorted(wording(sentences)))
 
 
-def with_same_id(entries: Sequence[Given], documents: list[Document]) -> dict[str, Given]:
-    wanted, found = {document.id for document in documents}, {}
-    for entry in (entry for entry in entries if entry.id in wanted):
-        if entry.id in found:
-            raise InputError(f"{entry.place}: the id '{entry.id}' is used twice. Remove one.")
-        found[entry.id] = entry
-    return found
+def check_word_overlap(entry: Entry, document: Document) -> None:
+    """Raise `InputError` if an entry and a document share under half of the smaller vocabulary.
 
-
-def in_same_place(
-    entries: Sequence[Given], file: object, *orders: list[tuple[str, int]]
-) -> dict[str, Given]:
-    """Take the first order whose lengths all fit, or else any that has as many documents."""
-    sizes = [entry.size for entry in entries]
-    possible = [order for order in orders if len(order) == len(entries)]
-    if not possible:
-        return {}
-    order = max(possible, key=lambda o: sum(a == b for (_, a), b in zip(o, sizes, strict=True)))
-    log.info("%s is matched by place: its first document is '%s'.", file, order[0][0])
-    return {name: entry for (name, _), entry in zip(order, entries, strict=True)}
-
-
-def check_words(entry: Entry, document: Document) -> None:
-    """Another tokeniser changes some words, and another document most of them."""
+    A different tokenizer changes only some words, but a different document changes most of them.
+    """
     if not entry.sentences or document.sentences[0].startswith(NO_TEXT):
         return
-    texts = (" ".join(each.sentences or ()).casefold() for each in (entry, document))
-    ours, theirs = (set(re.findall(r"\w+", text)) for text in texts)
-    if 2 * len(ours & theirs) < min(len(ours), len(theirs)):
+    entry_words = distinct_words(entry.sentences)
+    document_words = distinct_words(document.sentences)
+    if 2 * len(entry_words & document_words) < min(len(entry_words), len(document_words)):
         raise InputError(
             f"{entry.place}: its sentences are not those of the document '{document.id}'. "
             "Give the same documents, each with its `id`."
         )
 
 
-def check_size(entry: Entry, document: Document) -> None:
+def distinct_words(sentences: Sequence[str]) -> set[str]:
+    """Return the set of case-folded words in the sentences."""
+    return set(re.findall(r"\w+", " ".join(sentences).casefold()))
+
+
+def check_sentence_count(entry: Entry, document: Document) -> None:
+    """Raise `InputError` if an entry and its document have different numbers of sentences."""
     if entry.size != len(document.sentences):
         raise InputError(
             f"{entry.place}: there are {entry.size} sentences, and the document '{document.id}' "

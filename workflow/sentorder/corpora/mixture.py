@@ -1,4 +1,4 @@
-"""The mix stage: one set of training documents, drawn from several datasets."""
+"""The mix stage: draw one training set from several datasets."""
 
 import re
 from collections import Counter, defaultdict
@@ -21,42 +21,49 @@ from sentorder.corpora.documents import (
 from sentorder.corpora.settings import Mixture
 from sentorder.support.errors import InputError
 
-GRAM_WORDS = 5
+NGRAM_WORDS = 5
 # Two texts are near-duplicates if the shorter has this share of its word n-grams in the other.
-SHARED_GRAMS = 0.25
-SHORTEST_RUN, LONGEST_RUN = 3, 10
+MIN_NEAR_DUPLICATE_OVERLAP = 0.25
+MIN_EXCERPT_UNITS = 3
+MAX_EXCERPT_UNITS = 10
 
 
-def grams(units: Sequence[str]) -> set[tuple[str, ...]]:
-    words = re.findall(r"[^\W_]+", " ".join(units).casefold())
-    return {tuple(words[i : i + GRAM_WORDS]) for i in range(max(1, len(words) - GRAM_WORDS + 1))}
+def word_ngrams(units: Sequence[str]) -> set[tuple[str, ...]]:
+    """Return a text's case-folded word n-grams. A text of under n words gives one short n-gram."""
+    words = re.findall(r"[^\W_]+", " ".join(units).casefold())  # runs of letters and digits
+    count = max(1, len(words) - NGRAM_WORDS + 1)
+    return {tuple(words[start : start + NGRAM_WORDS]) for start in range(count)}
 
 
-class HeldOut:
-    """Texts that no training document may resemble."""
+class HeldOutIndex:
+    """An inverted index of the word n-grams of the texts that must stay out of training."""
 
     def __init__(self, texts: Iterable[Sequence[str]]) -> None:
-        self.sizes: list[int] = []
-        self.holders: dict[int, list[int]] = defaultdict(list)
-        for number, found in enumerate(map(grams, texts)):
-            self.sizes.append(len(found))
-            for gram in found:
-                self.holders[hash(gram)].append(number)
+        self.ngram_counts: list[int] = []  # for each text
+        self.texts_by_ngram: dict[int, list[int]] = defaultdict(list)  # keyed by the n-gram's hash
+        for text_index, ngrams in enumerate(map(word_ngrams, texts)):
+            self.ngram_counts.append(len(ngrams))
+            for ngram in ngrams:
+                self.texts_by_ngram[hash(ngram)].append(text_index)
 
-    def resembles(self, units: Sequence[str]) -> bool:
-        found = grams(units)
-        shared = Counter(chain.from_iterable(self.holders.get(hash(g), ()) for g in found))
+    def has_near_duplicate(self, units: Sequence[str]) -> bool:
+        """Return whether any held-out text is a near-duplicate of this one."""
+        ngrams = word_ngrams(units)
+        hits = (self.texts_by_ngram.get(hash(ngram), ()) for ngram in ngrams)
+        shared_counts = Counter(chain.from_iterable(hits))
         return any(
-            count >= SHARED_GRAMS * min(len(found), self.sizes[text])
-            for text, count in shared.items()
+            count >= MIN_NEAR_DUPLICATE_OVERLAP * min(len(ngrams), self.ngram_counts[text_index])
+            for text_index, count in shared_counts.items()
         )
 
 
-def texts_in(splits: Path) -> Iterator[Sequence[str]]:
-    """Yield the dev and test texts of a dataset of any task."""
-    for path in filter(Path.exists, (splits / "dev.parquet", splits / "test.parquet")):
-        table = pq.ParquetFile(path).read()
-        yield from table["sentences" if "sentences" in table.column_names else "texts"].to_pylist()
+def read_dev_and_test_texts(splits: Path) -> Iterator[Sequence[str]]:
+    """Yield the dev and test texts in the folder of a dataset of any task."""
+    for path in (splits / "dev.parquet", splits / "test.parquet"):
+        if path.exists():
+            table = pq.ParquetFile(path).read()
+            column = "sentences" if "sentences" in table.column_names else "texts"
+            yield from table[column].to_pylist()
 
 
 def mix_datasets(
@@ -66,59 +73,81 @@ def mix_datasets(
     mixture: Mixture,
     from_the_end: bool = False,
 ) -> None:
-    """Write train and dev. `held_out` are the splits of datasets that are not in the mix.
+    """Write the train and dev splits of a mix, an empty test split, and their counts.
 
-    A judge draws `from_the_end` of each source, which a scorer's mix reaches last.
+    `sources` has the folder of splits of each dataset in the mix, and `held_out` has the folders
+    of other datasets. Near-duplicates of a dev or test text in any of them are skipped. If the mix
+    asks for more documents than a dataset has, the rest are random excerpts of its documents.
+
+    `from_the_end` takes each dataset's documents in reverse order. The judge's mix uses it, to get
+    the documents that a scorer's mix is least likely to include.
     """
-    forbidden = HeldOut(chain.from_iterable(map(texts_in, [*sources.values(), *held_out])))
-    train, devs, kinds = [], [], {}
+    held_out_texts = chain.from_iterable(
+        map(read_dev_and_test_texts, [*sources.values(), *held_out])
+    )
+    held_out_index = HeldOutIndex(held_out_texts)
+    train = []
+    dev_sets = []
+    source_counts = {}
     for name, folder in sources.items():
-        wanted, tally = mixture.documents[name], Counter(distinct=0, near_duplicates=0)
-        offered = read_documents(folder / "train.parquet")[:: -1 if from_the_end else 1]
-        pool = list(islice(unlike(forbidden, offered, tally), wanted))
+        quota = mixture.documents[name]
+        counts = Counter(distinct=0, near_duplicates=0)
+        candidates = read_documents(folder / "train.parquet")
+        if from_the_end:
+            candidates.reverse()
+        pool = list(islice(skip_near_duplicates(held_out_index, candidates, counts), quota))
         if not pool:
-            raise InputError(f"'{name}' has no training document to give. Take it out of `mix`.")
-        drawn = (again(pool[i % len(pool)], i // len(pool)) for i in range(wanted))
-        train += [named(name, document, mixture) for document in drawn]
+            raise InputError(f"'{name}' has no usable training documents. Remove it from `mix`.")
+        for draw in range(quota):
+            repeat, index = divmod(draw, len(pool))
+            document = excerpt_for_repeat(pool[index], repeat)
+            train.append(to_mix_document(name, document, mixture))
         dev = read_documents(folder / "dev.parquet")[: mixture.dev_documents]
-        devs.append([named(name, document, mixture) for document in dev])
-        kinds[name] = {"drawn": wanted, **tally}
+        dev_sets.append([to_mix_document(name, document, mixture) for document in dev])
+        source_counts[name] = {"drawn": quota, **counts}
     splits = {
         "train": sorted(train, key=lambda document: hash_uniform("mix", document.id)),
-        "dev": in_turn(devs),
+        "dev": in_turn(dev_sets),
         "test": [],
     }
+    split_counts = {}
     for split, documents in splits.items():
         write_documents(out / f"{split}.parquet", documents)
-    sizes = {
-        split: {"documents": len(documents), "sentences": sum(len(d.sentences) for d in documents)}
-        for split, documents in splits.items()
-    }
-    COUNTS.write_json(out / "counts.json", {"splits": sizes, "mix": kinds})
+        sentence_count = sum(len(document.sentences) for document in documents)
+        split_counts[split] = {"documents": len(documents), "sentences": sentence_count}
+    COUNTS.write_json(out / "counts.json", {"splits": split_counts, "mix": source_counts})
     LISTING.write_json(out / "listing.json", {split: [] for split in SPLITS[1:]})
 
 
-def unlike(forbidden: HeldOut, documents: list[Document], tally: Counter) -> Iterator[Document]:
+def skip_near_duplicates(
+    held_out_index: HeldOutIndex, documents: list[Document], counts: Counter
+) -> Iterator[Document]:
+    """Yield the documents that have no held-out near-duplicate, updating `counts` along the way."""
     for document in documents:
-        if forbidden.resembles(document.sentences):
-            tally["near_duplicates"] += 1
+        if held_out_index.has_near_duplicate(document.sentences):
+            counts["near_duplicates"] += 1
         else:
-            tally["distinct"] += 1
+            counts["distinct"] += 1
             yield document
 
 
-def again(document: Document, repeat: int) -> Document:
-    """A document that is drawn again gives a run of its units, which is harder to memorise."""
-    if not repeat:
+def excerpt_for_repeat(document: Document, repeat: int) -> Document:
+    """Return the whole document if `repeat` is 0, and otherwise a random excerpt of it.
+
+    An excerpt is 3 to 10 consecutive units. Varied excerpts are harder to memorize than copies.
+    """
+    if repeat == 0:
         return document
     size = len(document.sentences)
-    lengths = range(min(size, SHORTEST_RUN), min(size, LONGEST_RUN) + 1)
+    lengths = range(min(size, MIN_EXCERPT_UNITS), min(size, MAX_EXCERPT_UNITS) + 1)
     length = lengths[int(hash_uniform("length", repeat, document.id) * len(lengths))]
     start = int(hash_uniform("start", repeat, document.id) * (size - length + 1))
     return Document(f"{document.id}+{repeat}", document.sentences[start : start + length])
 
 
-def named(kind: str, document: Document, mixture: Mixture) -> Document:
-    is_lowered = hash_uniform("lower", kind, document.id) < mixture.lower_case_share
-    units = [unit.lower() for unit in document.sentences] if is_lowered else document.sentences
-    return Document(f"{kind}/{document.id}", units)
+def to_mix_document(dataset: str, document: Document, mixture: Mixture) -> Document:
+    """Prefix a document's id with its dataset, and lowercase it with the mix's probability."""
+    units = document.sentences
+    if hash_uniform("lower", dataset, document.id) < mixture.lower_case_share:
+        units = [unit.lower() for unit in units]
+    return Document(f"{dataset}/{document.id}", units)

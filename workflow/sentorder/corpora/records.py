@@ -1,4 +1,4 @@
-"""What titles and summaries are made from, and how it is stored."""
+"""The `Source` of every corpus of titles or summaries, and its Parquet format."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -9,10 +9,10 @@ import pyarrow.parquet as pq
 
 from sentorder.support.storage import FileFormat
 
-SOURCES = FileFormat("sources", 1)
-TEXTS = pa.list_(pa.string())
-SCHEMA = SOURCES.schema(
-    {"id": pa.string(), "group": pa.string(), "texts": TEXTS, "references": TEXTS}
+SOURCES_FORMAT = FileFormat("sources", 1)
+STRING_LIST = pa.list_(pa.string())
+SCHEMA = SOURCES_FORMAT.schema(
+    {"id": pa.string(), "group": pa.string(), "texts": STRING_LIST, "references": STRING_LIST}
 )
 
 
@@ -21,14 +21,18 @@ class Source:
     """A section with its title, or a product's reviews with their summaries."""
 
     id: str
-    group: str  # sources of one group, such as a file, never straddle a split
-    texts: Sequence[str]
-    references: Sequence[str]
+    group: str  # such as a file; all the sources of one group go to the same split
+    texts: Sequence[str]  # the section's text, or the reviews
+    references: Sequence[str]  # the gold title, or the gold summaries
 
 
 def write_sources(path: Path, sources: Sequence[Source]) -> None:
-    pq.write_table(pa.Table.from_pylist([asdict(source) for source in sources], SCHEMA), path)
+    """Write the sources to a Parquet file, one per row."""
+    rows = [asdict(source) for source in sources]
+    pq.write_table(pa.Table.from_pylist(rows, SCHEMA), path)
 
 
 def read_sources(path: Path) -> list[Source]:
-    return [Source(**row) for row in SOURCES.open_parquet(path).read().to_pylist()]
+    """Read all the sources of a Parquet file."""
+    rows = SOURCES_FORMAT.open_parquet(path).read().to_pylist()
+    return [Source(**row) for row in rows]

@@ -1,4 +1,7 @@
-"""EagleW's ACL file: records of a title line and a tokenised abstract line, then a blank line."""
+"""Read AAN (ACL Anthology Network) abstracts, as in EagleW/ACL_titles_abstracts_dataset.
+
+Each record is a title line and a tokenized abstract line. Blank lines separate the records.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,26 +12,34 @@ from sentorder.corpora.documents import Document
 from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
 from sentorder.support.schema import SettingsModel
-from sentorder.text.sentences import lines_of, tidy
+from sentorder.text.sentences import collapse_whitespace, lines_of
 
-# A tokeniser leaves the stop of "e.g." attached, so a stop that stands alone ends a sentence.
-SENTENCE_END = re.compile(r"(?<= [.?!]) (?![)\]'.,?!])|(?<= [.?!] [)\]]) |(?<= [.?!] '') ")
+# The space between two sentences. The tokenizer leaves the period of "e.g." attached, so a ".",
+# "?" or "!" that is a token of its own ends a sentence.
+SENTENCE_BOUNDARY_PATTERN = re.compile(
+    r"(?<= [.?!]) (?![)\]'.,?!])"  # after that token, unless more punctuation follows
+    r"|(?<= [.?!] [)\]]) "  # after that token and a closing bracket
+    r"|(?<= [.?!] '') "  # after that token and a closing quote
+)
 
 
 class Options(SettingsModel):
-    pass
+    """The options of the `aan` format, which has none."""
 
 
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
+    """Yield each abstract, without its title, as a training document."""
     for role, path in files.items():
-        lines = enumerate(lines_of(decode_text(path.read_bytes(), path)), 1)
-        groups = groupby(lines, key=lambda line: bool(line[1].strip()))
-        records = (list(group) for filled, group in groups if filled)
+        lines = lines_of(decode_text(path.read_bytes(), path))
+        groups = groupby(enumerate(lines, 1), key=lambda numbered: bool(numbered[1].strip()))
+        records = (list(group) for has_text, group in groups if has_text)
         for number, record in enumerate(records, 1):
             if len(record) > 2:
+                line_number, _ = record[2]
                 raise InputError(
-                    f"{path}, line {record[2][0]}: a record is a title line and an abstract line. "
+                    f"{path}, line {line_number}: a record is a title line and an abstract line. "
                     "Put a blank line between records."
                 )
-            abstract = " ".join(tidy(line for _, line in record[1:]))
-            yield Document(f"{role}-{number}", tidy(SENTENCE_END.split(abstract)))
+            abstract = " ".join(collapse_whitespace(line for _, line in record[1:]))
+            sentences = collapse_whitespace(SENTENCE_BOUNDARY_PATTERN.split(abstract))
+            yield Document(f"{role}-{number}", sentences)

@@ -1,4 +1,4 @@
-"""The ACL Anthology's XML: a file for each venue and year, with its papers' abstracts."""
+"""Read abstracts from the ACL Anthology's XML, which has one file for each venue and year."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,27 +11,38 @@ from sentorder.text.sentences import split_sentences
 
 
 class Options(SettingsModel):
-    dev: tuple[str, ...] = ()  # the collections of that split, such as 2020.coling
+    """The files of the dev and test splits, named without ".xml", such as "2020.coling"."""
+
+    dev: tuple[str, ...] = ()
     test: tuple[str, ...] = ()
 
 
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
-    paths = [f for p in files.values() for f in (sorted(p.glob("*.xml")) if p.is_dir() else [p])]
-    split_of = dict.fromkeys(options.dev, "dev") | dict.fromkeys(options.test, "test")
-    if absent := set(split_of) - {path.stem for path in paths}:
-        raise InputError(f"The corpus has no {min(absent)}.xml. Correct its `options`.")
+    """Yield each abstract as a document. Files that the options do not name are for training."""
+    paths = []
+    for path in files.values():
+        if path.is_dir():
+            paths += sorted(path.glob("*.xml"))
+        else:
+            paths.append(path)
+    split_by_stem = dict.fromkeys(options.dev, "dev") | dict.fromkeys(options.test, "test")
+    if missing := set(split_by_stem) - {path.stem for path in paths}:
+        raise InputError(f"The corpus has no {min(missing)}.xml. Correct its `options`.")
     for path in paths:
-        for paper, abstract in abstracts(path):
-            yield Document(paper, split_sentences(abstract), split_of.get(path.stem, "train"))
+        split = split_by_stem.get(path.stem, "train")
+        for paper_id, abstract in read_abstracts(path):
+            yield Document(paper_id, split_sentences(abstract), split)
 
 
-def abstracts(path: Path) -> Iterator[tuple[str, str]]:
+def read_abstracts(path: Path) -> Iterator[tuple[str, str]]:
+    """Yield the id and the plain-text abstract of each paper in an XML file that has one."""
     try:
         collection = ElementTree.parse(path)
     except ElementTree.ParseError as error:
-        raise InputError(f"{path} is not whole XML ({error}). Fetch it again.") from error
+        raise InputError(f"{path} is not valid XML ({error}). Fetch it again.") from error
     for volume in collection.iter("volume"):
         for paper in volume.iter("paper"):
-            if (abstract := paper.find("abstract")) is not None:
-                text = " ".join("".join(abstract.itertext()).split())
-                yield f"{path.stem}-{volume.get('id')}.{paper.get('id')}", text
+            abstract = paper.find("abstract")
+            if abstract is not None:
+                words = "".join(abstract.itertext()).split()
+                yield f"{path.stem}-{volume.get('id')}.{paper.get('id')}", " ".join(words)

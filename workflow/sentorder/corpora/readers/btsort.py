@@ -1,4 +1,9 @@
-"""B-TSort's `test_results.tsv`: a row a scored pair, from which its test documents are rebuilt."""
+"""Read B-TSort's `test_results.tsv`, and rebuild its test documents from the scored pairs.
+
+Each row scores one pair of sentences, a and b, in nine columns. The first is an id of the form
+DOCUMENT-SIZE-N, in which SIZE is the document's number of sentences. It is followed by the two
+texts, an unused column, the two 0-based gold positions, two logits, and another unused column.
+"""
 
 import csv
 import io
@@ -14,83 +19,115 @@ from sentorder.corpora.documents import Document
 from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
 from sentorder.support.schema import SettingsModel
-from sentorder.text.sentences import tidy
+from sentorder.text.sentences import collapse_whitespace
 
-FIRST_CELL = re.compile(r'^"?\d+-\d+-\d+"? *([\t,;])', re.MULTILINE)
-SPECIAL_TOKEN = re.compile(r"\[(?:CLS|SEP)\]")
+# The id that starts a row, such as "12-5-10", perhaps quoted. The group is the delimiter after it.
+ROW_START_PATTERN = re.compile(r'^"?\d+-\d+-\d+"? *([\t,;])', re.MULTILINE)
+SPECIAL_TOKEN_PATTERN = re.compile(r"\[(?:CLS|SEP)\]")
 
 
 class Options(SettingsModel):
-    pass
+    """The options of the `btsort` format, which has none."""
 
 
 @dataclass
 class ScoredDocument:
-    size: int
+    """The sentences and pair scores of one document, indexed by gold position."""
+
+    size: int  # the number of sentences
     texts: dict[int, str] = field(default_factory=dict)
     logits: dict[tuple[int, int], float] = field(default_factory=dict)  # log odds of a before b
 
-    def note_text(self, position: int, text: str) -> None:
-        # Some rows hold a truncated, re-decoded copy, which serves only if no row has the original.
-        known = self.texts.get(position, text)
-        self.texts[position] = min(known, text, key=lambda t: (t.startswith("[CLS]"), -len(t)))
+    def add_text(self, position: int, text: str) -> None:
+        """Record a row's copy of a sentence, unless a better copy has been recorded.
+
+        Some rows have a truncated copy that was decoded from tokens, and starts with "[CLS]". It is
+        used only if no row has the original. Otherwise the longest copy is kept.
+        """
+        previous = self.texts.get(position, text)
+        self.texts[position] = min(
+            previous, text, key=lambda copy: (copy.startswith("[CLS]"), -len(copy))
+        )
 
 
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
+    """Yield each document in the files as a test document."""
     for path in files.values():
-        for name, document in read_results(path).items():
-            yield Document(name, sentences_of(document), "test")
+        for document_id, document in read_results(path).items():
+            yield Document(document_id, sentences_of(document), "test")
 
 
 def sentences_of(document: ScoredDocument) -> list[str]:
-    return tidy(SPECIAL_TOKEN.sub(" ", document.texts[i]) for i in range(document.size))
+    """Return a document's sentences in the gold order, without BERT's special tokens."""
+    texts = (document.texts[position] for position in range(document.size))
+    return collapse_whitespace(SPECIAL_TOKEN_PATTERN.sub(" ", text) for text in texts)
 
 
 def read_results(path: Path) -> dict[str, ScoredDocument]:
+    """Read a results file, and return its documents by id."""
     return parse_results(decode_text(path.read_bytes(), path), path)
 
 
 def parse_results(text: str, path: object) -> dict[str, ScoredDocument]:
+    """Parse the text of a results file, whether or not its cells are quoted.
+
+    `path` names the file in errors.
+    """
     try:
-        return parse(text, path, csv.QUOTE_MINIMAL)
+        return parse_with_quoting(text, path, csv.QUOTE_MINIMAL)
     except (InputError, csv.Error) as error:
-        # Some programs write their cells bare, and a sentence may open a quotation.
+        # Some programs do not quote their cells, and a sentence may start with a quotation mark.
         with suppress(InputError, csv.Error):
-            return parse(text, path, csv.QUOTE_NONE)
+            return parse_with_quoting(text, path, csv.QUOTE_NONE)
         if isinstance(error, csv.Error):
             raise InputError(f"{path}: {error}. Use test_results.tsv as it was written.") from error
         raise
 
 
-def parse(text: str, path: object, quoting: Any) -> dict[str, ScoredDocument]:
+def parse_with_quoting(text: str, path: object, quoting: Any) -> dict[str, ScoredDocument]:
+    """Parse the text of a results file with one of the `csv` module's quoting modes.
+
+    The delimiter is taken from the first row that starts with an id. Lines above it are skipped.
+    """
+    first_row = ROW_START_PATTERN.search(text)
+    delimiter = first_row[1] if first_row else "\t"
+    header_lines = text.count("\n", 0, first_row.start()) if first_row else 0
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, quoting=quoting)
     documents: dict[str, ScoredDocument] = {}
-    first = FIRST_CELL.search(text)
-    lines = io.StringIO(text, newline="")
-    rows = csv.reader(lines, delimiter=first[1] if first else "\t", quoting=quoting)
-    above = text.count("\n", 0, first.start()) if first else 0
     for row in rows:
-        if rows.line_num <= above or not tidy(row):
+        if rows.line_num <= header_lines or not collapse_whitespace(row):
             continue
+        if not collapse_whitespace(row[9:]):
+            row = row[:9]  # a spreadsheet may append empty cells
         try:
-            label, text_a, text_b, _, a, b, logit_0, logit_1, _ = row if tidy(row[9:]) else row[:9]
-            name, size, _ = label.strip().split("-")
-            document = documents.setdefault(name, ScoredDocument(int(size)))
-            document.logits[int(a), int(b)] = logit = float(logit_1) - float(logit_0)
-            if not math.isfinite(logit) or int(a) == int(b):
-                raise ValueError("a logit is not finite, or the two positions are one")
+            row_id, text_a, text_b, _, cell_a, cell_b, logit_0, logit_1, _ = row
+            document_id, size, _ = row_id.strip().split("-")
+            document = documents.setdefault(document_id, ScoredDocument(int(size)))
+            logit = float(logit_1) - float(logit_0)
+            position_a = int(cell_a)
+            position_b = int(cell_b)
+            if not math.isfinite(logit) or position_a == position_b:
+                raise ValueError("a logit is not finite, or the two positions are equal")
         except ValueError as error:
             raise InputError(
                 f"{path}, line {rows.line_num}: expected B-TSort's nine columns "
                 f"({error}). Use test_results.tsv as it was written."
             ) from error
-        document.note_text(int(a), text_a)
-        document.note_text(int(b), text_b)
-    for name, document in documents.items():
-        if len(document.texts) != document.size or set(document.texts) != set(range(document.size)):
-            raise InputError(
-                f"{path}: document {name} has rows for {len(document.texts)} of its "
-                f"{document.size} sentences. Use the whole file."
-            )
-        if len(set(map(frozenset, document.logits))) < math.comb(document.size, 2):
-            raise InputError(f"{path}: document {name} lacks some pairs. Use the whole file.")
+        document.logits[position_a, position_b] = logit
+        document.add_text(position_a, text_a)
+        document.add_text(position_b, text_b)
+    for document_id, document in documents.items():
+        check_complete(document, document_id, path)
     return documents
+
+
+def check_complete(document: ScoredDocument, document_id: str, path: object) -> None:
+    """Raise `InputError` unless every sentence appears, and every pair in at least one order."""
+    if len(document.texts) != document.size or set(document.texts) != set(range(document.size)):
+        raise InputError(
+            f"{path}: document {document_id} has rows for {len(document.texts)} of its "
+            f"{document.size} sentences. Use the whole file."
+        )
+    unordered_pairs = set(map(frozenset, document.logits))
+    if len(unordered_pairs) < math.comb(document.size, 2):
+        raise InputError(f"{path}: document {document_id} lacks some pairs. Use the whole file.")

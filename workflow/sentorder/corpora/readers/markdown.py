@@ -1,4 +1,4 @@
-"""A folder of Markdown: a section is a heading and the prose up to the next one."""
+"""Read Markdown files for the titles task, with each heading as the gold title of its section."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,15 +13,20 @@ from sentorder.support.schema import SettingsModel
 
 
 class Options(SettingsModel):
+    """The options of the `markdown` format. Without an `encoding`, each file's is detected."""
+
     encoding: str | None = None
 
 
 def read_sections(files: dict[str, Path], options: Options) -> Iterator[Source]:
-    reading = ReadOptions(kind="markdown", encoding=options.encoding)
+    """Yield each section: a heading, and the prose up to the next one. Each file is one group."""
+    read_options = ReadOptions(kind="markdown", encoding=options.encoding)
     for role, root in files.items():
-        if not (paths := [root] if root.is_file() else sorted(markdown_under(root))):
-            raise InputError(f"{root} holds no .md file. Name a folder of Markdown.")
+        paths = [root] if root.is_file() else sorted(markdown_under(root))
+        if not paths:
+            raise InputError(f"{root} contains no .md file. Give a folder of Markdown files.")
         for path in paths:
-            name = (role / path.relative_to(root)).as_posix()
-            for number, (title, text) in enumerate(sections(page_of(UserFile(path, reading)))):
-                yield Source(f"{name}#{number}", name, [text], [title])
+            group = (role / path.relative_to(root)).as_posix()
+            page = page_of(UserFile(path, read_options))
+            for index, (title, text) in enumerate(sections(page)):
+                yield Source(id=f"{group}#{index}", group=group, texts=[text], references=[title])

@@ -1,10 +1,10 @@
-"""Pages of Markdown, in folders or tar archives. A document is a passage that `check` reads."""
+"""Read Markdown pages from folders or tar archives, divided into passages as `check` does it."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from sentorder.corpora.documents import Document, letters
-from sentorder.corpora.groups import GroupShares, archived
+from sentorder.corpora.groups import GroupSplitOptions, read_tar_members
 from sentorder.inputs.encoding import decode_text
 from sentorder.inputs.file import ReadOptions, UserFile
 from sentorder.inputs.folders import markdown_under
@@ -13,35 +13,46 @@ from sentorder.inputs.markdown.passages import markdown_contents
 from sentorder.inputs.reading import page_of
 
 
-class Options(GroupShares):
-    folders: tuple[str, ...] = ("",)  # of an archive, below its top one
+class Options(GroupSplitOptions):
+    """The options of the `pages` format, in which each page is one group."""
+
+    folders: tuple[str, ...] = ("",)  # the folders to read in an archive, below its top-level one
 
 
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
-    seen = set()  # guides repeat themselves
+    """Yield each passage that can be reordered as a document, together with its context.
+
+    Guides often repeat a passage, so only its first occurrence is kept.
+    """
+    seen_fingerprints = set()
     for role, root in files.items():
-        for name, content in sorted(pages_in(root, options)):
-            text, split = (
-                decode_text(content, f"{root}, {name}"),
-                options.split_of(f"{role}/{name}"),
-            )
+        for name, content in sorted(read_page_files(root, options)):
+            text = decode_text(content, f"{root}, {name}")
+            split = options.split_for_group(f"{role}/{name}")
             file = UserFile.holding(text, name, ReadOptions(kind="markdown"))
             for passage in markdown_contents(file, page_of(file), with_steps=True).passages:
-                if passage.can_move and (key := letters("".join(passage.sentences))) not in seen:
-                    seen.add(key)
-                    yield Document(
-                        f"{role}/{name}#{passage.id}",
-                        passage.sentences,
-                        split,
-                        context=passage.context,
-                        first_stays=passage.first_stays,
-                        last_stays=passage.last_stays,
-                    )
+                if not passage.can_move:
+                    continue
+                fingerprint = letters("".join(passage.sentences))
+                if fingerprint in seen_fingerprints:
+                    continue
+                seen_fingerprints.add(fingerprint)
+                yield Document(
+                    f"{role}/{name}#{passage.id}",
+                    passage.sentences,
+                    split,
+                    context=passage.context,
+                    first_stays=passage.first_stays,
+                    last_stays=passage.last_stays,
+                )
 
 
-def pages_in(root: Path, options: Options) -> Iterator[tuple[str, bytes]]:
+def read_page_files(root: Path, options: Options) -> Iterator[tuple[str, bytes]]:
+    """Yield the relative path and the contents of each Markdown file in a folder or tar archive."""
     if root.is_dir():
-        yield from ((p.relative_to(root).as_posix(), p.read_bytes()) for p in markdown_under(root))
+        for path in markdown_under(root):
+            yield path.relative_to(root).as_posix(), path.read_bytes()
     else:
-        pages = archived(root, tuple(MARKDOWN_SUFFIXES))
-        yield from (page for page in pages if page[0].startswith(options.folders))
+        for name, content in read_tar_members(root, tuple(MARKDOWN_SUFFIXES)):
+            if name.startswith(options.folders):
+                yield name, content

@@ -1,20 +1,22 @@
-"""An archive of lab protocols: a title, and then a step a line. A document is a run of steps."""
+"""Read a tar archive of lab protocols. Each text file has a title, and then one step per line."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from sentorder.corpora.documents import Document
-from sentorder.corpora.groups import GroupShares, archived
+from sentorder.corpora.groups import GroupSplitOptions, read_tar_members
 from sentorder.inputs.encoding import decode_text
-from sentorder.text.sentences import lines_of, tidy
+from sentorder.text.sentences import collapse_whitespace, lines_of
 
 
-class Options(GroupShares):
-    pass
+class Options(GroupSplitOptions):
+    """The options of the `protocols` format, in which each protocol is one group."""
 
 
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
+    """Yield documents of a few consecutive steps from each protocol."""
     for path in files.values():
-        for name, content in sorted(archived(path, (".txt",))):
-            lines = tidy(lines_of(decode_text(content, f"{path}, {name}")))
-            yield from options.runs_of(name, lines[1:])
+        for name, content in sorted(read_tar_members(path, (".txt",))):
+            text = decode_text(content, f"{path}, {name}")
+            lines = collapse_whitespace(lines_of(text))
+            yield from options.cut_into_excerpts(name, lines[1:])  # without the title

@@ -1,4 +1,4 @@
-"""Markdown files, in which each numbered list is a document and each of its steps a unit."""
+"""Read the numbered steps of recipes from Markdown files."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,26 +6,30 @@ from pathlib import Path
 from markdown_it.tree import SyntaxTreeNode
 
 from sentorder.corpora.documents import Document
-from sentorder.corpora.groups import GroupShares, files_under
+from sentorder.corpora.groups import GroupSplitOptions, list_corpus_files
 from sentorder.inputs.encoding import decode_text
 from sentorder.inputs.markdown.inline import words_of
 from sentorder.inputs.markdown.parser import parser
 from sentorder.inputs.markdown.sections import GAP
-from sentorder.text.sentences import tidy
+from sentorder.text.sentences import collapse_whitespace
 
 
-class Options(GroupShares):
-    pass
+class Options(GroupSplitOptions):
+    """The options of the `recipes` format, in which each file is one group."""
 
 
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
-    for path in files_under(files, ".md"):
-        blocks = SyntaxTreeNode(parser().parse(decode_text(path.read_bytes(), path))).children
-        for number, steps in enumerate(b for b in blocks if b.type == "ordered_list"):
-            units = tidy(map(text_of, steps.children))
-            yield Document(f"{path.stem}-{number}", units, options.split_of(path.stem))
+    """Yield each top-level numbered list as a document, with one unit for each of its steps."""
+    for path in list_corpus_files(files, ".md"):
+        text = decode_text(path.read_bytes(), path)
+        blocks = SyntaxTreeNode(parser().parse(text)).children
+        numbered_lists = [block for block in blocks if block.type == "ordered_list"]
+        for index, numbered_list in enumerate(numbered_lists):
+            steps = collapse_whitespace(map(step_text, numbered_list.children))
+            yield Document(f"{path.stem}-{index}", steps, options.split_for_group(path.stem))
 
 
-def text_of(step: SyntaxTreeNode) -> str:
-    inline = (token for token in step.to_tokens() if token.type == "inline")
-    return " ".join(words_of(token.children or (), GAP) for token in inline)
+def step_text(step: SyntaxTreeNode) -> str:
+    """Return the text of a list item without its markup, including that of any nested list."""
+    inline_tokens = (token for token in step.to_tokens() if token.type == "inline")
+    return " ".join(words_of(token.children or (), GAP) for token in inline_tokens)

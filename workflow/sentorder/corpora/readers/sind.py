@@ -1,4 +1,7 @@
-"""The official SIND archive: `sis/{train,val,test}.story-in-sequence.json` in a tar file."""
+"""Read the official archive of SIND, the Sequential Image Narrative Dataset.
+
+It is a tar file that contains `sis/{train,val,test}.story-in-sequence.json`.
+"""
 
 import json
 import tarfile
@@ -10,9 +13,9 @@ from typing import IO
 from sentorder.corpora.documents import Document
 from sentorder.support.errors import InputError
 from sentorder.support.schema import SettingsModel
-from sentorder.text.sentences import tidy
+from sentorder.text.sentences import collapse_whitespace
 
-MEMBERS = {
+SPLIT_BY_FILE_NAME = {
     "train.story-in-sequence.json": "train",
     "val.story-in-sequence.json": "dev",
     "test.story-in-sequence.json": "test",
@@ -20,28 +23,33 @@ MEMBERS = {
 
 
 class Options(SettingsModel):
-    pass
+    """The options of the `sind` format, which has none."""
 
 
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
+    """Yield each story in the archive as a document of its official split."""
     for path in files.values():
         with tarfile.open(path) as archive:
             for member in archive:
-                split = MEMBERS.get(PurePosixPath(member.name).name)
-                if split and (file := archive.extractfile(member)):
+                split = SPLIT_BY_FILE_NAME.get(PurePosixPath(member.name).name)
+                if not split:
+                    continue
+                if file := archive.extractfile(member):
                     yield from read_stories(file, split, f"{path}, {member.name}")
 
 
 def read_stories(file: IO[bytes], split: str, place: str) -> Iterator[Document]:
+    """Yield the stories of one JSON file, each with its sentences in the order of their photos."""
     stories = defaultdict(list)
     try:
-        for (record,) in json.load(file)["annotations"]:
-            position = int(record["worker_arranged_photo_order"])
-            stories[str(record["story_id"])].append((position, record["original_text"]))
+        for (annotation,) in json.load(file)["annotations"]:  # each is in a list of its own
+            position = int(annotation["worker_arranged_photo_order"])
+            stories[str(annotation["story_id"])].append((position, annotation["original_text"]))
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(
             f"{place} is not SIND's story-in-sequence JSON ({error!r}). "
             "Use SIS-with-labels.tar.gz as it is published."
         ) from error
-    for story, records in stories.items():
-        yield Document(story, tidy(text for _, text in sorted(records)), split)
+    for story_id, positions_and_texts in stories.items():
+        sentences = collapse_whitespace(text for _, text in sorted(positions_and_texts))
+        yield Document(story_id, sentences, split)

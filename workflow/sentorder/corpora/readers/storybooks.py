@@ -1,26 +1,33 @@
-"""An archive of Pratham's storybooks. A document is a run of a story's sentences."""
+"""Read a tar archive of stories from Pratham Books, with one Markdown file per story."""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from sentorder.corpora.documents import Document
-from sentorder.corpora.groups import GroupShares, archived
+from sentorder.corpora.groups import GroupSplitOptions, read_tar_members
 from sentorder.inputs.encoding import decode_text
-from sentorder.text.sentences import lines_of, split_sentences, tidy
+from sentorder.text.sentences import collapse_whitespace, lines_of, split_sentences
 
-PAGE_BREAK = re.compile(r"^##\s*$", re.MULTILINE)
+PAGE_BREAK_PATTERN = re.compile(r"^##\s*$", re.MULTILINE)  # a line with only "##"
 
 
-class Options(GroupShares):
-    folder: str = "en/"
+class Options(GroupSplitOptions):
+    """The options of the `storybooks` format, in which each story is one group."""
+
+    folder: str = "en/"  # the folder to read in the archive, below its top-level one
 
 
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
+    """Yield documents of a few consecutive sentences from each story."""
     for path in files.values():
-        for name, content in sorted(archived(path, (".md",))):
-            if name.startswith(options.folder):
-                # The title comes before the first page, and the last has the credits.
-                pages = PAGE_BREAK.split(decode_text(content, f"{path}, {name}"))[1:-1]
-                texts = (" ".join(tidy(lines_of(page))) for page in pages)
-                yield from options.runs_of(name, [s for t in texts for s in split_sentences(t)])
+        for name, content in sorted(read_tar_members(path, (".md",))):
+            if not name.startswith(options.folder):
+                continue
+            story = decode_text(content, f"{path}, {name}")
+            sentences = []
+            # The title comes before the first page break, and the credits after the last.
+            for page in PAGE_BREAK_PATTERN.split(story)[1:-1]:
+                lines = collapse_whitespace(lines_of(page))
+                sentences += split_sentences(" ".join(lines))
+            yield from options.cut_into_excerpts(name, sentences)

@@ -1,4 +1,7 @@
-"""Wikipedia as WikiExtractor writes it: `<doc>` elements, each a title and a paragraph a line."""
+"""Read Wikipedia articles as WikiExtractor writes them.
+
+Each article is a `<doc>` element that has a title line, and then one paragraph or heading per line.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,44 +12,59 @@ from typing import Literal
 from pydantic import Field
 
 from sentorder.corpora.documents import Document, hash_uniform
-from sentorder.corpora.groups import GroupShares, files_under
+from sentorder.corpora.groups import GroupSplitOptions, list_corpus_files
 from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
-from sentorder.text.sentences import lines_of, split_sentences, tidy
+from sentorder.text.sentences import collapse_whitespace, lines_of, split_sentences
 
-ARTICLE = re.compile(r'<doc id="([^"]+)"[^>]*>(.*?)</doc>', re.DOTALL | re.IGNORECASE)
-FEWEST_PARAGRAPH_WORDS = 10  # a shorter line is a heading
-LONGEST_RUN = 6
+# `<doc id="12" title="Owl">text</doc>`. The groups are the id and the text.
+ARTICLE_PATTERN = re.compile(r'<doc id="([^"]+)"[^>]*>(.*?)</doc>', re.DOTALL | re.IGNORECASE)
+MIN_PARAGRAPH_WORDS = 10  # a shorter line is a heading
+MAX_PARAGRAPHS = 6  # in a document whose units are paragraphs
 
 
-class Options(GroupShares):
+class Options(GroupSplitOptions):
+    """The options of the `wikipedia` format, in which each article is one group.
+
+    `units` sets what a document is: the "sentences" of one paragraph, the first few "paragraphs"
+    of a section, or all the sentences of a "section".
+    """
+
     units: Literal["sentences", "paragraphs", "section"] = "sentences"
-    min_units: int = Field(3, ge=2, le=LONGEST_RUN)
+    min_units: int = Field(3, ge=2, le=MAX_PARAGRAPHS)
 
 
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
-    for path in files_under(files):
-        if not (articles := ARTICLE.findall(decode_text(path.read_bytes(), path))):
+    """Yield each article's documents that have at least `min_units` units."""
+    for path in list_corpus_files(files):
+        articles = ARTICLE_PATTERN.findall(decode_text(path.read_bytes(), path))
+        if not articles:
             raise InputError(f'{path} has no <doc id="…"> element. Give WikiExtractor\'s output.')
-        for article, text in articles:
-            for number, units in enumerate(documents_of(article, text, options)):
+        for article_id, text in articles:
+            split = options.split_for_group(article_id)
+            for index, units in enumerate(cut_into_documents(article_id, text, options)):
                 if len(units) >= options.min_units:
-                    yield Document(f"{article}-{number}", units, options.split_of(article))
+                    yield Document(f"{article_id}-{index}", units, split)
 
 
-def documents_of(article: str, text: str, options: Options) -> Iterator[list[str]]:
-    lines = tidy(lines_of(text))[1:]
-    for paragraphs in (list(run) for is_kept, run in groupby(lines, is_paragraph) if is_kept):
+def cut_into_documents(article_id: str, text: str, options: Options) -> Iterator[list[str]]:
+    """Yield the units of each document in an article. No document crosses a heading."""
+    lines = collapse_whitespace(lines_of(text))[1:]  # without the title
+    for are_paragraphs, consecutive_lines in groupby(lines, is_paragraph):
+        if not are_paragraphs:
+            continue
+        paragraphs = list(consecutive_lines)
         if options.units == "sentences":
             yield from map(split_sentences, paragraphs)
         elif options.units == "section":
             yield [sentence for paragraph in paragraphs for sentence in split_sentences(paragraph)]
         else:
-            lengths = range(options.min_units, LONGEST_RUN + 1)
-            yield paragraphs[
-                : lengths[int(hash_uniform("run", article, paragraphs[0]) * len(lengths))]
-            ]
+            lengths = range(options.min_units, MAX_PARAGRAPHS + 1)
+            draw = hash_uniform("run", article_id, paragraphs[0])
+            length = lengths[int(draw * len(lengths))]
+            yield paragraphs[:length]
 
 
 def is_paragraph(line: str) -> bool:
-    return len(line.split()) >= FEWEST_PARAGRAPH_WORDS
+    """Return whether a line is long enough to be a paragraph, and not a heading."""
+    return len(line.split()) >= MIN_PARAGRAPH_WORDS
