@@ -1,4 +1,4 @@
-"""A file server on the loopback address, which can cut transfers short and limit requests."""
+"""A file server on the loopback address, which can truncate transfers and limit requests."""
 
 import threading
 from collections import Counter
@@ -7,6 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class Handler(BaseHTTPRequestHandler):
+    """A handler that serves `server.files`, with the faults that the test has set on `server`."""
+
     def do_GET(self):
         name = self.path.lstrip("/")
         self.server.requests[name] += 1
@@ -25,8 +27,9 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(content)))
         self.send_header("Content-Type", "text/html" if name.endswith("/") else "text/plain")
         self.end_headers()
-        cut = self.server.requests[name] <= self.server.truncations
-        self.wfile.write(content[: len(content) // 2] if cut else content)
+        if self.server.requests[name] <= self.server.truncations:
+            content = content[: len(content) // 2]
+        self.wfile.write(content)
 
     do_HEAD = do_CONNECT = do_GET
 
@@ -36,10 +39,13 @@ class Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def serve(files):
+    """Yield a running server for `files`, which maps each path to its bytes."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.files, server.requests, server.truncations = files, Counter(), 0
+        server.files = files
+        server.requests = Counter()  # how many times each file has been requested
+        server.truncations = 0  # this many first requests for each file get only half of it
         server.refusals = Counter()  # how many more times each file is answered with 429
-        server.retry_after = None
+        server.retry_after = None  # the Retry-After header that is sent with a 429
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:

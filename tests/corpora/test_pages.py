@@ -1,3 +1,5 @@
+"""The `pages` reader, which turns Markdown pages into passages."""
+
 import tarfile
 
 import pytest
@@ -21,14 +23,15 @@ One sentence alone.
 
 @pytest.fixture
 def site(tmp_path):
-    (docs := tmp_path / "site" / "docs").mkdir(parents=True)
+    docs = tmp_path / "site" / "docs"
+    docs.mkdir(parents=True)
     (docs / "a.md").write_text(PAGE.replace("\n", "\r\n"), "utf-8-sig")
     (docs / "b.MDX").write_text(f"# Regions\n\n{REPEATED}")
     (docs / "c.txt").write_text("No page. Not read.")
     return tmp_path / "site"
 
 
-def test_a_document_is_a_passage_that_check_reads_and_is_stored_whole(site, tmp_path):
+def test_each_passage_becomes_a_document_and_is_stored_with_its_context(site, tmp_path):
     documents = list(pages.read({"site": site}, pages.Options(dev_share=0, test_share=0)))
     assert [(len(d.sentences), d.first_stays, d.last_stays) for d in documents] == [
         (4, True, True),
@@ -40,7 +43,7 @@ def test_a_document_is_a_passage_that_check_reads_and_is_stored_whole(site, tmp_
     assert read_documents(tmp_path / "a.parquet") == documents
 
 
-def test_an_archive_is_read_as_its_folder_and_only_where_asked(site, tmp_path):
+def test_an_archive_is_read_like_a_folder_but_only_under_the_listed_folders(site, tmp_path):
     options = pages.Options(folders=("docs/",))
     expected = list(pages.read({"site": site}, options))
     (site / "README.md").write_text("It is a site. It has pages.\n")

@@ -1,3 +1,5 @@
+"""The readers of the benchmark corpora for ordering."""
+
 import importlib
 
 import pytest
@@ -9,7 +11,7 @@ from sentorder.support.errors import InputError
 
 STORIES = [["the café opened .", "“soup” was 2.50 , e.g. on mondays ."], ["we left !", "why ?"]]
 
-AS_SAVED = {
+WAYS_TO_SAVE = {
     "clean": lambda text: text.encode(),
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
@@ -23,6 +25,8 @@ AS_SAVED = {
 
 @pytest.fixture
 def read(tmp_path):
+    """Return a function that saves `content` as a corpus and reads it in the format `name`."""
+
     def read_file(name, content, role="train", **options):
         path = tmp_path / "corpus"
         if content is not None:
@@ -33,18 +37,18 @@ def read(tmp_path):
     return read_file
 
 
-def texts(documents):
+def sentence_lists(documents):
     return [document.sentences for document in documents]
 
 
-@pytest.mark.parametrize("save", AS_SAVED.values(), ids=AS_SAVED)
+@pytest.mark.parametrize("save", WAYS_TO_SAVE.values(), ids=WAYS_TO_SAVE)
 @pytest.mark.parametrize(
     ("name", "write"),
     [("eos", samples.eos_lines), ("aan", samples.aan_file), ("btsort", samples.btsort_file)],
 )
-def test_text_formats_however_they_are_saved(read, name, write, save):
+def test_text_formats_are_read_the_same_in_any_encoding_or_line_ending(read, name, write, save):
     documents = read(name, save(write(STORIES)))
-    assert texts(documents) == STORIES
+    assert sentence_lists(documents) == STORIES
     assert documents == read(name, write(STORIES))
 
 
@@ -62,7 +66,7 @@ def test_text_formats_however_they_are_saved(read, name, write, save):
     ],
     ids=range(8),
 )
-def test_bad_files(read, name, content, role, message):
+def test_a_malformed_file_is_rejected_with_the_reason(read, name, content, role, message):
     with pytest.raises(InputError, match=message):
         read(name, content, role)
 
@@ -76,41 +80,47 @@ def test_sind_orders_each_story_by_its_photos(read):
 
 
 @pytest.mark.parametrize("as_zip", [True, False])
-def test_authors_layout(read, tmp_path, as_zip):
+def test_authors_layout_is_read_from_a_folder_or_a_zip_file(read, tmp_path, as_zip):
     members = {
         "nips/split/2013le_papers": "7\r\n\r\n",
         "nips/split/valid": "b.txt\n",
         "nips/txt_tokenized/a7.txt": "\n".join(STORIES[0]),
         "nips/txt_tokenized/b.txt": "\n",
     }
-    for name, text in {} if as_zip else members.items():
-        (tmp_path / "corpus" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "corpus" / name).write_text(text)
-    documents = read("authors", samples.zipped(members) if as_zip else None)
+    if as_zip:
+        documents = read("authors", samples.zipped(members))
+    else:
+        for name, text in members.items():
+            (tmp_path / "corpus" / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / "corpus" / name).write_text(text)
+        documents = read("authors", None)
     assert [(d.split, d.sentences) for d in documents] == [("train", STORIES[0]), ("dev", [])]
 
 
 def test_btsort_prefers_the_original_text_to_a_truncated_copy(read):
-    rows = [("[CLS] one is", "[CLS] two [SEP]", 0, 1), ("three", "one", 2, 0)]
-    rows.append(("three", "[CLS] two [SEP]", 2, 1))
+    rows = [
+        ("[CLS] one is", "[CLS] two [SEP]", 0, 1),
+        ("three", "one", 2, 0),
+        ("three", "[CLS] two [SEP]", 2, 1),
+    ]
     content = "".join(f"1-3-3\t{a}\t{b}\t1\t{i}\t{j}\t0\t0\t1\n" for a, b, i, j in rows)
-    assert texts(read("btsort", content)) == [["one", "two", "three"]]
+    assert sentence_lists(read("btsort", content)) == [["one", "two", "three"]]
 
 
 @pytest.mark.parametrize("separator", "\t;")
-def test_btsort_from_a_spreadsheet(read, separator):
+def test_btsort_reads_a_file_that_a_spreadsheet_has_saved(read, separator):
     content = f"My results\n\n{samples.btsort_file(STORIES)}".replace("\n", "\t\n")
-    assert texts(read("btsort", content.replace("\t", separator))) == STORIES
+    assert sentence_lists(read("btsort", content.replace("\t", separator))) == STORIES
 
 
-def test_news_leads(read):
+def test_news_keeps_the_lead_of_each_article_and_repairs_its_quotes(read):
     table = 'article_id,title,text\n1,T,"One came. ""Two,""?he said. Three left. Four sat."\n2,U,\n'
     wheel = samples.zipped({news.ARCHIVE: samples.zipped({news.TABLE: table})})
     expected = [["One came.", '"Two," he said.', "Three left."], []]
-    assert texts(read("news", wheel, lead_lengths=[3])) == expected
+    assert sentence_lists(read("news", wheel, lead_lengths=[3])) == expected
 
 
-def test_nsf_years_wrapping_and_sampling(read):
+def test_nsf_splits_by_year_unwraps_lines_and_follows_its_options(read):
     archive = samples.nsf_archive(
         {
             (1999, 9900010): "9900010  Baker  Dough rises\nin warm\0rooms.  Ask a@b.edu why. ***",
@@ -118,18 +128,19 @@ def test_nsf_years_wrapping_and_sampling(read):
             (2001, "0100020"): "Dr. Rye bakes.\r\n\r\nIt works.",
         }
     )
-    whole = read("nsf", archive)
-    assert [(d.split, d.marked, d.sentences) for d in whole] == [
+    documents = read("nsf", archive)
+    assert [(d.split, d.marked, d.sentences) for d in documents] == [
         ("train", True, ["Dough rises in warm rooms.", "Ask a@b.edu why."]),
         ("dev", False, []),
         ("test", False, ["Dr. Rye bakes.", "It works."]),
     ]
-    tenth = texts(read("nsf", archive, tenth=True))
+    tenth = sentence_lists(read("nsf", archive, tenth=True))
     assert tenth == [
         ["Dough rises in warm rooms.", "Ask user@example.org why."],
-        whole[2].sentences,
+        documents[2].sentences,
     ]
-    assert read("nsf", archive, strip_marks=False)[0].sentences[0].startswith("9900010 Baker Dough")
+    unstripped = read("nsf", archive, strip_marks=False)
+    assert unstripped[0].sentences[0].startswith("9900010 Baker Dough")
 
 
 @pytest.mark.parametrize(
@@ -143,7 +154,7 @@ def test_nsf_years_wrapping_and_sampling(read):
         "PROJECT SUMMARY  {}",
     ],
 )
-def test_nsf_marks(marked):
+def test_nsf_strips_position_marks(marked):
     text = "This project studies the rise of bread dough."
     assert nsf.strip_marks(marked.format(text)) == text
 
@@ -156,28 +167,30 @@ def test_nsf_marks(marked):
         "Funds of $1200000 extend award 9900010 for three more years.",
     ],
 )
-def test_nsf_text_that_only_looks_marked(text):
+def test_nsf_keeps_text_that_only_resembles_a_position_mark(text):
     assert nsf.strip_marks(text) == text
 
 
-def collection(*papers):
-    listed = "".join(f'<paper id="{i}"><title>T</title>{p}</paper>' for i, p in enumerate(papers))
-    return f'<collection><volume id="main">{listed}</volume></collection>'
+def collection_xml(*papers):
+    elements = "".join(
+        f'<paper id="{index}"><title>T</title>{body}</paper>' for index, body in enumerate(papers)
+    )
+    return f'<collection><volume id="main">{elements}</volume></collection>'
 
 
-def test_the_anthology_keeps_inner_markup_as_text_and_splits_by_collection(tmp_path):
-    marked = "<abstract>We use <i>cats</i> &amp;\n<tex-math>k</tex-math> dogs. It works.</abstract>"
-    (tmp_path / "X17.xml").write_text(collection("", marked))
-    (tmp_path / "2020.x.xml").write_text(collection("<abstract/>"))
-    found = anthology.read({"xml": tmp_path}, anthology.Options(test=["2020.x"]))
-    assert [(d.id, d.split, list(d.sentences)) for d in found] == [
+def test_anthology_keeps_the_text_inside_markup_and_splits_by_file(tmp_path):
+    markup = "<abstract>We use <i>cats</i> &amp;\n<tex-math>k</tex-math> dogs. It works.</abstract>"
+    (tmp_path / "X17.xml").write_text(collection_xml("", markup))
+    (tmp_path / "2020.x.xml").write_text(collection_xml("<abstract/>"))
+    documents = anthology.read({"xml": tmp_path}, anthology.Options(test=["2020.x"]))
+    assert [(d.id, d.split, list(d.sentences)) for d in documents] == [
         ("2020.x-main.0", "test", []),
         ("X17-main.1", "train", ["We use cats & k dogs.", "It works."]),
     ]
 
 
-def test_a_cut_or_absent_collection_is_named(read):
-    with pytest.raises(InputError, match=r"corpus is not whole XML .*line 1"):
-        read("anthology", collection("<abstract>A.</abstract>")[:-9])
+def test_anthology_reports_a_truncated_or_missing_file(read):
+    with pytest.raises(InputError, match=r"corpus is not valid XML .*line 1"):
+        read("anthology", collection_xml("<abstract>A.</abstract>")[:-9])
     with pytest.raises(InputError, match=r"no 2020\.x\.xml"):
-        read("anthology", collection(), dev=["2020.x"])
+        read("anthology", collection_xml(), dev=["2020.x"])

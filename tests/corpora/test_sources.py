@@ -1,3 +1,5 @@
+"""Reading and splitting the corpora of titles and of summaries."""
+
 import json
 
 import pytest
@@ -38,7 +40,7 @@ Baking
 """
 
 
-def test_markdown_sections_leave_out_code_and_maths():
+def test_markdown_sections_leave_out_code_and_math():
     assert list(sections(Page(PAGE))) == [
         ("", "Above the title."),
         ("Rising in time", "Mix … with water and … salt for $5 a day."),
@@ -49,12 +51,13 @@ def test_markdown_sections_leave_out_code_and_maths():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("word", ["Sieveking\u2013Kung", "café", "“a”", "<meta charset=cp1252> é"])
-def test_one_accent_among_symbols_is_read_rightly(encoding, word):
+def test_the_encoding_is_detected_from_one_accent_among_many_symbols(encoding, word):
     text = f"{PAGE}{'$a_{i}^{2} + {}$ ' * 200}{word}"
     assert decode_text(text.encode(encoding), "file") == text
 
 
-def split(tmp_path, files, **sampling):
+def split_book(tmp_path, files, **sampling):
+    """Save and split the Markdown files, and return the train and test sections."""
     (tmp_path / "book").mkdir()
     for name, text in files.items():
         (tmp_path / "book" / name).write_text(text)
@@ -72,10 +75,10 @@ def split(tmp_path, files, **sampling):
 
 def test_sections_are_split_by_file_and_drops_are_counted(tmp_path):
     files = cookbook(10, 0)
-    files["0.md"] += (
-        f"# Too short\nfew words\n# Practice Problems\n{'word ' * 100}\n# $x$\n{'a ' * 100}"
-    )
-    train, test = split(tmp_path, files)
+    files["0.md"] += "# Too short\nfew words\n"
+    files["0.md"] += f"# Practice Problems\n{'word ' * 100}\n"  # a generic title
+    files["0.md"] += f"# $x$\n{'a ' * 100}"  # a title with no words
+    train, test = split_book(tmp_path, files)
     assert (len(train), len(test)) == (14, 6)
     assert not {source.group for source in train} & {source.group for source in test}
     counts = json.loads((tmp_path / "counts.json").read_text())["splits"]
@@ -83,17 +86,17 @@ def test_sections_are_split_by_file_and_drops_are_counted(tmp_path):
         assert counts["train"][reason] + counts["test"][reason] == 1
 
 
-def test_a_copy_of_a_test_section_leaves_train(tmp_path):
+def test_a_copy_of_a_test_section_is_dropped_from_train(tmp_path):
     page = cookbook(1, 0)["0.md"]
     with pytest.raises(
         InputError, match=r"train split of dataset 'book' is empty \(2 read, 2 leaked"
     ):
-        split(tmp_path, {"a.md": page, "b.MD": page})
+        split_book(tmp_path, {"a.md": page, "b.MD": page})
 
 
-def test_a_folder_without_markdown(tmp_path):
-    with pytest.raises(InputError, match=r"holds no \.md file"):
-        split(tmp_path, {"a.txt": "text"})
+def test_a_folder_without_markdown_is_rejected(tmp_path):
+    with pytest.raises(InputError, match=r"contains no \.md file"):
+        split_book(tmp_path, {"a.txt": "text"})
 
 
 def read_reviews(tmp_path, text):
@@ -110,16 +113,16 @@ def read_reviews(tmp_path, text):
         lambda text: text.replace("\n", "\n\t\t\n"),
     ],
 )
-def test_fewsum_however_it_is_saved(tmp_path, resave):
+def test_fewsum_reads_the_same_table_however_it_was_saved(tmp_path, resave):
     clean = read_reviews(tmp_path, reviews_table(2, 0))
     assert [(len(source.texts), len(source.references)) for source in clean] == [(6, 1)] * 2
     assert read_reviews(tmp_path, resave(reviews_table(2, 0))) == clean
 
 
-def test_fewsum_quoting_and_columns(tmp_path):
+def test_fewsum_unquotes_cells_and_rejects_a_malformed_table(tmp_path):
     header = "group_id\trev1\tsumm1\n"
     assert read_reviews(tmp_path, header + '1\t"a ""big""\tone"\tb\n')[0].texts == ['a "big" one']
-    with pytest.raises(InputError, match="line 3: 2 columns under a header of 3"):
+    with pytest.raises(InputError, match="line 3: the row has 2 columns, but the header has 3"):
         read_reviews(tmp_path, header + '1\ta\tb\n2\t"a\tb\n')
     with pytest.raises(InputError, match="no header"):
         read_reviews(tmp_path, "1\ta\tb\n")

@@ -1,3 +1,5 @@
+"""Language detection, and how the commands treat a language that the model was not trained on."""
+
 import json
 from pathlib import Path
 
@@ -16,7 +18,7 @@ CHINESE = ["然后把面包烤好。", "首先揉面团。", "面团发酵一个
 
 
 @pytest.mark.parametrize(("units", "code"), [(GERMAN, "de"), (SPANISH, "es"), (CHINESE, "zh")])
-def test_other_languages(units, code):
+def test_other_languages_are_detected(units, code):
     assert other_language(units) == code
 
 
@@ -35,19 +37,20 @@ def test_other_languages(units, code):
         ["Saute minced garlic.", "Add penne, pesto, ricotta.", "Simmer until al dente."],
     ],
 )
-def test_no_english_is_refused(units):
+def test_english_with_foreign_names_lists_or_quotations_is_accepted(units):
     assert other_language(units) is None
 
 
-@pytest.mark.parametrize("named", [[], ["--model", "general"]])
+@pytest.mark.parametrize("model_flags", [[], ["--model", "general"]])
 @pytest.mark.parametrize("command", ["order", "insert Gut.", "summarize", "title", "evaluate"])
-def test_the_ready_model_refuses_and_names_the_cure(sentorder, command, named):
+def test_the_ready_model_refuses_german_and_suggests_a_fix(sentorder, command, model_flags):
     Path("a.txt").write_text("\n".join(GERMAN), "utf-8")
-    message = sentorder(*command.split(), "a.txt", *named, fails=True)
-    assert "not English (it reads as 'de')" in message and "--any-language" in message
+    message = sentorder(*command.split(), "a.txt", *model_flags, fails=True)
+    assert "not English (detected 'de')" in message
+    assert "--any-language" in message
 
 
-def test_any_language_is_taken_on_request(sentorder, reverser):
+def test_the_any_language_flag_skips_the_language_check(sentorder, reverser):
     output = sentorder("order", "--any-language", "--json", stdin="\n".join(GERMAN).encode())
     assert json.loads(output)["order"] == [2, 1, 0]
 
@@ -55,14 +58,16 @@ def test_any_language_is_taken_on_request(sentorder, reverser):
 def test_check_skips_and_counts_a_file_in_another_language(sentorder):
     Path("de.md").write_text(f"# Brot\n\n{' '.join(GERMAN)}\n", "utf-8")
     Path("es.md").write_text(f"# Pan\n\n{' '.join(SPANISH)}\n", "utf-8")
-    for count, given in enumerate(["de.md", "."], 1):
-        assert sentorder("check", given) == ""
+    for count, path in enumerate(["de.md", "."], 1):
+        assert sentorder("check", path) == ""
         assert "de.md: it reads as 'de'" in sentorder.messages
         assert f"Not checked: {count} skipped" in sentorder.messages
     assert main(["check", "de.md", "--strict"]) == 3
 
 
-def test_a_model_takes_the_languages_that_it_and_its_start_have_learnt(sentorder, weak_model):
+def test_a_fine_tuned_model_accepts_its_own_languages_and_those_of_its_base_model(
+    sentorder, weak_model
+):
     assert read_card(weak_model)["languages"] == ["en"]
     Path("de.txt").write_text(as_text([*GERMAN, f"Es sind {n} Brote."] for n in range(20)), "utf-8")
     sentorder("train", "de.txt", "--out", "model", "--start-from", weak_model, "--max-steps", 1)
@@ -70,17 +75,18 @@ def test_a_model_takes_the_languages_that_it_and_its_start_have_learnt(sentorder
     assert "not English" in sentorder("order", "de.txt", "-m", weak_model, fails=True)
     sentorder("order", "de.txt", "-m", "model")
     refusal = sentorder("order", "-m", "model", stdin="\n".join(CHINESE).encode(), fails=True)
-    assert "reads as 'zh'" in refusal
+    assert "detected 'zh'" in refusal
 
 
-def test_a_foreign_paragraph_of_an_english_draft_is_left_alone(sentorder, reverser):
-    english, german = "This is the song of the bakers. They sing it at dawn.", " ".join(GERMAN)
+def test_order_leaves_a_foreign_paragraph_in_an_english_file_unchanged(sentorder, reverser):
+    english = "This is the song of the bakers. They sing it at dawn."
+    german = " ".join(GERMAN)
     Path("a.md").write_text(f"# Bread\n\n{english}\n\n{german}\n")
     assert sentorder("order", "a.md").endswith(f"of the bakers.\n\n{german}\n")
     assert "a.md, line 5: left as it is" in sentorder.messages
 
 
-def test_the_library_refuses_too(tiny_model):
+def test_orderer_refuses_an_unknown_language_unless_any_language_is_set(tiny_model):
     with pytest.raises(InputError, match="document 1: the text is not English"):
         Orderer.load(tiny_model).order(GERMAN)
     assert sorted(Orderer.load(tiny_model, any_language=True).order(GERMAN).order) == [0, 1, 2]

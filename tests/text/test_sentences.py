@@ -1,13 +1,15 @@
+"""Splitting paragraphs into sentences, and prose into units."""
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from project import ROOT
 from sentorder.support.errors import InputError
-from sentorder.text.labels import unlabelled
 from sentorder.text.prose import sentences_of
 from sentorder.text.sentences import known_language, segment, split_sentences
 
+# Each line is a paragraph, with " | " between its sentences.
 CASES = (ROOT / "tests/cases/splitting.txt").read_text("utf-8").splitlines()
 PIECES = st.sampled_from(
     [*"\"'()[]“”.?!。 \t", ". ", "Dr. ", "a ", "Word ", "1. ", "[4]", "é", "😀"]
@@ -15,15 +17,18 @@ PIECES = st.sampled_from(
 
 
 @pytest.mark.parametrize("case", CASES, ids=range(len(CASES)))
-def test_hard_cases_in_users_files_and_in_corpora(case):
+def test_hard_cases_are_split_correctly_in_user_files_and_in_corpora(case):
     gold = case.split(" | ")
-    assert sentences_of(" ".join(gold)) == split_sentences(" ".join(gold)) == gold
+    paragraph = " ".join(gold)
+    assert sentences_of(paragraph) == gold
+    assert split_sentences(paragraph) == gold
 
 
 @given(st.lists(PIECES, max_size=30).map("".join))
-def test_no_character_is_lost(text):
+def test_splitting_loses_no_characters(text):
     assert "".join(segment(text)) == text
-    assert "".join("".join(sentences_of(text)).split()) == "".join(text.split())
+    rejoined = "".join(sentences_of(text))
+    assert "".join(rejoined.split()) == "".join(text.split())  # ignoring whitespace
 
 
 @pytest.mark.parametrize(
@@ -35,13 +40,14 @@ def test_no_character_is_lost(text):
         ("zh", ["我来了。", "他说：「好。走吧。」", "他走了。"]),  # noqa: RUF001
     ],
 )
-def test_other_languages(language, gold):
-    assert sentences_of((" " * (language != "zh")).join(gold), language) == gold
+def test_other_languages_are_split_by_their_own_conventions(language, gold):
+    separator = "" if language == "zh" else " "
+    assert sentences_of(separator.join(gold), language) == gold
 
 
-def test_language_codes():
+def test_a_language_code_is_normalized_or_rejected():
     assert known_language("DE_at") == "de"
-    with pytest.raises(InputError, match="'german' is no language code"):
+    with pytest.raises(InputError, match="'german' is not a language code"):
         known_language("german")
 
 
@@ -69,55 +75,5 @@ def test_language_codes():
     ],
     ids=range(9),
 )
-def test_lines(prose, units):
+def test_wrapped_lines_are_joined_and_list_items_stay_separate(prose, units):
     assert sentences_of(prose) == units
-
-
-@pytest.mark.parametrize(
-    "labels",
-    [
-        *("2. |1. |3. ", "(b) |(a) |(c) ", "Q: |P: |R: ", "ii) |i) |iii) ", "- |- |- ", "•|•|•"),
-        *("Step 2: |Step 1: |Step 3: ", "[1] |[2] |[3] ", "1.|2.|3.", "<S0> |<S2> |<S1> "),
-        *(
-            "1. A. |B. |C. ",
-            "P : |Q : |R : ",
-            "A - |B - |C - ",
-            "A.|B.|C.",
-            "**1.** |**2.** |**3.** ",
-        ),
-        *(
-            "Step 1 |Step 2 |Step 3 ",
-            "1、|2、|3、",
-            "\uff081\uff09|\uff082\uff09|\uff083\uff09",
-            "\uf0b7 |\uf0b7 |\uf0b7 ",
-        ),
-        *(
-            "S1: |P. |Q. ",
-            "|B. |A. ",
-            "|1. |4. ",
-            "① |② |③ ",
-            "1\t|2\t|3\t",
-            "- [ ] |- [x] |- [ ] ",
-        ),
-    ],
-)
-def test_labels_come_off(labels):
-    bare = ["We mix.", "It rises.", "We bake."]
-    found = unlabelled([label + s for label, s in zip(labels.split("|"), bare, strict=True)])
-    assert found[1:] == bare[1:] and (found[0] == bare[0] or labels.startswith("S1"))
-
-
-@pytest.mark.parametrize(
-    "units",
-    [
-        ["A. Smith left.", "J. Rye came.", "We ate."],
-        ["3. Mai war kalt.", "5. Mai war warm.", "Ende gut."],
-        ["E. coli grew.", "D. melanogaster did not."],
-        ["3.5 kg is enough.", "2.5 kg is not."],
-        ["A dog ran.", "I left.", "1990 was hot."],
-        ["-5 degrees is cold.", "*Very* cold."],
-        ["10:30 came.", "11:45 went."],
-    ],
-)
-def test_what_only_looks_like_a_label_stays(units):
-    assert unlabelled(units) == units
