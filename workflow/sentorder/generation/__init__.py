@@ -1,1 +1,1 @@
-"""Titles and summaries: from text to a selection graph, and from a path back to text."""
+"""Title and summary generation: build a selection graph from text, and turn a path into text."""

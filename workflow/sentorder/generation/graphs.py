@@ -1,4 +1,4 @@
-"""A selection graph with the text that its paths stand for, and the file of such graphs."""
+"""Selection graphs whose vertices are words or sentences, and the Parquet file that stores them."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -15,55 +15,72 @@ from sentorder.support.storage import FileFormat
 
 GRAPHS = FileFormat("graphs", 1)
 RESTORED = FileFormat("restored orders", 1)
-TEXTS, NUMBERS = pa.list_(pa.string()), pa.list_(pa.float64())
 SCHEMA = GRAPHS.schema(
-    {"id": pa.string(), "k": pa.int32(), "default_k": pa.int32(), "units": TEXTS}
-    | {"classes": pa.list_(pa.int64()), "links": TEXTS}
-    | dict.fromkeys(("selection", "transition", "first", "last"), NUMBERS)
-    | {"references": TEXTS, "baselines": pa.map_(pa.string(), pa.string())}
+    {
+        "id": pa.string(),
+        "k": pa.int32(),
+        "default_k": pa.int32(),
+        "units": pa.list_(pa.string()),
+        "classes": pa.list_(pa.int64()),
+        "links": pa.list_(pa.string()),
+        "selection": pa.list_(pa.float64()),
+        "transition": pa.list_(pa.float64()),
+        "first": pa.list_(pa.float64()),
+        "last": pa.list_(pa.float64()),
+        "references": pa.list_(pa.string()),
+        "baselines": pa.map_(pa.string(), pa.string()),
+    }
 )
 
 
 @dataclass(frozen=True)
 class TextGraph:
-    units: list[str]
-    classes: np.ndarray
-    selection: np.ndarray
-    transition: np.ndarray
-    first: np.ndarray
-    last: np.ndarray
-    links: np.ndarray  # the word, or "", that stands between two units
+    """A weighted graph on n words or sentences, in which a path spells out a title or a summary."""
+
+    units: list[str]  # the text of each vertex
+    classes: np.ndarray  # (n,) a path may take at most one vertex of each class
+    selection: np.ndarray  # (n,) the score for including a vertex
+    transition: np.ndarray  # (n, n) the score for putting the column directly after the row
+    first: np.ndarray  # (n,) the score for starting at a vertex
+    last: np.ndarray  # (n,) the score for ending at a vertex
+    links: np.ndarray  # (n, n) the function words written between the row and the column, or ""
 
     @property
-    def longest(self) -> int:
+    def max_length(self) -> int:
+        """The most vertices that a path can have, which is the number of classes."""
         return len(set(self.classes.tolist()))
 
     @property
     def weights(self) -> dict[str, Any]:
-        """The arguments of `select`."""
+        """The graph as keyword arguments for `select`."""
         names = ("selection", "transition", "classes", "first", "last")
         return {name: getattr(self, name) for name in names}
 
-    def text(self, path: Sequence[int]) -> str:
-        words = [self.units[v] for v in path[:1]]
-        for u, v in pairwise(path):
-            words += [self.links[u, v], self.units[v]]
-        return " ".join(filter(None, words))
+    def path_text(self, path: Sequence[int]) -> str:
+        """Return the text of a path: its units, with the links between them."""
+        pieces = [self.units[vertex] for vertex in path[:1]]
+        for previous, vertex in pairwise(path):
+            pieces += [self.links[previous, vertex], self.units[vertex]]
+        return " ".join(filter(None, pieces))
 
 
 @dataclass(frozen=True)
 class Case:
-    """A test graph. Decoders are given `graph.weights` and a length, and nothing else."""
+    """A test case: a graph with its reference texts and the output of each baseline.
+
+    Decoders are given only `graph.weights` and a length, so they cannot see the references.
+    """
 
     id: str
     graph: TextGraph
-    k: int
-    default_k: int  # the length to use where there is no reference
+    k: int  # the length at which decoders are compared
+    default_k: int  # the length that would be used if there were no reference
     references: Sequence[str]
     baselines: dict[str, str] = field(default_factory=dict)
 
 
 def write_cases(path: Path, cases: Iterator[Case]) -> None:
+    """Write test cases to a Parquet file, one row at a time and with matrices flattened."""
     with pq.ParquetWriter(path, SCHEMA) as writer:
         for case in cases:
             arrays = {name: np.ravel(values).tolist() for name, values in vars(case.graph).items()}
@@ -72,12 +89,18 @@ def write_cases(path: Path, cases: Iterator[Case]) -> None:
 
 
 def read_cases(path: Path) -> Iterator[Case]:
+    """Yield the test cases of a file that `write_cases` wrote."""
     for batch in GRAPHS.open_parquet(path).iter_batches(1):
         (row,) = batch.to_pylist()
-        square = (math.isqrt(len(row["transition"])),) * 2
-        arrays = {
-            name: np.array(row.pop(name)) for name in ("classes", "selection", "first", "last")
-        }
-        arrays |= {name: np.reshape(row.pop(name), square) for name in ("transition", "links")}
-        graph = TextGraph(row.pop("units"), **arrays)
-        yield Case(graph=graph, **row | {"baselines": dict(row["baselines"])})
+        size = math.isqrt(len(row["transition"]))
+        graph = TextGraph(
+            units=row["units"],
+            classes=np.array(row["classes"]),
+            selection=np.array(row["selection"]),
+            transition=np.reshape(row["transition"], (size, size)),
+            first=np.array(row["first"]),
+            last=np.array(row["last"]),
+            links=np.reshape(row["links"], (size, size)),
+        )
+        baselines = dict(row["baselines"])
+        yield Case(row["id"], graph, row["k"], row["default_k"], row["references"], baselines)

@@ -1,4 +1,4 @@
-"""Words, their stems and their parts of speech."""
+"""English word tokenization, stemming and part-of-speech tagging."""
 
 import re
 from functools import lru_cache
@@ -6,36 +6,53 @@ from functools import lru_cache
 from nltk.stem.porter import PorterStemmer
 from textblob.en import parser
 
-FUNCTION_WORDS = (
-    *("a", "an", "the", "of", "in", "on", "for", "with", "to", "by", "from", "at", "as", "into"),
-    *("over", "under", "between", "through", "about", "without", "via", "after", "against", "amid"),
+ARTICLES = ("a", "an", "the")
+PREPOSITIONS = (
+    *("of", "in", "on", "for", "with", "to", "by", "from", "at", "as", "into", "over", "under"),
+    *("between", "through", "about", "without", "via", "after", "against", "amid"),
 )
-WORD = r"[^\W_]+(?:['\u2019-][^\W_]+|(?<=\d)[.,]\d+)*"
-PHRASE = re.compile(rf"{WORD}(?: +{WORD})*")
+FUNCTION_WORDS = (*ARTICLES, *PREPOSITIONS)
+# Letters and digits, which apostrophes, hyphens and the separators inside a number may join.
+WORD_PATTERN = r"[^\W_]+(?:['\u2019-][^\W_]+|(?<=\d)[.,]\d+)*"
+PHRASE_PATTERN = re.compile(rf"{WORD_PATTERN}(?: +{WORD_PATTERN})*")
+POSSESSIVE_PATTERN = re.compile(r"['\u2019]s$")
 STEMMER = PorterStemmer()
 
 
-def phrases(text: str) -> list[list[str]]:
-    """Return the runs of words that no punctuation or line break interrupts."""
-    return [phrase.split() for phrase in PHRASE.findall(text)]
+def split_phrases(text: str) -> list[list[str]]:
+    """Split a text into phrases: runs of words that no punctuation or line break interrupts."""
+    return [phrase.split() for phrase in PHRASE_PATTERN.findall(text)]
 
 
 def words(text: str) -> list[str]:
-    return [word.lower() for phrase in phrases(text) for word in phrase]
+    """Return the words of a text, in lower case."""
+    return [word.lower() for phrase in split_phrases(text) for word in phrase]
 
 
 def content_words(text: str) -> list[str]:
+    """Return the words of a text that are not in FUNCTION_WORDS, in lower case."""
     return [word for word in words(text) if word not in FUNCTION_WORDS]
 
 
 @lru_cache(1 << 17)
 def stem(word: str) -> str:
-    return STEMMER.stem(re.sub(r"['\u2019]s$", "", word))
+    """Return the Porter stem of a word, without any possessive ending."""
+    return STEMMER.stem(POSSESSIVE_PATTERN.sub("", word))
 
 
 @lru_cache(1 << 17)
-def tag(word: str) -> str:
-    """Return a word's likeliest part of speech, out of context, since a vertex has none."""
-    if word in FUNCTION_WORDS:
-        return word if word in ("of", "to") else "DT" if word in FUNCTION_WORDS[:3] else "IN"
-    return "POS" if re.search(r"['\u2019]s$", word) else parser.find_tags([word])[0][1]
+def pos_tag(word: str) -> str:
+    """Return the most likely Penn Treebank tag of a lower-case word.
+
+    The word is tagged alone, because a vertex of a graph has no context. "of" and "to" are tags of
+    their own.
+    """
+    if word in ("of", "to"):
+        return word
+    if word in ARTICLES:
+        return "DT"
+    if word in PREPOSITIONS:
+        return "IN"
+    if POSSESSIVE_PATTERN.search(word):
+        return "POS"
+    return parser.find_tags([word])[0][1]

@@ -1,4 +1,4 @@
-"""The score stage of summaries: a graph for each test cluster, with its baselines and ceiling."""
+"""The score stage of summaries: build a graph and baselines for each test cluster of documents."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,54 +9,68 @@ from sentorder.corpora.records import Source, read_sources
 from sentorder.decoding.best_order import best_order
 from sentorder.generation.graphs import RESTORED, Case, write_cases
 from sentorder.generation.rouge import rouge
-from sentorder.generation.summaries.centrality import Sentences
-from sentorder.generation.summaries.model import SummaryModel, transitions
+from sentorder.generation.summaries.centrality import SentencePool
+from sentorder.generation.summaries.model import SummaryModel, precedence_log_probabilities
 from sentorder.scoring.loading import load_scorer
 from sentorder.scoring.scorers import Scorer
 from sentorder.text.sentences import split_sentences
 
 
-def write_graphs(out: Path, clusters: Path, model: Path, ordering_model: Path) -> None:
-    sources, summary_model = read_sources(clusters), SummaryModel.load(model)
-    loaded = load_scorer(ordering_model)
-    write_cases(out / "graphs.parquet", (case_of(s, summary_model, loaded) for s in sources))
-    summaries = [split_sentences(summary) for source in sources for summary in source.references]
-    orders = [restore(sentences, loaded) for sentences in summaries]
+def write_graphs(out: Path, clusters_file: Path, model_folder: Path, ordering_model: Path) -> None:
+    """Write a test case for each cluster to `graphs.parquet`.
+
+    Also write `restored.json`, with the order that the transition scores alone give to the
+    shuffled sentences of each reference summary.
+    """
+    clusters = read_sources(clusters_file)
+    model = SummaryModel.load(model_folder)
+    scorer = load_scorer(ordering_model)
+    cases = (build_case(cluster, model, scorer) for cluster in clusters)
+    write_cases(out / "graphs.parquet", cases)
+    references = [reference for cluster in clusters for reference in cluster.references]
+    orders = [restore_order(split_sentences(reference), scorer) for reference in references]
     RESTORED.write_json(out / "restored.json", {"orders": orders})
 
 
-def case_of(cluster: Source, model: SummaryModel, scorer: Scorer) -> Case:
-    sentences = Sentences.of_prose(cluster.texts)
-    graph = model.graph(sentences, scorer)
-    # Without a stop, a review's last words would run into the next sentence.
-    graph = replace(graph, units=[f"{u}." if u[-1].isalnum() else u for u in graph.units])
-    k = min(model.length, graph.longest)
-    leads = [document[0] for document in sentences.documents]
+def build_case(cluster: Source, model: SummaryModel, scorer: Scorer) -> Case:
+    """Return a cluster's graph, with two baselines of lead sentences and an oracle summary."""
+    pool = SentencePool.from_prose(cluster.texts)
+    graph = model.graph(pool, scorer)
+    # Without a period, a review's last words would run into the next sentence.
+    units = [f"{unit}." if unit[-1].isalnum() else unit for unit in graph.units]
+    graph = replace(graph, units=units)
+    k = min(model.length, graph.max_length)
+    lead_sentences = [document[0] for document in pool.documents]
     baselines = {
-        "lead": " ".join(leads[: model.length]),
-        "lead_of_each": " ".join(leads),
-        "oracle": greedy_oracle(sentences.texts, cluster.references, k),
+        "lead": " ".join(lead_sentences[: model.length]),
+        "lead_of_each": " ".join(lead_sentences),
+        "oracle": greedy_oracle(pool.sentences, cluster.references, k),
     }
     return Case(cluster.id, graph, k, k, cluster.references, baselines)
 
 
 def greedy_oracle(sentences: Sequence[str], references: Sequence[str], k: int) -> str:
-    """Insert, k times, the sentence that raises ROUGE-L most, at the place where it does."""
-    chosen: list[int] = []
+    """Return a summary of k sentences that is chosen by looking at the references.
+
+    Each step inserts the sentence, at the position, that gives the highest ROUGE-L.
+    """
+    summary: list[int] = []
     for _ in range(k):
-        longer = [
-            [*chosen[:place], new, *chosen[place:]]
-            for new in range(len(sentences))
-            for place in range(len(chosen) + 1)
-            if new not in chosen
-        ]
-        texts = {" ".join(sentences[i] for i in path): path for path in longer}
-        chosen = texts[max(texts, key=lambda text: rouge(text, references)["rouge_l"])]
-    return " ".join(sentences[i] for i in chosen)
+        extensions = {}
+        for new in range(len(sentences)):
+            if new in summary:
+                continue
+            for position in range(len(summary) + 1):
+                extension = [*summary[:position], new, *summary[position:]]
+                extensions[" ".join(sentences[i] for i in extension)] = extension
+        best_text = max(extensions, key=lambda text: rouge(text, references)["rouge_l"])
+        summary = extensions[best_text]
+    return " ".join(sentences[i] for i in summary)
 
 
-def restore(sentences: Sequence[str], scorer: Scorer) -> list[int]:
-    """Shuffle the sentences, order them by their transitions, and return their gold positions."""
-    shuffled = canonical_order(sentences)
-    order = best_order(adjacency=transitions([sentences[i] for i in shuffled], scorer)).order
-    return [shuffled[i] for i in order]
+def restore_order(sentences: Sequence[str], scorer: Scorer) -> list[int]:
+    """Shuffle the sentences, order them by transition scores, and return their gold positions."""
+    gold_positions = canonical_order(sentences)
+    shuffled = [sentences[i] for i in gold_positions]
+    order = best_order(adjacency=precedence_log_probabilities(shuffled, scorer)).order
+    return [gold_positions[i] for i in order]

@@ -1,4 +1,4 @@
-"""How central each sentence of a set of documents is, and which sentences say the same thing."""
+"""The sentences of several documents: how central each one is, and which are near duplicates."""
 
 import re
 from collections.abc import Sequence
@@ -11,42 +11,71 @@ from sklearn.preprocessing import normalize
 from sentorder.generation.words import stem, words
 from sentorder.text.sentences import split_sentences
 
-FIRST_PERSON = re.compile(r"\b(?:i|me|my|we|us|our)\b", re.IGNORECASE)
+FIRST_PERSON_PATTERN = re.compile(r"\b(?:i|me|my|we|us|our)\b", re.IGNORECASE)
 
 
-class Sentences:
+class SentencePool:
+    """The sentences that a summary can choose from, as binary bag-of-stems vectors.
+
+    Sentences without a word are dropped, and so are documents that this leaves empty.
+    `document_ids[i]` is the index in `documents` of `sentences[i]`. `stem_vectors` has the shape
+    (sentences, stems), and `content_vectors` is the same matrix with stop words set to zero.
+    """
+
     def __init__(self, documents: Sequence[Sequence[str]]) -> None:
-        split = [[sentence for sentence in document if words(sentence)] for document in documents]
-        self.documents = [sentences for sentences in split if sentences]
-        self.texts = [sentence for sentences in self.documents for sentence in sentences]
-        self.home = np.repeat(np.arange(len(self.documents)), list(map(len, self.documents)))
+        self.documents: list[list[str]] = []
+        for document in documents:
+            if sentences := [sentence for sentence in document if words(sentence)]:
+                self.documents.append(sentences)
+        self.sentences = [sentence for document in self.documents for sentence in document]
+        sizes = [len(document) for document in self.documents]
+        self.document_ids = np.repeat(np.arange(len(self.documents)), sizes)
         vectorizer = CountVectorizer(analyzer=lambda text: map(stem, words(text)), binary=True)
-        self.stems = vectorizer.fit_transform(self.texts).toarray().astype(float)
+        self.stem_vectors = vectorizer.fit_transform(self.sentences).toarray().astype(float)
         stop_stems = list(map(stem, ENGLISH_STOP_WORDS))
-        self.content = self.stems * ~np.isin(vectorizer.get_feature_names_out(), stop_stems)
+        is_stop_stem = np.isin(vectorizer.get_feature_names_out(), stop_stems)
+        self.content_vectors = self.stem_vectors * ~is_stop_stem
 
     @classmethod
-    def of_prose(cls, documents: Sequence[str]) -> "Sentences":
-        return cls(list(map(split_sentences, documents)))
+    def from_prose(cls, texts: Sequence[str]) -> "SentencePool":
+        """Build the pool from documents that have not been split into sentences."""
+        return cls([split_sentences(text) for text in texts])
 
-    def centrality(self, stems: np.ndarray) -> np.ndarray:
-        """Return each sentence's cosine with the centroid of the other documents."""
-        present = np.array([stems[self.home == d].max(axis=0) for d in range(len(self.documents))])
-        others = normalize(present.sum(axis=0) - present)
-        return (normalize(stems) * others[self.home]).sum(axis=1)
+    def centrality(self, vectors: np.ndarray) -> np.ndarray:
+        """Return each sentence's cosine similarity with the centroid of the other documents."""
+        document_vectors = np.array(
+            [vectors[self.document_ids == i].max(axis=0) for i in range(len(self.documents))]
+        )
+        other_centroids = normalize(document_vectors.sum(axis=0) - document_vectors)
+        return (normalize(vectors) * other_centroids[self.document_ids]).sum(axis=1)
 
     def features(self) -> np.ndarray:
-        """Return centrality by content and by all words, then length and voice."""
-        length = np.log([len(words(text)) for text in self.texts])
-        personal = [bool(FIRST_PERSON.search(text)) for text in self.texts]
-        centralities = (self.centrality(self.content), self.centrality(self.stems))
-        return np.column_stack([*centralities, length, length**2, personal])
+        """Return the features of the selection score, with the shape (sentences, 5).
 
-    def classes(self, similarity: float) -> np.ndarray:
-        """Cluster the sentences, so that all in a class share at least that much content."""
-        if len(self.texts) == 1:
+        The columns are centrality without stop words, centrality with them, the log of the number
+        of words, its square, and whether the sentence is in the first person.
+        """
+        log_length = np.log([len(words(sentence)) for sentence in self.sentences])
+        is_first_person = [bool(FIRST_PERSON_PATTERN.search(text)) for text in self.sentences]
+        return np.column_stack(
+            [
+                self.centrality(self.content_vectors),
+                self.centrality(self.stem_vectors),
+                log_length,
+                log_length**2,
+                is_first_person,
+            ]
+        )
+
+    def duplicate_classes(self, min_similarity: float) -> np.ndarray:
+        """Cluster the sentences, and return the cluster label of each.
+
+        Any two sentences with the same label have a cosine similarity of at least `min_similarity`.
+        """
+        if len(self.sentences) == 1:
             return np.zeros(1, int)
-        # A sentence of stop words alone is compared by those.
-        vectors = np.where(self.content.any(axis=1, keepdims=True), self.content, self.stems)
+        # A sentence that has only stop words is compared by those.
+        has_content = self.content_vectors.any(axis=1, keepdims=True)
+        vectors = np.where(has_content, self.content_vectors, self.stem_vectors)
         tree = hierarchy.linkage(vectors, "complete", "cosine")
-        return hierarchy.fcluster(tree, 1 - similarity + 1e-9, "distance").astype(int)
+        return hierarchy.fcluster(tree, 1 - min_similarity + 1e-9, "distance").astype(int)

@@ -15,32 +15,47 @@ from sentorder.text.languages import Languages
 
 
 def read_sentences(
-    files: Sequence[UserFile], known: Languages
+    files: Sequence[UserFile], model_languages: Languages
 ) -> tuple[list[list[str]], dict[str, str]]:
-    """Return the sentences of each document, and a map from each to its text with its list label.
+    """Return the sentences of each document, and a map from each sentence to its original text.
 
-    Each of several text files is one document. A table, or a single file, may hold many.
+    The sentences are normalized for the model, and the original text keeps any list label. If
+    there are several files, each text file is one document. In a table or a single file, each
+    passage is a document.
     """
     documents = []
-    labelled: dict[str, str] = {}
-    for contents in map(read, files):
-        parts = list(map(as_read, found := quotable(contents)))
-        require_mostly_known(contents.passages, contents.file, known)
-        for part, sentences in zip(parts, found, strict=True):
-            labelled |= dict(zip(part, sentences, strict=True))
-        is_one = len(files) > 1 and not contents.file.is_table
-        documents += [[sentence for part in parts for sentence in part]] if is_one else parts
-    everything = [sentence for document in documents for sentence in document]
-    check_document(everything, place := ", ".join(map(str, files[:3])), MAX_SUMMARY_SENTENCES)
-    if not any(map(words, everything)):
-        raise InputError(f"There are no words of prose in {place or 'the list'}. Give sentences.")
-    return documents, labelled
+    original_text: dict[str, str] = {}
+    for file in files:
+        contents = read(file)
+        original_passages = extract_sentences(contents)
+        passages = [as_read(sentences) for sentences in original_passages]
+        require_mostly_known(contents.passages, contents.file, model_languages)
+        for passage, originals in zip(passages, original_passages, strict=True):
+            original_text.update(zip(passage, originals, strict=True))
+        if len(files) > 1 and not contents.file.is_table:
+            documents.append([sentence for passage in passages for sentence in passage])
+        else:
+            documents += passages
+    all_sentences = [sentence for document in documents for sentence in document]
+    file_names = ", ".join(map(str, files[:3]))
+    check_document(all_sentences, file_names, MAX_SUMMARY_SENTENCES)
+    if not any(map(words, all_sentences)):
+        raise InputError(
+            f"There are no words of prose in {file_names or 'the list'}. Give text with sentences."
+        )
+    return documents, original_text
 
 
-def quotable(contents: FileContents) -> list[list[str]]:
-    """Of Markdown, take only whole sentences: no label, and nothing that leads into a block."""
+def extract_sentences(contents: FileContents) -> list[list[str]]:
+    """Return the sentences of each passage that a summary may quote.
+
+    From Markdown only finished sentences are taken, which leaves out labels and the lines that
+    introduce a list or a code block.
+    """
     for passage in contents.passages:
         passage.check_limits(most=MAX_SUMMARY_SENTENCES)
-    found = [passage.sentences for passage in contents.passages]
-    whole = [list(filter(is_finished, sentences)) for sentences in found]
-    return list(filter(None, whole)) if contents.page else found
+    passages = [passage.sentences for passage in contents.passages]
+    if not contents.page:
+        return passages
+    finished_passages = [list(filter(is_finished, sentences)) for sentences in passages]
+    return [sentences for sentences in finished_passages if sentences]

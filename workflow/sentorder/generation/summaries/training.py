@@ -1,4 +1,4 @@
-"""The train stage of summaries: centralities are weighed on train, and transitions on dev."""
+"""The train stage of summaries: fit selection scores on train, and tune transitions on dev."""
 
 import logging
 from dataclasses import replace
@@ -13,54 +13,72 @@ from sentorder.decoding.select import select
 from sentorder.generation.graphs import TextGraph
 from sentorder.generation.rouge import rouge
 from sentorder.generation.settings import SummaryGraphs
-from sentorder.generation.summaries.centrality import Sentences
+from sentorder.generation.summaries.centrality import SentencePool
 from sentorder.generation.summaries.model import SummaryModel
 from sentorder.scoring.loading import load_scorer
 
-TRANSITION_WEIGHTS = (0.1, 0.3, 1.0, 3.0)
+TRANSITION_WEIGHT_GRID = (0.1, 0.3, 1.0, 3.0)
 
 log = logging.getLogger(__name__)
 
 
 def train(out: Path, splits: Path, ordering_model: Path, settings: SummaryGraphs) -> None:
-    clusters, dev = (read_sources(splits / f"{split}.parquet") for split in ("train", "dev"))
-    model = SummaryModel(fit_coefficients(clusters), 1.0, **settings.model_dump())
-    loaded = load_scorer(ordering_model)
-    graphs = [model.graph(Sentences.of_prose(cluster.texts), loaded) for cluster in dev]
-    quality = {
-        weight: fmean(
-            summary_quality(graph, cluster, weight, model.length)
-            for graph, cluster in zip(graphs, dev, strict=True)
+    """Fit a summary model on the clusters in the folder `splits`, and save it to `out`."""
+    train_clusters = read_sources(splits / "train.parquet")
+    dev_clusters = read_sources(splits / "dev.parquet")
+    coefficients = fit_coefficients(train_clusters)
+    model = SummaryModel(coefficients, transition_weight=1.0, **settings.model_dump())
+    scorer = load_scorer(ordering_model)
+    graphs = [
+        model.graph(SentencePool.from_prose(cluster.texts), scorer) for cluster in dev_clusters
+    ]
+    dev_rouge = {}
+    for weight in TRANSITION_WEIGHT_GRID:
+        dev_rouge[weight] = fmean(
+            decoded_summary_rouge(graph, cluster, weight, model.length)
+            for graph, cluster in zip(graphs, dev_clusters, strict=True)
         )
-        for weight in TRANSITION_WEIGHTS
+    best_weight = max(dev_rouge, key=dev_rouge.__getitem__)
+    log.info("Mean of ROUGE-1 and ROUGE-L on dev, by transition weight: %s", dev_rouge)
+    card = {
+        "train": len(train_clusters),
+        "dev": len(dev_clusters),
+        "dev_rouge": dev_rouge[best_weight],
     }
-    weight = max(quality, key=quality.__getitem__)
-    log.info("Mean of ROUGE-1 and ROUGE-L on dev, by the transitions' weight: %s", quality)
-    card = {"train": len(clusters), "dev": len(dev), "dev_rouge": quality[weight]}
-    replace(model, transition_weight=weight).save(out, card)
+    replace(model, transition_weight=best_weight).save(out, card)
 
 
-def overlap(text: str, cluster: Source) -> float:
+def summary_rouge(text: str, cluster: Source) -> float:
+    """Return the mean of ROUGE-1 and ROUGE-L against a cluster's reference summaries."""
     scores = rouge(text, cluster.references)
     return (scores["rouge_1"] + scores["rouge_l"]) / 2
 
 
 def fit_coefficients(clusters: list[Source]) -> list[float]:
-    """Regress each sentence's worth on its features, in standard deviations within its cluster.
+    """Fit a ridge regression from a sentence's features to its ROUGE, standardized per cluster.
 
-    A sentence is measured beside the lead, since alone a longer one would always look better.
+    Each sentence is scored after the lead sentences of the first three documents, because on its
+    own a longer sentence would always score higher.
     """
-    features, targets = [], []
+    features = []
+    targets = []
     for cluster in clusters:
-        sentences = Sentences.of_prose(cluster.texts)
-        lead = " ".join(document[0] for document in sentences.documents[:3])
-        worth = np.array([overlap(f"{lead} {text}", cluster) for text in sentences.texts])
-        rows = sentences.features()
-        features.append(rows - rows.mean(axis=0))
-        targets.append((worth - worth.mean()) / (worth.std() or 1))
-    return Ridge(0.1).fit(np.concatenate(features), np.concatenate(targets)).coef_.tolist()
+        pool = SentencePool.from_prose(cluster.texts)
+        lead_text = " ".join(document[0] for document in pool.documents[:3])
+        scores = np.array(
+            [summary_rouge(f"{lead_text} {sentence}", cluster) for sentence in pool.sentences]
+        )
+        cluster_features = pool.features()
+        features.append(cluster_features - cluster_features.mean(axis=0))
+        targets.append((scores - scores.mean()) / (scores.std() or 1))
+    regression = Ridge(0.1).fit(np.concatenate(features), np.concatenate(targets))
+    return regression.coef_.tolist()
 
 
-def summary_quality(graph: TextGraph, cluster: Source, weight: float, length: int) -> float:
-    weights = graph.weights | {"transition": weight * graph.transition}
-    return overlap(graph.text(select(k=min(length, graph.longest), **weights).order), cluster)
+def decoded_summary_rouge(
+    graph: TextGraph, cluster: Source, transition_weight: float, length: int
+) -> float:
+    """Return the `summary_rouge` of the graph's best path under this transition weight."""
+    weights = graph.weights | {"transition": transition_weight * graph.transition}
+    result = select(k=min(length, graph.max_length), **weights)
+    return summary_rouge(graph.path_text(result.order), cluster)

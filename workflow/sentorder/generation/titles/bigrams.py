@@ -1,4 +1,4 @@
-"""A bigram model with Witten-Bell smoothing, over words or over parts of speech."""
+"""A bigram model with Witten-Bell smoothing, over words or over part-of-speech tags."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,34 +8,44 @@ from itertools import pairwise
 
 import numpy as np
 
-EDGE = "|"  # the start and the end of a sequence
+BOUNDARY = "|"  # the token for both the start and the end of a sequence
 
 
 @dataclass
 class Bigrams:
+    """Bigram counts, where `counts[a][b]` is the number of times that token b followed a."""
+
     counts: dict[str, dict[str, int]]
 
     @classmethod
-    def count(cls, sequences: Iterable[Sequence[str]]) -> "Bigrams":
+    def from_sequences(cls, sequences: Iterable[Sequence[str]]) -> "Bigrams":
+        """Count the bigrams of token sequences, with BOUNDARY at both ends of each."""
         counts: dict[str, Counter] = defaultdict(Counter)
         for sequence in sequences:
-            for before, after in pairwise([EDGE, *sequence, EDGE]):
-                counts[before][after] += 1
+            for previous, token in pairwise([BOUNDARY, *sequence, BOUNDARY]):
+                counts[previous][token] += 1
         return cls(dict(counts))
 
     @cached_property
-    def totals(self) -> Counter:
+    def unigram_counts(self) -> Counter:
+        """The number of occurrences of each token."""
         return Counter({token: sum(followers.values()) for token, followers in self.counts.items()})
 
-    def unigrams(self, tokens: Sequence[str]) -> np.ndarray:
-        counts = np.array([self.totals[token] + 1 for token in tokens])
-        return counts / (self.totals.total() + len(self.totals) + 1)
+    def unigram_probabilities(self, tokens: Sequence[str]) -> np.ndarray:
+        """Return the probability of each token, with add-one smoothing."""
+        counts = np.array([self.unigram_counts[token] + 1 for token in tokens])
+        return counts / (self.unigram_counts.total() + len(self.unigram_counts) + 1)
 
-    def probabilities(self, tokens: Sequence[str], fallback: np.ndarray) -> np.ndarray:
-        """Return P(column | row). `fallback` counts for more after a token of varied followers."""
-        matrix = np.array(np.broadcast_to(fallback, (len(tokens),) * 2))
+    def probabilities(self, tokens: Sequence[str], backoff: np.ndarray) -> np.ndarray:
+        """Return a matrix whose entry [i, j] is the probability of `tokens[j]` after `tokens[i]`.
+
+        The counts are interpolated with `backoff`, a vector or matrix of probabilities. It gets
+        more weight after a token that has many distinct followers.
+        """
+        matrix = np.array(np.broadcast_to(backoff, (len(tokens), len(tokens))))
         for row, token in zip(matrix, tokens, strict=True):
             if followers := self.counts.get(token):
-                seen = [followers.get(other, 0) for other in tokens]
-                row[:] = (seen + len(followers) * row) / (self.totals[token] + len(followers))
+                counts = [followers.get(next_token, 0) for next_token in tokens]
+                denominator = self.unigram_counts[token] + len(followers)
+                row[:] = (counts + len(followers) * row) / denominator
         return matrix

@@ -1,4 +1,4 @@
-"""The score stage of titles: a graph for each test section, with its baseline and its ceiling."""
+"""The score stage of titles: build a graph and baselines for each test section."""
 
 from pathlib import Path
 
@@ -12,31 +12,42 @@ from sentorder.generation.words import FUNCTION_WORDS, content_words, stem, word
 
 
 def write_graphs(
-    out: Path, sections: Path, model: Path, max_vertices: int | None, max_k: int | None
+    out: Path, sections_file: Path, model_folder: Path, max_vertices: int | None, max_k: int | None
 ) -> None:
-    loaded = TitleModel.load(model)
-    cases = (case_of(section, loaded, max_vertices, max_k) for section in read_sources(sections))
+    """Write a test case for each section to `graphs.parquet`."""
+    model = TitleModel.load(model_folder)
+    sources = read_sources(sections_file)
+    cases = (build_case(section, model, max_vertices, max_k) for section in sources)
     write_cases(out / "graphs.parquet", cases)
 
 
-def case_of(
+def build_case(
     section: Source, model: TitleModel, max_vertices: int | None, max_k: int | None
 ) -> Case:
-    body, title = Body(section.texts[0]), section.references[0]
+    """Return a section's graph, with a TF-IDF baseline and an oracle title.
+
+    The length k is the number of content words in the reference title, up to `max_k`. The graph
+    does not depend on the reference.
+    """
+    body = Body(section.texts[0])
+    reference = section.references[0]
     graph = model.scores(body, max_vertices).graph(model.mix)
-    longest = min(graph.longest, max_k or graph.longest)
-    k = min(max(1, len(content_words(title))), longest)
-    baselines = {"tf_idf": top_words(body, model, k), "oracle": reachable_part(title, body)}
-    return Case(section.id, graph, k, min(model.default_length, longest), [title], baselines)
+    max_length = min(graph.max_length, max_k or graph.max_length)
+    k = min(max(1, len(content_words(reference))), max_length)
+    default_k = min(model.default_length, max_length)
+    baselines = {"tf_idf": tf_idf_title(body, model, k), "oracle": oracle_title(reference, body)}
+    return Case(section.id, graph, k, default_k, [reference], baselines)
 
 
-def top_words(body: Body, model: TitleModel, k: int) -> str:
-    """Return the k stems of highest TF-IDF, in the order of the text."""
-    stems = list(body.stems.values())
-    top = sorted(np.argsort(-model.selector.tf_idf(body), kind="stable")[:k])
-    return " ".join(body.spelling(stems[i].forms.most_common(1)[0][0]) for i in top)
+def tf_idf_title(body: Body, model: TitleModel, k: int) -> str:
+    """Return the words of the k stems with the highest TF-IDF, in the order of the text."""
+    statistics = list(body.stems.values())
+    top = np.argsort(-model.selector.tf_idf(body), kind="stable")[:k]
+    return " ".join(body.usual_spelling(statistics[i].most_common_form) for i in sorted(top))
 
 
-def reachable_part(title: str, body: Body) -> str:
-    """Return the title without the words whose stem the text lacks."""
-    return " ".join(w for w in words(title) if w in FUNCTION_WORDS or stem(w) in body.stems)
+def oracle_title(reference: str, body: Body) -> str:
+    """Return the reference title without the content words whose stem is not in the text."""
+    return " ".join(
+        word for word in words(reference) if word in FUNCTION_WORDS or stem(word) in body.stems
+    )

@@ -1,4 +1,8 @@
-"""The title model: it turns a section's text into a graph of words, and is stored as JSON."""
+"""The title model of the randomized decoding paper, which turns a text into a graph of words.
+
+Vertices are content words, scored by how likely they are to be in the title. Edges are scored by
+bigram models of words and of part-of-speech tags, and may carry a function word.
+"""
 
 import math
 from collections.abc import Sequence
@@ -10,93 +14,108 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sentorder.generation.graphs import TextGraph
-from sentorder.generation.titles.bigrams import EDGE, Bigrams
+from sentorder.generation.titles.bigrams import BOUNDARY, Bigrams
 from sentorder.generation.titles.body import Body
-from sentorder.generation.titles.selection import Selector
-from sentorder.generation.words import FUNCTION_WORDS, content_words, tag, words
+from sentorder.generation.titles.selection import StemSelector
+from sentorder.generation.words import FUNCTION_WORDS, content_words, pos_tag, words
 from sentorder.support.storage import FileFormat
 
 TITLE_MODEL = FileFormat("title model", 1)
 MODEL_FILE = "titles.json"
 
 
-class Mix(NamedTuple):
-    """The weight of each ordering score, where the selection score has weight 1."""
+class MixingWeights(NamedTuple):
+    """The weights of the parts of an edge's score, where the selection score has weight 1."""
 
-    word: float = 0.3
-    tag: float = 0.3
-    link: float = 0.0  # a bonus for an edge with a function word, which pays for two bigrams
+    word: float = 0.3  # of the word bigram model
+    tag: float = 0.3  # of the tag bigram model
+    link: float = 0.0  # a bonus for an edge with a function word, since it pays for two bigrams
 
 
 @dataclass(frozen=True)
-class Scores:
-    """A section's log probabilities. The matrices cover its words, function words and EDGE."""
+class WordScores:
+    """The log probabilities of a text's n candidate words, before they are mixed into a graph.
+
+    The rows and columns of both bigram matrices are the n words, then FUNCTION_WORDS, and last
+    BOUNDARY.
+    """
 
     units: list[str]
-    classes: np.ndarray
-    selection: np.ndarray
-    word: np.ndarray
-    tag: np.ndarray
-    attested: np.ndarray  # whether the text has each function word after each word
+    classes: np.ndarray  # (n,) the index of each word's stem
+    selection: np.ndarray  # (n,)
+    word_bigrams: np.ndarray
+    tag_bigrams: np.ndarray
+    allowed_links: np.ndarray  # (n, function words, 1), from `allowed_link_mask`
 
-    def graph(self, mix: Mix) -> TextGraph:
+    def graph(self, mix: MixingWeights) -> TextGraph:
+        """Return the graph, in which two words are joined directly or by their best link word."""
         n = len(self.units)
-        steps = mix.word * self.word + mix.tag * self.tag
-        linked = steps[:n, n:-1, None] + steps[None, n:-1, :n] + mix.link
-        parallel = np.concatenate(
-            [steps[:n, None, :n], np.where(self.attested, linked, -np.inf)], 1
-        )
-        links = np.array(["", *FUNCTION_WORDS])[parallel.argmax(axis=1)]
-        # A phrase of the text seldom starts where a title would, but may well end there.
-        first, last = mix.tag * self.tag[-1, :n], steps[:n, -1].copy()
-        transition = parallel.max(axis=1)
+        bigram_scores = mix.word * self.word_bigrams + mix.tag * self.tag_bigrams
+        # The axes of these arrays are the first word, the link and the second word.
+        direct = bigram_scores[:n, None, :n]
+        via_link = bigram_scores[:n, n:-1, None] + bigram_scores[None, n:-1, :n] + mix.link
+        edges = np.concatenate([direct, np.where(self.allowed_links, via_link, -np.inf)], axis=1)
+        transition = edges.max(axis=1)
+        links = np.array(["", *FUNCTION_WORDS])[edges.argmax(axis=1)]
+        # A phrase of the text seldom starts as a title would, but may well end as one. So the word
+        # bigrams count for the last word, and not for the first.
+        first = mix.tag * self.tag_bigrams[-1, :n]
+        last = bigram_scores[:n, -1].copy()
         return TextGraph(self.units, self.classes, self.selection, transition, first, last, links)
 
 
 @dataclass
 class TitleModel:
-    selector: Selector
+    """A model of which words are in a title, and two bigram models of their order."""
+
+    selector: StemSelector
     word_bigrams: Bigrams  # of the training sections' text
     tag_bigrams: Bigrams  # of the training titles
-    default_length: int
-    mix: Mix
+    default_length: int  # the median number of content words in a training title
+    mix: MixingWeights
 
     @classmethod
     def fit(
         cls, bodies: Sequence[Body], titles: Sequence[str], groups: Sequence[str]
     ) -> "TitleModel":
-        return cls(
-            Selector.fit(bodies, titles, groups),
-            Bigrams.count(phrase for body in bodies for phrase in body.phrases),
-            Bigrams.count([tag(word) for word in words(title)] for title in titles),
-            max(1, median_high(len(content_words(title)) for title in titles)),
-            Mix(),
-        )
+        """Fit everything but the mixing weights. `groups` names the file of each section."""
+        selector = StemSelector.fit(bodies, titles, groups)
+        word_bigrams = Bigrams.from_sequences(phrase for body in bodies for phrase in body.phrases)
+        tag_bigrams = Bigrams.from_sequences(list(map(pos_tag, words(title))) for title in titles)
+        default_length = max(1, median_high(len(content_words(title)) for title in titles))
+        return cls(selector, word_bigrams, tag_bigrams, default_length, MixingWeights())
 
-    def scores(self, body: Body, max_vertices: int | None = None) -> Scores:
-        """Score the likeliest words. A stem's probability is shared among its forms."""
-        stems = zip(body.stems.values(), self.selector.log_probabilities(body), strict=True)
-        vertices = [
-            (score + math.log(count / entry.count), word, number)
-            for number, (entry, score) in enumerate(stems)
-            for word, count in entry.forms.items()
-        ]
-        selection, chosen, classes = zip(
-            *sorted(vertices, reverse=True)[:max_vertices], strict=True
-        )
-        tokens = [*chosen, *FUNCTION_WORDS, EDGE]
-        tags = [*map(tag, tokens[:-1]), EDGE]
-        general = self.word_bigrams.probabilities(tokens, self.word_bigrams.unigrams(tokens))
-        return Scores(
-            [body.spelling(word) for word in chosen],
-            np.array(classes),
-            np.array(selection),
-            np.log(body.bigrams.probabilities(tokens, general)),
-            np.log(self.tag_bigrams.probabilities(tags, self.tag_bigrams.unigrams(tags))),
-            possible_links(body, chosen),
+    def scores(self, body: Body, max_vertices: int | None = None) -> WordScores:
+        """Score the `max_vertices` words of a text that are most likely to be in its title.
+
+        A stem's probability is divided among its word forms by their frequency.
+        """
+        stem_scores = self.selector.log_probabilities(body)
+        vertices = []
+        for stem_index, statistics in enumerate(body.stems.values()):
+            for word, count in statistics.forms.items():
+                score = stem_scores[stem_index] + math.log(count / statistics.count)
+                vertices.append((score, word, stem_index))
+        vertices.sort(reverse=True)
+        selection, top_words, classes = zip(*vertices[:max_vertices], strict=True)
+
+        tokens = [*top_words, *FUNCTION_WORDS, BOUNDARY]
+        tags = [*map(pos_tag, tokens[:-1]), BOUNDARY]
+        # The text's own bigrams back off to those of the corpus, and these to its unigrams.
+        word_unigrams = self.word_bigrams.unigram_probabilities(tokens)
+        corpus_bigrams = self.word_bigrams.probabilities(tokens, word_unigrams)
+        tag_unigrams = self.tag_bigrams.unigram_probabilities(tags)
+        return WordScores(
+            units=[body.usual_spelling(word) for word in top_words],
+            classes=np.array(classes),
+            selection=np.array(selection),
+            word_bigrams=np.log(body.bigrams.probabilities(tokens, corpus_bigrams)),
+            tag_bigrams=np.log(self.tag_bigrams.probabilities(tags, tag_unigrams)),
+            allowed_links=allowed_link_mask(body, top_words),
         )
 
     def save(self, folder: Path, card: dict[str, Any]) -> None:
+        """Write the model and its model card to MODEL_FILE in a folder."""
         content = {
             "default_length": self.default_length,
             "mix": self.mix._asdict(),
@@ -109,17 +128,24 @@ class TitleModel:
 
     @classmethod
     def load(cls, folder: Path) -> "TitleModel":
+        """Read the model that `save` wrote to a folder."""
         content = TITLE_MODEL.read_json(folder / MODEL_FILE)
         return cls(
-            Selector(**content["selector"]),
+            StemSelector(**content["selector"]),
             Bigrams(content["word_bigrams"]),
             Bigrams(content["tag_bigrams"]),
             content["default_length"],
-            Mix(**content["mix"]),
+            MixingWeights(**content["mix"]),
         )
 
 
-def possible_links(body: Body, chosen: Sequence[str]) -> np.ndarray:
-    """Allow a function word only after a word that it follows somewhere in the text."""
-    follows = [[f in body.bigrams.counts[word] for f in FUNCTION_WORDS] for word in chosen]
-    return np.array(follows)[:, :, None]
+def allowed_link_mask(body: Body, vertex_words: Sequence[str]) -> np.ndarray:
+    """Return whether each function word follows each word somewhere in the text.
+
+    The shape is (words, function words, 1), which broadcasts over the word after the link.
+    """
+    rows = []
+    for word in vertex_words:
+        followers = body.bigrams.counts[word]
+        rows.append([function_word in followers for function_word in FUNCTION_WORDS])
+    return np.array(rows)[:, :, None]

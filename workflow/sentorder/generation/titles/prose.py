@@ -1,11 +1,14 @@
-"""A text without the maths, code and addresses that no title should quote."""
+"""Remove the math, code and addresses that a title should not quote, and capitalize a title."""
 
 import re
 
 from sentorder.generation.words import content_words
 
-GAP = " … "
-NOT_PROSE = re.compile(
+# It is punctuation, so the words on either side of what was removed do not join into a phrase.
+PLACEHOLDER = " … "
+# By line: LaTeX environments; math in dollar signs; math in brackets, and inline code; function
+# calls; tokens with the symbols of code or of an address; single letters.
+NON_PROSE_PATTERN = re.compile(
     r"""\\begin\{(?!abstract|document|quot|itemize|enumerate)(\w+\*?)\}.{0,2000}?\\end\{\1\}
     | \$\$[^$]{1,2000}\$\$ | \$(?=\S)[^$\n]{1,200}(?<=\S)\$(?!\d)  # and not two prices
     | \\\(.{0,200}?\\\) | \\\[.{0,2000}?\\\] | `+[^`\n]{1,200}`+
@@ -16,15 +19,19 @@ NOT_PROSE = re.compile(
 )
 
 
-def prose_of(text: str) -> str:
-    return NOT_PROSE.sub(GAP, text)
+def strip_non_prose(text: str) -> str:
+    """Replace the math, code and addresses in a text with an ellipsis."""
+    return NON_PROSE_PATTERN.sub(PLACEHOLDER, text)
 
 
-def capitalised(title: str) -> str:
-    """A first word with a capital inside it, such as iPhone, stays as it is."""
-    return title[0].upper() + title[1:] if title.split()[0].islower() else title
+def prose_or_original(text: str) -> str:
+    """Return the prose of a text, or the text itself if it has none, since it needs a title too."""
+    prose = strip_non_prose(text)
+    return prose if content_words(prose) else text
 
 
-def readable(text: str) -> str:
-    """A text of nothing but maths must still get a title."""
-    return prose if content_words(prose := prose_of(text)) else text
+def capitalize_title(title: str) -> str:
+    """Capitalize the first word, unless it already has a capital, as "iPhone" does."""
+    if title.split()[0].islower():
+        return title[0].upper() + title[1:]
+    return title

@@ -1,6 +1,6 @@
-"""The texts of a user's file that get a title each."""
+"""Read the texts to be titled from a user's file."""
 
-from sentorder.generation.titles.prose import prose_of
+from sentorder.generation.titles.prose import strip_non_prose
 from sentorder.generation.words import content_words
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.markdown.sections import sections
@@ -9,38 +9,54 @@ from sentorder.support.errors import InputError
 from sentorder.support.limits import MAX_TITLE_CHARACTERS
 
 
-def has_prose(text: str) -> bool:
-    return bool(content_words(prose_of(text)))
-
-
 def texts_of(file: UserFile, by_section: bool) -> list[tuple[str, str]]:
-    """Return each text to title, a block a line, behind the name of its source."""
+    """Return a (source name, text) pair for each title that a file should get.
 
+    A table, or a file with a stated layout, gets a title for each record. Any other file gets one
+    title, or with `by_section` one for each Markdown section. A text has one block on each line.
+    """
     if not file.is_table:
-        check_size(file.text, file)
+        check_text_length(file.text, file)
     if file.is_table or file.reading.layout:
         if by_section:
-            raise InputError("--sections is for Markdown. Drop it, or --layout or --format.")
-        records = [(f"{file}: {p.id}", " ".join(p.sentences)) for p in read(file).passages]
-        for source, text in records:
-            check_size(text, source)
-            if not has_prose(text):
-                raise InputError(f"{source} has no prose to take a title from. Remove it.")
-        return records
+            raise InputError(
+                "--sections applies only to Markdown. Remove it, or remove --layout or --format."
+            )
+        return read_record_texts(file)
     if by_section or file.kind == "markdown":
         parts = list(sections(page_of(file)))
     else:
-        parts = [("", " ".join(" ".join(p.sentences).split())) for p in read(file).passages]
-    if not (parts := [(heading, text) for heading, text in parts if has_prose(text)]):
-        raise InputError(f"{file} has no prose to take a title from. Give a file with some.")
+        passage_texts = (" ".join(passage.sentences) for passage in read(file).passages)
+        parts = [("", " ".join(text.split())) for text in passage_texts]
+    parts = [(heading, text) for heading, text in parts if has_prose(text)]
+    if not parts:
+        raise InputError(f"{file} has no prose to take a title from. Give a file with sentences.")
     if not by_section:
         return [(str(file), "\n".join(text for _, text in parts))]
     return [(f"{file}: {heading}" if heading else str(file), text) for heading, text in parts]
 
 
-def check_size(text: str, source: object) -> None:
+def read_record_texts(file: UserFile) -> list[tuple[str, str]]:
+    """Return a (source name, text) pair for each record of a file. All must have prose."""
+    records = [
+        (f"{file}: {passage.id}", " ".join(passage.sentences)) for passage in read(file).passages
+    ]
+    for source, text in records:
+        check_text_length(text, source)
+        if not has_prose(text):
+            raise InputError(f"{source} has no prose to take a title from. Remove it.")
+    return records
+
+
+def has_prose(text: str) -> bool:
+    """Return whether a text has a content word outside its math and code."""
+    return bool(content_words(strip_non_prose(text)))
+
+
+def check_text_length(text: str, source: object) -> None:
+    """Raise an InputError that names `source` if a text is too long to be titled."""
     if len(text) > MAX_TITLE_CHARACTERS:
         raise InputError(
             f"{source} has {len(text):,} characters, and the limit is {MAX_TITLE_CHARACTERS:,}. "
-            "Cut it into shorter texts."
+            "Split it into shorter texts."
         )

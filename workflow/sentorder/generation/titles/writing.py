@@ -1,4 +1,4 @@
-"""A title for text that has none."""
+"""`sentorder.title`: load a title model or a phrase model, and write titles for texts."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from sentorder.decoding.result import Result
 from sentorder.decoding.select import select
-from sentorder.generation.ready import ARTICLES, SECTIONS
+from sentorder.generation.settings import ARTICLES_MODEL, SECTIONS_MODEL
 from sentorder.generation.titles.body import Body
 from sentorder.generation.titles.model import MODEL_FILE, TitleModel
-from sentorder.generation.titles.phraser import PHRASES_FILE, Phraser
-from sentorder.generation.titles.prose import capitalised, readable
+from sentorder.generation.titles.phrase_model import PHRASES_FILE, PhraseModel
+from sentorder.generation.titles.prose import capitalize_title, prose_or_original
 from sentorder.generation.titles.texts import texts_of
 from sentorder.inputs.file import UserFile
 from sentorder.models.hub import fetch_all
@@ -23,16 +23,21 @@ from sentorder.support.errors import InputError
 from sentorder.support.limits import check_wanted_length
 from sentorder.text.languages import ENGLISH, require_language
 
-VERTICES = 100
-TIME_LIMIT = 10.0
+MAX_VERTICES = 100
+TIME_LIMIT_SECONDS = 10.0
+
+# From a text and an optional length to its title and the path behind that title.
+TitleWriter = Callable[[str, int | None], tuple[str, Result]]
 
 log = logging.getLogger(__name__)
 
 
 class Title(NamedTuple):
+    """A generated title, with the name of the file, record or section that it is for."""
+
     source: str
     title: str
-    optimal: bool
+    optimal: bool  # it is proved to be the graph's best path of its length
 
 
 def title(
@@ -45,10 +50,21 @@ def title(
     device: str = "auto",
     any_language: bool = False,
 ) -> str:
-    """Return the title that `sentorder title` prints for this text, or each section's on a line."""
+    """Return a title made of the text's own words, as `sentorder title` prints it.
+
+    `length` is the number of content words, and by default the model chooses it. With `sections`,
+    the text is read as Markdown, and the result has one line for the title of each section.
+
+    `model` is the folder of a model trained on titles. The default models are for English, and
+    refuse other languages unless `any_language` is true.
+
+    `rerank` says whether a language model chooses among the best candidates: True, False, or the
+    name of a language model to use. By default one does, except with a model from
+    `sentorder train`. `device` is where the language model runs.
+    """
     texts = texts_of(UserFile.holding(text, "the text"), sections)
-    found = titles(texts, length, model, sections, rerank, device, any_language)
-    return "\n".join(each.title for each in found)
+    results = titles(texts, length, model, sections, rerank, device, any_language)
+    return "\n".join(result.title for result in results)
 
 
 def titles(
@@ -60,54 +76,69 @@ def titles(
     device: str,
     any_language: bool,
 ) -> Iterator[Title]:
+    """Yield a title for each (source name, text) pair. The other arguments are those of `title`."""
     check_wanted_length(length)
     folder = Path(model or READY)
     if is_ready_model(folder) and not any_language:
         for source, text in texts:
             require_language(text.split("\n"), source, ENGLISH)
-    write = title_writer(folder, sections, rerank, device)
+    write_title = load_title_writer(folder, sections, rerank, device)
     for source, text in texts:
-        written, result = write(text, length)
+        title_text, result = write_title(text, length)
         if length and len(result.order) < length:
             log.warning("Warning: %s has too few words for a title of that length.", source)
-        yield Title(source, written, result.optimal)
+        yield Title(source, title_text, result.optimal)
 
 
 def is_ready_model(folder: Path) -> bool:
-    is_own = (folder / MODEL_FILE).is_file() or (folder / PHRASES_FILE).is_file()
-    return not is_own and folder in (READY, Path(READY_NAME))
+    """Return whether `folder` names the default model, and not a user's model of the same name."""
+    has_model_file = (folder / MODEL_FILE).is_file() or (folder / PHRASES_FILE).is_file()
+    return not has_model_file and folder in (READY, Path(READY_NAME))
 
 
-def write_title(text: str, model: TitleModel, length: int | None) -> tuple[str, Result]:
-    graph = model.scores(Body(readable(text)), VERTICES).graph(model.mix)
-    k = min(length or model.default_length, graph.longest)
-    result = select(k=k, time_limit=TIME_LIMIT, **graph.weights)
-    return capitalised(graph.text(result.order)), result
+def decode_title(text: str, model: TitleModel, length: int | None) -> tuple[str, Result]:
+    """Return the title that is the best path in a title model's graph of words, and that path."""
+    body = Body(prose_or_original(text))
+    graph = model.scores(body, MAX_VERTICES).graph(model.mix)
+    k = min(length or model.default_length, graph.max_length)
+    result = select(k=k, time_limit=TIME_LIMIT_SECONDS, **graph.weights)
+    return capitalize_title(graph.path_text(result.order)), result
 
 
-def title_writer(
+def load_title_writer(
     folder: Path, for_sections: bool, rerank: bool | str | None, device: str
-) -> Callable[[str, int | None], tuple[str, Result]]:
-    """A model of the slides' kind writes as the slides do. To rerank, it lends its vocabulary."""
+) -> TitleWriter:
+    """Load the model in `folder`, and return a function that writes a title with it.
+
+    A title model is decoded as in the randomized decoding paper. If reranking is requested, its
+    stem selector and default length are instead put into the shipped phrase model for sections.
+    """
     if (folder / MODEL_FILE).is_file():
-        own = TitleModel.load(folder)
+        title_model = TitleModel.load(folder)
         if not rerank:
-            return lambda text, length: write_title(text, own, length)
-        phraser = replace(
-            Phraser.load(SECTIONS), selector=own.selector, default_length=own.default_length
+            return lambda text, length: decode_title(text, title_model, length)
+        phrase_model = replace(
+            PhraseModel.load(SECTIONS_MODEL),
+            selector=title_model.selector,
+            default_length=title_model.default_length,
         )
     elif (folder / PHRASES_FILE).is_file():
-        phraser = Phraser.load(folder)
+        phrase_model = PhraseModel.load(folder)
     elif is_ready_model(folder):
-        phraser = Phraser.load(SECTIONS if for_sections else ARTICLES)
+        phrase_model = PhraseModel.load(SECTIONS_MODEL if for_sections else ARTICLES_MODEL)
     else:
         raise InputError(
-            f"{folder} is no title model: it has no {MODEL_FILE}. "
+            f"{folder} is not a title model: it has no {MODEL_FILE}. "
             "Make one with `sentorder train MARKDOWN_FOLDER --out FOLDER`."
         )
-    reader = None
+    language_model = None
     if rerank is not False:
-        source = rerank if isinstance(rerank, str) else LANGUAGE_MODEL
-        fetch_all([source], ". With --no-rerank, no language model is needed")
-        reader = load_language_model(source, device=device)
-    return lambda text, length: phraser.title(text, length, reader)[:2]
+        model_name = rerank if isinstance(rerank, str) else LANGUAGE_MODEL
+        fetch_all([model_name], ". With --no-rerank, no language model is needed")
+        language_model = load_language_model(model_name, device=device)
+
+    def write_title(text: str, length: int | None) -> tuple[str, Result]:
+        candidate = phrase_model.best_title(text, length, language_model)
+        return candidate.text, candidate.result
+
+    return write_title
