@@ -1,3 +1,5 @@
+"""Loading and checking a decoder that a user wrote."""
+
 import sys
 
 import pytest
@@ -7,7 +9,7 @@ from sentorder.support.errors import InputError
 
 
 @pytest.fixture
-def decoder(tmp_path, monkeypatch):
+def make_decoder(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path[:])
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
@@ -25,33 +27,34 @@ def decoder(tmp_path, monkeypatch):
         ("def order(problem) return", "cannot be imported.*SyntaxError.*line 1"),
         ("import no_such_thing", "cannot be imported at mine.py, line 1.*no_such_thing"),
         ("def other(problem): ...", "has no function `order`"),
-        ("def order(): ...", "failed.*it takes one `Problem`"),
+        ("def order(): ...", "failed.*it must take one `Problem`"),
         ("def order(problem): return [0, 0, 1]", r"returned \[0, 0, 1\]. Return each index"),
         ("def order(problem): return problem.p[0]", "returned array"),
         ("def order(problem): ...", "returned None"),
     ],
 )
-def test_a_bad_decoder_is_named_in_one_line(decoder, source, message):
+def test_a_faulty_decoder_gets_a_one_line_error_that_names_its_file(make_decoder, source, message):
     with pytest.raises(InputError, match=f"mine.py.*{message}") as error:
-        decoder(source).try_out()
+        make_decoder(source).try_out()
     assert "\n" not in str(error.value)
 
 
-def test_a_missing_or_shadowed_module(decoder, tmp_path):
+def test_a_missing_or_shadowed_module_is_an_input_error(make_decoder, tmp_path):
     with pytest.raises(InputError, match=r"absent\.py does not exist"):
         OwnDecoder(tmp_path, "absent:order")
     with pytest.raises(InputError, match="name of an installed module"):
-        decoder("def order(problem): ...", "json").try_out()
+        make_decoder("def order(problem): ...", "json").try_out()
 
 
-def test_its_sources_are_the_local_files_that_it_imports(decoder, tmp_path):
+def test_source_files_include_local_modules_that_are_imported_indirectly(make_decoder, tmp_path):
     (tmp_path / "tools").mkdir()
-    for name, text in {
+    modules = {
         "tools/__init__": "from . import b",
         "tools/b": "import deep",
         "tools/deep": "",
         "other": "",
-    }.items():
+    }
+    for name, text in modules.items():
         (tmp_path / f"{name}.py").write_text(text)
-    sources = decoder("import numpy\ndef order(problem):\n    import tools").sources()
+    sources = make_decoder("import numpy\ndef order(problem):\n    import tools").sources()
     assert [file.name for file in sources] == ["mine.py", "__init__.py", "b.py", "deep.py"]

@@ -1,1 +1,1 @@
-"""Decoders against the gold order: the experiment, its metrics and their uncertainty."""
+"""Run decoders and models on test data, and measure their output against the gold answers."""

@@ -1,5 +1,6 @@
-"""The two stages of mending: fit `check` on dev data, and measure it and `insert` on a split."""
+"""The stage that measures `check` and `insert` on a split, with clean and corrupted documents."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -16,42 +17,62 @@ from sentorder.orderer.orderer import Orderer
 def measure_mending(
     out: Path, model: Path, split: Path, settings: MendSettings, rerank: bool
 ) -> None:
+    """Run `check` and `insert` on the documents of a split, and write `mending.json`.
+
+    The file has three lists of trials: "sound" for `check` on clean documents, "spoilt" for `check`
+    on documents with one sentence moved, and "inserts" for `insert` on half as many documents.
+    """
     orderer = Orderer.load(model, rerank=rerank, any_language=True)
     documents = read_documents(split)
 
-    def checked(document: Document) -> Checked:
+    def run_check(document: Document) -> Checked:
         return orderer.checked(list(document.sentences), fixed_ends(document), document.context)
 
-    def left_alone(document: Document) -> dict[str, Any]:
-        moves = checked(document).moves
-        return {"id": document.id, "words": words_in(document)} | (
-            {"stated": moves[0].probability, "remark": str(moves[0])} if moves else {}
-        )
+    def clean_trial(document: Document) -> dict[str, Any]:
+        """Record the top suggestion for a clean document. Any suggestion is a false alarm."""
+        suggestions = run_check(document).moves
+        trial: dict[str, Any] = {"id": document.id, "words": words_in(document)}
+        if suggestions:
+            trial["stated"] = suggestions[0].probability
+            trial["remark"] = str(suggestions[0])
+        return trial
 
-    def with_a_move(document: Document) -> dict[str, Any]:
-        text, cure = move_one_sentence(document)
-        move = next(iter(checked(text).moves), None)
-        return {"id": document.id, "named": bool(move and move.sentence == cure[0])} | (
-            {"stated": move.probability, "cured": (move.sentence, move.to) == cure} if move else {}
-        )
+    def corrupted_trial(document: Document) -> dict[str, Any]:
+        """Move a sentence, and record whether the top suggestion names it and moves it back."""
+        corrupted, fix = move_one_sentence(document)
+        suggestions = run_check(corrupted).moves
+        if not suggestions:
+            return {"id": document.id, "named": False}
+        top = suggestions[0]
+        return {
+            "id": document.id,
+            "named": bool(top.sentence == fix[0]),
+            "stated": top.probability,
+            "cured": (top.sentence, top.to) == fix,
+        }
 
-    def inserting(document: Document) -> dict[str, Any]:
-        others = list(document.sentences)
-        new = others.pop(place := int(hash_uniform("insert", document.id) * len(others)))
-        stranger = documents[documents.index(document) - 1].sentences[0]
-        found = orderer.insert(others, new)
+    def insert_trial(document: Document) -> dict[str, Any]:
+        """Remove a sentence and insert it again. Then try a sentence of another document."""
+        sentences = list(document.sentences)
+        gold_position = int(hash_uniform("insert", document.id) * len(sentences))
+        removed_sentence = sentences.pop(gold_position)
+        foreign_sentence = documents[documents.index(document) - 1].sentences[0]
+        reinsertion = orderer.insert(sentences, removed_sentence)
+        foreign_insertion = orderer.insert(sentences, foreign_sentence)
         return {
             "id": document.id,
             "gaps": len(document.sentences),
-            "inserted": found.position == place,
-            "own_refused": found.belongs is False,
-            "stranger_refused": orderer.insert(others, stranger).belongs is False,
+            "inserted": reinsertion.position == gold_position,
+            "own_refused": reinsertion.belongs is False,
+            "stranger_refused": foreign_insertion.belongs is False,
         }
 
-    spoilable = list(filter(far_moves, documents))[: settings.max_documents]
+    clean_sample = first_words(documents, settings.max_words)
+    corruptible_sample = list(filter(far_moves, documents))[: settings.max_documents]
+    insert_sample = corruptible_sample[: math.ceil(len(corruptible_sample) / 2)]
     trials = {
-        "sound": for_each(orderer, left_alone, first_words(documents, settings.max_words)),
-        "spoilt": for_each(orderer, with_a_move, spoilable),
-        "inserts": for_each(orderer, inserting, spoilable[: -(-len(spoilable) // 2)]),
+        "sound": for_each(orderer, clean_trial, clean_sample),
+        "spoilt": for_each(orderer, corrupted_trial, corruptible_sample),
+        "inserts": for_each(orderer, insert_trial, insert_sample),
     }
     MENDING.write_json(out / "mending.json", trials)

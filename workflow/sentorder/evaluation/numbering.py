@@ -1,4 +1,4 @@
-"""What a change of numbering really changes in a decoder's answers, and why."""
+"""Count the documents whose predicted order depends on how their sentences are numbered."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,26 +8,29 @@ import pandas as pd
 
 from sentorder.evaluation.predictions import GIVEN
 
-TIE = 1e-12  # relative: sums round differently in another order
+# Relative. Tied scores can differ a little, because a sum rounds differently in another order.
+TIE_TOLERANCE = 1e-12
 
 
 def numbering_effects(rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    """Count, for each decoder in one scorer's predictions, the documents whose order varies.
+    """Yield, for each decoder in one scorer's predictions, how many orders change and why.
 
-    A document counts under `time_limit` if any search was cut short, else under `ties` if all its
-    orders have the same score, and else under `leaks`.
+    A document whose order changes counts under `time_limit` if any of its searches timed out.
+    Otherwise it counts under `ties` if all its orders have the same score, or else under `leaks`.
     """
     rows = rows[rows["indexing"] != GIVEN]
     rows = rows.assign(order=[np.asarray(order).tobytes() for order in rows["order"]])
     for decoder, group in rows.groupby("decoder", sort=False):
         documents = group.groupby("id", sort=False)
-        changed, cut = documents["order"].nunique() > 1, documents["timed_out"].any()
-        tied = np.isclose(documents["score"].min(), documents["score"].max(), TIE, 0)
+        changed = documents["order"].nunique() > 1
+        timed_out = documents["timed_out"].any()
+        scores = documents["score"]
+        tied = np.isclose(scores.min(), scores.max(), rtol=TIE_TOLERANCE, atol=0)
         yield {
             "decoder": decoder,
             "documents": len(changed),
             "changed": int(changed.sum()),
-            "ties": int((changed & ~cut & tied).sum()),
-            "time_limit": int((changed & cut).sum()),
-            "leaks": int((changed & ~cut & ~tied).sum()),
+            "ties": int((changed & ~timed_out & tied).sum()),
+            "time_limit": int((changed & timed_out).sum()),
+            "leaks": int((changed & ~timed_out & ~tied).sum()),
         }

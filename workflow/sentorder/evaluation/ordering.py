@@ -1,8 +1,8 @@
-"""The decode stage of orders: each decoder on each document, under each numbering.
+"""The decode stage of ordering: run each decoder on each document, under each numbering.
 
-This is the one place where the gold order meets the decoders, and it does so on purpose: the
-`correct` and `reverse` numberings are the leak that the experiment measures. A decoder gets the
-renumbered matrix as it is, and nothing is sorted or remembered on its behalf.
+This is where the gold order reaches the decoders, and it does so on purpose: the `correct` and
+`reverse` numberings are the leak that the experiment measures. A decoder gets the renumbered
+matrix as it is, and nothing is sorted or cached on its behalf.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -27,34 +27,42 @@ from sentorder.support.errors import InputError
 from sentorder.support.parts import rows_of_part, write_in_shards
 from sentorder.support.progress import progress
 
-DOCUMENTS_A_SHARD = 64
+DOCUMENTS_PER_SHARD = 64
 
 Decoders = Mapping[str, Callable[[Problem], Result]]
 
 
 def built_in(names: Sequence[str]) -> Decoders:
+    """Import the built-in decoders with these names, and return them by name."""
     return {name: resolve_name(PAIRWISE[name]) for name in names}
 
 
 def decode_scores(
     out: Path,
-    scores: Path,
+    scores_file: Path,
     settings: DecodeSettings,
     part: int = 0,
     decoders: Decoders | None = None,
 ) -> None:
-    """Shards that an interrupted run finished are kept."""
-    share = rows_of_part(SCORES.open_parquet(scores).metadata.num_rows, 1, part, settings.parts)
-    documents = islice(read_scores(scores), share.start, share.stop)
-    batches = iter(lambda: list(islice(documents, DOCUMENTS_A_SHARD)), [])
+    """Decode one part of a file of scores, and write `predictions.parquet`.
 
-    def table_of(batch: list[DocumentScores]) -> pa.Table:
-        rows = [row for each in batch for row in predictions(each, settings, decoders)]
+    `part` counts from 0. Shards that an interrupted run finished are not decoded again.
+    """
+    document_count = SCORES.open_parquet(scores_file).metadata.num_rows
+    row_range = rows_of_part(document_count, 1, part, settings.parts)
+    documents = islice(read_scores(scores_file), row_range.start, row_range.stop)
+
+    def batches() -> Iterator[list[DocumentScores]]:
+        while batch := list(islice(documents, DOCUMENTS_PER_SHARD)):
+            yield batch
+
+    def decode_batch(batch: list[DocumentScores]) -> pa.Table:
+        rows = [row for document in batch for row in predictions(document, settings, decoders)]
         return pa.Table.from_pylist(rows, SCHEMA)
 
-    with progress("Decoding", len(share), "documents") as bar:
-        for done in write_in_shards(out / "predictions.parquet", batches, table_of):
-            bar.update(done)
+    with progress("Decoding", len(row_range), "documents") as bar:
+        for decoded_count in write_in_shards(out / "predictions.parquet", batches(), decode_batch):
+            bar.update(decoded_count)
 
 
 def predictions(
@@ -62,57 +70,71 @@ def predictions(
     settings: DecodeSettings,
     decoders: Decoders | None = None,
 ) -> Iterator[dict[str, Any]]:
-    problem, facts, rng = problem_of(document, settings)
-    # Without terms of its own, `joint` would only repeat `lop`.
-    given = built_in(settings.built_in) if decoders is None else decoders
-    chosen = {n: decoder for n, decoder in given.items() if n != "joint" or problem.terms}
-    sureness = resolve_name(JOINT_CONFIDENCE)(problem) if "joint" in chosen else None
-    for indexing, shuffle, units in numberings(document.positions, settings.shuffles, rng):
-        for name, decoder in chosen.items():
+    """Decode a document, and yield a row of predictions for each numbering and decoder.
+
+    By default the decoders are the built-in ones that `settings` lists.
+    """
+    problem, document_columns, rng = build_problem(document, settings)
+    if decoders is None:
+        decoders = built_in(settings.built_in)
+    if not problem.terms:
+        # With precedence scores alone, `joint` would only repeat `lop`.
+        decoders = {name: decoder for name, decoder in decoders.items() if name != "joint"}
+    joint_confidence = resolve_name(JOINT_CONFIDENCE)(problem) if "joint" in decoders else None
+    for indexing, shuffle, permutation in numberings(document.positions, settings.shuffles, rng):
+        for name, decoder in decoders.items():
             try:
-                result = decoder(problem.renumbered(units))
+                result = decoder(problem.renumbered(permutation))
             except InputError as error:
                 raise InputError(f"On document '{document.id}', {error}") from error
-            yield facts | {
+            yield document_columns | {
                 "decoder": name,
                 "indexing": indexing,
                 "shuffle": shuffle,
-                "order": document.positions[units[result.order]].tolist(),
+                "order": document.positions[permutation[result.order]].tolist(),
                 "score": result.score,
                 "optimal": result.optimal,
                 "timed_out": result.timed_out,
-                "confidence": sureness if name == "joint" else None,
+                "confidence": joint_confidence if name == "joint" else None,
             }
 
 
-def problem_of(
+def build_problem(
     document: DocumentScores, settings: DecodeSettings
 ) -> tuple[Problem, dict[str, Any], np.random.Generator]:
-    """Also return what each of the document's rows repeats, and the source of its shuffles."""
+    """Return a document's decoding problem, the columns that all its rows share, and its generator.
+
+    The random generator is seeded by the document's id. The caller draws the shuffles from it.
+    """
     size = len(document.positions)
     rng = np.random.default_rng([settings.seed, int(hash_uniform(document.id) * 2**48)])
     p = expit(document.terms["precedence"])
     np.fill_diagonal(p, 0)
+    # Toposort reads one direction of each pair. It is drawn once, and shared by all numberings.
     upper = np.triu(np.ones((size, size), bool), 1)
-    heads = rng.random((size, size)) < 0.5
-    asked = (upper & heads) | (upper & ~heads).T
-    facts = {
+    is_forward = rng.random((size, size)) < 0.5
+    direction_mask = (upper & is_forward) | (upper & ~is_forward).T
+    document_columns = {
         "id": document.id,
         "sentences": size,
-        "cyclic": has_cycle(p, asked),
+        "cyclic": has_cycle(p, direction_mask),
         "neutral_pairs": int((upper & (p > 0.5) & (p.T > 0.5)).sum()),
     }
     terms = {name: document.terms[name] for name in JOINT_TERMS if name in document.terms}
     weight = float(document.terms.get("precedence_weight", 1))
-    return Problem(p, asked, settings.exact_up_to, settings.time_limit, weight, terms), facts, rng
+    problem = Problem(p, direction_mask, settings.exact_up_to, settings.time_limit, weight, terms)
+    return problem, document_columns, rng
 
 
 def numberings(
-    positions: np.ndarray, shuffles: int, rng: np.random.Generator
+    gold_positions: np.ndarray, shuffles: int, rng: np.random.Generator
 ) -> Iterator[tuple[str, int, np.ndarray]]:
-    """Yield each indexing, with the canonical index of the sentence that each number goes to."""
-    correct = np.argsort(positions)
-    yield "correct", 0, correct
+    """Yield (name, shuffle index, permutation) for the correct, shuffled and reverse numberings.
+
+    `permutation[i]` is the index in the stored scores of the sentence that gets the number i.
+    """
+    gold_order = np.argsort(gold_positions)
+    yield "correct", 0, gold_order
     for shuffle in range(shuffles):
-        yield "shuffled", shuffle, rng.permutation(len(positions))
-    yield "reverse", 0, correct[::-1]
+        yield "shuffled", shuffle, rng.permutation(len(gold_positions))
+    yield "reverse", 0, gold_order[::-1]

@@ -1,4 +1,4 @@
-"""The two stages of reranking: fit it to a model on dev data, and decode a split with it."""
+"""The rerank stage: decode a split's scores, and let a language model choose among the best."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from sentorder.corpora.documents import read_documents
 from sentorder.decoding.decoders import RERANKED
 from sentorder.decoding.pairwise.joint import joint_terms
-from sentorder.evaluation.ordering import numberings, problem_of
+from sentorder.evaluation.ordering import build_problem, numberings
 from sentorder.evaluation.predictions import SCHEMA
 from sentorder.evaluation.settings import DecodeSettings
 from sentorder.reranking.judge import stored_reranking
@@ -23,54 +23,68 @@ from sentorder.support.progress import tracked
 
 def rerank_scores(
     out: Path,
-    scores: Path,
-    documents: Path,
-    model: Path | None,
-    choices: RerankSettings,
-    decoding: DecodeSettings,
+    scores_file: Path,
+    documents_file: Path,
+    model_folder: Path | None,
+    rerank_settings: RerankSettings,
+    decode_settings: DecodeSettings,
 ) -> None:
-    """`model` is what `fit_reranker` wrote. Scores that came with no model take the defaults."""
-    chosen = choices.model_dump(include={"language_model", "max_tokens"})
-    language_model = load_language_model(choices.language_model, choices.precision)
-    settings, judge = stored_reranking(model, chosen) if model else (RerankerConfig(**chosen), None)
-    reranker = Reranker(language_model, settings, judge)
-    texts = {document.id: document.sentences for document in read_documents(documents)}
+    """Rerank every document of a file of scores, and write `predictions.parquet`.
 
-    def rows_of(scored: DocumentScores) -> list[dict[str, Any]]:
-        units = [texts[scored.id][i] for i in scored.positions]
-        return list(reranked(scored, units, reranker, decoding))
+    `model_folder` holds the fitted reranker. Imported scores have none, and are reranked with the
+    default weights and no judge.
+    """
+    overrides = rerank_settings.model_dump(include={"language_model", "max_tokens"})
+    language_model = load_language_model(rerank_settings.language_model, rerank_settings.precision)
+    if model_folder:
+        config, judge = stored_reranking(model_folder, overrides)
+    else:
+        config = RerankerConfig(**overrides)
+        judge = None
+    reranker = Reranker(language_model, config, judge)
+    sentences_by_id = {
+        document.id: document.sentences for document in read_documents(documents_file)
+    }
 
-    found = tracked(
-        reranker.map(rows_of, read_scores(scores)), "Reranking", len(texts), "documents"
-    )
-    rows = [row for each in found for row in each]
+    def rerank_document(document: DocumentScores) -> list[dict[str, Any]]:
+        units = [sentences_by_id[document.id][i] for i in document.positions]
+        return list(reranked_rows(document, units, reranker, decode_settings))
+
+    results = reranker.map(rerank_document, read_scores(scores_file))
+    rows = []
+    for document_rows in tracked(results, "Reranking", len(sentences_by_id), "documents"):
+        rows += document_rows
     pq.write_table(pa.Table.from_pylist(rows, SCHEMA), out / "predictions.parquet")
 
 
-def reranked(
-    document: DocumentScores, units: list[str], reranker: Reranker, decoding: DecodeSettings
+def reranked_rows(
+    document: DocumentScores, units: list[str], reranker: Reranker, settings: DecodeSettings
 ) -> Iterator[dict[str, Any]]:
-    """Every numbering gets a search of its own. Only the same texts get the same judgement."""
-    problem, facts, rng = problem_of(document, decoding)
-    judged: FeatureCache = {}
-    sureness = None
-    for indexing, shuffle, shown in numberings(document.positions, decoding.shuffles, rng):
-        seen = problem.renumbered(shown)
-        plain = joint_terms(seen.p, seen.precedence_weight, **seen.terms)
-        texts = [units[unit] for unit in shown]
-        terms = reranker.linked(texts, plain, judged)
-        shortlist = reranker.shortlist(texts, terms, decoding.time_limit, judged)
+    """Rerank a document, and yield a row of predictions for each numbering.
+
+    `units` are its sentences, numbered as in its scores. Each numbering gets a search of its own,
+    and the language model's features are reused only for identical token sequences.
+    """
+    problem, document_columns, rng = build_problem(document, settings)
+    feature_cache: FeatureCache = {}
+    top_probability = None
+    for indexing, shuffle, permutation in numberings(document.positions, settings.shuffles, rng):
+        permuted = problem.renumbered(permutation)
+        permuted_units = [units[i] for i in permutation]
+        scorer_terms = joint_terms(permuted.p, permuted.precedence_weight, **permuted.terms)
+        terms = reranker.linked(permuted_units, scorer_terms, feature_cache)
+        shortlist = reranker.shortlist(permuted_units, terms, settings.time_limit, feature_cache)
         result = shortlist.choice(reranker.settings)
-        if problem.terms and sureness is None:
-            found = shortlist.confidence(terms, reranker.settings)
-            sureness = found.probabilities[0] if found else None
-        yield facts | {
+        if problem.terms and top_probability is None:
+            confidence = shortlist.confidence(terms, reranker.settings)
+            top_probability = confidence.probabilities[0] if confidence else None
+        yield document_columns | {
             "decoder": RERANKED,
             "indexing": indexing,
             "shuffle": shuffle,
-            "order": document.positions[shown[result.order]].tolist(),
+            "order": document.positions[permutation[result.order]].tolist(),
             "score": result.score,
             "optimal": result.optimal,
             "timed_out": result.timed_out,
-            "confidence": sureness,
+            "confidence": top_probability,
         }

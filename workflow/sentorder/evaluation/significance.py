@@ -1,6 +1,7 @@
-"""Bootstrap intervals of a figure, and paired tests of a difference, over documents.
+"""Bootstrap confidence intervals and paired randomization tests, over documents.
 
-`fractions` has the shape (documents, 2, metrics): numerators, then denominators.
+Metrics are given as fractions of the shape (documents, 2, metrics), where the middle axis holds
+the numerator and the denominator.
 """
 
 import math
@@ -9,51 +10,71 @@ import numpy as np
 from scipy.stats import bootstrap
 
 SIGNIFICANCE = 0.05
-CELLS_AT_ONCE = 4_000_000
+MAX_BATCH_CELLS = 4_000_000  # resamples times documents in one batch, which bounds the memory
 
 
 def interval(fractions: np.ndarray, resamples: int, seed: int) -> np.ndarray:
-    """Return the low and the high end of each metric's 95% percentile interval."""
+    """Return the two ends of each metric's 95% percentile interval, with the shape (2, metrics)."""
     count = len(fractions)
     if count == 1:
-        return fractions[[0, 0], 0] / fractions[0, 1]
+        value = fractions[0, 0] / fractions[0, 1]
+        return np.array([value, value])
 
-    def pooled(draws: np.ndarray, axis: int) -> np.ndarray:
-        weights = np.apply_along_axis(np.bincount, axis, draws, minlength=count)
-        sums = np.tensordot(weights.astype(float), fractions, 1)
+    def resampled_metrics(indices: np.ndarray, axis: int) -> np.ndarray:
+        multiplicities = np.apply_along_axis(np.bincount, axis, indices, minlength=count)
+        sums = np.tensordot(multiplicities.astype(float), fractions, 1)
         return (sums[..., 0, :] / sums[..., 1, :]).T
 
-    options = {"n_resamples": resamples, "batch": max(1, CELLS_AT_ONCE // count), "rng": seed}
-    found = bootstrap([np.arange(count)], pooled, method="percentile", **options)
-    return np.array(found.confidence_interval)
+    result = bootstrap(
+        [np.arange(count)],
+        resampled_metrics,
+        method="percentile",
+        n_resamples=resamples,
+        batch=max(1, MAX_BATCH_CELLS // count),
+        rng=seed,
+    )
+    return np.array(result.confidence_interval)
 
 
-def difference(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-    """Return the fractions of `ours` minus `theirs`, on the same documents."""
-    return np.stack([ours[:, 0] - theirs[:, 0], ours[:, 1]], axis=1)
+def difference(system: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+    """Return the fractions of `system` minus `baseline`, which must be on the same documents."""
+    return np.stack([system[:, 0] - baseline[:, 0], system[:, 1]], axis=1)
 
 
 def paired_test(
-    differences: np.ndarray, resamples: int, seed: int, no_gain: float = 0
+    differences: np.ndarray, resamples: int, seed: int, null_value: float = 0
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return each metric's 95% interval, and its two-sided p-value against `no_gain`.
+    """Return the low and high ends of each metric's 95% interval, and its two-sided p-value.
 
-    The test swaps the two systems within a random half of the documents. That gives as large a
-    gain exactly if `no_gain` lies between the figures of the two halves, so the interval can be
-    all that the test does not reject. A bootstrap's is too narrow where few documents differ.
+    The null hypothesis is that the difference equals `null_value`. Each resample swaps the two
+    systems on a random half of the documents. Its difference is at least as extreme as the observed
+    one exactly when `null_value` lies between the differences on the two halves. So the same
+    resamples give the interval of all values that the test does not reject. A bootstrap interval
+    would be too narrow when few documents differ.
     """
-    rng, count = np.random.default_rng(seed), len(differences)
-    batch, halves = max(1, CELLS_AT_ONCE // count), []
-    for start in range(0, resamples, batch):
-        swapped = rng.choice([0.0, 1.0], (min(batch, resamples - start), count))
-        halves.append(np.tensordot(swapped, differences, 1))
-    half = np.concatenate(halves)
-    sums = np.stack([half, differences.sum(axis=0) - half]).round(9)  # so that ties stay ties
-    is_empty = (sums[:, :, 1] == 0).any(axis=0)
-    figures = sums[:, :, 0] / np.where(is_empty, 1, sums[:, :, 1]) + 0.0  # which is never -0.0
-    lows = np.where(is_empty, -np.inf, figures.min(axis=0))
-    highs = np.where(is_empty, np.inf, figures.max(axis=0))
-    as_large = ((lows <= no_gain) & (no_gain <= highs)).sum(axis=0)
+    rng = np.random.default_rng(seed)
+    count = len(differences)
+    batch_size = max(1, MAX_BATCH_CELLS // count)
+    batches = []
+    for start in range(0, resamples, batch_size):
+        is_swapped = rng.choice([0.0, 1.0], (min(batch_size, resamples - start), count))
+        batches.append(np.tensordot(is_swapped, differences, 1))
+    swapped_sums = np.concatenate(batches)
+    unswapped_sums = differences.sum(axis=0) - swapped_sums
+    # Rounding keeps ties exact. The shape is (2 halves, resamples, 2, metrics).
+    sums = np.stack([swapped_sums, unswapped_sums]).round(9)
+    numerators = sums[:, :, 0]
+    denominators = sums[:, :, 1]
+
+    has_empty_half = (denominators == 0).any(axis=0)
+    # Adding 0.0 turns -0.0 into 0.0.
+    half_differences = numerators / np.where(has_empty_half, 1, denominators) + 0.0
+    lows = np.where(has_empty_half, -np.inf, half_differences.min(axis=0))
+    highs = np.where(has_empty_half, np.inf, half_differences.max(axis=0))
+
+    extreme_count = ((lows <= null_value) & (null_value <= highs)).sum(axis=0)
+    p_values = (extreme_count + 1) / (resamples + 1)
     rank = math.ceil(SIGNIFICANCE * (resamples + 1)) - 1
-    low, high = np.sort(lows, axis=0)[rank - 1], np.sort(highs, axis=0)[-rank]
-    return low, high, (as_large + 1) / (resamples + 1)
+    low = np.sort(lows, axis=0)[rank - 1]
+    high = np.sort(highs, axis=0)[-rank]
+    return low, high, p_values

@@ -1,4 +1,4 @@
-"""From one dataset's predictions to metrics with intervals, and to paired comparisons."""
+"""Turn one dataset's predictions into metrics with confidence intervals, and paired comparisons."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from sentorder.evaluation.metrics import METRICS, fractions, pooled
+from sentorder.evaluation.metrics import METRICS, metric_fractions, pooled
 from sentorder.evaluation.predictions import GIVEN
 from sentorder.evaluation.settings import ReportSettings
 from sentorder.evaluation.significance import difference, interval, paired_test
@@ -16,18 +16,24 @@ HEADLINE = METRICS[:5]
 
 
 class System(NamedTuple):
+    """A scorer and a decoder under one numbering, which is one row of a results table."""
+
     scorer: str
     decoder: str
     indexing: str = "shuffled"
 
     @property
     def is_fair(self) -> bool:
-        """Whether this is the row that a user would get."""
+        """Whether this is the result that a user would get, with no gold order in the numbering."""
         return self.indexing in ("shuffled", GIVEN)
 
 
 class Outcomes:
-    """Every system's per-document statistics, computed once for all tables and tests."""
+    """The per-document statistics of every system, computed once for all tables and tests.
+
+    `predictions` has each scorer's rows, with the documents in the same order. If `sampled` is
+    given, the documents after that many were added for their length, and count only as long ones.
+    """
 
     def __init__(
         self,
@@ -35,52 +41,60 @@ class Outcomes:
         settings: ReportSettings,
         sampled: int | None = None,
     ) -> None:
-        """`predictions` has each scorer's rows, with the documents in the same order.
-
-        Those after the first `sampled` were chosen for their length, and count only as long ones.
-        """
-        self.predictions, self.settings, self.sampled = predictions, settings, sampled
+        self.predictions = predictions
+        self.settings = settings
+        self.sample_size = sampled
         self.documents = {
             scorer: rows.drop_duplicates("id")[["id", "sentences", "cyclic", "neutral_pairs"]]
             for scorer, rows in predictions.items()
         }
+        # (documents, 2, metrics): numerators and denominators, averaged over the shuffles.
         self.fractions: dict[System, np.ndarray] = {}
-        self.solved: dict[System, np.ndarray] = {}
-        fractions_of = cache(fractions)
+        # (documents, shuffles, 2): the columns `optimal` and `timed_out` of each search.
+        self.search_flags: dict[System, np.ndarray] = {}
+        cached_fractions = cache(metric_fractions)
         for scorer, rows in predictions.items():
             count = len(self.documents[scorer])
             for (decoder, indexing), group in rows.groupby(["decoder", "indexing"], sort=False):
                 system = System(scorer, decoder, indexing)
-                each = np.array([fractions_of(tuple(order.tolist())) for order in group["order"]])
-                self.fractions[system] = each.reshape(count, -1, 2, len(METRICS)).mean(axis=1)
+                orders = (tuple(order.tolist()) for order in group["order"])
+                by_row = np.array([cached_fractions(order) for order in orders])
+                self.fractions[system] = by_row.reshape(count, -1, 2, len(METRICS)).mean(axis=1)
                 flags = group[["optimal", "timed_out"]].to_numpy()
-                self.solved[system] = flags.reshape(count, -1, 2)
+                self.search_flags[system] = flags.reshape(count, -1, 2)
 
     def subsets(self, scorer: str) -> dict[str, np.ndarray]:
+        """Return a boolean mask over the documents for each of: all, cyclic, acyclic and long."""
         documents = self.documents[scorer]
-        sample = np.arange(len(documents)) < (self.sampled or len(documents))
+        in_sample = np.arange(len(documents)) < (self.sample_size or len(documents))
         return {
-            "all": sample,
-            # It is unknown, and so neither, if there are no scores.
-            "cyclic": sample & documents["cyclic"].isin([True]).to_numpy(),
-            "acyclic": sample & documents["cyclic"].isin([False]).to_numpy(),
+            "all": in_sample,
+            # Without scores, `cyclic` is null, and a document is in neither subset.
+            "cyclic": in_sample & documents["cyclic"].isin([True]).to_numpy(),
+            "acyclic": in_sample & documents["cyclic"].isin([False]).to_numpy(),
             "long": documents["sentences"].to_numpy() > self.settings.long_above,
         }
 
     def summary(self) -> Iterator[dict[str, Any]]:
+        """Yield a row of metrics for each system on each subset that is not empty."""
         for system in self.fractions:
-            for subset, members in self.subsets(system.scorer).items():
-                if members.any():
-                    yield system._asdict() | {"subset": subset} | self.measure(system, members)
+            for subset, mask in self.subsets(system.scorer).items():
+                if mask.any():
+                    yield system._asdict() | {"subset": subset} | self.metrics_row(system, mask)
 
-    def measure(self, system: System, members: np.ndarray) -> dict[str, Any]:
-        chosen, solved = self.fractions[system][members], self.solved[system][members]
-        low, high = interval(chosen, self.settings.resamples, self.settings.seed)
-        row = {"documents": len(chosen)} | dict(zip(METRICS, pooled(chosen), strict=True))
+    def metrics_row(self, system: System, mask: np.ndarray) -> dict[str, Any]:
+        """Return a system's metrics on the masked documents, with intervals for the main ones."""
+        fractions = self.fractions[system][mask]
+        row: dict[str, Any] = {"documents": len(fractions)}
+        row.update(zip(METRICS, pooled(fractions), strict=True))
+        low, high = interval(fractions, self.settings.resamples, self.settings.seed)
         for i, metric in enumerate(HEADLINE):
-            row |= {f"{metric}_low": low[i], f"{metric}_high": high[i]}
-        timeouts = int(solved[..., 1].any(axis=1).sum())
-        return row | {"optimal_percent": 100 * solved[..., 0].mean(), "timeouts": timeouts}
+            row[f"{metric}_low"] = low[i]
+            row[f"{metric}_high"] = high[i]
+        flags = self.search_flags[system][mask]
+        row["optimal_percent"] = 100 * flags[..., 0].mean()
+        row["timeouts"] = int(flags[..., 1].any(axis=1).sum())
+        return row
 
     def compare(
         self,
@@ -89,10 +103,15 @@ class Outcomes:
         subset: str = "all",
         metrics: tuple[str, ...] = HEADLINE,
     ) -> Iterator[dict[str, Any]]:
+        """Yield, for each metric, the system's gain over the baseline with its paired test.
+
+        The subset is that of the baseline's scorer.
+        """
         gains = difference(self.fractions[system], self.fractions[baseline])
         gains = gains[self.subsets(baseline.scorer)[subset]]
-        low, high, p = paired_test(gains, self.settings.resamples, self.settings.seed)
-        for i, metric in zip(map(METRICS.index, metrics), metrics, strict=True):
+        low, high, p_values = paired_test(gains, self.settings.resamples, self.settings.seed)
+        for metric in metrics:
+            i = METRICS.index(metric)
             yield {
                 "scorer": system.scorer,
                 "decoder": system.decoder,
@@ -101,5 +120,5 @@ class Outcomes:
                 "difference": pooled(gains)[i],
                 "low": low[i],
                 "high": high[i],
-                "p": p[i],
+                "p": p_values[i],
             }

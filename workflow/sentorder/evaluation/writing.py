@@ -1,4 +1,4 @@
-"""The titles and summaries that the commands write, for each source of a split."""
+"""The stages that write the titles or summaries of a split, as `title` and `summarize` would."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -6,10 +6,10 @@ from typing import Any
 
 from sentorder.corpora.records import Source, read_sources
 from sentorder.decoding.stopping import each_in_threads
-from sentorder.evaluation.paths import WRITTEN
+from sentorder.evaluation.paths import WRITTEN_TEXTS
 from sentorder.generation.summaries.model import SummaryModel
 from sentorder.generation.summaries.writing import write_summary
-from sentorder.generation.titles.phraser import Phraser
+from sentorder.generation.titles.phrase_model import PhraseModel
 from sentorder.generation.words import content_words
 from sentorder.orderer.orderer import Orderer
 from sentorder.reranking.language.loading import load_language_model
@@ -19,40 +19,57 @@ from sentorder.text.sentences import split_sentences
 
 
 def write_titles(
-    out: Path, sections: Path, model: Path, settings: RerankSettings, max_k: int | None
+    out: Path, sections_file: Path, model_folder: Path, settings: RerankSettings, max_k: int | None
 ) -> None:
-    phraser, sources = Phraser.load(model), read_sources(sections)
-    reader = load_language_model(settings.language_model, settings.precision)
+    """Title each section with a phrase model, and write `written.json`.
 
-    def titles(source: Source) -> dict[str, str]:
-        text, k = source.texts[0], max(1, len(content_words(source.references[0])))
-        k = min(k, max_k or k)
+    "composed" (no language model) and "reranked" have the length of the reference title, up to
+    `max_k`. "reranked_default_length" does not use the reference.
+    """
+    model = PhraseModel.load(model_folder)
+    sources = read_sources(sections_file)
+    language_model = load_language_model(settings.language_model, settings.precision)
+
+    def titles_by_method(source: Source) -> dict[str, str]:
+        text = source.texts[0]
+        k = max(1, len(content_words(source.references[0])))
+        if max_k:
+            k = min(k, max_k)
         return {
-            "composed": phraser.title(text, k, None).text,
-            "reranked": phraser.title(text, k, reader).text,
-            "reranked_default_length": phraser.title(text, None, reader).text,
+            "composed": model.best_title(text, k, None).text,
+            "reranked": model.best_title(text, k, language_model).text,
+            "reranked_default_length": model.best_title(text, None, language_model).text,
         }
 
-    store(out, sources, each_in_threads(titles, sources, reader.threads))
+    save_texts(out, sources, each_in_threads(titles_by_method, sources, language_model.threads))
 
 
 def write_summaries(
-    out: Path, clusters: Path, model: Path, ordering_model: Path, settings: RerankSettings
+    out: Path,
+    clusters_file: Path,
+    model_folder: Path,
+    ordering_model: Path,
+    settings: RerankSettings,
 ) -> None:
-    weights, sources = SummaryModel.load(model), read_sources(clusters)
+    """Summarize each cluster without and with the language model, and write `written.json`."""
+    model = SummaryModel.load(model_folder)
+    sources = read_sources(clusters_file)
     orderer = Orderer.load(ordering_model, settings.precision, rerank=settings.language_model)
 
-    def summaries(source: Source) -> dict[str, str]:
-        given = list(map(split_sentences, source.texts)), weights, orderer.scorer, None
+    def summaries_by_method(source: Source) -> dict[str, str]:
+        documents = [split_sentences(text) for text in source.texts]
+        plain_summary = write_summary(documents, model, orderer.scorer, None)
+        reranked_summary = write_summary(documents, model, orderer.scorer, None, orderer.reranker)
         return {
-            "composed": " ".join(write_summary(*given).sentences),
-            "reranked": " ".join(write_summary(*given, orderer.reranker).sentences),
+            "composed": " ".join(plain_summary.sentences),
+            "reranked": " ".join(reranked_summary.sentences),
         }
 
-    store(out, sources, orderer.map(summaries, sources))
+    save_texts(out, sources, orderer.map(summaries_by_method, sources))
 
 
-def store(out: Path, sources: list[Source], written: Iterable[dict[str, Any]]) -> None:
-    ids = (source.id for source in sources)
-    texts = dict(zip(ids, tracked(written, "Writing", len(sources), "texts"), strict=True))
-    WRITTEN.write_json(out / "written.json", {"texts": texts})
+def save_texts(out: Path, sources: list[Source], outputs: Iterable[dict[str, Any]]) -> None:
+    """Collect each source's texts, with a progress bar, and write them by id to `written.json`."""
+    outputs = tracked(outputs, "Writing", len(sources), "texts")
+    texts = {source.id: output for source, output in zip(sources, outputs, strict=True)}
+    WRITTEN_TEXTS.write_json(out / "written.json", {"texts": texts})

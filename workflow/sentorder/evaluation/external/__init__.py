@@ -1,1 +1,1 @@
-"""What `sentorder evaluate` reads: results made outside the workflow."""
+"""Measure a user's predictions, scores or model for `sentorder evaluate`, or import them."""

@@ -1,4 +1,4 @@
-"""One of our own models on gold documents, under every numbering."""
+"""Evaluate a sentorder model on gold documents, under every numbering."""
 
 from pathlib import Path
 
@@ -19,24 +19,36 @@ def evaluate_model(
     device: str = "auto",
     rerank: bool | str | None = None,
 ) -> Findings:
-    golds = [[d.sentences[i] for i in gold_indices(d)] for d in documents]
+    """Order each document from its gold, shuffled and reversed order, and measure all three."""
+    golds = []
+    for document in documents:
+        golds.append([document.sentences[i] for i in gold_indices(document)])
     orderer = Orderer.load(model, device=device, rerank=rerank, any_language=True)
     rng = np.random.default_rng(seed)
-    findings = Findings()
-    shown = {
+
+    def shuffle(sentences: list[str]) -> list[str]:
+        return [sentences[i] for i in rng.permutation(len(sentences))]
+
+    model_inputs = {
         "correct": golds,
-        "shuffled": [[gold[i] for i in rng.permutation(len(gold))] for gold in golds],
+        "shuffled": [shuffle(gold) for gold in golds],
         "reverse": [gold[::-1] for gold in golds],
     }
+    findings = Findings()
     with terminal_bar("Ordering", len(INDEXINGS) * len(golds), "documents") as bar:
         for indexing in INDEXINGS:
             results = []
-            for result in orderer.order_each(shown[indexing]):
+            for result in orderer.order_each(model_inputs[indexing]):
                 results.append(result)
                 bar.update()
-            orders = list(map(match, (result.sentences for result in results), golds))
-            findings.add(orderer.card["scorer"], indexing, orders)
+            orders = [
+                match(result.sentences, gold) for result, gold in zip(results, golds, strict=True)
+            ]
+            findings.add_row(orderer.card["scorer"], indexing, orders)
     findings.compare_numberings()
-    if cut := sum(bool(result.truncated) for result in results):
-        findings.notes.append(f"The model read a truncated sentence in {cut} documents.")
+    truncated_count = sum(bool(result.truncated) for result in results)
+    if truncated_count:
+        findings.notes.append(
+            f"The model read a truncated sentence in {truncated_count} documents."
+        )
     return findings

@@ -1,4 +1,4 @@
-"""Another system's orders, as indices or as sentences, against the gold ones."""
+"""Evaluate another system's predicted orders, given as indices or as sentences."""
 
 from math import sqrt
 from statistics import fmean
@@ -12,153 +12,217 @@ from sentorder.inputs.orders import Order, read_gold, read_predictions
 from sentorder.inputs.pairing import paired
 from sentorder.support.errors import InputError
 
-LEAKY_TAU, LEAKY_ERRORS = 0.1, 3
-AS_POSITIONS = "Indices were read as gold positions, since nothing says what else they count."
+# A numbering leaks the gold order if the absolute value of its tau exceeds both of these.
+LEAK_MIN_TAU = 0.1
+LEAK_MIN_STANDARD_ERRORS = 3
 
 
 def evaluate_orders(file: UserFile, gold_file: UserFile | None, repair: bool) -> Findings:
+    """Measure a file of predictions against `gold_file`, or against the gold orders in the file.
+
+    With `repair`, a prediction that is not a permutation is made into one instead of refused.
+    """
     predictions = read_predictions(file, repair)
     golds = read_gold(gold_file or file, bool(gold_file))
-    findings = Findings()
-    if not golds and any(p.indices is None or p.sentences for p in predictions):
-        raise InputError(f"{file} holds sentences but no right order. Pass --gold FILE.")
-    if not golds and any(p.counted for p in predictions):
-        raise InputError(
-            f"{file} has sentences beside its orders, but no right order. Pass --gold FILE or, if "
-            "those sentences are in their right order, --answer none."
-        )
-    if not golds and repair:
-        raise InputError("--repair cannot tell which indices are missing. Pass --gold FILE.")
     if not golds:
-        golds = [Order(p.place, list(range(len(p.indices or ())))) for p in predictions]
+        golds = implied_gold_orders(predictions, file, repair)
     if repair and len(predictions) < len(golds) and file.kind == "text":
-        predictions = with_blank_lines(predictions, file, len(golds))
+        predictions = add_empty_predictions(predictions, file, len(golds))
     if len(golds) != len(predictions):
         raise InputError(
             f"{file} has {len(predictions):,} documents and {gold_file} has {len(golds):,}. "
             "Give the same documents, in the same order."
         )
     golds = paired(golds, predictions)
-    if count_from_zero(predictions):
+
+    findings = Findings()
+    if convert_to_zero_based(predictions):
         findings.notes.append("The predictions' indices were read as counting from 1.")
-    count_from_zero([gold for gold in golds if not gold.sentences])
+    convert_to_zero_based([gold for gold in golds if not gold.sentences])
     pairs = list(zip(predictions, golds, strict=True))
-    share_numbering(pairs)
-    repaired = sum(mend(*pair) for pair in pairs) if repair else 0
-    findings.add("predictions", "as given", [positions(*pair) for pair in pairs])
-    if repaired:
+    align_gold_numbering(pairs)
+    repaired_count = 0
+    if repair:
+        repaired_count = sum(repair_prediction(prediction, gold) for prediction, gold in pairs)
+    orders = [predicted_gold_positions(prediction, gold) for prediction, gold in pairs]
+    findings.add_row("predictions", "as given", orders)
+    if repaired_count:
         findings.notes.append(
-            f"{repaired:,} orders were repaired, with what they lacked put last and backwards."
+            f"{repaired_count:,} orders were repaired. Missing indices were appended in reverse "
+            "gold order."
         )
-    if not any(prediction.sentences for prediction in predictions):
-        numbered = [gold.indices or [] for gold in golds]
-        findings.notes += [AS_POSITIONS] * all(gold == sorted(gold) for gold in numbered)
-        measure_numbering(numbered, findings)
-    else:
-        findings.notes.append("Sentences do not show the numbering that the system was given.")
+
+    if any(prediction.sentences for prediction in predictions):
+        findings.notes.append(
+            "The predictions are sentences, so the effect of the input's numbering is unknown."
+        )
+        return findings
+    gold_orders = [gold.indices or [] for gold in golds]
+    if all(order == sorted(order) for order in gold_orders):
+        findings.notes.append(
+            "Indices were read as gold positions, since no other numbering was given."
+        )
+    measure_numbering_leak(gold_orders, findings)
     return findings
 
 
-def with_blank_lines(predictions: list[Order], file: UserFile, count: int) -> list[Order]:
-    """A generator that wrote nothing left a blank line."""
+def implied_gold_orders(predictions: list[Order], file: UserFile, repair: bool) -> list[Order]:
+    """Return 0 to n - 1 as each gold order, for a file of bare indices that has no gold orders."""
+    if any(prediction.indices is None or prediction.sentences for prediction in predictions):
+        raise InputError(f"{file} has sentences but no gold order. Pass --gold FILE.")
+    if any(prediction.counted for prediction in predictions):
+        raise InputError(
+            f"{file} has sentences beside its orders, but no gold order. Pass --gold FILE or, if "
+            "those sentences are already in the correct order, --answer none."
+        )
+    if repair:
+        raise InputError("--repair cannot tell which indices are missing. Pass --gold FILE.")
+    golds = []
+    for prediction in predictions:
+        size = len(prediction.indices or ())
+        golds.append(Order(prediction.place, list(range(size))))
+    return golds
+
+
+def add_empty_predictions(predictions: list[Order], file: UserFile, gold_count: int) -> list[Order]:
+    """Add an empty prediction for each blank line, as left by a generator that wrote nothing.
+
+    This applies only to a file of indices that has exactly one line for each gold order.
+    """
     by_place = {prediction.place: prediction for prediction in predictions}
-    places = [f"{file}, line {n}" for n in range(1, len(file.text.splitlines()) + 1)]
-    if len(places) != count or any(prediction.indices is None for prediction in predictions):
+    line_count = len(file.text.splitlines())
+    if line_count != gold_count or any(prediction.indices is None for prediction in predictions):
         return predictions
-    return [by_place.get(place) or Order(place, []) for place in places]
+    places = [f"{file}, line {line}" for line in range(1, line_count + 1)]
+    return [by_place.get(place, Order(place, [])) for place in places]
 
 
-def count_from_zero(orders: list[Order]) -> bool:
-    """Lower every index by one if most orders run from 1 to n, and say if so."""
-    lists = [order.indices for order in orders if order.indices]
-    from_one = sum(sorted(indices) == list(range(1, len(indices) + 1)) for indices in lists)
-    if from_one <= sum(0 in indices for indices in lists):
+def convert_to_zero_based(orders: list[Order]) -> bool:
+    """Subtract 1 from every index in place if the orders count from 1, and return whether they do.
+
+    They do if more of them are a permutation of 1 to n than contain a 0.
+    """
+    index_lists = [order.indices for order in orders if order.indices]
+    one_based_count = sum(
+        sorted(indices) == list(range(1, len(indices) + 1)) for indices in index_lists
+    )
+    zero_based_count = sum(0 in indices for indices in index_lists)
+    if one_based_count <= zero_based_count:
         return False
-    for indices in lists:
+    for indices in index_lists:
         indices[:] = [index - 1 for index in indices]
     return True
 
 
-def share_numbering(pairs: list[tuple[Order, Order]]) -> None:
-    """Where a prediction has beside it the sentences that it counts, let gold count them too."""
-    carrying = [(p, gold) for p, gold in pairs if p.counted and gold.sentences]
-    if are_ordered_already(carrying):
+def align_gold_numbering(pairs: list[tuple[Order, Order]]) -> None:
+    """Renumber gold orders in place, so that their indices mean what the predictions' indices do.
+
+    This applies to each (prediction, gold) pair in which the prediction's row also lists the
+    sentences that its indices refer to.
+    """
+    pairs_with_text = [
+        (prediction, gold) for prediction, gold in pairs if prediction.counted and gold.sentences
+    ]
+    if are_sentences_already_reordered(pairs_with_text):
         return
-    for prediction, gold in carrying:
-        counted = prediction.counted or {}
-        ours, theirs = check_same(list(counted.values()), prediction, gold)
-        numbers = list(counted)
-        gold.indices = [numbers[place] for place in match(theirs, ours)]
+    for prediction, gold in pairs_with_text:
+        sentence_by_index = prediction.counted or {}
+        row_indices = list(sentence_by_index)
+        row_sentences = list(sentence_by_index.values())
+        row_sentences, gold_sentences = comparable_sentences(row_sentences, prediction, gold)
+        gold.indices = [row_indices[i] for i in match(gold_sentences, row_sentences)]
 
 
-def are_ordered_already(pairs: list[tuple[Order, Order]]) -> bool:
-    """Say whether the sentences beside the indices are their result, as in `Ordered`.
+def are_sentences_already_reordered(pairs: list[tuple[Order, Order]]) -> bool:
+    """Return whether the sentences beside the indices are the system's output, not its input.
 
-    Then the indices count the gold file's sentences. Where the gold file is in order, a right
-    prediction that only swaps sentences would look the same, so it is no evidence.
+    That is the layout of `Ordered`, and the indices then refer to the gold file's sentences. If the
+    gold file is in order, a correct prediction that only swaps pairs of sentences looks the same
+    under both interpretations, so it is not evidence.
     """
     has_evidence = False
     for prediction, gold in pairs:
         indices = prediction.indices or []
-        numbered = dict(zip(gold.indices or (), wording(gold.sentences), strict=False))
-        if [numbered.get(i) for i in indices] != wording(list((prediction.counted or {}).values())):
+        gold_by_index = dict(zip(gold.indices or (), wording(gold.sentences), strict=False))
+        row_sentences = list((prediction.counted or {}).values())
+        if [gold_by_index.get(i) for i in indices] != wording(row_sentences):
             return False
         only_swaps = all(j < len(indices) and indices[j] == i for i, j in enumerate(indices))
-        has_evidence |= not only_swaps or list(numbered) != sorted(numbered)
+        is_gold_file_shuffled = list(gold_by_index) != sorted(gold_by_index)
+        if is_gold_file_shuffled or not only_swaps:
+            has_evidence = True
     return has_evidence
 
 
-def check_same(sentences: list[str], prediction: Order, gold: Order) -> tuple[list[str], list[str]]:
-    """Return these sentences and the gold ones, as bare letters if they differ."""
-    ours, theirs = sentences, gold.sentences or []
-    if sorted(ours) != sorted(theirs):
-        ours, theirs = wording(ours), wording(theirs)
-    if sorted(ours) != sorted(theirs):
+def comparable_sentences(
+    sentences: list[str], prediction: Order, gold: Order
+) -> tuple[list[str], list[str]]:
+    """Return a prediction's sentences and the gold sentences, as permutations of each other.
+
+    If they differ, labels, case and punctuation are removed. If they still differ, it is an error.
+    """
+    gold_sentences = gold.sentences or []
+    if sorted(sentences) != sorted(gold_sentences):
+        sentences = wording(sentences)
+        gold_sentences = wording(gold_sentences)
+    if sorted(sentences) != sorted(gold_sentences):
         raise InputError(
             f"{prediction.place}: its sentences are not those of {gold.place}. "
             "Give the same documents, in the same order."
         )
-    return ours, theirs
+    return sentences, gold_sentences
 
 
-def mend(prediction: Order, gold: Order) -> bool:
-    """Append what is missing in its worst order, so that no numbering can flatter a repair."""
+def repair_prediction(prediction: Order, gold: Order) -> bool:
+    """Make a prediction's indices a permutation in place, and return whether they changed.
+
+    Unknown and repeated indices are dropped. Missing ones are appended in reverse gold order, the
+    worst order, so that a repair cannot gain from the numbering.
+    """
     if prediction.indices is None or gold.indices is None:
         return False
-    given, known = prediction.indices, gold.indices[::-1]
-    prediction.indices = list(dict.fromkeys([*(i for i in given if i in known), *known]))
-    return prediction.indices != given
+    original_indices = prediction.indices
+    valid_indices = [index for index in original_indices if index in gold.indices]
+    prediction.indices = list(dict.fromkeys([*valid_indices, *reversed(gold.indices)]))
+    return prediction.indices != original_indices
 
 
-def positions(
-    prediction: Order, gold: Order, cure: str = "Correct it, or pass --repair"
+def predicted_gold_positions(
+    prediction: Order, gold: Order, hint: str = "Correct it, or pass --repair"
 ) -> list[int]:
-    """Return the gold position of each unit of the prediction."""
+    """Return the gold position of each unit of a prediction, in the predicted order.
+
+    `hint` ends the error message for a prediction that is not a permutation.
+    """
     if prediction.sentences is not None and gold.sentences is not None:
-        return match(*check_same(prediction.sentences, prediction, gold))
+        sentences, gold_sentences = comparable_sentences(prediction.sentences, prediction, gold)
+        return match(sentences, gold_sentences)
     if prediction.indices is None or gold.indices is None:
         raise InputError(
-            f"{prediction.place} and {gold.place}: one has indices, and the other sentences. "
-            "Give both in one form."
+            f"{prediction.place} and {gold.place}: one has indices, and the other has sentences. "
+            "Give both in the same form."
         )
     if len(set(gold.indices)) < len(gold.indices):
         raise InputError(f"{gold.place}: an index is repeated. List each once.")
     if sorted(prediction.indices) != sorted(gold.indices):
         raise InputError(
             f"{prediction.place}: the order does not list each of the {len(gold.indices)} indices "
-            f"once. {cure}."
+            f"once. {hint}."
         )
     return [gold.indices.index(index) for index in prediction.indices]
 
 
-def measure_numbering(golds: list[list[int]], findings: Findings) -> None:
-    """A system that cannot be run again can still be compared with its input's own order."""
-    tau = evaluate(map(sorted, golds), golds)["tau"]
+def measure_numbering_leak(gold_orders: list[list[int]], findings: Findings) -> None:
+    """Record the tau of leaving the input as it is numbered, and warn if it is far from zero.
+
+    The system cannot be run again under other numberings, so this is the only check available.
+    """
+    tau = evaluate(map(sorted, gold_orders), gold_orders)["tau"]
     findings.numbering["input_order_tau"] = tau
-    variances = [2 * (2 * n + 5) / (9 * n * (n - 1)) for n in map(len, golds) if n > 1]
-    error = sqrt(fmean(variances) / len(variances))  # of tau, under a random numbering
-    leak = " The numbering gives the answer away: check that the system cannot see it."
-    findings.notes.append(
-        f"Leaving the sentences as they are numbered scores tau {tau:.4f}."
-        + leak * (abs(tau) > max(LEAKY_TAU, LEAKY_ERRORS * error))
-    )
+    # The variance of Kendall's tau for a random permutation of n items.
+    variances = [2 * (2 * n + 5) / (9 * n * (n - 1)) for n in map(len, gold_orders) if n > 1]
+    standard_error = sqrt(fmean(variances) / len(variances))
+    note = f"Leaving the sentences as they are numbered scores tau {tau:.4f}."
+    if abs(tau) > max(LEAK_MIN_TAU, LEAK_MIN_STANDARD_ERRORS * standard_error):
+        note += " The numbering gives the answer away: check that the system cannot see it."
+    findings.notes.append(note)

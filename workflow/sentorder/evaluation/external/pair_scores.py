@@ -1,11 +1,11 @@
-"""A file of scores, decoded under every numbering."""
+"""Evaluate a user's file of scores, by running each decoder on it under every numbering."""
 
 import pandas as pd
 
 from sentorder.decoding.decoders import PAIRWISE
 from sentorder.decoding.pairwise.problem import JOINT_TERMS
 from sentorder.evaluation.external.findings import Findings
-from sentorder.evaluation.external.own_scores import Scored, is_tsv, read_score_file
+from sentorder.evaluation.external.score_files import ScoreEntry, is_btsort_tsv, read_score_file
 from sentorder.evaluation.numbering import numbering_effects
 from sentorder.evaluation.ordering import built_in, predictions
 from sentorder.evaluation.settings import DecodeSettings
@@ -14,81 +14,110 @@ from sentorder.inputs.rows import json_rows, parquet_rows
 from sentorder.support.errors import InputError
 from sentorder.support.progress import terminal_bar
 
-PAIR_DECODERS = [name for name in PAIRWISE if name != "joint"]
-LONG_ABOVE = 10
+PRECEDENCE_DECODERS = [name for name in PAIRWISE if name != "joint"]
+LONG_ABOVE = 10  # a document with more sentences is in the subset "long"
 
 
 def holds_scores(file: UserFile) -> bool:
-    if file.suffix == ".npy" or is_tsv(file):
+    """Return whether a file has scores, and not orders or text, going by its type or first row."""
+    if file.suffix == ".npy" or is_btsort_tsv(file):
         return True
     if file.kind not in ("jsonl", "parquet"):
         return False
-    _, first = next(json_rows(file) if file.kind == "jsonl" else parquet_rows(file), ("", None))
-    return isinstance(first, dict) and any(
-        isinstance(first.get(k), list) for k in ("p", "precedence")
-    )
+    rows = json_rows(file) if file.kind == "jsonl" else parquet_rows(file)
+    _, row = next(rows, ("", None))
+    if not isinstance(row, dict):
+        return False
+    return isinstance(row.get("p"), list) or isinstance(row.get("precedence"), list)
 
 
 def evaluate_scores(
     files: list[UserFile], decoders: list[str] | None, subset: str, settings: DecodeSettings
 ) -> Findings:
-    """Of BerTSP's two files, the one with both directions serves every decoder but toposort."""
-    fewest, most = read_files(files)
-    known = list(PAIRWISE) if set(JOINT_TERMS) & set(most[0].terms) else PAIR_DECODERS
-    decoders = list(dict.fromkeys(name.lower() for name in decoders or known))
-    if unknown := [name for name in decoders if name not in known]:
-        raise InputError(f"Unknown decoder '{unknown[0]}'. Use one of: {', '.join(known)}.")
-    baseline, others = built_in(["toposort"]), built_in([d for d in decoders if d != "toposort"])
+    """Decode a subset of the documents with the named decoders, or all that apply, and measure it.
+
+    `files` is one file of scores, or the two files that a run of BerTSP writes.
+    """
+    toposort_entries, entries = read_decoder_inputs(files)
+    has_joint_terms = any(term in entries[0].terms for term in JOINT_TERMS)
+    available = list(PAIRWISE) if has_joint_terms else PRECEDENCE_DECODERS
+    decoders = list(dict.fromkeys(name.lower() for name in decoders or available))
+    for name in decoders:
+        if name not in available:
+            raise InputError(f"Unknown decoder '{name}'. Use one of: {', '.join(available)}.")
+    toposort_only = built_in(["toposort"])
+    other_decoders = built_in([name for name in decoders if name != "toposort"])
     rows = []
-    with terminal_bar("Decoding", len(most), "documents") as bar:
-        for number, (drawn, whole) in enumerate(zip(fewest, most, strict=True), 1):
-            name, place = whole.id or str(number), {"id": number}
-            sorts = list(predictions(drawn.named(name), settings, baseline))
-            if belongs(sorts[0], subset):
-                rows += [row | place for row in sorts if "toposort" in decoders]
-                rows += [row | place for row in predictions(whole.named(name), settings, others)]
+    with terminal_bar("Decoding", len(entries), "documents") as bar:
+        entry_pairs = zip(toposort_entries, entries, strict=True)
+        for number, (toposort_entry, entry) in enumerate(entry_pairs, 1):
+            document_id = entry.id or str(number)
+            # Toposort always runs, because its input decides whether the document is cyclic.
+            toposort_scores = toposort_entry.to_document_scores(document_id)
+            toposort_rows = list(predictions(toposort_scores, settings, toposort_only))
+            if is_in_subset(toposort_rows[0], subset):
+                document_rows = toposort_rows if "toposort" in decoders else []
+                scores = entry.to_document_scores(document_id)
+                document_rows += predictions(scores, settings, other_decoders)
+                rows += [row | {"id": number} for row in document_rows]
             bar.update()
     if not rows:
         raise InputError(f"{files[0]} has no {subset} document. Choose another --subset.")
-    return findings_of(pd.DataFrame(rows), decoders, settings.shuffles)
+    return summarize_predictions(pd.DataFrame(rows), decoders, settings.shuffles)
 
 
-def findings_of(rows: pd.DataFrame, decoders: list[str], shuffles: int) -> Findings:
+def summarize_predictions(rows: pd.DataFrame, decoders: list[str], shuffles: int) -> Findings:
+    """Return each decoder's metrics under each numbering, with notes on what varies and why."""
     findings = Findings()
     for decoder in decoders:
-        for indexing, group in rows[rows["decoder"] == decoder].groupby("indexing", sort=False):
-            rounds = shuffles if indexing == "shuffled" else 1
-            findings.add(decoder, indexing, group["order"].tolist(), rounds)
-            if indexing == "correct" and (timeouts := group["timed_out"].sum()):
+        decoder_rows = rows[rows["decoder"] == decoder]
+        for indexing, group in decoder_rows.groupby("indexing", sort=False):
+            repeats = shuffles if indexing == "shuffled" else 1
+            findings.add_row(decoder, indexing, group["order"].tolist(), repeats)
+            timeouts = group["timed_out"].sum()
+            if indexing == "correct" and timeouts:
                 findings.notes.append(f"{decoder} reached its time limit on {timeouts} documents.")
     findings.compare_numberings()
-    findings.notes += [
-        "{decoder}'s order varies in {changed:,} documents: in {ties:,} among tied scores, and in "
-        "{time_limit:,} at the time limit.".format(**effect)
-        for effect in numbering_effects(rows)
-        if effect["changed"]
-    ]
+    for effect in numbering_effects(rows):
+        if effect["changed"]:
+            findings.notes.append(
+                f"{effect['decoder']}'s order changes with the numbering in {effect['changed']:,} "
+                f"documents. Tied scores explain {effect['ties']:,} of them, and the time limit "
+                f"{effect['time_limit']:,}."
+            )
     return findings
 
 
-def read_files(files: list[UserFile]) -> tuple[list[Scored], list[Scored]]:
-    """Return the documents of the file with the fewest pairs, and of that with the most."""
+def read_decoder_inputs(files: list[UserFile]) -> tuple[list[ScoreEntry], list[ScoreEntry]]:
+    """Return the scores for toposort and for the other decoders, in the same document order.
+
+    A single file serves both. Of BerTSP's two files, the shorter has one direction of each pair and
+    is for toposort, and the longer has both directions.
+    """
     if len(files) == 1:
-        return (documents := read_score_file(files[0])), documents
-    if len(files) == 2 and all(map(is_tsv, files)):
-        lines = [len(file.text.split("\n")) for file in files]
-        fewest, most = map(read_score_file, files if lines[0] < lines[1] else files[::-1])
-        by_id = {document.id: document for document in fewest}
-        sizes = [{d.id: d.size for d in documents} for documents in (fewest, most)]
-        if lines[0] != lines[1] and sizes[0] == sizes[1]:
-            return [by_id[document.id] for document in most], most
+        entries = read_score_file(files[0])
+        return entries, entries
+    if len(files) == 2 and all(map(is_btsort_tsv, files)):
+        line_counts = [len(file.text.split("\n")) for file in files]
+        shorter_file, longer_file = files if line_counts[0] < line_counts[1] else files[::-1]
+        toposort_by_id = {entry.id: entry for entry in read_score_file(shorter_file)}
+        entries = read_score_file(longer_file)
+        toposort_sizes = {entry.id: entry.size for entry in toposort_by_id.values()}
+        sizes = {entry.id: entry.size for entry in entries}
+        if line_counts[0] != line_counts[1] and toposort_sizes == sizes:
+            return [toposort_by_id[entry.id] for entry in entries], entries
     raise InputError(
         f"{files[0]} and {files[-1]} are not BerTSP's TopoSort and TSP files of one run. "
         "Evaluate them one at a time."
     )
 
 
-def belongs(prediction: dict, subset: str) -> bool:
-    if subset in ("all", "long"):
-        return subset == "all" or prediction["sentences"] > LONG_ABOVE
-    return prediction["cyclic"] == (subset == "cyclic")
+def is_in_subset(prediction: dict, subset: str) -> bool:
+    """Return whether the document of a row of predictions is in a subset that `--subset` names."""
+    if subset == "all":
+        return True
+    if subset == "long":
+        return prediction["sentences"] > LONG_ABOVE
+    if subset == "cyclic":
+        return prediction["cyclic"]
+    return not prediction["cyclic"]
