@@ -20,7 +20,7 @@ MODEL_FILE = "summaries.json"
 
 @dataclass(frozen=True)
 class SummaryModel:
-    """A linear model of each sentence's selection score, with its `SummaryGraphs`."""
+    """A linear model of each sentence's selection score, with the settings of its graphs."""
 
     coefficients: list[float]  # one for each column of SentencePool.features
     transition_weight: float  # the weight of transition scores, where selection scores have 1
