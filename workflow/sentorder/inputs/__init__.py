@@ -1,1 +1,5 @@
-"""A user's file as passages or orders, and back. Every command reads through `reading.read`."""
+"""Read a user's file as passages or orders, and write it back with its units reordered.
+
+A unit is a sentence, a paragraph or a list item. A passage is a run of units that may be reordered
+together. Commands get the passages of a file from `reading.read_user_file`.
+"""

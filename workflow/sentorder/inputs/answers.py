@@ -1,4 +1,8 @@
-"""Orders as people write them down, and the columns that give a document's right order."""
+"""Parse orders as people and programs write them, and name the columns that hold orders.
+
+An answer is the gold order as the user's file gives it, in a column or on a line such as
+"Answer: BCA".
+"""
 
 import re
 from collections import defaultdict
@@ -29,99 +33,176 @@ PREDICTION_COLUMNS = (
 )
 LABEL_COLUMNS = ("label", "labels", "target", "targets", "truth", "true", "reference")
 ORDER_COLUMNS = (*ANSWER_COLUMNS, *PREDICTION_COLUMNS, *LABEL_COLUMNS)
-NUMBERED = re.compile(r"(\D+?)_?(\d{1,3})")
-NOISE = re.compile(r"(?i)<eos>|</?s>|<pad>")
-# What may stand before an order: "7.", "Q7)", an id and a tab, "Answer:".
-QUESTION = re.compile(
+
+# A column name that ends in a number: "answer_2" gives the groups "answer" and "2".
+NUMBERED_COLUMN_PATTERN = re.compile(r"(\D+?)_?(\d{1,3})")
+# The special tokens that a generator leaves in its output.
+SPECIAL_TOKEN_PATTERN = re.compile(r"(?i)<eos>|</?s>|<pad>")
+# What may stand before an order: a question number ("7." or "Q7)", group 1) or an id and the
+# line's only tab (group 2), and then perhaps "Answer:". It can match the empty string.
+QUESTION_PREFIX_PATTERN = re.compile(
     r"(?i)^(?:q?(\d+)[.:)]\s+|(\S+)\t(?!.*\t)(?=.{3}))?(?:(?:answer|ans|solution)\s*[:.=-]\s*)?"
 )
-SEPARATORS = r"""[\s,;\[\]()'"<>→-]"""
-# An index is a number, Re-BART's <S2>, or a letter.
-WRITTEN = re.compile(rf"{SEPARATORS}*(?:[Ss]?\d{{1,9}}(?!\d){SEPARATORS}*)+")
-LETTERS = re.compile(rf"{SEPARATORS}*(?:[A-Za-z]{SEPARATORS}*){{2,26}}")
-# In a line of words, an order is a run of numbers or of capitals, or one word of either.
-BETWEEN = r"""[\])>*_"'`]*(?:[\s,;>=→\u2013\u2014-]|\b(?:and|then)\b)+[\[(<*_"'`]*"""
-RUN = re.compile(
-    rf"""(?<![\w.])(?:[Ss]?\d{{1,3}}(?:{BETWEEN}[Ss]?\d{{1,3}}\b)+ | [A-Z](?:{BETWEEN}[A-Z]\b)+
-    | [A-Z]{{2,26}} | \d{{2,9}})(?!\w|\.\d)""",
+# One character that may separate indices: a space, comma, semicolon, bracket, quote, arrow or dash.
+SEPARATOR = r"""[\s,;\[\]()'"<>→-]"""
+# Numbers and separators only: "2 0 1", "[2, 0, 1]", or Re-BART's "<S2> <S0> <S1>".
+NUMBER_ORDER_PATTERN = re.compile(rf"{SEPARATOR}*(?:[Ss]?\d{{1,9}}(?!\d){SEPARATOR}*)+")
+# From 2 to 26 letters and separators only: "C A B", "(c)-(a)-(b)" or "CAB".
+LETTER_ORDER_PATTERN = re.compile(rf"{SEPARATOR}*(?:[A-Za-z]{SEPARATOR}*){{2,26}}")
+# A minus sign, as in "[-1, 0]". The dash in "2-1" is a separator.
+NEGATIVE_NUMBER_PATTERN = re.compile(r"(^|[\s,\[])-\d")
+# What may separate two indices in prose: closing brackets or emphasis, then punctuation, "and" or
+# "then", then opening brackets or emphasis. For example, ", then " or ")** -> **(".
+PROSE_SEPARATOR = r"""[\])>*_"'`]*(?:[\s,;>=→\u2013\u2014-]|\b(?:and|then)\b)+[\[(<*_"'`]*"""
+# An order inside prose, which must not be part of a longer word or of a decimal number.
+ORDER_IN_PROSE_PATTERN = re.compile(
+    rf"""(?<![\w.])
+    (?: [Ss]?\d{{1,3}}(?:{PROSE_SEPARATOR}[Ss]?\d{{1,3}}\b)+  # 2, 1 and 3
+      | [A-Z](?:{PROSE_SEPARATOR}[A-Z]\b)+                    # B, then A
+      | [A-Z]{{2,26}}                                         # BAC
+      | \d{{2,9}} )                                           # 213
+    (?!\w|\.\d)""",
     re.VERBOSE,
 )
-ASIDE = re.compile(r"(?i)\([^()]*[a-z]{4}[^()]*\)|\b(sentence|step|paragraph) #?(?=\w{1,3}\b)")
-ANSWER_WORDS = (
+# Words that may interrupt an order: a parenthesis with a word of four letters or more, such as
+# "(the opening)", or the noun in "sentence 2" and "step #3".
+ASIDE_PATTERN = re.compile(
+    r"(?i)\([^()]*[a-z]{4}[^()]*\)|\b(sentence|step|paragraph) #?(?=\w{1,3}\b)"
+)
+# The words that introduce an answer: "Answer:", "**Final answer** -" or "The correct order is".
+ANSWER_PREFIX_PATTERN = re.compile(
     r"(?i)\W*(?:(?:the|correct|right|final|proper|original|true|logical|gold|sentence)[ _])*"
     r"(?:(?:answer|ans|solution|order|ordering|sequence|arrangement|key)\b ?)+"
+    r"(?:is\b|[*_ ]*[:.=\u2013\u2014-])?"
 )
-ANSWER_OPENING = re.compile(rf"{ANSWER_WORDS}(?:is\b|[*_ ]*[:.=\u2013\u2014-])?")
-LONGEST = 10_000
+# Three letters in a row that are not ASCII capitals: part of a word, and not labels such as "BCA".
+WORD_PATTERN = re.compile(r"[^\W\d_A-Z]{3}")
+MAX_ORDER_CHARACTERS = 10_000
 
 
-def as_indices(value: Any) -> list[int] | None:
-    """Read `[2, 0, 1]`, `2 0 1`, `2-0-1`, `312`, `<S2> <S0> <S1> <eos>`, `C A B` or `RPQ`."""
-    if len(text := NOISE.sub("", str(value)).strip()) > LONGEST:
+def parse_indices(value: Any) -> list[int] | None:
+    """Parse a value that is only an order, and return None for any other value.
+
+    It accepts `[2, 0, 1]`, `2 0 1`, `2-0-1`, `312`, `<S2> <S0> <S1> <eos>`, `C A B` and `RPQ`.
+    Numbers are returned as written, so they may count from 0 or from 1. Letters count from 0.
+    """
+    text = SPECIAL_TOKEN_PATTERN.sub("", str(value)).strip()
+    if len(text) > MAX_ORDER_CHARACTERS:
         return None
-    text = QUESTION.sub("", with_plain_indices(text))
-    if LETTERS.fullmatch(text):
-        return from_letters(text)
-    if not WRITTEN.fullmatch(text) or re.search(r"(^|[\s,\[])-\d", text):
+    text = QUESTION_PREFIX_PATTERN.sub("", with_plain_indices(text))
+    if LETTER_ORDER_PATTERN.fullmatch(text):
+        return parse_letters(text)
+    if not NUMBER_ORDER_PATTERN.fullmatch(text) or NEGATIVE_NUMBER_PATTERN.search(text):
         return None
     numbers = re.findall(r"\d+", text)
-    if len(numbers) == 1 and is_permutation(digits := list(map(int, numbers[0]))):
-        return digits
+    if len(numbers) == 1:
+        digits = list(map(int, numbers[0]))
+        if is_permutation(digits):
+            return digits
     return list(map(int, numbers))
 
 
-def order_in(value: Any) -> list[int] | None:
-    """Read an order that words may surround, as in "It is 2, 1, 3.", if there is just one."""
-    if (indices := as_indices(value)) is not None or len(text := str(value)) > LONGEST:
+def count_indices(value: Any) -> int:
+    """Return the length of the order that a value holds, or 0 if it is not an order."""
+    return len(parse_indices(value) or ())
+
+
+def find_order(value: Any) -> list[int] | None:
+    """Return the order in a text that may have words around it, as in "It is 2, 1, 3.".
+
+    Permutations are preferred to other runs of indices. Return None if there are several orders.
+    """
+    indices = parse_indices(value)
+    if indices is not None:
         return indices
-    runs = RUN.findall(ASIDE.sub(" ", QUESTION.sub("", with_plain_indices(text))))
-    found = [as_indices(" ".join(re.findall(r"\d+|\b[A-Z]+\b", run))) for run in runs]
-    orders = {tuple(indices) for indices in found if indices and len(indices) > 1}
-    orders = {order for order in orders if is_permutation(list(order))} or orders
+    text = str(value)
+    if len(text) > MAX_ORDER_CHARACTERS:
+        return None
+    text = QUESTION_PREFIX_PATTERN.sub("", with_plain_indices(text))
+    text = ASIDE_PATTERN.sub(" ", text)
+    orders = set()
+    for run in ORDER_IN_PROSE_PATTERN.findall(text):
+        numbers_and_capitals = re.findall(r"\d+|\b[A-Z]+\b", run)
+        indices = parse_indices(" ".join(numbers_and_capitals))
+        if indices and len(indices) > 1:
+            orders.add(tuple(indices))
+    permutations = {order for order in orders if is_permutation(list(order))}
+    if permutations:
+        orders = permutations
     return list(orders.pop()) if len(orders) == 1 else None
 
 
-def question_of(line: str) -> str:
-    """Return the number or id that stands before an order."""
-    found = QUESTION.match(line)
-    return (found[1] or found[2] or "") if found else ""
+def parse_question_id(line: str) -> str:
+    """Return the question number or id that stands before an order, or an empty string."""
+    prefix = QUESTION_PREFIX_PATTERN.match(line)
+    return (prefix[1] or prefix[2] or "") if prefix else ""
 
 
 def is_answer_line(line: str, closes_exercise: bool = False) -> bool:
-    """Say whether a line means to give the right order, be it readable or not."""
-    if not (opening := ANSWER_OPENING.match(line)):
-        return closes_exercise and is_permutation(order_in(line) or [2]) and len(line) < 80
-    rest = re.sub(r"\b(and|then)\b", "", ASIDE.sub("", line[opening.end() :]))
-    has_words = re.search(r"[^\W\d_A-Z]{3}", rest)
-    is_announced = not opening[0].rstrip()[-1].isalpha()
-    if closes_exercise or as_indices(rest):
-        return bool(is_announced or order_in(rest) or as_indices(rest))
-    return not has_words and bool(order_in(rest) or (is_announced and rest.strip()))
+    """Return whether a line is meant to give the gold order, even if it cannot be parsed.
+
+    `closes_exercise` means that the line follows an exercise's labeled units. Less evidence is
+    needed there, and a short line that holds a permutation counts even without "Answer:".
+    """
+    prefix = ANSWER_PREFIX_PATTERN.match(line)
+    if not prefix:
+        if not closes_exercise:
+            return False
+        order = find_order(line)
+        return order is not None and is_permutation(order) and len(line) < 80
+    rest = ASIDE_PATTERN.sub("", line[prefix.end() :])
+    rest = re.sub(r"\b(and|then)\b", "", rest)
+    # "Order:" announces an answer, whereas "Order" may be the first word of a sentence.
+    has_punctuation = not prefix[0].rstrip()[-1].isalpha()
+    if parse_indices(rest):
+        return True
+    if closes_exercise:
+        return has_punctuation or bool(find_order(rest))
+    if WORD_PATTERN.search(rest):
+        return False
+    return bool(find_order(rest) or (has_punctuation and rest.strip()))
 
 
-def answer_of(cell: Any) -> list[int] | None:
-    """Read a cell or a line that is known to be an answer."""
-    opening = ANSWER_OPENING.match(cell) if isinstance(cell, str) else None
-    return order_in(cell[opening.end() :].strip(" .*_") if opening else cell)
+def parse_answer(cell: Any) -> list[int] | None:
+    """Parse a cell or line that is known to be an answer, skipping a prefix such as "Answer:"."""
+    prefix = ANSWER_PREFIX_PATTERN.match(cell) if isinstance(cell, str) else None
+    if prefix:
+        return find_order(cell[prefix.end() :].strip(" .*_"))
+    return find_order(cell)
 
 
-def from_letters(text: str) -> list[int] | None:
+def parse_letters(text: str) -> list[int] | None:
+    """Convert letters to indices, counting from A, or from P if no letter comes before P.
+
+    Letters that touch are a word, and give None, unless they are a permutation of the first few
+    letters. Capitals may also start at B, because an exercise may fix A as the opening.
+    """
     letters = re.findall("[A-Z]", text.upper())
-    start = ord("P" if min(letters) >= "P" else "A")
-    indices = [ord(letter) - start for letter in letters]
-    # Letters that touch are a word, unless they are the first few, of which A may be given.
-    runs = [list(range(first, first + len(indices))) for first in range(1 + text.isupper())]
-    return None if re.search("[A-Za-z]{2}", text) and sorted(indices) not in runs else indices
+    first_letter = "P" if min(letters) >= "P" else "A"
+    indices = [ord(letter) - ord(first_letter) for letter in letters]
+    if not re.search("[A-Za-z]{2}", text):
+        return indices
+    starts = (0, 1) if text.isupper() else (0,)
+    allowed_runs = [list(range(start, start + len(indices))) for start in starts]
+    return indices if sorted(indices) in allowed_runs else None
 
 
 def is_permutation(indices: list[int]) -> bool:
+    """Return whether the indices are a permutation of 0 to n - 1, or of 1 to n."""
     return sorted(indices) in (list(range(len(indices))), list(range(1, len(indices) + 1)))
 
 
-def gathered(row: dict[str, Any]) -> dict[str, Any]:
-    """Return the row with one more cell for each run of columns such as answer_0, answer_1."""
-    runs = defaultdict(list)
+def merge_numbered_columns(row: dict[str, Any]) -> dict[str, Any]:
+    """Return the row with an extra cell for each series of columns such as answer_0, answer_1.
+
+    That cell, here `answer`, joins the series with spaces. It never replaces an existing cell.
+    """
+    series = defaultdict(list)
     for name, cell in row.items():
-        if numbered := NUMBERED.fullmatch(name):
-            runs[numbered[1]].append((int(numbered[2]), "" if cell is None else str(cell).strip()))
-    return {name: " ".join(c for _, c in sorted(run)).strip() for name, run in runs.items()} | row
+        if match := NUMBERED_COLUMN_PATTERN.fullmatch(name):
+            text = "" if cell is None else str(cell).strip()
+            series[match[1]].append((int(match[2]), text))
+    merged_cells = {}
+    for name, cells in series.items():
+        merged_cells[name] = " ".join(text for _, text in sorted(cells)).strip()
+    return merged_cells | row

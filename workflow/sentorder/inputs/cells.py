@@ -1,4 +1,4 @@
-"""The sentences in one cell of a table, or one value of JSON."""
+"""Extract the sentences from one cell of a table, or from one JSON value."""
 
 import ast
 import json
@@ -12,58 +12,72 @@ from sentorder.support.limits import check_length
 from sentorder.text.endings import is_finished
 from sentorder.text.prose import sentences_of, stripped
 
-STEP_GAP = re.compile(r"(?:[,;][ \t]*\r?\n|\n[,;]|(?<=[.?!])[,;]\Z)[\s,;]*")
+# What separates steps in exports such as wikiHow's: a comma or semicolon just before or after a
+# line break ("Mix.,\nBake."), or one that is left over after the last sentence ("Bake.,").
+STEP_SEPARATOR_PATTERN = re.compile(r"(?:[,;][ \t]*\r?\n|\n[,;]|(?<=[.?!])[,;]\Z)[\s,;]*")
+# A list of strings as JSON or Python writes it: ["Mix.", "Bake."], ['Mix.'] or [].
+LIST_LITERAL_PATTERN = re.compile(r"""\[\s*(["'].*["'],?\s*)?\]""", re.DOTALL)
+# Half of a UTF-16 surrogate pair, which a JSON escape can produce and UTF-8 cannot encode.
+SURROGATE_PATTERN = re.compile("[\ud800-\udfff]")
 
 
-def cell_sentences(cell: Any, source: str, place: str, language: str = "en") -> list[str]:
-    return stripped(cell_units(cell, source, place, language))
+def cell_sentences(cell: Any, column: str, place: str, language: str = "en") -> list[str]:
+    """Return the non-empty sentences of a cell."""
+    return stripped(cell_units(cell, column, place, language))
 
 
-def cell_units(cell: Any, source: str, place: str, language: str = "en") -> list[str]:
-    """Return the sentences, and the empty items of a list too, since indices count those."""
+def cell_units(cell: Any, column: str, place: str, language: str = "en") -> list[str]:
+    """Return the sentences of a cell, keeping a list's empty items because indices count them.
+
+    The cell may hold a list, a list written as text, steps, or prose. If `column` is "sentences",
+    it may also hold one sentence per line.
+    """
     if not isinstance(cell, str):
-        return texts([] if cell is None else cell, place)
+        return require_strings([] if cell is None else cell, place)
     check_length(len(cell), place)
-    # Tables hold a list as pandas or JSON writes it, or a sentence a line.
-    if re.fullmatch(r"""\[\s*(["'].*["'],?\s*)?\]""", cell.strip(), re.DOTALL):
-        return texts(written_list(cell.strip(), place), place)
-    if steps := joined_steps(cell):
+    if LIST_LITERAL_PATTERN.fullmatch(cell.strip()):
+        return require_strings(parse_list_literal(cell.strip(), place), place)
+    if steps := split_steps(cell):
         return checked(steps, place)
-    if source == "sentences" and "\n" in cell.strip():
+    if column == "sentences" and "\n" in cell.strip():
         return checked(cell.split("\n"), place)
-    return sentences_of("".join(checked([cell], place)), language, place)
+    (prose,) = require_strings([cell], place)
+    return sentences_of(prose, language, place)
 
 
-def joined_steps(cell: str) -> list[str] | None:
-    """Exports such as wikiHow's put a comma and a line end between steps."""
-    steps = stripped(STEP_GAP.split(cell))
-    follows_a_stop = any(map(is_finished, steps[:-1]))
-    are_lines = all("\n" not in step and not step[0].islower() for step in steps)
-    return steps if len(steps) > 1 and (follows_a_stop or are_lines) else None
+def split_steps(cell: str) -> list[str] | None:
+    """Split steps that are joined by a comma and a line break, or return None for other text."""
+    steps = stripped(STEP_SEPARATOR_PATTERN.split(cell))
+    # Wrapped prose can also break after a comma, but it then continues in mid-sentence.
+    splits_after_sentence = any(map(is_finished, steps[:-1]))
+    are_whole_lines = all("\n" not in step and not step[0].islower() for step in steps)
+    return steps if len(steps) > 1 and (splits_after_sentence or are_whole_lines) else None
 
 
-def written_list(cell: str, place: str) -> Any:
+def parse_list_literal(cell: str, place: str) -> Any:
+    """Parse a list that is written in JSON or Python syntax."""
     with suppress(ValueError, RecursionError):
         return json.loads(cell)
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-        # NumPy writes no commas, and Python would join such strings into one.
-        if str(sentences := ast.literal_eval(cell)).replace(" ", "") == cell.replace(" ", ""):
+        sentences = ast.literal_eval(cell)
+        # NumPy prints arrays without commas, and Python would concatenate those strings into one.
+        # So accept only a list that prints back as it was written.
+        if str(sentences).replace(" ", "") == cell.replace(" ", ""):
             return sentences
-    raise InputError(
-        f"{place}: the list of sentences is not as JSON or Python writes one. Use JSON."
-    )
+    raise InputError(f"{place}: the list of sentences is not in JSON or Python syntax. Use JSON.")
 
 
-def checked(sentences: Any, place: str) -> list[str]:
-    return stripped(texts(sentences, place))
+def checked(value: Any, place: str) -> list[str]:
+    """Check that a value is a list of strings, and return the non-empty ones, stripped."""
+    return stripped(require_strings(value, place))
 
 
-def texts(sentences: Any, place: str) -> list[str]:
-    if not isinstance(sentences, list) or not all(isinstance(s, str) for s in sentences):
+def require_strings(value: Any, place: str) -> list[str]:
+    """Check that a value is a list of valid Unicode strings, and return all of them, stripped."""
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
         raise InputError(
-            f"{place}: expected text or a list of texts, not {reprlib.repr(sentences):.60}. "
-            "Correct it."
+            f"{place}: expected text or a list of texts, not {reprlib.repr(value):.60}. Correct it."
         )
-    if any(re.search("[\ud800-\udfff]", sentence) for sentence in sentences):
+    if any(SURROGATE_PATTERN.search(item) for item in value):
         raise InputError(f"{place}: a \\u escape holds half a character. Remove it.")
-    return [sentence.strip() for sentence in sentences]
+    return [item.strip() for item in value]

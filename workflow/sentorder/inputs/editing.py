@@ -1,4 +1,4 @@
-"""A text with its units' spans permuted, and every other character as it was."""
+"""Reorder the units of a text by permuting their spans, leaving every other character as it is."""
 
 import difflib
 import logging
@@ -14,126 +14,173 @@ from sentorder.text.endings import is_finished
 from sentorder.text.labels import labels_of
 from sentorder.text.markers import ANY_MARKER
 
+# (start, end, replacement): put the replacement in place of text[start:end].
 Edit = tuple[int, int, str]
-ENDS_A_UNIT = re.compile(rf"(?i)[^\S\r\n]*(\r|\n|{ANY_MARKER.pattern}|\Z)")
+# What explicitly ends a unit, after any spaces: a line break, a marker such as <eos>, or the end
+# of the text.
+UNIT_BOUNDARY_PATTERN = re.compile(rf"(?i)[^\S\r\n]*(\r|\n|{ANY_MARKER.pattern}|\Z)")
 
 log = logging.getLogger(__name__)
 
 
 class Change(NamedTuple):
+    """The edits that reorder one passage."""
+
     passage: Passage
     edits: list[Edit]
 
 
 def reordered(contents: FileContents, orders: Sequence[Sequence[int]]) -> str:
-    """Put each passage in its order, unless that would change how the text is read."""
-    text, changes, refused, done = contents.text, [], [], 0
+    """Return the file's text with each passage put in its order.
+
+    `orders[p][i]` is the index of the unit that goes to position i of passage p. A passage is left
+    as it is, with a warning, if reordering it would change how the text is parsed.
+    """
+    text = contents.text
+    changes = []
+    refused_passages = []
+    last_change_end = 0
     for passage, order in zip(contents.passages, orders, strict=True):
-        # One that lies inside another that moves, as a paragraph in a step, waits for a next run.
-        if (edits := list(moves(text, passage, order))) and passage.spans[0].start >= done:
-            if contents.layout and not keeps_apart(text, passage, order):
-                refused.append(passage)
-                continue
-            changes.append(Change(passage, edits))
-            done = passage.spans[-1].end
+        edits = list(reordering_edits(text, passage, order))
+        # A passage inside another that moves, such as a paragraph in a list item, is left for the
+        # next run.
+        if not edits or passage.spans[0].start < last_change_end:
+            continue
+        if contents.layout and not keeps_unit_boundaries(text, passage, order):
+            refused_passages.append(passage)
+            continue
+        changes.append(Change(passage, edits))
+        last_change_end = passage.spans[-1].end
     if contents.page:
-        changes, broken = keeping_markup(contents.page, changes)
-        refused += [change.passage for change in broken]
-    for passage in refused:
+        changes, unsafe_changes = partition_by_markup_safety(contents.page, changes)
+        refused_passages += [change.passage for change in unsafe_changes]
+    for passage in refused_passages:
         log.warning("Warning: %s: left as it is, since its markup would break.", passage.place)
     return changed(text, changes)
 
 
-def keeping_markup(page: Page, changes: list[Change]) -> tuple[list[Change], list[Change]]:
-    """Return the changes that leave a page's markup as it is, and the others.
+def partition_by_markup_safety(
+    page: Page, changes: list[Change]
+) -> tuple[list[Change], list[Change]]:
+    """Return the changes that preserve a page's markup, and those that break it.
 
-    A change nearly always shows its harm in the blocks around it. Finding it there takes time in
-    proportion to the page, where parsing the whole page for each would take its square.
+    Broken markup nearly always shows in the blocks around a change, so those are checked first.
+    That takes time linear in the page's length, whereas parsing the whole page for each change
+    would take quadratic time.
     """
     if not changes:
         return [], []
-    before = page.shape(page.text)
+    original_signature = page.markup_signature(page.text)
 
-    def is_safe(some: list[Change]) -> bool:
-        return page.shape(changed(page.text, some)) == before
+    def is_safe(subset: list[Change]) -> bool:
+        return page.markup_signature(changed(page.text, subset)) == original_signature
 
     if is_safe(changes):
         return changes, []
-    likely: list[Change] = []
-    broken: list[Change] = []
+    locally_safe = []
+    locally_unsafe = []
     for change in changes:
-        (likely if is_safe_nearby(page, change) else broken).append(change)
-    safe, broken_from_afar = sifted(likely, is_safe)
-    return safe, broken + broken_from_afar
+        if is_locally_safe(page, change):
+            locally_safe.append(change)
+        else:
+            locally_unsafe.append(change)
+    safe, globally_unsafe = partition_by_bisection(locally_safe, is_safe)
+    return safe, locally_unsafe + globally_unsafe
 
 
-def is_safe_nearby(page: Page, change: Change) -> bool:
+def is_locally_safe(page: Page, change: Change) -> bool:
+    """Return whether a change preserves the markup of its own blocks and of their neighbors."""
     spans = change.passage.spans
-    start, end = page.surroundings(spans[0].start, spans[-1].end)
+    start, end = page.surrounding_range(spans[0].start, spans[-1].end)
     excerpt = page.text[start:end]
-    edits = [(first - start, last - start, new) for first, last, new in change.edits]
-    return page.shape(edited(excerpt, edits)) == page.shape(excerpt)
+    edits = [
+        (edit_start - start, edit_end - start, replacement)
+        for edit_start, edit_end, replacement in change.edits
+    ]
+    return page.markup_signature(apply_edits(excerpt, edits)) == page.markup_signature(excerpt)
 
 
-def sifted(
+def partition_by_bisection(
     changes: list[Change], is_safe: Callable[[list[Change]], bool]
 ) -> tuple[list[Change], list[Change]]:
-    """Return the changes that are safe together, and the others, which are found by halving."""
+    """Return the changes that are safe together, and the others, halving each unsafe batch."""
     safe: list[Change] = []
-    broken: list[Change] = []
-    waiting = [changes] if changes else []
-    while waiting:
-        if is_safe(safe + (some := waiting.pop())):
-            safe += some
-        elif half := len(some) // 2:
-            waiting += some[half:], some[:half]
+    unsafe: list[Change] = []
+    batches = [changes] if changes else []
+    while batches:
+        batch = batches.pop()
+        if is_safe(safe + batch):
+            safe += batch
+        elif len(batch) > 1:
+            half = len(batch) // 2
+            batches += [batch[half:], batch[:half]]
         else:
-            broken += some
-    return safe, broken
+            unsafe += batch
+    return safe, unsafe
 
 
-def keeps_apart(text: str, passage: Passage, order: Sequence[int]) -> bool:
-    """In plain text, a unit that only its line's edge marks off cannot move to the middle."""
-    ends = [bool(ENDS_A_UNIT.match(text, span.end)) for span in passage.spans]
-    starts, labels = [True, *ends[:-1]], labels_of(passage.sentences)
-    return all(
-        (ends[slot] or not ends[unit] or is_finished(passage.sentences[unit]))
-        and (starts[slot] or not labels[unit] or all(labels))
-        for slot, unit in enumerate(order)
-    )
+def keeps_unit_boundaries(text: str, passage: Passage, order: Sequence[int]) -> bool:
+    """Return whether the units of plain text would still be told apart after reordering.
+
+    A unit that is ended only by a line break or a marker cannot move to the middle of a line.
+    Neither can a labeled unit, unless every unit has a label.
+    """
+    ends_at_boundary = [bool(UNIT_BOUNDARY_PATTERN.match(text, span.end)) for span in passage.spans]
+    starts_at_boundary = [True, *ends_at_boundary[:-1]]
+    labels = labels_of(passage.sentences)
+    for position, unit in enumerate(order):
+        loses_boundary = ends_at_boundary[unit] and not ends_at_boundary[position]
+        if loses_boundary and not is_finished(passage.sentences[unit]):
+            return False
+        if labels[unit] and not starts_at_boundary[position] and not all(labels):
+            return False
+    return True
 
 
-def moves(text: str, passage: Passage, order: Sequence[int]) -> Iterator[Edit]:
-    """What stands between units stays, and so do an item's bullet and number."""
-    for slot, unit in zip(passage.spans, (passage.spans[i] for i in order), strict=True):
-        if unit != slot:
-            moved = text[unit.start : unit.end]
-            if unit.indent != slot.indent:
-                indented = rf"(?<=[\r\n]) {{{unit.indent}}}(?=[^\r\n])"
-                moved = re.sub(indented, " " * slot.indent, moved)
-            yield slot.start, slot.end, moved
+def reordering_edits(text: str, passage: Passage, order: Sequence[int]) -> Iterator[Edit]:
+    """Yield the edits that put a passage in an order.
+
+    The text between units stays in place, and so does a list item's bullet or number.
+    """
+    for target, unit in zip(passage.spans, order, strict=True):
+        source = passage.spans[unit]
+        if source == target:
+            continue
+        unit_text = text[source.start : source.end]
+        if source.indent != target.indent:
+            # The old indent at the start of each later line that is not empty. It must change
+            # when, for example, item "9." becomes item "10.".
+            indent_pattern = rf"(?<=[\r\n]) {{{source.indent}}}(?=[^\r\n])"
+            unit_text = re.sub(indent_pattern, " " * target.indent, unit_text)
+        yield target.start, target.end, unit_text
 
 
 def changed(text: str, changes: list[Change]) -> str:
-    return edited(text, (edit for change in changes for edit in change.edits))
+    """Return the text with the edits of all the changes applied."""
+    return apply_edits(text, (edit for change in changes for edit in change.edits))
 
 
-def edited(text: str, edits: Iterable[Edit]) -> str:
-    pieces: list[str] = []
-    done = 0
-    for start, end, new in sorted(edits):
-        pieces += text[done:start], new
-        done = end
-    return "".join([*pieces, text[done:]])
+def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+    """Apply edits that do not overlap. All their offsets refer to the original text."""
+    pieces = []
+    copied_until = 0
+    for start, end, replacement in sorted(edits):
+        pieces += [text[copied_until:start], replacement]
+        copied_until = end
+    return "".join([*pieces, text[copied_until:]])
 
 
 def difference(file: UserFile, text: str) -> bytes:
-    """Return a unified diff from the file to `text`."""
-    old, new = file.content, file.encoded(text)
-    if b"\0" in old:  # no patch can be in UTF-16
-        old, new = file.decoded.text.encode(), text.encode()
-    before, after = (re.findall(rb".*\n|.+", content) for content in (old, new))
+    """Return a unified diff from the file to `text`, in the file's encoding if possible."""
+    old_content = file.content
+    new_content = file.encoded(text)
+    if b"\0" in old_content:  # a patch cannot be in UTF-16, so use UTF-8
+        old_content = file.decoded.text.encode()
+        new_content = text.encode()
+    line_pattern = rb".*\n|.+"  # a line with its newline, or a last line that has none
+    old_lines = re.findall(line_pattern, old_content)
+    new_lines = re.findall(line_pattern, new_content)
     name = os.fsencode(str(file))
-    lines = difflib.diff_bytes(difflib.unified_diff, before, after, name, name)
-    unended = b"\n\\ No newline at end of file\n"
-    return b"".join(line if line.endswith(b"\n") else line + unended for line in lines)
+    diff = difflib.diff_bytes(difflib.unified_diff, old_lines, new_lines, name, name)
+    no_newline_note = b"\n\\ No newline at end of file\n"
+    return b"".join(line if line.endswith(b"\n") else line + no_newline_note for line in diff)

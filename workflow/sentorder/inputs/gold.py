@@ -1,4 +1,4 @@
-"""The right order of a user's documents: that of their sentences, unless a column gives it."""
+"""Find the gold order of a user's documents: the order as written, unless an answer gives one."""
 
 import logging
 import re
@@ -7,142 +7,203 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from sentorder.inputs.answers import ANSWER_COLUMNS, answer_of, as_indices, gathered, is_permutation
+from sentorder.inputs.answers import (
+    ANSWER_COLUMNS,
+    is_permutation,
+    merge_numbered_columns,
+    parse_answer,
+    parse_indices,
+)
 from sentorder.inputs.cells import cell_sentences
-from sentorder.inputs.columns import column_name
+from sentorder.inputs.columns import normalize_column_name
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.passages import Passage
 from sentorder.inputs.reading import read
 from sentorder.support.errors import InputError
 from sentorder.text.labels import label_indices
 
-ROWS_SAMPLED = 200
-RIGHT = re.compile("order|target|orig|gold|correct|label|output|reference")
+MAX_SAMPLED_ROWS = 200
+# Part of the name of a column that may hold the gold order, such as "target_text".
+GOLD_NAME_PATTERN = re.compile("order|target|orig|gold|correct|label|output|reference")
+# The start of a column name such as "shuffled", "scrambled_text" or "jumble".
+SHUFFLED_NAME_PATTERN = re.compile("shuf|scrambl|jumbl")
 
 log = logging.getLogger(__name__)
 
 
 def read_with_answers(file: UserFile) -> list[Passage]:
-    """Return the documents of a file, each knowing what gives its right order."""
+    """Return the documents of a file, with `answer` set on those whose gold order is given."""
     documents = read(file).passages
-    if file.is_table and (column := answer_column(documents, file)):
+    column = find_answer_column(documents, file) if file.is_table else None
+    if column:
         log.info("The right order of %s is in `%s`, as indices from first to last.", file, column)
         for document in documents:
             document.answer = column
     return documents
 
 
-def answer_column(documents: list[Passage], file: UserFile) -> str | None:
-    """A column of another name may hold the order, each sentence's position, or neither."""
-    sample = [document for document in documents if len(document.sentences) > 1][:ROWS_SAMPLED]
-    named = file.reading.answer and column_name(file.reading.answer)
-    if not sample or named == "none":
+def find_answer_column(documents: list[Passage], file: UserFile) -> str | None:
+    """Return the column that holds the gold order, or None if the sentences are in order.
+
+    A column of orders under an unknown name is refused: it may hold the gold order, each
+    sentence's position, or neither.
+    """
+    sample = [document for document in documents if len(document.sentences) > 1][:MAX_SAMPLED_ROWS]
+    requested_column = file.reading.answer
+    if requested_column:
+        requested_column = normalize_column_name(requested_column)
+    if not sample or requested_column == "none":
         return None
-    names, has_rows = gathered(sample[0].row), not sample[0].columns
-    if named and (named not in names or not has_rows):
-        raise InputError(f"{file} has no column `{named}` of whole orders. Correct --answer.")
-    if named or has_a_shuffled_copy(sample[0].row):
-        return named
-    counts = Counter(name for document in sample for name in order_columns(document))
-    orders = [name for name, count in counts.items() if 2 * count > len(sample)]
-    if answer := next((name for name in ANSWER_COLUMNS if name in orders and has_rows), None):
-        return answer
-    if "optimal" in names or ("position" in names and not has_rows):  # it is in order already
-        return None
-    if orders:
-        cure = f"pass --answer {orders[0]}" if has_rows else "rename it `position`"
-        what = "lists the sentences from first to last" if has_rows else "numbers the sentences"
+    first_row = merge_numbered_columns(sample[0].row)
+    has_row_per_document = not sample[0].columns
+    if requested_column and (requested_column not in first_row or not has_row_per_document):
         raise InputError(
-            f"{file}: `{orders[0]}` looks like an order. If it {what}, {cure}. If they are in "
-            "their right order already, pass --answer none."
+            f"{file} has no column `{requested_column}` with an order in each cell. "
+            "Correct --answer."
         )
-    for name in (name for name in names if name in ANSWER_COLUMNS):
-        log.warning("Warning: `%s` in %s holds no orders, and is not used.", name, file)
+    if requested_column or has_shuffled_copy(sample[0].row):
+        return requested_column
+    counts = Counter(name for document in sample for name in columns_with_orders(document))
+    order_columns = [name for name, count in counts.items() if 2 * count > len(sample)]
+    if has_row_per_document:
+        for name in ANSWER_COLUMNS:
+            if name in order_columns:
+                return name
+    # The output of `sentorder order` is already in order, and so are rows sorted by `position`.
+    if "optimal" in first_row or ("position" in first_row and not has_row_per_document):
+        return None
+    if order_columns:
+        if has_row_per_document:
+            hint = f"If it lists the sentences from first to last, pass --answer {order_columns[0]}"
+        else:
+            hint = "If it numbers the sentences, rename it `position`"
+        raise InputError(
+            f"{file}: `{order_columns[0]}` looks like an order. {hint}. If they are in their "
+            "right order already, pass --answer none."
+        )
+    for name in first_row:
+        if name in ANSWER_COLUMNS:
+            log.warning("Warning: `%s` in %s holds no orders, and is not used.", name, file)
     return None
 
 
-def has_a_shuffled_copy(row: dict[str, Any]) -> bool:
-    """If so, the text is in its right order, and any indices count the copy."""
+def has_shuffled_copy(row: dict[str, Any]) -> bool:
+    """Return whether a row has both the original text and a shuffled copy of it.
+
+    If so, the text is in gold order, and any indices in the row refer to the copy.
+    """
     has_original = "sentences" in row or ("text" in row and "shuf_sents" not in row)
-    return has_original and shuffled_copy(row) is not None
+    return has_original and find_shuffled_column(row) is not None
 
 
-def shuffled_copy(row: dict[str, Any]) -> str | None:
-    """Return the column of a shuffled copy, which is text or a list, and no flag, seed or date."""
+def find_shuffled_column(row: dict[str, Any]) -> str | None:
+    """Return the column that holds shuffled text, ignoring a shuffling flag, seed or date."""
     for name, cell in row.items():
-        if re.match("shuf|scrambl|jumbl", name) and as_indices(cell) is None:
+        if SHUFFLED_NAME_PATTERN.match(name) and parse_indices(cell) is None:
             text = str(cell)
-            if re.search(r"[^\W\d]{2}", text) and re.search(r"[ \[]", text):
+            has_two_letters_in_a_row = re.search(r"[^\W\d]{2}", text)
+            is_phrase_or_list = " " in text or "[" in text
+            if has_two_letters_in_a_row and is_phrase_or_list:
                 return name
     return None
 
 
-def numbers_of(document: Passage) -> list[int]:
-    """Return the index by which an answer names each sentence: its label's, or its place."""
-    return label_indices(document.sentences) or document.as_given([*range(len(document.sentences))])
+def sentence_numbering(document: Passage) -> list[int]:
+    """Return the index, from 0, by which an answer refers to each sentence.
+
+    It is the rank of the sentence's label if all have labels, and else its index in the input.
+    """
+    if label_ranks := label_indices(document.sentences):
+        return label_ranks
+    return document.as_given(list(range(len(document.sentences))))
 
 
-def order_columns(document: Passage) -> Iterator[str]:
-    for name, cell in (document.columns or gathered(document.row)).items():
-        order = answer_in(cell, document, name in ANSWER_COLUMNS or bool(RIGHT.search(name)))
-        if not order and name in ANSWER_COLUMNS and len(indices := answer_of(cell) or []) > 2:
-            # An answer that does not fit its row is still one, and `gold_indices` refuses the row.
-            order = indices if is_permutation(indices) else None
-        if order and (order != sorted(order) or name in ANSWER_COLUMNS):
+def columns_with_orders(document: Passage) -> Iterator[str]:
+    """Yield the columns that hold an order of this document's sentences.
+
+    An order that only counts upward is ignored, unless its column is one of `ANSWER_COLUMNS`.
+    """
+    cells = document.columns or merge_numbered_columns(document.row)
+    for name, cell in cells.items():
+        is_answer_column = name in ANSWER_COLUMNS
+        may_be_text = is_answer_column or bool(GOLD_NAME_PATTERN.search(name))
+        order = resolve_answer(cell, document, may_be_text)
+        if not order and is_answer_column:
+            # A permutation that does not fit its row is still an answer. `gold_indices` then
+            # refuses the row.
+            indices = parse_answer(cell) or []
+            if len(indices) > 2 and is_permutation(indices):
+                order = indices
+        if order and (order != sorted(order) or is_answer_column):
             yield name
 
 
-def answer_in(cell: Any, document: Passage, may_be_text: bool = True) -> list[int] | None:
-    slots = numbers_of(document)
+def resolve_answer(cell: Any, document: Passage, may_be_text: bool = True) -> list[int] | None:
+    """Convert an answer to indices into `document.sentences`, or return None if it does not fit.
+
+    The answer may count from 0 or from 1. With `may_be_text`, it may also have words around its
+    indices, or be the sentences themselves.
+    """
+    numbering = sentence_numbering(document)
     if may_be_text:
         with suppress(InputError):
-            written = cell_sentences(cell, "sentences", document.place)
-            if sorted(written) == sorted(document.sentences):
-                return match(written, document.sentences)
-    if (indices := answer_of(cell) if may_be_text else as_indices(cell)) is not None:
-        for start in (0, 1):
-            kept = [index - start for index in indices if index - start in slots]
-            # An answer may count the empty items of a list. An empty column is a lost sentence.
-            may_count_more = is_permutation(indices) and not document.missing
-            may_count_more &= len(indices) <= document.listed
-            if sorted(kept) == sorted(slots) and (may_count_more or len(kept) == len(indices)):
-                return list(map(slots.index, kept))
+            sentences = cell_sentences(cell, "sentences", document.place)
+            if sorted(sentences) == sorted(document.sentences):
+                return match(sentences, document.sentences)
+    indices = parse_answer(cell) if may_be_text else parse_indices(cell)
+    if indices is None:
+        return None
+    # An answer may count the empty items of a list, but an empty column is a lost sentence.
+    may_count_empty_items = (
+        is_permutation(indices)
+        and not document.missing_sentences
+        and len(indices) <= document.input_length
+    )
+    for base in (0, 1):
+        present = [index - base for index in indices if index - base in numbering]
+        uses_all_indices = len(present) == len(indices)
+        if sorted(present) == sorted(numbering) and (may_count_empty_items or uses_all_indices):
+            return list(map(numbering.index, present))
     return None
 
 
 def gold_indices(document: Passage) -> list[int]:
-    """Return the sentences' indices in the right order."""
-    is_rebart = "shuf_sents" in document.row and not has_a_shuffled_copy(document.row)
-    answer = document.answer or ("orig_sents" if is_rebart else None)
-    is_too_short = len(document.sentences) < 2 and answer != "orig_sents"
-    if not answer or is_too_short:
-        # Empty cells at the end only pad a shorter document.
-        last = max(document.slots or [len(document.sentences)])
-        refuse_missing(document, [slot for slot in document.missing if slot < last])
-        return list(range(len(document.sentences)))
-    cell = gathered(document.row).get(answer)
-    if (order := answer_in(cell, document)) is None:
-        size = len(answer_of(cell) or ())
-        refuse_missing(document, [slot for slot in document.missing if slot < size])
-        what = f"the line '{document.row[answer][:40]}'" if document.spans else f"`{answer}`"
+    """Return the indices into `document.sentences` in gold order, from first to last."""
+    column = document.answer
+    is_rebart = "shuf_sents" in document.row and not has_shuffled_copy(document.row)
+    if not column and is_rebart:
+        column = "orig_sents"
+    size = len(document.sentences)
+    is_too_short = size < 2 and column != "orig_sents"
+    if not column or is_too_short:
+        # Empty cells after the last sentence only pad a shorter document.
+        refuse_missing_sentence(document, before=max(document.slots or [size]))
+        return list(range(size))
+    cell = merge_numbered_columns(document.row).get(column)
+    order = resolve_answer(cell, document)
+    if order is None:
+        refuse_missing_sentence(document, before=len(parse_answer(cell) or ()))
+        source = f"the line '{document.row[column][:40]}'" if document.spans else f"`{column}`"
         raise InputError(
-            f"{document.place}: {what} must list each of the {len(document.sentences)} "
-            "sentences, or their indices, once. Correct it."
+            f"{document.place}: {source} must list each of the {size} sentences, or their "
+            "indices, once. Correct it."
         )
     return order
 
 
-def refuse_missing(document: Passage, slots: list[int]) -> None:
-    if slots:
-        raise InputError(
-            f"{document.place}: sentence {document.missing[slots[0]]} is missing. Fill it in, or "
-            "remove the row."
-        )
+def refuse_missing_sentence(document: Passage, before: int) -> None:
+    """Refuse a document that has an empty sentence cell at an input index below `before`."""
+    for index, sentence_number in document.missing_sentences.items():
+        if index < before:
+            raise InputError(
+                f"{document.place}: sentence {sentence_number} is missing. Fill it in, or remove "
+                "the row."
+            )
 
 
 def match(texts: list[str], units: list[str]) -> list[int]:
-    """Return the index of each text among `units`, using each unit once."""
-    places = defaultdict(list)
+    """Return the index of each text in `units`. Duplicates get their indices in ascending order."""
+    unused_indices = defaultdict(list)
     for index, unit in reversed(list(enumerate(units))):
-        places[unit].append(index)
-    return [places[text].pop() for text in texts]
+        unused_indices[unit].append(index)
+    return [unused_indices[text].pop() for text in texts]

@@ -1,12 +1,12 @@
-"""A text with one more unit, written as its neighbours are."""
+"""Insert a new unit into a text, formatted like its neighbors."""
 
 import logging
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sentorder.inputs.editing import Edit, edited, moves
-from sentorder.inputs.markdown.passages import CHECK_BOX
+from sentorder.inputs.editing import Edit, apply_edits, reordering_edits
+from sentorder.inputs.markdown.blocks import CHECK_BOX_PATTERN
 from sentorder.inputs.passages import FileContents, Passage, Span
 from sentorder.support.errors import InputError
 from sentorder.support.limits import MAX_SENTENCES
@@ -14,60 +14,101 @@ from sentorder.text.endings import is_finished
 from sentorder.text.markers import ANY_MARKER, marker_in
 from sentorder.text.sentences import LINE_END
 
-# What stands between two sentences of a line, such as " <eos> " or " </s> <s> ".
-MARKED_GAP = re.compile(rf"(?i)(?<=[^\s>]) *(?:{ANY_MARKER.pattern} *)+(?=[^\s<])")
+# The markers and spaces between two sentences on one line, such as " <eos> " or " </s> <s> ".
+MARKER_SEPARATOR_PATTERN = re.compile(rf"(?i)(?<=[^\s>]) *(?:{ANY_MARKER.pattern} *)+(?=[^\s<])")
+# A bullet or number at the start of a text, such as "- " or "2. ".
+LEADING_LIST_MARKER_PATTERN = re.compile(r"^\s*(?:[-+*]|\d+[.)]) +")
 
 log = logging.getLogger(__name__)
 
 
-def with_unit(contents: FileContents, places: Sequence[tuple[Passage, int]], new: str) -> str:
-    """Put the unit in each passage, at its position there. A draft has only one such place."""
-    text, lines = contents.text, LINE_END.split(new.strip())
-    line_end = found[0] if (found := LINE_END.search(text)) else "\n"
+def with_unit(contents: FileContents, targets: Sequence[tuple[Passage, int]], unit: str) -> str:
+    """Return the file's text with `unit` inserted at each (passage, position) of `targets`.
+
+    The position is the number of units that come before the new one. A draft has only one target.
+    """
+    text = contents.text
+    lines = LINE_END.split(unit.strip())
+    first_line_end = LINE_END.search(text)
+    line_end = first_line_end[0] if first_line_end else "\n"
     if not contents.is_draft:
-        in_line = found[0] if (found := MARKED_GAP.search(text)) and marker_in(text) else " "
-        gap = line_end if contents.layout == "sentences" else in_line
-        return edited(text, [beside(p, at, " ".join(lines), gap) for p, at in places if p.spans])
-    passage, position = places[0]
-    if passage.is_labelled:
+        separator = line_end if contents.layout == "sentences" else inline_separator(text)
+        edits = [
+            insertion_edit(passage, position, " ".join(lines), separator)
+            for passage, position in targets
+            if passage.spans
+        ]
+        return apply_edits(text, edits)
+    passage, position = targets[0]
+    if passage.is_labeled:
         first, second = passage.spans[:2]
-        gap = text[first.end : second.start]
-        return edited(text, [beside(passage, position, line_end.join(lines), gap)])
-    if passage.units == "items":
-        return with_item(text, passage, position, lines, line_end)
-    joint, gap = (" ", " ") if passage.units == "sentences" else (line_end, line_end * 2)
-    return edited(text, [beside(passage, position, joint.join(lines), gap)])
+        unit_text = line_end.join(lines)
+        separator = text[first.end : second.start]
+    elif passage.units == "items":
+        return insert_list_item(text, passage, position, lines, line_end)
+    elif passage.units == "sentences":
+        unit_text = " ".join(lines)
+        separator = " "
+    else:
+        unit_text = line_end.join(lines)
+        separator = line_end * 2
+    return apply_edits(text, [insertion_edit(passage, position, unit_text, separator)])
 
 
-def beside(passage: Passage, position: int, unit: str, gap: str) -> Edit:
+def inline_separator(text: str) -> str:
+    """Return what separates sentences on one line of a text: its markers, or else a space."""
+    separator = MARKER_SEPARATOR_PATTERN.search(text)
+    return separator[0] if separator and marker_in(text) else " "
+
+
+def insertion_edit(passage: Passage, position: int, unit: str, separator: str) -> Edit:
+    """Return the edit that inserts a unit and its separator after `position` units."""
     if position:
         end = passage.spans[position - 1].end
-        return end, end, gap + unit
+        return end, end, separator + unit
     start = passage.spans[0].start
-    return start, start, unit + gap
+    return start, start, unit + separator
 
 
-def with_item(text: str, passage: Passage, position: int, lines: list[str], line_end: str) -> str:
-    """Add it last and then move it, which leaves the numbers in order."""
-    *others, last = passage.spans
-    first, marker = (text[s.start - s.indent : s.start] for s in (passage.spans[0], last))
-    if CHECK_BOX.match(text, last.start) and not CHECK_BOX.match(lines[0]):
+def insert_list_item(
+    text: str, passage: Passage, position: int, lines: list[str], line_end: str
+) -> str:
+    """Insert a list item by appending it and then moving it, which keeps the numbers in order."""
+    last = passage.spans[-1]
+    if CHECK_BOX_PATTERN.match(text, last.start) and not CHECK_BOX_PATTERN.match(lines[0]):
         lines[0] = f"[ ] {lines[0]}"
-    step = int(marker != first or not others)  # a list may give every item the same number
-    marker = re.sub(r"\d+", lambda number: str(int(number[0]) + step), marker)
-    gap = text[others[-1].end : last.start - last.indent] if others else ""
-    opening = line_end * (2 if len(LINE_END.findall(gap)) > 1 else 1) + marker
+    marker = next_list_marker(text, passage.spans)
+    line_breaks = line_end * 2 if is_loose_list(text, passage.spans) else line_end
+    prefix = line_breaks + marker
     item = (line_end + " " * len(marker)).join(lines)
-    longer = edited(text, [(last.end, last.end, opening + item)])
-    start = last.end + len(opening)
-    spans = [*passage.spans, Span(start, start + len(item), last.line, len(marker))]
+    extended_text = apply_edits(text, [(last.end, last.end, prefix + item)])
+    start = last.end + len(prefix)
+    item_span = Span(start, start + len(item), last.line, len(marker))
+    extended_passage = replace(passage, spans=[*passage.spans, item_span])
     order = list(range(len(passage.spans)))
     order.insert(position, len(order))
-    return edited(longer, moves(longer, replace(passage, spans=spans), order))
+    return apply_edits(extended_text, reordering_edits(extended_text, extended_passage, order))
+
+
+def next_list_marker(text: str, items: list[Span]) -> str:
+    """Return the bullet or number, with its spaces, for an item that is appended to a list."""
+    first_marker = text[items[0].start - items[0].indent : items[0].start]
+    last_marker = text[items[-1].start - items[-1].indent : items[-1].start]
+    # A list may give every item the same number.
+    step = 0 if len(items) > 1 and last_marker == first_marker else 1
+    return re.sub(r"\d+", lambda number: str(int(number[0]) + step), last_marker)
+
+
+def is_loose_list(text: str, items: list[Span]) -> bool:
+    """Return whether a blank line separates the last two items of a list."""
+    if len(items) < 2:
+        return False
+    gap = text[items[-2].end : items[-1].start - items[-1].indent]
+    return len(LINE_END.findall(gap)) > 1
 
 
 def check_draft(draft: FileContents) -> None:
-    """Refuse a draft that has no units to put a new one among, or too many."""
+    """Refuse a draft that has no units to insert among, or too many."""
     count = sum(len(passage.sentences) for passage in draft.passages)
     if not count:
         raise InputError(f"{draft.file} has no such units to insert among. Try other --units.")
@@ -79,8 +120,11 @@ def check_draft(draft: FileContents) -> None:
 
 
 def as_written(text: str, contents: FileContents) -> str:
-    """A new item takes its list's own marker."""
+    """Return the text to insert. A list item loses its marker, since it will take the list's.
+
+    Warn if a sentence that goes into a draft has no final punctuation.
+    """
     units = contents.passages[0].units
     if contents.is_draft and units == "sentences" and not is_finished(text.strip()):
-        log.warning("Warning: the new sentence ends in no stop, so it runs into the next.")
-    return re.sub(r"^\s*(?:[-+*]|\d+[.)]) +", "", text) if units == "items" else text
+        log.warning("Warning: the new sentence has no final punctuation, so it runs into the next.")
+    return LEADING_LIST_MARKER_PATTERN.sub("", text) if units == "items" else text

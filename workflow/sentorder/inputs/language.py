@@ -1,4 +1,4 @@
-"""What a model may be given of a file, by the languages that it knows."""
+"""Check the language of a file's passages against the languages that a model was trained on."""
 
 import logging
 from collections.abc import Iterable
@@ -8,27 +8,31 @@ from itertools import islice
 from sentorder.inputs.passages import FileContents, Passage
 from sentorder.text.languages import Languages, other_language, require_language
 
-UNITS_SAMPLED = 200
+MAX_SAMPLED_UNITS = 200
 
 log = logging.getLogger(__name__)
 
 
-def require_mostly_known(passages: Iterable[Passage], name: object, known: Languages) -> None:
+def require_mostly_known(passages: Iterable[Passage], name: object, languages: Languages) -> None:
+    """Refuse a file whose first units, taken together, are clearly in none of `languages`."""
     units = (unit for passage in passages for unit in passage.sentences)
-    require_language(list(islice(units, UNITS_SAMPLED)), name, known)
+    require_language(list(islice(units, MAX_SAMPLED_UNITS)), name, languages)
 
 
-def known_part(contents: FileContents, known: Languages) -> FileContents:
-    """Leave out a draft's passages in another language, and refuse any other text in one."""
-    require_mostly_known(contents.passages, contents.file, known)
-    kept = []
+def known_part(contents: FileContents, languages: Languages) -> FileContents:
+    """Drop, with a warning, the passages of a draft that are clearly in none of `languages`.
+
+    Refuse a draft that is mostly in another language, and any other file with such a passage.
+    """
+    require_mostly_known(contents.passages, contents.file, languages)
+    kept_passages = []
     for passage in contents.passages:
         if not contents.is_draft:
-            require_language(passage.sentences, passage.place, known)
-        elif passage.can_move and (language := other_language(passage.sentences, known)):
+            require_language(passage.sentences, passage.place, languages)
+        elif passage.can_move and (language := other_language(passage.sentences, languages)):
             log.warning(
                 "Warning: %s: left as it is, since it reads as '%s'.", passage.place, language
             )
             continue
-        kept.append(passage)
-    return replace(contents, passages=kept)
+        kept_passages.append(passage)
+    return replace(contents, passages=kept_passages)

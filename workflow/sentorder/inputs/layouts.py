@@ -1,4 +1,7 @@
-"""The lines and blocks of plain text, and which of three layouts they are in."""
+"""Split plain text into lines and blocks, and guess which of the three layouts it has.
+
+A block is a run of non-blank lines.
+"""
 
 import re
 from collections.abc import Iterator
@@ -12,28 +15,41 @@ from sentorder.text.markers import marker_in
 from sentorder.text.prose import INNER_STOP, sentences_of
 
 Layout = Literal["sentences", "paragraphs", "lines"]
-LAYOUTS = {
+LAYOUT_DESCRIPTIONS = {
     "sentences": "a sentence a line, with blank lines between documents",
     "paragraphs": "prose, with blank lines between documents",
     "lines": "prose, a document a line",
 }
-LINE = re.compile(r"\ufeff?([^\r\n]*)(?:\r\n?|\n|\Z)")
-# What `sentorder order --confidence` writes above a document.
-REMARK = re.compile(r"# (confidence (\d\.\d+|unknown: .*)|next best \d\.\d+:[ \d]+)")
-GOES_ON = re.compile(r"(\w-|\b(an?|the|of|to|by|for|from|and|or))$")
-# A splitter finds an end inside a few lines even of text that is already split.
-PROSE_SHARE = 0.2
-WRAPPED_SHARE, WIDEST_WRAP = 0.3, 200
-LINES_SAMPLED, CHARACTERS_SAMPLED = 500, 2000
-STOP = re.compile(r"\w{3}[.?!](?!\w)")
-LINES_WITH_A_MARKER = 10  # the first few documents may have one sentence each
-TITLE_WORDS = 12
-TITLE_CHARACTERS = 100
+# One line with any line ending. The group is its text, without a byte-order mark.
+LINE_PATTERN = re.compile(r"\ufeff?([^\r\n]*)(?:\r\n?|\n|\Z)")
+# What `sentorder order` writes above a document: "# confidence 0.93" or "# next best 0.04: 2 1 3".
+CONFIDENCE_COMMENT_PATTERN = re.compile(
+    r"# (confidence (\d\.\d+|unknown: .*)|next best \d\.\d+:[ \d]+)"
+)
+# A line ending that must continue: a hyphenated word, an article, a preposition or a conjunction.
+CONTINUING_END_PATTERN = re.compile(r"(\w-|\b(an?|the|of|to|by|for|from|and|or))$")
+# The end of a sentence anywhere in a line. Requiring three characters skips "Dr." and "1.".
+SENTENCE_END_PATTERN = re.compile(r"\w{3}[.?!](?!\w)")
+
+# Texts are prose if more than this share of them have several sentences. It is above zero because
+# the splitter finds a boundary inside a few lines even of text that is already split.
+MIN_PROSE_SHARE = 0.2
+# Text is hard-wrapped if more than this share of its line breaks are clearly in mid-sentence.
+MIN_WRAPPED_SHARE = 0.3
+MAX_WRAP_WIDTH = 200
+MAX_SAMPLED_LINES = 500
+MAX_SAMPLED_CHARACTERS = 2000  # of each line
+# Several lines are searched for a marker, since the first documents may have one sentence each.
+MAX_MARKER_SEARCH_LINES = 10
+MAX_TITLE_LINE_WORDS = 12
+MAX_TITLE_LINE_CHARACTERS = 100
 
 
 class Line(NamedTuple):
+    """One line of a text, without its leading and trailing whitespace."""
+
     number: int  # from 1
-    start: int  # of `text`, which has no outer spaces
+    start: int  # the offset of `text` in the whole text
     text: str
 
     @property
@@ -41,62 +57,93 @@ class Line(NamedTuple):
         return self.start + len(self.text)
 
 
-class Guess(NamedTuple):
+class LayoutGuess(NamedTuple):
+    """A guessed layout."""
+
     layout: Layout
-    is_sure: bool = True  # if not, its lines may be the units
+    is_certain: bool = True  # if not, each line could also be one unit
 
 
-def blocks(text: str) -> Iterator[list[Line]]:
+def split_blocks(text: str) -> Iterator[list[Line]]:
+    """Yield each run of non-blank lines, skipping the comments that `sentorder order` writes."""
     lines = (
-        Line(number, found.end(1) - len(found[1].lstrip()), found[1].strip())
-        for number, found in enumerate(LINE.finditer(text), 1)
+        Line(number, match.end(1) - len(match[1].lstrip()), match[1].strip())
+        for number, match in enumerate(LINE_PATTERN.finditer(text), 1)
     )
-    kept = (line for line in lines if not REMARK.fullmatch(line.text))
-    return (list(block) for is_filled, block in groupby(kept, lambda n: bool(n.text)) if is_filled)
+    uncommented = (line for line in lines if not CONFIDENCE_COMMENT_PATTERN.fullmatch(line.text))
+    for has_text, block in groupby(uncommented, lambda line: bool(line.text)):
+        if has_text:
+            yield list(block)
 
 
-def guess_layout(text: str, language: str = "en") -> Guess:
-    opening = islice(blocks(text[: LINES_SAMPLED * CHARACTERS_SAMPLED]), LINES_SAMPLED)
-    found = [[line.text for line in block[:LINES_SAMPLED]] for block in opening]
-    if any(marker_in(line) for block in found[:2] for line in block[:LINES_WITH_A_MARKER]):
-        return Guess("lines")
-    if is_wrapped(found):
-        return Guess("paragraphs")
-    lone, runs = [b[0] for b in found if len(b) == 1], [b for b in found if len(b) > 1]
-    if sum(has_several(line, language) for line in lone) > max(len(runs) - 1, len(lone) // 20):
-        return Guess("paragraphs")
-    # A line with a label is one unit, whatever it holds.
-    lines = ["" if label else line for b in runs for line, label in zip(b, labels_of(b))]  # noqa: B905
-    if not is_prose(lines, 0.5, language):
-        return Guess("sentences")
-    return Guess("lines" if len(runs) == 1 else "paragraphs", is_sure=False)
+def guess_layout(text: str, language: str = "en") -> LayoutGuess:
+    """Guess the layout of plain text from its first blocks."""
+    sample = text[: MAX_SAMPLED_LINES * MAX_SAMPLED_CHARACTERS]
+    blocks = []
+    for block in islice(split_blocks(sample), MAX_SAMPLED_LINES):
+        blocks.append([line.text for line in block[:MAX_SAMPLED_LINES]])
+    if any(marker_in(line) for lines in blocks[:2] for line in lines[:MAX_MARKER_SEARCH_LINES]):
+        return LayoutGuess("lines")
+    if is_hard_wrapped(blocks):
+        return LayoutGuess("paragraphs")
+    lone_lines = [lines[0] for lines in blocks if len(lines) == 1]
+    multiline_blocks = [lines for lines in blocks if len(lines) > 1]
+    # A lone line with several sentences is an unwrapped paragraph. They decide the layout if they
+    # are as common as blocks of several lines, and over 5% of the lone lines.
+    paragraph_count = sum(has_several_sentences(line, language) for line in lone_lines)
+    if paragraph_count > max(len(multiline_blocks) - 1, len(lone_lines) // 20):
+        return LayoutGuess("paragraphs")
+    texts = []
+    for lines in multiline_blocks:
+        for line, label in zip(lines, labels_of(lines), strict=True):
+            texts.append("" if label else line)  # a labeled line is one unit, whatever it holds
+    if not is_multi_sentence_prose(texts, 0.5, language):
+        return LayoutGuess("sentences")
+    return LayoutGuess("lines" if len(multiline_blocks) == 1 else "paragraphs", is_certain=False)
 
 
-def is_wrapped(found: list[list[str]]) -> bool:
-    """Say whether many lines stop short in a sentence."""
-    breaks = [
-        (end, start, block[0][0].islower() or bool(label))
-        for block in found
-        for (end, start), label in zip(pairwise(block), labels_of(block)[1:], strict=True)
-    ][:LINES_SAMPLED]
-    short = [each for each in breaks if not is_finished(each[0])]
-    # A small letter tells only in text that has capitals.
-    sure = sum(bool(GOES_ON.search(e)) or (s[0].islower() and not free) for e, s, free in short)
-    likely = sum(len(end) < WIDEST_WRAP and bool(INNER_STOP.search(end)) for end, *_ in short)
-    return sure > WRAPPED_SHARE * len(breaks) or sure + likely > 2 * WRAPPED_SHARE * len(breaks)
+def is_hard_wrapped(blocks: list[list[str]]) -> bool:
+    """Return whether many lines of the blocks end in the middle of a sentence."""
+    line_breaks = []
+    for block in blocks:
+        is_lowercase_text = block[0][0].islower()
+        for (line, next_line), label in zip(pairwise(block), labels_of(block)[1:], strict=True):
+            # A lowercase start shows a continued sentence only in text that uses capitals, and
+            # only if it is not a label such as "b)".
+            continues = next_line[0].islower() and not is_lowercase_text and not label
+            line_breaks.append((line, continues))
+    line_breaks = line_breaks[:MAX_SAMPLED_LINES]
+    certain_count = 0
+    likely_count = 0
+    for line, continues in line_breaks:
+        if is_finished(line):
+            continue
+        if continues or CONTINUING_END_PATTERN.search(line):
+            certain_count += 1
+        if len(line) < MAX_WRAP_WIDTH and INNER_STOP.search(line):
+            likely_count += 1
+    threshold = MIN_WRAPPED_SHARE * len(line_breaks)
+    return certain_count > threshold or certain_count + likely_count > 2 * threshold
 
 
 def looks_like_title(line: str) -> bool:
-    is_short = len(line) <= TITLE_CHARACTERS and len(line.split()) <= TITLE_WORDS
-    goes_on = line[-1] == "," or GOES_ON.search(line) or is_label(line)
-    is_own_line = not (goes_on or line[0].islower() or is_answer_line(line))
-    return is_short and is_own_line and not is_finished(line) and not STOP.search(line)
+    """Return whether a line is short, stands on its own, and has no end of a sentence in it."""
+    if len(line) > MAX_TITLE_LINE_CHARACTERS or len(line.split()) > MAX_TITLE_LINE_WORDS:
+        return False
+    continues = line[-1] == "," or CONTINUING_END_PATTERN.search(line) or is_label(line)
+    if continues or line[0].islower() or is_answer_line(line):
+        return False
+    return not is_finished(line) and not SENTENCE_END_PATTERN.search(line)
 
 
-def has_several(text: str, language: str) -> bool:
-    return len(sentences_of(text[:CHARACTERS_SAMPLED], language)) > 1
+def has_several_sentences(text: str, language: str) -> bool:
+    """Return whether the start of a text splits into more than one sentence."""
+    return len(sentences_of(text[:MAX_SAMPLED_CHARACTERS], language)) > 1
 
 
-def is_prose(texts: list[str], share: float = PROSE_SHARE, language: str = "en") -> bool:
-    several = [has_several(text, language) for text in texts[:LINES_SAMPLED]]
-    return sum(several) > share * len(several)
+def is_multi_sentence_prose(
+    texts: list[str], share: float = MIN_PROSE_SHARE, language: str = "en"
+) -> bool:
+    """Return whether more than `share` of the first texts have several sentences each."""
+    sample = texts[:MAX_SAMPLED_LINES]
+    return sum(has_several_sentences(text, language) for text in sample) > share * len(sample)

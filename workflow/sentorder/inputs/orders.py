@@ -1,4 +1,8 @@
-"""Files of predicted and of gold orders."""
+"""Read files of predicted orders and of gold orders.
+
+With `lenient` (the flag `--repair`), malformed output of a generator is kept as far as possible
+instead of being refused.
+"""
 
 import re
 import reprlib
@@ -11,211 +15,267 @@ from sentorder.inputs.answers import (
     ANSWER_COLUMNS,
     LABEL_COLUMNS,
     PREDICTION_COLUMNS,
-    answer_of,
-    as_indices,
-    gathered,
+    count_indices,
     is_permutation,
-    question_of,
+    merge_numbered_columns,
+    parse_answer,
+    parse_indices,
+    parse_question_id,
 )
 from sentorder.inputs.cells import cell_sentences, checked
-from sentorder.inputs.columns import column_name, is_text_column
+from sentorder.inputs.columns import is_text_column, normalize_column_name
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.gold import (
-    ROWS_SAMPLED,
+    MAX_SAMPLED_ROWS,
+    find_shuffled_column,
     gold_indices,
-    has_a_shuffled_copy,
-    numbers_of,
+    has_shuffled_copy,
     read_with_answers,
-    shuffled_copy,
+    sentence_numbering,
 )
-from sentorder.inputs.order_lines import line_rows
+from sentorder.inputs.order_lines import read_order_lines
 from sentorder.inputs.passages import Passage
-from sentorder.inputs.records import numbered_cells, passage_of, text_column, text_rows
-from sentorder.inputs.rows import rows_of
-from sentorder.inputs.tables import Row
+from sentorder.inputs.records import find_text_column, read_text_rows, row_passage, sentence_cells
+from sentorder.inputs.rows import read_rows
 from sentorder.support.errors import InputError
 from sentorder.text.indices import with_plain_indices
 
-# Other names for the list that a system was given.
-INPUT_COLUMN = re.compile(r"(input|source|src|unordered)\w*|sents|steps|units|lines|paragraphs")
-# Documents with more than this share of orders among their sentences are no documents.
-ORDER_SHARE = 0.1
-BARE_NUMBERS = re.compile(r"\s*\d(?:[\d,;\t .]|[eE][+-]\d)*(\n|$)")
+# Other names for the list of sentences that a system was given, such as "input_sents" or "steps".
+INPUT_COLUMN_PATTERN = re.compile(
+    r"(input|source|src|unordered)\w*|sents|steps|units|lines|paragraphs"
+)
+# A first line of only numbers, such as "2,0,1" or "2.0e+00 1.0e+00": a CSV file with no header.
+NUMBERS_LINE_PATTERN = re.compile(r"\s*\d(?:[\d,;\t .]|[eE][+-]\d)*(\n|$)")
+# Four letters in a row, which tell sentences from indices such as "S2".
+WORD_PATTERN = re.compile(r"[^\W\d]{4}")
+# If more than this share of a file's lines or sentences are orders, it does not hold documents.
+MAX_ORDER_SHARE = 0.1
 
 
 @dataclass
 class Order:
-    place: str
-    indices: list[int] | None = None
+    """One document's predicted or gold order: indices, sentences or both, from first to last."""
+
+    place: str  # where it was read, for messages
+    indices: list[int] | None = None  # as written, so they may count from 0 or from 1
     sentences: list[str] | None = None
-    row: dict[str, Any] = field(default_factory=dict)
-    question: str = ""  # the number or id before it on its line
-    counted: dict[int, str] | None = None  # the sentences beside the indices, by their index
+    row: dict[str, Any] = field(default_factory=dict)  # the table row that it came from
+    question_id: str = ""  # the number or id before it on its line
+    # The sentences in the same row that `indices` refer to, keyed by their index from 0.
+    counted: dict[int, str] | None = None
 
 
 def holds_predictions(file: UserFile, lenient: bool) -> bool:
-    return bool(listed(file, PREDICTION_COLUMNS, lenient))
+    """Return whether a file has a column of predicted orders, or an order on each line."""
+    return bool(read_orders(file, PREDICTION_COLUMNS, lenient))
 
 
 def read_predictions(file: UserFile, lenient: bool = False) -> list[Order]:
-    if orders := listed(file, PREDICTION_COLUMNS, lenient):
+    """Return each predicted order. A file of documents predicts the order that they are in."""
+    orders = read_orders(file, PREDICTION_COLUMNS, lenient)
+    if orders:
         for order in orders:
-            order.counted = counted_sentences(order, file)
+            order.counted = find_indexed_sentences(order, file)
         return orders
-    # An answer is a prediction if it stands alone, as in a submission.
-    if (orders := listed(file, ANSWER_COLUMNS, lenient)) and not has_text(orders[0].row, file):
+    # An answer column with no text beside it holds predictions, as in a submission file.
+    orders = read_orders(file, ANSWER_COLUMNS, lenient)
+    if orders and not has_text(orders[0].row, file):
         return orders
-    return [
-        Order(d.place, None, gold_of(d).sentences if d.answer else d.sentences, d.row)
-        for d in read_with_answers(file)
-    ]
+    predictions = []
+    for document in read_with_answers(file):
+        sentences = gold_order(document).sentences if document.answer else document.sentences
+        predictions.append(Order(document.place, None, sentences, document.row))
+    return predictions
 
 
-def counted_sentences(order: Order, file: UserFile) -> dict[int, str] | None:
-    """Return the sentences that stand beside a prediction's indices, which count them."""
+def find_indexed_sentences(order: Order, file: UserFile) -> dict[int, str] | None:
+    """Return the sentences in a prediction's row that its indices refer to, if there are any."""
     if order.indices is None or order.sentences:
         return None
     row = order.row
-    if copy := shuffled_copy(row):
-        return dict(enumerate(cell_sentences(row[copy], "sentences", order.place)))
-    # In a file of predictions, --column names a column of the gold file.
-    own = replace(file, reading=file.reading.model_copy(update={"column": None}))
-    if not has_text(row, own):
-        lists = (cell for name, cell in row.items() if INPUT_COLUMN.fullmatch(name))
-        units = next((cell for cell in lists if is_list_of_text(cell)), None)
-        return dict(enumerate(checked(units, order.place))) if units else None
-    passage = passage_of(row, order.place, own, sorted(numbered_cells(row)), False)
-    # Prose of another length is a prompt or a reply, and not what was ordered.
-    source = text_column(row, None, order.place)
-    may_be_other_text = source not in (None, "sentences", "shuf_sents")
+    if shuffled_column := find_shuffled_column(row):
+        return dict(enumerate(cell_sentences(row[shuffled_column], "sentences", order.place)))
+    # --column names a column of the gold file, so it does not apply to a file of predictions.
+    file = replace(file, reading=file.reading.model_copy(update={"column": None}))
+    if not has_text(row, file):
+        for name, cell in row.items():
+            if INPUT_COLUMN_PATTERN.fullmatch(name) and is_list_of_sentences(cell):
+                return dict(enumerate(checked(cell, order.place)))
+        return None
+    sentence_numbers = sorted(sentence_cells(row))
+    passage = row_passage(row, order.place, file, sentence_numbers, is_one_sentence=False)
+    # Prose with a different number of sentences is a prompt or a reply, not what was ordered.
+    column = find_text_column(row, None, order.place)
+    may_be_other_text = column not in (None, "sentences", "shuf_sents")
     if may_be_other_text and len(passage.sentences) != len(order.indices):
         return None
-    return dict(zip(numbers_of(passage), passage.sentences, strict=True)) or None
+    return dict(zip(sentence_numbering(passage), passage.sentences, strict=True)) or None
 
 
-def is_list_of_text(cell: Any) -> bool:
+def is_list_of_sentences(cell: Any) -> bool:
+    """Return whether a cell is a list of two or more strings, each with several words."""
     is_list = isinstance(cell, list) and len(cell) > 1
     return is_list and all(isinstance(item, str) and " " in item for item in cell)
 
 
 def refuse_orders(documents: list[Passage]) -> None:
-    """Refuse predictions that could not be read as such, before a model runs on them as text."""
-    sample = [(d, unit) for d in documents[:ROWS_SAMPLED] for unit in d.sentences]
-    orders = [(document, unit) for document, unit in sample if is_an_order(unit)]
-    if len(orders) > ORDER_SHARE * len(sample):
-        document, unit = orders[0]
+    """Refuse documents that are really malformed predictions, before a model runs on them."""
+    sample = documents[:MAX_SAMPLED_ROWS]
+    units = [(document.place, unit) for document in sample for unit in document.sentences]
+    orders = [(place, unit) for place, unit in units if looks_like_order(unit)]
+    if len(orders) > MAX_ORDER_SHARE * len(units):
+        place, unit = orders[0]
         raise InputError(
-            f"{document.place}: {reprlib.repr(unit)} looks like a prediction, but too few lines "
+            f"{place}: {reprlib.repr(unit)} looks like a prediction, but too few lines "
             "are orders. Give an order on each line, or pass --gold and --repair. To run a model "
             "on this text, name it with --model."
         )
 
 
-def is_an_order(text: str) -> bool:
-    indices = indices_of(text) or []
-    is_bare = len(as_indices(text) or ()) > 1
-    return "|||" in text or (is_permutation(indices) and (is_bare or len(indices) > 2))
+def looks_like_order(text: str) -> bool:
+    """Return whether a text has "|||", is a permutation, or mentions one of three or more."""
+    if "|||" in text:
+        return True
+    indices = extract_indices(text) or []
+    return is_permutation(indices) and (count_indices(text) > 1 or len(indices) > 2)
 
 
 def has_text(row: dict[str, Any], file: UserFile) -> bool:
-    names = filter(is_text_column, row)
-    return bool(file.reading.column) or any(not str(row[name]).isdigit() for name in names)
+    """Return whether `--column` is given, or the row has a text column that is not a count."""
+    if file.reading.column:
+        return True
+    return any(is_text_column(name) and not str(cell).isdigit() for name, cell in row.items())
 
 
-def listed(file: UserFile, columns: tuple[str, ...], lenient: bool = False) -> list[Order]:
-    """Return the orders in one of `columns` or in lines of indices; else an empty list."""
-    found = numbered_rows(file, columns)
-    opening = list(islice(found, ROWS_SAMPLED))
-    first, rows = opening[0][1] if opening else {}, chain(opening, found)
-    if not isinstance(first, dict):
-        readable = sum(indices_of(value) is not None for _, value in opening)
-        are_orders = 2 * readable > len(opening)
-        if lenient and not are_orders:  # a generator may fail on most lines, which count as wrong
-            sure = sum(isinstance(value, str) and is_an_order(value) for _, value in opening)
-            are_orders = sure > ORDER_SHARE * len(opening)
-        return [as_order(*row, {}, lenient) for row in rows] if are_orders else []
-    if not (column := next((name for name in columns if name in first), None)):
+def read_orders(file: UserFile, columns: tuple[str, ...], lenient: bool = False) -> list[Order]:
+    """Return the orders in the first of `columns` that a file has, or on its lines, or else []."""
+    remaining_rows = read_order_rows(file, columns)
+    sample = list(islice(remaining_rows, MAX_SAMPLED_ROWS))
+    first_row = sample[0][1] if sample else {}
+    rows = chain(sample, remaining_rows)
+    if not isinstance(first_row, dict):
+        if not are_orders([value for _, value in sample], lenient):
+            return []
+        return [parse_order(place, value, {}, lenient) for place, value in rows]
+    column = next((name for name in columns if name in first_row), None)
+    if not column:
         return []
     orders = []
     for place, row in rows:
         if not isinstance(row, dict) or column not in row:
             raise InputError(f"{place}: there is no `{column}`. Give one on every line.")
-        orders.append(as_order(place, row[column], row, lenient))
+        orders.append(parse_order(place, row[column], row, lenient))
     return orders
 
 
-def numbered_rows(file: UserFile, columns: tuple[str, ...]) -> Iterator[Row]:
-    rows: Iterator[Row]
+def are_orders(values: list[Any], lenient: bool) -> bool:
+    """Return whether most values are orders or, with `lenient`, whether some clearly are."""
+    parsed_count = sum(extract_indices(value) is not None for value in values)
+    if 2 * parsed_count > len(values):
+        return True
+    if not lenient:
+        return False
+    # A generator may fail on most lines, which then count as wrong.
+    clear_count = sum(isinstance(value, str) and looks_like_order(value) for value in values)
+    return clear_count > MAX_ORDER_SHARE * len(values)
+
+
+def read_order_rows(file: UserFile, columns: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
+    """Return the place and value of each row or line. A CSV header must name one of `columns`."""
     if file.is_empty:
         raise InputError(f"{file} is empty. Give a file with text in it.")
-    if not file.is_table or (file.kind == "csv" and BARE_NUMBERS.match(file.text)):
-        rows = line_rows(file)
+    if not file.is_table or (file.kind == "csv" and NUMBERS_LINE_PATTERN.match(file.text)):
+        rows = read_order_lines(file)
     else:
-        rows = rows_of(file, lambda name: name.rstrip("_0123456789") in columns)
-    return ((place, gathered(row) if isinstance(row, dict) else row) for place, row in rows)
+        rows = read_rows(file, lambda name: name.rstrip("_0123456789") in columns)
+    return (
+        (place, merge_numbered_columns(value) if isinstance(value, dict) else value)
+        for place, _, value in rows
+    )
 
 
-def indices_of(value: Any) -> list[int] | None:
-    """Words may surround an order in a text, but not in a list of sentences."""
+def extract_indices(value: Any) -> list[int] | None:
+    """Return the indices in a value. Words may surround them in a text, but not in a list."""
     text = value[0] if isinstance(value, list) and len(value) == 1 else value
-    return answer_of(text) if isinstance(text, str) else as_indices(value)
+    return parse_answer(text) if isinstance(text, str) else parse_indices(value)
 
 
-def as_order(place: str, value: Any, row: dict[str, Any], lenient: bool) -> Order:
-    """If `lenient`, take whatever numbers a generator left in a value."""
-    indices = [] if value in ([], [""]) else indices_of(value)
-    is_text = isinstance(value, list) and len(value) > 1 and all(isinstance(v, str) for v in value)
-    if lenient and indices is None and not (is_text and re.search(r"[^\W\d]{4}", str(value))):
-        indices = list(map(int, re.findall(r"-?\d{1,9}", with_plain_indices(str(value)))))
+def parse_order(place: str, value: Any, row: dict[str, Any], lenient: bool) -> Order:
+    """Parse a value as indices or as a list of sentences. With `lenient`, any numbers will do."""
+    indices = [] if value in ([], [""]) else extract_indices(value)
+    if lenient and indices is None and not is_list_with_words(value):
+        integers = re.findall(r"-?\d{1,9}", with_plain_indices(str(value)))
+        indices = list(map(int, integers))
     if indices is not None:
-        # `sentorder order --json` gives both, and its indices count a file that gold may not be.
-        is_ours = "optimal" in row and "sentences" in row
-        sentences = cell_sentences(row["sentences"], "sentences", place) if is_ours else None
-        return Order(place, indices, sentences, row, "" if row else question_of(str(value)))
+        # `sentorder order --json` gives sentences too. They are needed, because its indices refer
+        # to its input file, which may not be the gold file.
+        sentences = None
+        if "optimal" in row and "sentences" in row:
+            sentences = cell_sentences(row["sentences"], "sentences", place)
+        question_id = "" if row else parse_question_id(str(value))
+        return Order(place, indices, sentences, row, question_id)
     if not isinstance(value, list):
         raise InputError(
-            f"{place}: {reprlib.repr(value):.40} is no list of indices or sentences. Correct it."
+            f"{place}: {reprlib.repr(value):.40} is not a list of indices or sentences. Correct it."
         )
     return Order(place, None, checked(value, place), row)
 
 
-def read_gold(file: UserFile, named: bool) -> list[Order]:
-    """Return each gold order, with its sentences where the file has them."""
-    # Beside a shuffled copy, or with `--answer none`, a file's own sentences are in order.
-    if file.is_table and (file.reading.answer == "none" or has_a_shuffled_copy(first_row(file))):
-        named = True
-    if named and file.is_table and has_text(first_row(file), file):
-        documents = read_with_answers(file)
-        if documents[0].answer or not {"gold", "orig_sents"} & set(documents[0].row):
-            return list(map(gold_of, documents))
+def is_list_with_words(value: Any) -> bool:
+    """Return whether a value is a list of two or more strings with a word somewhere in it."""
+    is_list = isinstance(value, list) and len(value) > 1
+    are_strings = is_list and all(isinstance(item, str) for item in value)
+    return are_strings and bool(WORD_PATTERN.search(str(value)))
+
+
+def read_gold(file: UserFile, is_gold_file: bool) -> list[Order]:
+    """Return each gold order, with its sentences where the file has them.
+
+    `is_gold_file` means that the user gave the file as `--gold`. Otherwise it is the file of
+    predictions, and the result is empty unless that file also gives the gold orders.
+    """
     answer = file.reading.answer
-    names = (column_name(answer),) if answer else ANSWER_COLUMNS
-    orders = listed(file, names) or listed_as_labels(file)
-    if not named and (not orders or not orders[0].row):
+    # With `--answer none`, or beside a shuffled copy, the file's own sentences are in gold order.
+    if file.is_table and (answer == "none" or has_shuffled_copy(read_first_row(file))):
+        is_gold_file = True
+    if is_gold_file and file.is_table and has_text(read_first_row(file), file):
+        documents = read_with_answers(file)
+        has_gold_column = "gold" in documents[0].row or "orig_sents" in documents[0].row
+        if documents[0].answer or not has_gold_column:
+            return list(map(gold_order, documents))
+    columns = (normalize_column_name(answer),) if answer else ANSWER_COLUMNS
+    orders = read_orders(file, columns)
+    if not orders:
+        orders = read_label_orders(file)
+    # In a file of predictions, bare lines of indices are the predictions themselves.
+    if not is_gold_file and (not orders or not orders[0].row):
         return []
     if orders and "shuf_sents" not in orders[0].row:
         return orders
-    return list(map(gold_of, read_with_answers(file)))
+    return list(map(gold_order, read_with_answers(file)))
 
 
-def listed_as_labels(file: UserFile) -> list[Order]:
-    """Beside predictions, a column such as `label` holds the gold orders, if it holds orders."""
-    _, first = next(numbered_rows(file, (*PREDICTION_COLUMNS, *LABEL_COLUMNS)), ("", None))
-    row = first if isinstance(first, dict) else {}
-    names = tuple(name for name in LABEL_COLUMNS if len(as_indices(row.get(name)) or ()) > 1)
-    return listed(file, names) if names else []
+def read_label_orders(file: UserFile) -> list[Order]:
+    """Return the gold orders in a column such as `label`, or [] if it does not hold orders."""
+    _, first_value = next(read_order_rows(file, (*PREDICTION_COLUMNS, *LABEL_COLUMNS)), ("", None))
+    first_row = first_value if isinstance(first_value, dict) else {}
+    columns = tuple(name for name in LABEL_COLUMNS if count_indices(first_row.get(name)) > 1)
+    return read_orders(file, columns) if columns else []
 
 
-def first_row(file: UserFile) -> dict[str, Any]:
-    _, row = next(text_rows(file), ("", None))
-    return row if isinstance(row, dict) else {}
+def read_first_row(file: UserFile) -> dict[str, Any]:
+    """Return the first row of a table, or an empty dict if it has no named cells."""
+    row = next(read_text_rows(file), None)
+    return row.value if row and isinstance(row.value, dict) else {}
 
 
-def gold_of(document: Passage) -> Order:
-    indices, numbers = gold_indices(document), numbers_of(document)
+def gold_order(document: Passage) -> Order:
+    """Return a document's gold order, as sentences and as indices in the file's own numbering."""
+    indices = gold_indices(document)
+    numbering = sentence_numbering(document)
     return Order(
         document.place,
-        [numbers[i] for i in indices],
-        [document.sentences[i] for i in indices],
+        [numbering[index] for index in indices],
+        [document.sentences[index] for index in indices],
         document.row,
     )

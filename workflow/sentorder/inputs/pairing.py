@@ -1,48 +1,66 @@
-"""Which gold order belongs to which prediction."""
+"""Pair each prediction with its gold order."""
 
-from sentorder.inputs.answers import NUMBERED, ORDER_COLUMNS
-from sentorder.inputs.columns import distinct, ids_of, is_text_column
+from sentorder.inputs.answers import NUMBERED_COLUMN_PATTERN, ORDER_COLUMNS
+from sentorder.inputs.columns import is_text_column, read_document_ids, unique_ids
 from sentorder.inputs.orders import Order
 from sentorder.support.errors import InputError
 
 
 def paired(golds: list[Order], predictions: list[Order]) -> list[Order]:
-    """Return each prediction's gold: by id if both have ids, and else in turn."""
-    ours, theirs = ids(predictions), ids(golds)
-    if not (ours and theirs and set(ours) & set(theirs)):
-        ours, theirs = shared_key(predictions, golds) or (ours, theirs)
-    if not ours or not theirs or ours == theirs:
+    """Return the gold order of each prediction: by id if both files have ids, else by position."""
+    predicted_ids = order_ids(predictions)
+    gold_ids = order_ids(golds)
+    if set(predicted_ids).isdisjoint(gold_ids):
+        shared_ids = find_shared_ids(predictions, golds)
+        if shared_ids:
+            predicted_ids, gold_ids = shared_ids
+    if not predicted_ids or not gold_ids or predicted_ids == gold_ids:
         return golds
-    by_id = dict(zip(theirs, golds, strict=True))
-    if sorted(ours) == sorted(by_id):
-        return [by_id[name] for name in ours]
-    if all(order.sentences for order in (*predictions, *golds)):  # which are compared anyway
+    gold_by_id = dict(zip(gold_ids, golds, strict=True))
+    if sorted(predicted_ids) == sorted(gold_by_id):
+        return [gold_by_id[name] for name in predicted_ids]
+    # Sentences are compared later, which reveals a wrong pairing, so their ids need not match.
+    if all(order.sentences for order in (*predictions, *golds)):
         return golds
-    unused = set(by_id)
-    for prediction, name in zip(predictions, ours, strict=True):
-        if name not in unused:
-            fault = "is used twice" if name in by_id else f"is none of the gold's, as '{theirs[0]}'"
+    unused_ids = set(gold_by_id)
+    for prediction, name in zip(predictions, predicted_ids, strict=True):
+        if name not in unused_ids:
+            if name in gold_by_id:
+                problem = "is used twice"
+            else:
+                problem = f"is not among the gold ids, such as '{gold_ids[0]}'"
             raise InputError(
-                f"{prediction.place}: the id '{name[:40]}' {fault}. Give both files the same "
-                "ids, or give one none to pair them in turn."
+                f"{prediction.place}: the id '{name[:40]}' {problem}. Give both files the same "
+                "ids, or remove them from one file to pair by position."
             )
-        unused.remove(name)
+        unused_ids.remove(name)
     return golds
 
 
-def ids(orders: list[Order]) -> list[str]:
-    in_rows = ids_of([order.row for order in orders])
-    found = [name or order.question for name, order in zip(in_rows, orders, strict=True)]
-    return found if any(found) else []
+def order_ids(orders: list[Order]) -> list[str]:
+    """Return each order's id or question number, or an empty list if no order has one."""
+    row_ids = read_document_ids([order.row for order in orders])
+    ids = [row_id or order.question_id for row_id, order in zip(row_ids, orders, strict=True)]
+    return ids if any(ids) else []
 
 
-def shared_key(predictions: list[Order], golds: list[Order]) -> tuple[list[str], list[str]] | None:
-    """Any column that both files have, and that tells their rows apart, holds ids."""
-    keys = []
+def find_shared_ids(
+    predictions: list[Order], golds: list[Order]
+) -> tuple[list[str], list[str]] | None:
+    """Return the predictions' and the golds' ids from a column that is unique in both files.
+
+    Prefer the column with the most values in common, and then one whose values are in a different
+    order in the two files, since the same order may be just a row counter.
+    """
+    candidates = []
     for name in predictions[0].row.keys() & golds[0].row.keys():
-        if name in ORDER_COLUMNS or is_text_column(name) or NUMBERED.fullmatch(name):
+        if name in ORDER_COLUMNS or is_text_column(name) or NUMBERED_COLUMN_PATTERN.fullmatch(name):
             continue
-        ours, theirs = (distinct([o.row for o in orders], name) for orders in (predictions, golds))
-        if ours and theirs and set(ours) & set(theirs):
-            keys.append((len(set(ours) & set(theirs)), ours != theirs, ours, theirs))
-    return max(keys)[2:] if keys else None
+        predicted_ids = unique_ids([order.row for order in predictions], name)
+        gold_ids = unique_ids([order.row for order in golds], name)
+        if not predicted_ids or not gold_ids:
+            continue
+        overlap = len(set(predicted_ids) & set(gold_ids))
+        if overlap:
+            candidates.append((overlap, predicted_ids != gold_ids, predicted_ids, gold_ids))
+    return max(candidates)[2:] if candidates else None

@@ -1,15 +1,16 @@
-"""The passages of plain text: its blocks or lines, less their titles, options and answers."""
+"""Read the passages of plain text: its blocks or lines, without titles, options and answers."""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from sentorder.inputs.answers import is_answer_line
-from sentorder.inputs.exercises import Parts, are_exercises, joined, parts_of, questions_in
+from sentorder.inputs.block_parts import BlockParts, divide_block
+from sentorder.inputs.exercises import group_into_exercises, is_exercise_file, split_exercises
 from sentorder.inputs.file import UserFile
-from sentorder.inputs.layouts import Layout, Line, blocks, looks_like_title
-from sentorder.inputs.pages import refuse_page_breaks, without_page_breaks
-from sentorder.inputs.passages import Passage, Span
+from sentorder.inputs.layouts import Layout, Line, looks_like_title, split_blocks
+from sentorder.inputs.page_breaks import refuse_page_breaks, remove_page_breaks
+from sentorder.inputs.passages import LocatedUnit, Passage, Span
 from sentorder.support.limits import check_length
 from sentorder.text.endings import is_finished
 from sentorder.text.labels import is_label, labels_of
@@ -17,32 +18,39 @@ from sentorder.text.markers import ANY_MARKER
 from sentorder.text.prose import sentences_of, unwrapped
 from sentorder.text.sentences import LINE_END
 
-MARKED_TITLE = re.compile(r"(?i)#{1,6} |title: |(==+) .* \1$")
-UNDERLINE = re.compile(r"([=~*_-])\1{2,}")
-MARKER_OR_SPACE = re.compile(rf"(?i){ANY_MARKER.pattern}|[\s\ufeff]")
+# A line that is marked as a title: "## Garden", "Title: Garden" or "== Garden ==".
+MARKED_TITLE_PATTERN = re.compile(r"(?i)#{1,6} |title: |(==+) .* \1$")
+# One character three or more times, such as "=====" under a title.
+UNDERLINE_PATTERN = re.compile(r"([=~*_-])\1{2,}")
+# What may lie between two sentences: a marker such as <eos>, whitespace, or a byte-order mark.
+MARKER_OR_SPACE_PATTERN = re.compile(rf"(?i){ANY_MARKER.pattern}|[\s\ufeff]")
 
-Unit = tuple[str, Span]
 
-
-def plain_passages(file: UserFile, layout: Layout) -> list[Passage]:
+def read_plain_passages(file: UserFile, layout: Layout) -> list[Passage]:
+    """Return a passage for each document of a plain text file, with ids that count from 1."""
+    blocks = divide_file(file, layout)
+    # The instructions of an exercise stay above it, as a title does.
+    has_instructions = not file.reading.layout and is_exercise_file(blocks)
     passages: list[Passage] = []
     heading: list[str] = []
-    found = divided(file, layout)
-    # The instructions of an exercise stay above it, as a title does.
-    has_instructions = not file.reading.layout and are_exercises(found)
-    for parts in found:
+    for parts in blocks:
         heading += [line.text for line in parts.above]
-        if parts.body and (parts.starts or not has_instructions):
+        if parts.body and (parts.unit_starts or not has_instructions):
             place = f"{file}, line {parts.body[0].number}"
-            units = units_of(parts, layout, file, place)
-            sentences = [text for text, _ in units]
-            spans = [span for _, span in units]
-            passage = Passage(str(len(passages) + 1), place, sentences, spans, heading=heading)
-            passage.footer = [line.text for line in parts.below]
-            passage.is_labelled = bool(parts.starts)
+            units = split_units(parts, layout, file, place)
+            passage = Passage(
+                id=str(len(passages) + 1),
+                place=place,
+                sentences=[text for text, _ in units],
+                spans=[span for _, span in units],
+                heading=heading,
+                footer=[line.text for line in parts.below],
+                is_labeled=bool(parts.unit_starts),
+            )
             passages.append(passage)
             heading = []
         elif parts.above or parts.body:
+            # The whole block joins the next passage's heading, with the blank line after it.
             heading += [line.text for line in (*parts.body, *parts.below)]
             heading.append("")
         if parts.answer and passages:
@@ -51,103 +59,130 @@ def plain_passages(file: UserFile, layout: Layout) -> list[Passage]:
     return passages
 
 
-def divided(file: UserFile, layout: Layout) -> list[Parts]:
-    """Return the parts of each block. With a layout given, no line is a title."""
+def divide_file(file: UserFile, layout: Layout) -> list[BlockParts]:
+    """Divide a file into the parts of each document. With `--layout`, no line is a title."""
     text = file.decoded.text
+    layout_is_guess = not file.reading.layout
     if layout != "lines":
-        check_blocks(file.text, file)
-    found = list(blocks(text))
+        check_longest_block(file.text, file)
+    blocks = list(split_blocks(text))
     if layout == "paragraphs":
-        found = without_page_breaks(found, text, file, is_guess=not file.reading.layout)
+        blocks = remove_page_breaks(blocks, text, file, layout_is_guess)
     else:
         refuse_page_breaks(text, file)
     if layout == "lines":
-        titles = [0] * len(found) if file.reading.layout else title_lengths(found, layout)
-        documents = []
-        for block, title in zip(found, titles, strict=True):
-            first, *others = [[line] for line in block[title:]] or [[]]
-            documents.append(Parts(block[:title], first))
-            documents += [Parts([], body) for body in others]
-        return documents
-    if file.reading.layout:
-        questions = (question for block in found for question in questions_in(block))
-        return [parts_of(each, layout, by_labels=layout == "paragraphs") for each in questions]
-    found = joined(found, layout)
-    divisions = []
-    for block, title in zip(found, title_lengths(found, layout), strict=True):
-        parts = parts_of(block[title:], layout)
-        parts.above = block[:title] + parts.above
-        divisions.append(parts)
-    return divisions
+        title_lengths = count_title_lines(blocks, layout) if layout_is_guess else [0] * len(blocks)
+        return divide_into_lines(blocks, title_lengths)
+    if not layout_is_guess:
+        exercises = (exercise for block in blocks for exercise in split_exercises(block))
+        by_labels = layout == "paragraphs"
+        return [divide_block(exercise, layout, by_labels) for exercise in exercises]
+    blocks = group_into_exercises(blocks, layout)
+    documents = []
+    for block, title_length in zip(blocks, count_title_lines(blocks, layout), strict=True):
+        parts = divide_block(block[title_length:], layout)
+        parts.above = block[:title_length] + parts.above
+        documents.append(parts)
+    return documents
 
 
-def units_of(parts: Parts, layout: Layout, file: UserFile, place: str) -> list[Unit]:
-    if parts.starts:
-        return [labelled_unit(lines, file.reading.language) for lines in parts.units]
-    if layout == "sentences":
-        return line_units(parts.body)
-    return prose_units(file, parts.body, place)
+def divide_into_lines(blocks: list[list[Line]], title_lengths: list[int]) -> list[BlockParts]:
+    """Make each line a document, and put each block's title above the first of them."""
+    documents = []
+    for block, title_length in zip(blocks, title_lengths, strict=True):
+        body = block[title_length:]
+        documents.append(BlockParts(block[:title_length], body[:1]))
+        documents += [BlockParts([], [line]) for line in body[1:]]
+    return documents
 
 
-def check_blocks(text: str, name: object) -> None:
-    edges = [0, *(gap.end() for gap in re.finditer(r"\n\s*\n", text)), len(text)]
+def check_longest_block(text: str, name: object) -> None:
+    """Refuse a text whose longest run of non-blank lines exceeds the limit for a document."""
+    blank_lines = re.finditer(r"\n\s*\n", text)
+    edges = [0, *(gap.end() for gap in blank_lines), len(text)]
     start, end = max(pairwise(edges), key=lambda block: block[1] - block[0])
     line = text.count("\n", 0, start) + 1
     check_length(end - start, f"{name}, line {line}")
 
 
-def title_lengths(found: list[list[Line]], layout: Layout) -> list[int]:
-    """Return how many lines of each block are its title.
+def count_title_lines(blocks: list[list[Line]], layout: Layout) -> list[int]:
+    """Return how many leading lines of each block are its title.
 
-    A sentence may lack its stop too. So a line that only looks like a title is one if most
-    documents have one, or if no other line lacks a stop.
+    With one sentence per line, a sentence may lack its final punctuation too. There, a line that
+    only looks like a title is one if most documents have one, or if all other lines are complete.
     """
-    texts = [[line.text for line in block] for block in found]
-    marked = list(map(marked_title, texts))
-    likely = [
-        looks_like_title(block[0]) and stands_apart(block, following, layout)
-        for block, following in pairwise([*texts, []])
+    block_texts = [[line.text for line in block] for block in blocks]
+    marked_lengths = [count_marked_title_lines(lines) for lines in block_texts]
+    has_likely_title = [
+        looks_like_title(lines[0]) and first_line_stands_out(lines, next_lines, layout)
+        for lines, next_lines in pairwise([*block_texts, []])
     ]
-    bodies = (b[max(m, n) :] for b, m, n in zip(texts, marked, likely, strict=True))
-    is_usual = 2 * sum(likely) > sum(len(block) > 1 for block in texts)
-    if is_usual or layout != "sentences" or all(map(are_whole, bodies)):
-        return [max(lengths) for lengths in zip(marked, map(int, likely), strict=True)]
-    return marked
+    lengths = [
+        max(marked_length, int(is_likely))
+        for marked_length, is_likely in zip(marked_lengths, has_likely_title, strict=True)
+    ]
+    titles_are_usual = 2 * sum(has_likely_title) > sum(len(lines) > 1 for lines in block_texts)
+    if titles_are_usual or layout != "sentences":
+        return lengths
+    bodies = (lines[length:] for lines, length in zip(block_texts, lengths, strict=True))
+    return lengths if all(map(are_complete_lines, bodies)) else marked_lengths
 
 
-def marked_title(block: list[str]) -> int:
-    if len(block) > 1 and UNDERLINE.fullmatch(block[1]):
+def count_marked_title_lines(block: list[str]) -> int:
+    """Return 2 if a block starts with an underlined title, 1 for one like "# Title", else 0."""
+    if len(block) > 1 and UNDERLINE_PATTERN.fullmatch(block[1]):
         return 2
-    return int(bool(MARKED_TITLE.match(block[0])))
+    return 1 if MARKED_TITLE_PATTERN.match(block[0]) else 0
 
 
-def stands_apart(block: list[str], following: list[str], layout: Layout) -> bool:
-    """Say whether a block's first line is unlike those under it."""
+def first_line_stands_out(block: list[str], next_block: list[str], layout: Layout) -> bool:
+    """Return whether a block's first line differs from the text under it as a title would."""
     title, *body = block
     if not body:
-        is_alone = layout == "sentences" and len(following) < 2
-        return bool(following) and not is_alone and any(map(is_finished, following))
+        # With one sentence per line, only a block of two or more lines is a document to title.
+        if layout == "sentences" and len(next_block) < 2:
+            return False
+        return any(map(is_finished, next_block))
     if labels_of(block)[0]:
         return False
     if layout != "sentences":
         return not body[0][0].islower() and len(title) < 0.6 * len(body[0])
-    is_in_capitals = [(" " in line and line == line.title()) or line.isupper() for line in block]
-    return len(body) > 1 and (are_whole(body) or is_in_capitals[0] > any(is_in_capitals[1:]))
+    if len(body) < 2:
+        return False
+    if are_complete_lines(body):
+        return True
+    return is_title_or_upper_case(title) and not any(map(is_title_or_upper_case, body))
 
 
-def are_whole(lines: list[str]) -> bool:
+def is_title_or_upper_case(line: str) -> bool:
+    """Return whether a line is several words in Title Case, or is in UPPER CASE."""
+    return (" " in line and line == line.title()) or line.isupper()
+
+
+def are_complete_lines(lines: list[str]) -> bool:
+    """Return whether every line has a label, ends a sentence, or gives the answer."""
     pairs = zip(lines, labels_of(lines), strict=True)
     return all(label or is_finished(line) or is_answer_line(line) for line, label in pairs)
 
 
-def labelled_unit(lines: list[Line], language: str) -> Unit:
+def split_units(parts: BlockParts, layout: Layout, file: UserFile, place: str) -> list[LocatedUnit]:
+    """Split a document's body into units: at labels if it has them, else by line or by sentence."""
+    if parts.unit_starts:
+        return [join_unit_lines(lines, file.reading.language) for lines in parts.units]
+    if layout == "sentences":
+        return line_units(parts.body)
+    return prose_units(file, parts.body, place)
+
+
+def join_unit_lines(lines: list[Line], language: str) -> LocatedUnit:
+    """Join hard-wrapped lines into one unit."""
     text = unwrapped([line.text for line in lines], language)
     return text, Span(lines[0].start, lines[-1].end, lines[0].number)
 
 
-def line_units(lines: list[Line]) -> list[Unit]:
-    """A label that was copied onto a line of its own belongs to the next."""
-    units: list[Unit] = []
+def line_units(lines: list[Line]) -> list[LocatedUnit]:
+    """Make each line a unit, except that a label alone on its line joins the next line."""
+    units: list[LocatedUnit] = []
     for line in lines:
         if units and len(units[-1][0]) < len(line.text) and is_label(units[-1][0]):
             label, span = units.pop()
@@ -157,30 +192,38 @@ def line_units(lines: list[Line]) -> list[Unit]:
     return units
 
 
-def prose_units(file: UserFile, lines: list[Line], place: str) -> list[Unit]:
-    sentences = sentences_of("\n".join(line.text for line in lines), file.reading.language, place)
-    spans = located(sentences, file.decoded.text, lines)
+def prose_units(file: UserFile, lines: list[Line], place: str) -> list[LocatedUnit]:
+    """Split lines of prose into sentences, and locate each in the file."""
+    prose = "\n".join(line.text for line in lines)
+    sentences = sentences_of(prose, file.reading.language, place)
+    spans = locate_sentences(sentences, file.decoded.text, lines)
     return list(zip(sentences, spans, strict=True))
 
 
-def located(sentences: list[str], source: str, lines: list[Line]) -> Iterator[Span]:
-    """Find sentences in their source, where lines may part them, with or without a hyphen."""
+def locate_sentences(sentences: list[str], source: str, lines: list[Line]) -> Iterator[Span]:
+    """Yield each sentence's span in `source`, where line breaks and hyphens may interrupt it."""
     offset = lines[0].start
     pieces = [lines[0].text]
     for previous, line in pairwise(lines):
-        # A page's number and header may lie between two lines, and are no part of a sentence.
+        # Blank out any page number or header between two lines. It is not part of a sentence.
         pieces.append(re.sub(r"\S", " ", source[previous.end : line.start]))
         pieces.append(line.text)
     text = "".join(pieces)
-    number = lines[0].number
+    line_number = lines[0].number
     start = end = 0
     for sentence in sentences:
         first_word = sentence.split(maxsplit=1)[0]
-        while not text.startswith(first_word, end) and (gap := MARKER_OR_SPACE.match(text, end)):
+        while not text.startswith(first_word, end):
+            gap = MARKER_OR_SPACE_PATTERN.match(text, end)
+            if not gap:
+                break
             end = gap.end()
-        number += len(LINE_END.findall(text, start, end))
+        line_number += len(LINE_END.findall(text, start, end))
         start = end
-        pieces = [sentence] if text.startswith(sentence, start) else list("".join(sentence.split()))
-        for piece in pieces:
-            end = text.index(piece, end) + len(piece)
-        yield Span(offset + start, offset + end, number)
+        if text.startswith(sentence, start):
+            end = start + len(sentence)
+        else:
+            # The sentence was unwrapped, so find its visible characters one at a time.
+            for character in "".join(sentence.split()):
+                end = text.index(character, end) + 1
+        yield Span(offset + start, offset + end, line_number)

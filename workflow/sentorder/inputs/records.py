@@ -1,4 +1,4 @@
-"""The documents in the rows of a table, or in the values of JSON."""
+"""Turn the rows of a table, or the values of a JSON file, into documents."""
 
 import logging
 from collections import defaultdict
@@ -7,138 +7,197 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from sentorder.inputs.cells import cell_units, checked, texts
+from sentorder.inputs.cells import cell_units, checked, require_strings
 from sentorder.inputs.columns import (
-    NUMBERED_COLUMN,
+    SENTENCE_COLUMN_PATTERN,
     TEXT_COLUMNS,
-    column_name,
     id_of,
-    ids_of,
     is_text_column,
+    normalize_column_name,
+    read_document_ids,
 )
+from sentorder.inputs.csv_rows import Row
 from sentorder.inputs.file import UserFile
-from sentorder.inputs.layouts import PROSE_SHARE
+from sentorder.inputs.layouts import MIN_PROSE_SHARE
 from sentorder.inputs.passages import Passage
-from sentorder.inputs.rows import rows_of
-from sentorder.inputs.tables import Row
+from sentorder.inputs.rows import read_rows
 from sentorder.support.errors import InputError
 from sentorder.text.indices import as_number
 
 log = logging.getLogger(__name__)
 
 
-def text_rows(file: UserFile) -> Iterator[Row]:
+def requested_text_column(file: UserFile) -> str | None:
+    """Return the normalized name that `--column` gives, or None."""
     column = file.reading.column
-    return rows_of(file, column_name(column).__eq__ if column else is_text_column)
+    return normalize_column_name(column) if column else None
 
 
-def table_passages(file: UserFile) -> list[Passage]:
-    column = file.reading.column and column_name(file.reading.column)
-    rows = [
-        (place, value if isinstance(value, dict) else {column or "text": value})
-        for place, value in text_rows(file)
+def read_text_rows(file: UserFile) -> Iterator[Row]:
+    """Return the rows of a table. A CSV header must name `--column`, or else a text column."""
+    column = requested_text_column(file)
+    if column is None:
+        return read_rows(file, is_text_column)
+    return read_rows(file, lambda name: name == column)
+
+
+def read_table_passages(file: UserFile) -> list[Passage]:
+    """Return a table's documents: one per row, or one per id if each row is one sentence.
+
+    A document with no id gets its position in the table, counting from 1.
+    """
+    column = requested_text_column(file)
+    rows = list(read_text_rows(file))
+    records = [
+        row.value if isinstance(row.value, dict) else {column or "text": row.value} for row in rows
     ]
-    ids = [id_of(row, column) for _, row in rows]
-    ids_repeat = len(set(filter(None, ids))) < sum(map(bool, ids))
-    # `position` orders the rows of one document. Where each has one row, it is something else.
-    are_placed = ids_repeat and "position" in rows[0][1]
-    # A row of JSON may lack a key that the others have.
-    numbers = sorted({number for _, row in rows for number in numbered_cells(row)})
-    passages = [
-        replace(passage_of(row, place, file, numbers, are_placed), id=str(count))
-        for count, (place, row) in enumerate(rows, 1)
-    ]
-    if passages and has_a_sentence_a_row(passages, column, ids_repeat):
-        return joined(passages, column)
-    named = zip(passages, ids_of([row for _, row in rows], column), strict=True)
-    return [replace(passage, id=name or passage.id) for passage, name in named]
+    ids = [id_of(record, column) for record in records]
+    filled_ids = [name for name in ids if name]
+    ids_repeat = len(set(filled_ids)) < len(filled_ids)
+    # `position` orders the rows of one document. If no id repeats, it means something else.
+    rows_have_positions = ids_repeat and "position" in records[0]
+    # A JSON object may lack a key that the others have, so collect the numbers from all rows.
+    sentence_numbers = sorted({number for record in records for number in sentence_cells(record)})
+    passages = []
+    for count, (row, record) in enumerate(zip(rows, records, strict=True), 1):
+        passage = row_passage(record, row.place, file, sentence_numbers, rows_have_positions)
+        passage.id = str(count)
+        passage.row_number = row.number
+        passages.append(passage)
+    if passages and has_sentence_per_row(passages, column, ids_repeat):
+        return merge_sentence_rows(passages, column)
+    for passage, name in zip(passages, read_document_ids(records, column), strict=True):
+        if name:
+            passage.id = name
+    return passages
 
 
-def passage_of(
-    row: dict[str, Any], place: str, file: UserFile, numbers: list[int], is_one_sentence: bool
+def row_passage(
+    row: dict[str, Any],
+    place: str,
+    file: UserFile,
+    sentence_numbers: list[int],
+    is_one_sentence: bool,
 ) -> Passage:
-    """Return a row's text. `numbers` are those of the file's columns such as `sentence1`."""
-    column = file.reading.column and column_name(file.reading.column)
-    missing = {}
-    if not (source := text_column(row, column, place)):
-        cells = numbered_cells(row)
-        units = texts([cells.get(number) or "" for number in numbers], place)
-        missing = {slot: numbers[slot] for slot, unit in enumerate(units) if not unit}
-    elif source == "sentence" or is_one_sentence:
-        units = checked([row[source] or ""], place)
+    """Return the text of one row as a passage, without its id and row number.
+
+    `sentence_numbers` are the numbers of the file's columns such as `sentence1`. With
+    `is_one_sentence`, the row's text is not split.
+    """
+    column = find_text_column(row, requested_text_column(file), place)
+    missing_sentences = {}
+    if not column:
+        cells = sentence_cells(row)
+        units = require_strings([cells.get(number) or "" for number in sentence_numbers], place)
+        missing_sentences = {
+            slot: sentence_numbers[slot] for slot, unit in enumerate(units) if not unit
+        }
+    elif column == "sentence" or is_one_sentence:
+        units = checked([row[column] or ""], place)
     else:
-        units = cell_units(row[source], source, place, file.reading.language)
+        units = cell_units(row[column], column, place, file.reading.language)
     slots = [slot for slot, unit in enumerate(units) if unit]
-    sentences = [units[slot] for slot in slots]
-    return Passage("", place, sentences, row=row, slots=slots, listed=len(units), missing=missing)
-
-
-def numbered_cells(row: dict[str, Any]) -> dict[int, Any]:
-    found = ((NUMBERED_COLUMN.fullmatch(name), cell) for name, cell in row.items())
-    return {int(match[1]): cell for match, cell in found if match}
-
-
-def text_column(row: dict[str, Any], column: str | None, place: str) -> str | None:
-    """Return the column that holds the text, or None if each sentence has its own."""
-    if not column and len(numbered_cells(row)) > 1:
-        return None
-    if present := [name for name in ([column] if column else TEXT_COLUMNS) if name in row]:
-        # Beside the text, `sentences` may be a count and `sentence` a number.
-        return next((name for name in present if not str(row[name]).isdigit()), present[0])
-    wanted = f"`{column}`" if column else "`text`, `sentences` or `sentence`"
-    found = ", ".join(name[:30] for name in list(row)[:10])
-    raise InputError(
-        f"{place}: there is no column {wanted}, only: {found}. Name yours with --column."
+    return Passage(
+        id="",
+        place=place,
+        sentences=[units[slot] for slot in slots],
+        row=row,
+        slots=slots,
+        input_length=len(units),
+        missing_sentences=missing_sentences,
     )
 
 
-def has_a_sentence_a_row(rows: list[Passage], column: str | None, ids_repeat: bool) -> bool:
-    if text_column(rows[0].row, column, rows[0].place) == "sentence":
+def sentence_cells(row: dict[str, Any]) -> dict[int, Any]:
+    """Return the cells of columns such as `sentence1`, keyed by the number in the name."""
+    cells = {}
+    for name, cell in row.items():
+        if match := SENTENCE_COLUMN_PATTERN.fullmatch(name):
+            cells[int(match[1])] = cell
+    return cells
+
+
+def find_text_column(row: dict[str, Any], requested_column: str | None, place: str) -> str | None:
+    """Return the column that holds a row's text, or None if each sentence has its own column."""
+    if not requested_column and len(sentence_cells(row)) > 1:
+        return None
+    candidates = [requested_column] if requested_column else TEXT_COLUMNS
+    present = [name for name in candidates if name in row]
+    if present:
+        # Beside the text, `sentences` may be a count and `sentence` a number.
+        return next((name for name in present if not str(row[name]).isdigit()), present[0])
+    expected = f"`{requested_column}`" if requested_column else "`text`, `sentences` or `sentence`"
+    available = ", ".join(name[:30] for name in list(row)[:10])
+    raise InputError(
+        f"{place}: there is no column {expected}, only: {available}. Name yours with --column."
+    )
+
+
+def has_sentence_per_row(passages: list[Passage], column: str | None, ids_repeat: bool) -> bool:
+    """Return whether each row is one sentence of a document, given a passage for each row."""
+    first = passages[0]
+    if find_text_column(first.row, column, first.place) == "sentence":
         return True
-    are_single = fmean(len(row.sentences) > 1 for row in rows) < PROSE_SHARE
-    return are_single and (ids_repeat or "position" in rows[0].row)
+    multi_sentence_share = fmean(len(passage.sentences) > 1 for passage in passages)
+    return multi_sentence_share < MIN_PROSE_SHARE and (ids_repeat or "position" in first.row)
 
 
-def joined(rows: list[Passage], column: str | None) -> list[Passage]:
-    """Return a document for each id in each split."""
-    groups: dict[tuple[str, str], list[Passage]] = defaultdict(list)
-    previous = None
-    for member in rows:
-        if not (name := id_of(member.row, column)):
-            raise InputError(
-                f"{member.place}: the sentence names no document. Add a `document` column."
-            )
-        key = name, str(member.row.get("split")).strip().lower()
-        if key in groups and key != previous and "position" not in member.row:
-            raise InputError(
-                f"{member.place}: the row is not next to the others of '{name}'. "
-                "Sort the rows, add a `position` column, or change the id."
-            )
-        groups[previous := key].append(member)
+def merge_sentence_rows(passages: list[Passage], column: str | None) -> list[Passage]:
+    """Merge passages of one row each into a document for each id in each split."""
     documents = []
-    for (name, _), group in groups.items():
+    for (name, _), group in group_by_document(passages, column).items():
         if not any(member.sentences for member in group):  # such as a spreadsheet's row of totals
             log.warning("Warning: %s: '%s' has no sentence, and is left out.", group[0].place, name)
             continue
-        members = in_order(group)
+        members = sort_by_position(group)
         document = replace(group[0], id=name, slots=None)
         document.sentences = [sentence for member in members for sentence in member.sentences]
-        document.missing = {i: i + 1 for i, member in enumerate(members) if not member.sentences}
-        document.columns = {key: [member.row.get(key) for member in group] for key in group[0].row}
+        document.missing_sentences = {
+            index: index + 1 for index, member in enumerate(members) if not member.sentences
+        }
+        document.columns = {key: column_cells(group, key) for key in group[0].row}
         documents.append(document)
     return documents
 
 
-def in_order(members: list[Passage]) -> list[Passage]:
+def column_cells(passages: list[Passage], column: str) -> list[Any]:
+    return [passage.row.get(column) for passage in passages]
+
+
+def group_by_document(
+    passages: list[Passage], column: str | None
+) -> dict[tuple[str, str], list[Passage]]:
+    """Group passages of one row each by (id, split). Without `position`, they must be adjacent."""
+    groups: dict[tuple[str, str], list[Passage]] = defaultdict(list)
+    previous_key = None
+    for passage in passages:
+        name = id_of(passage.row, column)
+        if not name:
+            raise InputError(
+                f"{passage.place}: the sentence has no document id. Add a `document` column."
+            )
+        key = (name, str(passage.row.get("split")).strip().lower())
+        if key in groups and key != previous_key and "position" not in passage.row:
+            raise InputError(
+                f"{passage.place}: the row is not next to the others of '{name}'. "
+                "Sort the rows, add a `position` column, or change the id."
+            )
+        groups[key].append(passage)
+        previous_key = key
+    return groups
+
+
+def sort_by_position(members: list[Passage]) -> list[Passage]:
+    """Sort the rows of one document by their `position` column, if they have one."""
     if "position" not in members[0].row:
         return members
-    placed: dict[float, Passage] = {}
+    member_at: dict[float, Passage] = {}
     for member in members:
-        written = member.row.get("position")
-        position = as_number(written)
-        if position is None or position in placed:
+        cell = member.row.get("position")
+        position = as_number(cell)
+        if position is None or position in member_at:
             raise InputError(
-                f"{member.place}: `position` is '{written}'. Give each sentence its own number."
+                f"{member.place}: `position` is '{cell}'. Give each sentence its own number."
             )
-        placed[position] = member
-    return [placed[position] for position in sorted(placed)]
+        member_at[position] = member
+    return [member_at[position] for position in sorted(member_at)]

@@ -1,1 +1,1 @@
-"""Markdown, of which only what is known to be plain prose is read or moved."""
+"""Read Markdown. Only text that is known to be plain prose is read or moved; the rest is fixed."""

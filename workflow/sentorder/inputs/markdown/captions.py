@@ -1,27 +1,34 @@
-"""Which blocks are captions, and belong to the table or picture beside them."""
+"""Recognize captions, which must stay with the table or image beside them."""
 
 import re
 
-# "Table:", "Figure 2." and "Source:", perhaps in bold, and Pandoc's bare colon.
-CAPTION_LABEL = re.compile(
+# The label that starts a caption, perhaps in bold or inside a tag.
+CAPTION_LABEL_PATTERN = re.compile(
     r"""(?:[*_]{1,2}|<\w+>)?
     (?: (?:(?:supplementary|appendix|extended\ data)\ )?
         (?:table|tab\.|fig(?:ure|\.)?|listing|chart|diagram|exhibit|image|photo|picture|plate|map)
+        # A number and punctuation ("Figure 2.", "Table A1-3b:"), or only a colon ("Table:").
+        # "Table 2.1 shows" has neither, and is prose.
         (?:\ [A-Z]?[\dIVX]+(?:[.-]\d+)*+[a-z]?\b (?:[*_]*\ ?[:.|\u2013\u2014-]|[*_]+|$) | [*_]*:)
-      | (?:caption|sources?|credit)[*_]*: | :(?=\ ) )
+      | (?:caption|sources?|credit)[*_]*:  # "Source:"
+      | :(?=\ ) )                          # Pandoc's bare colon
     [*_]*\ *""",
     re.VERBOSE | re.IGNORECASE,
 )
-# A line in italics or small print, a block's id or attributes, MultiMarkdown's [caption], or notes.
-UNLABELLED_CAPTION = re.compile(
-    r"""([*_])(?![*_\s])[^*_]*\1\.? | <(em|i|small|sub|sup|figcaption|caption)\b.*</\2>
-    | \^[\w-]+ | \{[:.\#][^{}]*\} | \[[^\]]*\](\[[^\]]*\])? | [*_]*Notes?[*_]*[:.].*""",
+# A whole block that is a caption if it comes right after a table or image.
+UNLABELED_CAPTION_PATTERN = re.compile(
+    r"""([*_])(?![*_\s])[^*_]*\1\.?                      # *A line in italics*
+    | <(em|i|small|sub|sup|figcaption|caption)\b.*</\2>  # <small>Small print</small>
+    | \^[\w-]+                                           # ^block-id
+    | \{[:.\#][^{}]*\}                                   # {: .attributes}
+    | \[[^\]]*\](\[[^\]]*\])?                            # MultiMarkdown's [caption][label]
+    | [*_]*Notes?[*_]*[:.].*                             # Note: Weights are in grams.""",
     re.VERBOSE | re.DOTALL,
 )
 
 
-def is_caption(source: str, follows_its_subject: bool) -> bool:
-    """Say whether a block beside a table or picture is its caption."""
-    if CAPTION_LABEL.match(source):
+def is_caption_text(source: str, follows_figure: bool) -> bool:
+    """Return whether the source of a block beside a table or image reads as its caption."""
+    if CAPTION_LABEL_PATTERN.match(source):
         return True
-    return follows_its_subject and bool(UNLABELLED_CAPTION.fullmatch(source))
+    return follows_figure and bool(UNLABELED_CAPTION_PATTERN.fullmatch(source))

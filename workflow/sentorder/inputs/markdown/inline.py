@@ -1,4 +1,7 @@
-"""Inside a paragraph: whether it is plain prose, what a model reads of it, and where to cut it."""
+"""Work inside one paragraph: check that it is plain prose, strip its markup, and split it.
+
+A paragraph is given as markdown-it's `inline` token, and offsets index its `content`.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,56 +9,95 @@ from itertools import accumulate
 
 from markdown_it.token import Token
 
-from sentorder.inputs.markdown.dialects import MODULE_LINE, is_foreign
+from sentorder.inputs.markdown.dialects import MDX_STATEMENT_PATTERN, is_non_prose_line
 from sentorder.inputs.markdown.parser import parser
 from sentorder.text.sentences import segment
 
-Stretch = tuple[int, int]
-MARKUP = re.compile(r"[*_`$<\[\\&~]")
-TEXT, CODE = ("text", "text_special"), ("code_inline", "math_inline", "math_inline_double")
-TAG = re.compile(r"<(/?)(\w*)")
+Offsets = tuple[int, int]  # (start, end)
+TEXT_TOKEN_TYPES = ("text", "text_special")
+CODE_TOKEN_TYPES = ("code_inline", "math_inline", "math_inline_double")
+# The HTML tags that may appear inside a sentence.
 PHRASE_TAGS = {"a", "abbr", "b", "br", "cite", "code", "del", "em", "i", "img", "ins", "kbd"}
 PHRASE_TAGS |= {"mark", "q", "s", "samp", "small", "span", "strong", "sub", "sup", "tt", "u", "var"}
-# An attribute list that touches a link or an emphasis belongs to it, and moves with it.
-ATTACHED = re.compile(r"(?<=[*_)\]`])\{(?::|[.#]\w|\w+=)[^{}\n]*\}")
-TEMPLATE = re.compile(r"(?<!\\)[{}]|<[%?]|\$\$")
-UNCUT = re.compile(r"\\\(.{,500}?\\\)|\\\[.{,500}?\\\]|\[\[.{,500}?\]\]|(==|%%|\+\+)\S.{,500}?\1")
-OPENS_A_BLOCK = re.compile(r"([-+*]|\d+[.)])(\s|$)|```|~~~|\[[^\]]*\]:")
+
+# Any character that can start inline markup.
+MARKUP_CHARACTER_PATTERN = re.compile(r"[*_`$<\[\\&~]")
+# The start of a tag. The groups are the slash of a closing tag, and the name.
+TAG_PATTERN = re.compile(r"<(/?)(\w*)")
+# An attribute list, such as {: .wide}, {.wide} or {#id}.
+ATTRIBUTES_PATTERN = re.compile(r"\{(?::|[.#]\w)[^{}]*\}")
+# An attribute list that touches a link, code or emphasis, as in [text](url){target=_blank}. It
+# belongs to that element, and moves with it.
+ATTACHED_ATTRIBUTES_PATTERN = re.compile(r"(?<=[*_)\]`])\{(?::|[.#]\w|\w+=)[^{}\n]*\}")
+# A sign of a template or of display math: an unescaped brace, "<%", "<?" or "$$".
+TEMPLATE_PATTERN = re.compile(r"(?<!\\)[{}]|<[%?]|\$\$")
+# Inline markup that the parser does not know, and that must not be split: \(math\), \[math\],
+# [[wiki link]], ==highlight==, %%comment%% and ++insertion++.
+UNPARSED_MARKUP_PATTERN = re.compile(
+    r"\\\(.{,500}?\\\)|\\\[.{,500}?\\\]|\[\[.{,500}?\]\]|(==|%%|\+\+)\S.{,500}?\1"
+)
+# Text that would open a block at the start of a line: a list marker, a code fence, or a link
+# definition such as "[name]:".
+BLOCK_START_PATTERN = re.compile(r"([-+*]|\d+[.)])(\s|$)|```|~~~|\[[^\]]*\]:")
 
 
 def words_of(tokens: Iterable[Token], for_code: str | None = None) -> str:
-    def read(token: Token) -> str:
-        if token.type in CODE:
-            return token.content if for_code is None else for_code
-        return token.content if token.type in TEXT else " " * token.type.endswith("break")
+    """Return the text of inline tokens on one line, without markup.
 
-    return " ".join(re.sub(r"\{(?::|[.#]\w)[^{}]*\}", "", "".join(map(read, tokens))).split())
+    If `for_code` is given, it replaces each piece of inline code or math.
+    """
+    pieces = []
+    for token in tokens:
+        if token.type in CODE_TOKEN_TYPES:
+            pieces.append(token.content if for_code is None else for_code)
+        elif token.type in TEXT_TOKEN_TYPES:
+            pieces.append(token.content)
+        elif token.type.endswith("break"):
+            pieces.append(" ")
+    text = ATTRIBUTES_PATTERN.sub("", "".join(pieces))
+    return " ".join(text.split())
 
 
-def words_in(source: str, links: dict) -> str:
-    if not MARKUP.search(source):
+def strip_markup(source: str, parser_env: dict) -> str:
+    """Return inline Markdown as plain text, or its source if no text would remain.
+
+    `parser_env` is markdown-it's environment, which holds the page's link definitions.
+    """
+    if not MARKUP_CHARACTER_PATTERN.search(source):
         return " ".join(source.split())
-    return words_of(parser().parseInline(source, links)[0].children or ()) or source.strip()
+    inline = parser().parseInline(source, parser_env)[0]
+    return words_of(inline.children or ()) or source.strip()
 
 
 def has_words(inline: Token) -> bool:
-    """A paragraph that is only an image or a formula has none."""
+    """Return whether a paragraph has any word outside its images, code and math."""
     return bool(re.search(r"\w", words_of(inline.children or (), "")))
 
 
-def is_plain(inline: Token, start: int, end: int) -> bool:
-    """Say whether the parser accounts for all of a paragraph between `start` and `end`."""
+def is_plain_prose(inline: Token, start: int, end: int) -> bool:
+    """Return whether a paragraph has only markup that the parser understands.
+
+    The test for lines that do not start as prose does covers only `start` to `end`.
+    """
     source = inline.content
-    tags = (TAG.match(t.content) for t in inline.children or () if t.type == "html_inline")
-    if MODULE_LINE.match(source) or not all(tag and tag[2] in PHRASE_TAGS for tag in tags):
+    if MDX_STATEMENT_PATTERN.match(source):
         return False
-    if any(map(is_foreign, source[start:end].rstrip().splitlines())):
+    for token in inline.children or ():
+        if token.type == "html_inline":
+            tag = TAG_PATTERN.match(token.content)
+            if not tag or tag[2] not in PHRASE_TAGS:
+                return False
+    if any(map(is_non_prose_line, source[start:end].rstrip().splitlines())):
         return False
-    return not TEMPLATE.search(source) or not TEMPLATE.search(simplified(inline, "x")[0])
+    if not TEMPLATE_PATTERN.search(source):
+        return True
+    # A brace is harmless inside code, math, a link or an escape.
+    masked_text, _ = mask_markup(inline, "x")
+    return not TEMPLATE_PATTERN.search(masked_text)
 
 
-def stand_ins(inline: Token, for_escapes: str | None) -> Iterator[tuple[int, int, str]]:
-    """Yield each stretch of markup that the splitter must not see, and what it sees instead."""
+def find_placeholders(inline: Token, for_escapes: str | None) -> Iterator[tuple[int, int, str]]:
+    """Yield (start, end, placeholder) for the markup that the sentence splitter must not see."""
     for token in inline.children or ():
         start, end = token.meta.get("span", (0, 0))
         if token.type == "text_special":
@@ -64,60 +106,91 @@ def stand_ins(inline: Token, for_escapes: str | None) -> Iterator[tuple[int, int
             yield start, end, ""
         elif token.type == "math_inline_double":
             yield start, end, "$$"
-        elif token.type in (*CODE, "image"):
+        elif token.type in (*CODE_TOKEN_TYPES, "image"):
             yield start, end, "Code"
-        elif token.type == "link_open" and (initial := inline.content[start + 1]) != "^":
-            yield start, end, "link" if initial.islower() else "Link"
-    yield from ((*found.span(), "") for found in ATTACHED.finditer(inline.content))
+        elif token.type == "link_open":
+            initial = inline.content[start + 1]
+            # "[^1]" is a footnote. A link keeps its case, which shows whether a sentence starts.
+            if initial != "^":
+                yield start, end, "link" if initial.islower() else "Link"
+    for attributes in ATTACHED_ATTRIBUTES_PATTERN.finditer(inline.content):
+        yield attributes.start(), attributes.end(), ""
 
 
-def simplified(inline: Token, for_escapes: str | None = None) -> tuple[str, list[int]]:
-    """Return the text less its code, links and escapes, and where each character came from."""
-    pieces: list[str] = []
-    origins: list[int] = []
-    done, size = 0, len(inline.content)
-    for start, end, text in [*sorted(stand_ins(inline, for_escapes)), (size, size, "")]:
-        if start >= done:
-            pieces += inline.content[done:start], text
-            origins += [*range(done, start), *[start] * len(text)]
-            done = end
-    return "".join(pieces).replace("\n", " "), origins
+def mask_markup(inline: Token, for_escapes: str | None = None) -> tuple[str, list[int]]:
+    """Replace a paragraph's code, links, tags and escapes by placeholders.
+
+    Return the masked text on one line, and the source offset of each of its characters. An escape
+    becomes `for_escapes` if that is given, and else the character that it stands for.
+    """
+    size = len(inline.content)
+    placeholders = sorted(find_placeholders(inline, for_escapes))
+    placeholders.append((size, size, ""))  # makes the loop copy the text after the last one
+    pieces = []
+    source_offsets: list[int] = []
+    copied_until = 0
+    for start, end, placeholder in placeholders:
+        if start >= copied_until:  # otherwise it is nested in markup that is already masked
+            pieces += [inline.content[copied_until:start], placeholder]
+            source_offsets += range(copied_until, start)
+            source_offsets += [start] * len(placeholder)
+            copied_until = end
+    return "".join(pieces).replace("\n", " "), source_offsets
 
 
-def unbreakable(inline: Token) -> Iterator[Stretch]:
-    """Yield the stretches of emphasis, links and tags."""
-    opened: list[int] = []
+def find_unsplittable_ranges(inline: Token) -> Iterator[Offsets]:
+    """Yield the ranges of emphasis, links, paired tags and other markup that must stay whole."""
+    open_starts: list[int] = []
     for token in inline.children or ():
-        tag = TAG.match(token.content) if token.type == "html_inline" else None
+        tag = TAG_PATTERN.match(token.content) if token.type == "html_inline" else None
         nesting = token.nesting
         if tag and tag[2] not in ("br", "img") and not token.content.endswith("/>"):
             nesting = -1 if tag[1] else 1
         if nesting > 0:
-            opened.append(token.meta["span"][0])
+            open_starts.append(token.meta["span"][0])
         elif nesting < 0:
-            yield opened.pop() if opened else 0, token.meta["span"][1]
-    yield from ((start, len(inline.content)) for start in opened)
-    yield from (found.span() for found in UNCUT.finditer(inline.content.replace("\n", " ")))
+            start = open_starts.pop() if open_starts else 0
+            yield start, token.meta["span"][1]
+    for start in open_starts:  # a tag that is never closed extends to the end
+        yield start, len(inline.content)
+    for markup in UNPARSED_MARKUP_PATTERN.finditer(inline.content.replace("\n", " ")):
+        yield markup.span()
 
 
-def sentences_in(inline: Token, start: int, language: str) -> Iterator[Stretch]:
-    """Yield the sentences from `start` on. Each can stand anywhere in the paragraph."""
-    source, (text, origins) = inline.content, simplified(inline)
-    skipped = sum(origin < start for origin in origins)
-    inside = bytearray(len(source))
-    for first, end in unbreakable(inline):
-        inside[first + 1 : end] = b"\1" * (end - first - 1)
-    pieces = segment(text[skipped:], language)[:-1]
-    for cut in (origins[skipped + end] for end in accumulate(map(len, pieces))):
-        following = source[cut : cut + 200].lstrip().partition("\n")[0]
-        is_apart = source[cut].isspace() or not source[cut - 1].isascii()
-        opens_a_line = not (is_foreign(following) or OPENS_A_BLOCK.match(following))
-        if is_apart and opens_a_line and not inside[cut] and not MODULE_LINE.match(following):
-            yield trimmed(source, start, cut)
+def find_sentence_offsets(inline: Token, start: int, language: str) -> Iterator[Offsets]:
+    """Yield the offsets of a paragraph's sentences, from `start` on.
+
+    Each must be able to move anywhere in the paragraph. So there is no split inside markup, or
+    before text that would be parsed differently at the start of a line.
+    """
+    source = inline.content
+    masked_text, source_offsets = mask_markup(inline)
+    masked_start = sum(offset < start for offset in source_offsets)
+    is_inside_markup = bytearray(len(source))
+    for first, end in find_unsplittable_ranges(inline):
+        is_inside_markup[first + 1 : end] = b"\1" * (end - first - 1)
+    sentences = segment(masked_text[masked_start:], language)
+    for masked_length in accumulate(map(len, sentences[:-1])):
+        cut = source_offsets[masked_start + masked_length]
+        # Scripts such as Chinese have no space between sentences.
+        is_separated = source[cut].isspace() or not source[cut - 1].isascii()
+        next_line = source[cut : cut + 200].lstrip().partition("\n")[0]
+        if is_separated and not is_inside_markup[cut] and can_start_paragraph(next_line):
+            yield strip_offsets(source, start, cut)
             start = cut
-    yield trimmed(source, start, len(source))
+    yield strip_offsets(source, start, len(source))
 
 
-def trimmed(source: str, start: int, end: int) -> Stretch:
+def can_start_paragraph(line: str) -> bool:
+    """Return whether a text would still be read as prose at the start of a paragraph."""
+    return not (
+        is_non_prose_line(line)
+        or BLOCK_START_PATTERN.match(line)
+        or MDX_STATEMENT_PATTERN.match(line)
+    )
+
+
+def strip_offsets(source: str, start: int, end: int) -> Offsets:
+    """Narrow a range of the source to exclude its leading and trailing whitespace."""
     piece = source[start:end]
     return end - len(piece.lstrip()), start + len(piece.rstrip())

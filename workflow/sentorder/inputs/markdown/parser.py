@@ -1,4 +1,4 @@
-"""The Markdown parser, with the place of each piece of inline markup."""
+"""A markdown-it parser that also records the position of each piece of inline markup."""
 
 from functools import cache
 
@@ -10,21 +10,25 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 
 
 @cache
-def parser(*without: str) -> MarkdownIt:
-    """Escapes stay tokens of their own, and so do the definitions of links."""
-    made = MarkdownIt(options_update={"inline_definitions": True})
-    made.enable(["table", "strikethrough"]).use(front_matter_plugin).use(admon_plugin)
-    made.use(dollarmath_plugin, double_inline=True, allow_digits=False)
-    made.inline.ruler.after("text", "located", located)
-    return made.disable(["text_join", *without])
+def parser(*disabled_rules: str) -> MarkdownIt:
+    """Return a cached parser. Escapes and link definitions remain tokens of their own."""
+    markdown = MarkdownIt(options_update={"inline_definitions": True})
+    markdown.enable(["table", "strikethrough"]).use(front_matter_plugin).use(admon_plugin)
+    markdown.use(dollarmath_plugin, double_inline=True, allow_digits=False)
+    markdown.inline.ruler.after("text", "record_spans", record_spans)
+    return markdown.disable(["text_join", *disabled_rules])
 
 
-def located(state: StateInline, silent: bool) -> bool:
-    """Run the other rules, and note in `meta` where in the paragraph their tokens stand."""
-    start, count = state.pos, len(state.tokens)
-    others = (rule for rule in state.md.inline.ruler.getRules("") if rule is not located)
-    if silent or not any(rule(state, False) for rule in others):
+def record_spans(state: StateInline, silent: bool) -> bool:
+    """Run the other inline rules, and store their tokens' offsets in `token.meta["span"]`.
+
+    This is itself an inline rule. The offsets are (start, end) in the paragraph's source.
+    """
+    start = state.pos
+    token_count = len(state.tokens)
+    other_rules = (rule for rule in state.md.inline.ruler.getRules("") if rule is not record_spans)
+    if silent or not any(rule(state, False) for rule in other_rules):
         return False
-    for token in state.tokens[count:]:
+    for token in state.tokens[token_count:]:
         token.meta.setdefault("span", (start, state.pos))
     return True

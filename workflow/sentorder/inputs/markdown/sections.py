@@ -1,4 +1,4 @@
-"""A page's sections, for titles: a heading and the prose up to the next, less code and maths."""
+"""Split a page into headings and the prose under them, without code or math, for titling."""
 
 import re
 from collections.abc import Iterator
@@ -8,23 +8,29 @@ from sentorder.inputs.markdown.inline import words_of
 from sentorder.inputs.markdown.page import Page
 from sentorder.inputs.markdown.parser import parser
 
-# Stands where code or maths was, so that the words around it do not read as neighbours.
+# Replaces code or math, so that the words on either side do not read as adjacent.
 GAP = " … "
-ATTRIBUTES = re.compile(r"\{\s*(?:[:#.]|[\w-]+=).*\}\s*$")
+# An attribute list at the end of a heading, such as {#setup}, {: .wide} or {lang=en}.
+HEADING_ATTRIBUTES_PATTERN = re.compile(r"\{\s*(?:[:#.]|[\w-]+=).*\}\s*$")
 
 
 def sections(page: Page) -> Iterator[tuple[str, str]]:
-    """Yield each title, which is empty above the first heading, and its text, a block a line."""
+    """Yield each section's title, and its text with one block per line.
+
+    Text above the first heading has an empty title.
+    """
     title = ""
     blocks: list[str] = []
-    for before, token in pairwise(page.tokens):
+    for opening, token in pairwise(page.tokens):
         if token.type != "inline" or page.is_fixed(token):
             continue
-        if before.type == "heading_open":
+        if opening.type == "heading_open":
             if title or blocks:
                 yield title, "\n".join(filter(None, blocks))
-            heading = parser().parseInline(ATTRIBUTES.sub("", token.content))[0]
-            title, blocks = words_of(heading.children or (), " "), []
+            source = HEADING_ATTRIBUTES_PATTERN.sub("", token.content)
+            heading = parser().parseInline(source)[0]
+            title = words_of(heading.children or (), " ")
+            blocks = []
         else:
             blocks.append(words_of(token.children or (), GAP))
     if title or blocks:
