@@ -1,9 +1,12 @@
+"""Reorder and insert units in Markdown without disturbing its markup."""
+
 import pytest
 
 from reversal import contents_of, reversed_text
 from sentorder.inputs.inserting import with_unit
 from sentorder.inputs.markdown.page import Page
 
+# The kind of unit, a text, and that text with everything that can move reversed.
 CASES = [
     ("sentences", "> [!NOTE]\n> A cat sat. It ate.\n", "> [!NOTE]\n> It ate. A cat sat.\n"),
     ("sentences", "::: tip\nA cat sat. It ate.\n:::\n", "::: tip\nA cat sat. It ate.\n:::\n"),
@@ -45,9 +48,9 @@ CASES = [
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
-@pytest.mark.parametrize(("kind", "text", "expected"), CASES)
-def test_units_move_and_nothing_else_does(kind, text, expected, line_end):
-    assert reversed_text(text.replace("\n", line_end), kind) == expected.replace("\n", line_end)
+@pytest.mark.parametrize(("units", "text", "expected"), CASES)
+def test_units_move_and_nothing_else_does(units, text, expected, line_end):
+    assert reversed_text(text.replace("\n", line_end), units) == expected.replace("\n", line_end)
 
 
 def test_a_move_that_would_break_the_markup_is_not_made(caplog):
@@ -56,10 +59,12 @@ def test_a_move_that_would_break_the_markup_is_not_made(caplog):
     assert "a.md, line 7: left as it is" in caplog.text
 
 
-def test_a_sentence_that_leads_into_code_stays_and_lines_are_counted():
+def test_a_sentence_that_leads_into_code_stays_last_and_units_know_their_lines():
     (passage,) = contents_of("# H\n\nIt *is*\nso. Run this:\n```\n```", "sentences").passages
-    assert (passage.lines, passage.sentences) == ([3, 4], ["It is so.", "Run this:"])
-    assert passage.last_stays and not passage.first_stays
+    assert passage.lines == [3, 4]
+    assert passage.sentences == ["It is so.", "Run this:"]
+    assert passage.last_stays
+    assert not passage.first_stays
 
 
 @pytest.mark.parametrize(
@@ -70,7 +75,7 @@ def test_a_sentence_that_leads_into_code_stays_and_lines_are_counted():
         ("{/* sentorder off */}", "{/* sentorder on */}"),
     ],
 )
-def test_what_is_switched_off_is_not_read(off, on):
+def test_text_between_off_and_on_comments_is_not_read(off, on):
     text = f"A cat sat. It ate.\n\n{off}\n\nWe met. We left.\n\n{on}\n\nIt rose. It fell.\n"
     assert [p.sentences[0] for p in contents_of(text).passages] == ["A cat sat.", "It rose."]
     assert len(contents_of(text.replace(on, "")).passages) == 1
@@ -78,7 +83,7 @@ def test_what_is_switched_off_is_not_read(off, on):
 
 
 @pytest.mark.parametrize(
-    ("kind", "text", "position", "expected"),
+    ("units", "text", "position", "expected"),
     [
         ("sentences", "A cat sat. It ate.\n", 1, "A cat sat. New. It ate.\n"),
         ("paragraphs", "# H\r\n\r\nOne.\r\n", 0, "# H\r\n\r\nNew.\r\n\r\nOne.\r\n"),
@@ -87,20 +92,21 @@ def test_what_is_switched_off_is_not_read(off, on):
         ("items", "1. A\n\n1. B", 1, "1. A\n\n1. New.\n\n1. B"),
     ],
 )
-def test_a_new_unit_is_written_like_the_others(kind, text, position, expected):
-    contents = contents_of(text, kind)
+def test_an_inserted_unit_is_formatted_like_its_neighbors(units, text, position, expected):
+    contents = contents_of(text, units)
     assert with_unit(contents, [(contents.passages[0], position)], "New.") == expected
 
 
-@pytest.mark.parametrize("trail", [" ^beans-log", "\n^a1", " #garden #to/do", " #garden ^a1"])
+@pytest.mark.parametrize("suffix", [" ^beans-log", "\n^a1", " #garden #to/do", " #garden ^a1"])
 @pytest.mark.parametrize("gap", [" ", "\n"])
-def test_a_block_id_stays_at_the_end(trail, gap):
-    assert reversed_text(f"We dug.{gap}We sowed.{trail}\n") == f"We sowed.{gap}We dug.{trail}\n"
-    (passage,) = contents_of(f"We dug.{gap}We sowed.{trail}\n").passages
+def test_tags_and_a_block_id_stay_at_the_end_of_their_paragraph(suffix, gap):
+    assert reversed_text(f"We dug.{gap}We sowed.{suffix}\n") == f"We sowed.{gap}We dug.{suffix}\n"
+    (passage,) = contents_of(f"We dug.{gap}We sowed.{suffix}\n").passages
     assert passage.sentences == ["We dug.", "We sowed."]
 
 
-TABLE, PICTURE = "| a |\n|-|\n| 1 |", "![A jar](jar.png)"
+TABLE = "| a |\n|-|\n| 1 |"
+PICTURE = "![A jar](jar.png)"
 
 
 @pytest.mark.parametrize(
@@ -125,33 +131,46 @@ def test_a_caption_moves_with_its_table_or_picture(figure):
 
 
 @pytest.mark.parametrize(
-    "figure", ["![[jar.png]]\n\nFig. 2: A jar.", "Fig. 2: A jar.\n\n<img src=a>"]
+    ("figure", "expected_above"),
+    [
+        ("![[jar.png]]\n\nFig. 2: A jar.", "C.\n\nB.\n\nA."),
+        # A caption above its picture belongs to the paragraph before it, which then stays too.
+        ("Fig. 2: A jar.\n\n<img src=a>", "B.\n\nA.\n\nC."),
+    ],
 )
-def test_a_caption_stays_with_a_picture_that_is_fixed(figure):
-    assert figure in reversed_text(f"A.\n\nB.\n\n{figure}\n\nC.\n\nD.", "paragraphs")
+def test_a_caption_stays_with_a_picture_that_is_fixed(figure, expected_above):
+    text = f"A.\n\nB.\n\nC.\n\n{figure}\n\nD.\n\nE."
+    assert reversed_text(text, "paragraphs") == f"{expected_above}\n\n{figure}\n\nE.\n\nD."
 
 
-def test_prose_that_names_a_table_is_no_caption():
+def test_prose_that_mentions_a_table_is_not_a_caption():
     (passage,) = contents_of(f"We dug.\n\n{TABLE}\n\nTable 2.1 shows it.", "paragraphs").passages
     assert passage.sentences == ["We dug.", "Table 2.1 shows it."]
 
 
-def test_the_label_of_a_caption_stays_at_its_head():
+def test_the_label_of_a_caption_stays_at_its_start():
     assert reversed_text("Table 2. We dug. We sowed.") == "Table 2. We sowed. We dug."
 
 
 @pytest.mark.parametrize("prefix", ["", "> ", "- "])
-def test_moves_that_break_the_markup_cost_no_more_parsing_in_a_longer_page(monkeypatch, prefix):
-    # Turned round, the two stars would enclose an emphasis.
-    harmful, harmless = "We sowed beans*. We dug *deep.", "We met. We left."
-    parsed, parse = [], Page.__init__
-    monkeypatch.setattr(Page, "__init__", lambda *a: parsed.append(len(a[1])) or parse(*a))
+def test_finding_moves_that_break_the_markup_takes_linear_time(monkeypatch, prefix):
+    # Once reversed, the two asterisks would enclose an emphasis.
+    harmful = "We sowed beans*. We dug *deep."
+    harmless = "We met. We left."
+    parsed_lengths = []
+    original_init = Page.__init__
+
+    def recording_init(page, text, *arguments):
+        parsed_lengths.append(len(text))
+        original_init(page, text, *arguments)
+
+    monkeypatch.setattr(Page, "__init__", recording_init)
 
     def characters_parsed(count):
-        parsed.clear()
+        parsed_lengths.clear()
         gap = f"\n{prefix.strip('- ')}\n"
         text = gap.join([prefix + harmful, prefix + harmless] * count)
         assert reversed_text(text) == text.replace(harmless, "We left. We met.")
-        return sum(parsed)
+        return sum(parsed_lengths)
 
     assert characters_parsed(100) < 11 * characters_parsed(10)

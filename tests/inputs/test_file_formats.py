@@ -1,14 +1,19 @@
+"""Read the same documents from every file format and encoding, and refuse malformed files."""
+
 import csv
 import io
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from reversal import contents_of
 from samples import as_text, eos_lines
 from sentorder.corpora.readers.own_files import Options, read
 from sentorder.support.errors import InputError
 
+CASES = Path(__file__).parents[1] / "cases"
 STORIES = [
     ["The café  opened, at last.", 'Dr. Rye said "soup"; it was €2.50.', "We ate.", "We ate."],
     ["Crème brûlée — for two!", "Why not?"],
@@ -16,27 +21,35 @@ STORIES = [
 PROSE = [" ".join(story) for story in STORIES]
 
 
-def table(rows, separator=","):
+def as_csv(rows, separator=","):
     content = io.StringIO()
     csv.writer(content, delimiter=separator, lineterminator="\n").writerows(rows)
     return content.getvalue()
 
 
-def json_lines(values):
+def as_json_lines(values):
     return "".join(json.dumps(value, ensure_ascii=False) + "\n" for value in values)
 
 
-BY_SENTENCE = [(n, i, s) for n, story in enumerate(STORIES) for i, s in enumerate(story)]
+def as_rebart_row(story):
+    """Return a story in Re-BART's format, with its first sentence moved to the end."""
+    gold = [(index - 1) % len(story) for index in range(len(story))]
+    return {"shuf_sents": story[1:] + story[:1], "orig_sents": list(map(str, gold))}
+
+
+# Each story's rows are in reverse, so that only `position` gives their order.
+SENTENCE_ROWS = [
+    (number, position, story[position])
+    for number, story in enumerate(STORIES)
+    for position in reversed(range(len(story)))
+]
 TABLES = {
     "prose": [("id", "text"), *enumerate(PROSE)],
     "one column": [["text"], *([text] for text in PROSE)],
     "json lists": [("sentences", "year"), *((json.dumps(story), 1) for story in STORIES)],
     "pandas lists": [("", "sentences"), *enumerate(map(str, STORIES))],
     "lines in a cell": [("", "sentences"), *enumerate(map("\n".join, STORIES))],
-    "a sentence a row": [
-        ("doc_id", "position", "sentence"),
-        *sorted(BY_SENTENCE, key=lambda r: (r[0], -r[1])),
-    ],
+    "a sentence a row": [("doc_id", "position", "sentence"), *SENTENCE_ROWS],
     "a sentence a column": [[f"sentence{n}" for n in (1, 2, 3, 10)], *STORIES],
 }
 FILES = {
@@ -45,17 +58,14 @@ FILES = {
     "wrapped.txt": "\n\n".join(PROSE).replace(" at ", "\nat "),
     "lines.txt": "\n".join(PROSE),
     "eos.txt": eos_lines(STORIES),
-    "lists.jsonl": json_lines(STORIES),
-    "objects.jsonl": json_lines({"Sentences": story} for story in STORIES),
-    "prose.jsonl": json_lines({"text": text} for text in PROSE),
+    "lists.jsonl": as_json_lines(STORIES),
+    "objects.jsonl": as_json_lines({"Sentences": story} for story in STORIES),
+    "prose.jsonl": as_json_lines({"text": text} for text in PROSE),
     "array.json": json.dumps([{"sentences": story} for story in STORIES], indent=2),
-    "rebart.jsonl": json_lines(
-        {"shuf_sents": s[1:] + s[:1], "orig_sents": [str((i - 1) % len(s)) for i in range(len(s))]}
-        for s in STORIES
-    ),
-    **{f"{name}.CSV": table(rows) for name, rows in TABLES.items()},
+    "rebart.jsonl": as_json_lines(map(as_rebart_row, STORIES)),
+    **{f"{name}.CSV": as_csv(rows) for name, rows in TABLES.items()},
 }
-AS_SAVED = {
+ENCODERS = {
     "clean": lambda text: text.encode(),
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
@@ -65,37 +75,44 @@ AS_SAVED = {
 
 
 @pytest.fixture
-def sentences(tmp_path):
+def read_documents(tmp_path):
     def read_file(name, content, **options):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return [d.sentences for d in read({"train": tmp_path / name}, Options(**options))]
+        documents = read({"train": tmp_path / name}, Options(**options))
+        return [document.sentences for document in documents]
 
     return read_file
 
 
-@pytest.mark.parametrize("save", AS_SAVED.values(), ids=AS_SAVED)
+@pytest.mark.parametrize("encode", ENCODERS.values(), ids=ENCODERS)
 @pytest.mark.parametrize("name", FILES)
-def test_every_form_however_it_is_saved(sentences, name, save):
-    assert sentences(name, save(FILES[name])) == STORIES
+def test_every_format_gives_the_same_documents_in_every_encoding(read_documents, name, encode):
+    assert read_documents(name, encode(FILES[name])) == STORIES
 
 
 @pytest.mark.parametrize("separator", ",;\t")
 @pytest.mark.parametrize("name", TABLES)
-def test_tables_as_spreadsheets_save_them(sentences, name, separator):
+def test_a_title_row_empty_rows_and_padded_headers_are_ignored(read_documents, name, separator):
     header, *rows = TABLES[name]
-    header, empty = [f" {cell.upper()} " for cell in header], [""] * len(header)
-    saved = [["My text, exported", *empty[1:]], empty, header, rows[0], empty, *rows[1:], empty]
-    assert sentences("a.csv", table(saved, separator)) == STORIES
+    header = [f" {cell.upper()} " for cell in header]
+    empty = [""] * len(header)
+    title = ["My text, exported", *empty[1:]]
+    saved = [title, empty, header, rows[0], empty, *rows[1:], empty]
+    assert read_documents("a.csv", as_csv(saved, separator)) == STORIES
 
 
-def test_stray_spaces_and_runs_of_blank_lines(sentences):
-    assert (
-        sentences("a.txt", as_text(STORIES).replace("\n", " \n\t").replace("\n\t \n", "\n\n \n"))
-        == STORIES
-    )
+def test_stray_spaces_and_extra_blank_lines_are_ignored(read_documents):
+    padded = as_text(STORIES).replace("\n", " \n\t")
+    padded = padded.replace("\n\t \n", "\n\n \n")
+    assert read_documents("a.txt", padded) == STORIES
 
 
-TWO = [["A one.", "A two."], ["B one.", "B two."]]
+def test_sentence_columns_are_sorted_by_their_numbers(read_documents):
+    content = "sentence10,sentence1,sentence2\nTen.,One.,Two.\n"
+    assert read_documents("a.csv", content) == [["One.", "Two.", "Ten."]]
+
+
+TWO_DOCUMENTS = [["A one.", "A two."], ["B one.", "B two."]]
 
 
 @pytest.mark.parametrize(
@@ -119,33 +136,59 @@ TWO = [["A one.", "A two."], ["B one.", "B two."]]
     ],
     ids=range(11),
 )
-def test_files_that_look_like_another_form(sentences, name, content):
-    assert sentences(name, content) == TWO
+def test_files_that_resemble_another_format_are_read_correctly(read_documents, name, content):
+    assert read_documents(name, content) == TWO_DOCUMENTS
 
 
-def test_quotes_in_a_plain_tsv(sentences):
+def test_an_unquoted_tsv_keeps_its_quotation_marks(read_documents):
     content = 'id\tsentence\n1\t"Stop," he said.\n1\t"Why?"'
-    assert sentences("a.tsv", content) == [['"Stop," he said.', '"Why?"']]
+    assert read_documents("a.tsv", content) == [['"Stop," he said.', '"Why?"']]
 
 
-def test_parquet(sentences):
+def test_parquet_may_hold_lists_of_sentences_or_prose(read_documents):
     for column in ({"Sentences": STORIES}, {"text": PROSE}):
-        assert sentences("a.parquet", pd.DataFrame(column).to_parquet()) == STORIES
+        assert read_documents("a.parquet", pd.DataFrame(column).to_parquet()) == STORIES
 
 
-def test_options_override_what_is_recognised(sentences):
+def test_the_encoding_option_overrides_detection(read_documents):
     russian = [["Один.", "Два."]]
-    assert sentences("a.txt", as_text(russian).encode("koi8-r"), encoding="koi8-r") == russian
-    assert sentences("a.txt", "\n".join(PROSE), layout="sentences") == [PROSE]
-    content = table([("text", "Full Story"), *(("x", text) for text in PROSE)])
-    assert sentences("a.dat", content, kind="csv", column="full story") == STORIES
+    content = as_text(russian).encode("koi8-r")
+    assert read_documents("a.txt", content) != russian
+    assert read_documents("a.txt", content, encoding="koi8-r") == russian
 
 
-def test_a_split_column_and_a_files_role(tmp_path):
+def test_the_layout_option_overrides_detection(read_documents):
+    assert read_documents("a.txt", "\n".join(PROSE)) == STORIES
+    assert read_documents("a.txt", "\n".join(PROSE), layout="sentences") == [PROSE]
+
+
+@pytest.mark.parametrize("name", ["a.dat", "a.jsonl"])
+def test_the_kind_and_column_options_override_detection(read_documents, name):
+    content = as_csv([("text", "Full Story"), *(("x", text) for text in PROSE)])
+    assert read_documents(name, content, kind="csv", column="full story") == STORIES
+
+
+def test_a_split_column_overrides_the_split_that_the_file_was_given_as(tmp_path):
     rows = [{"text": PROSE[0], "split": split} for split in ("Train", "validation", None)]
-    (tmp_path / "a.jsonl").write_text(json_lines(rows))
-    found = read({"test": tmp_path / "a.jsonl"}, Options())
-    assert [document.split for document in found] == ["train", "dev", "test"]
+    (tmp_path / "a.jsonl").write_text(as_json_lines(rows))
+    documents = read({"test": tmp_path / "a.jsonl"}, Options())
+    assert [document.split for document in documents] == ["train", "dev", "test"]
+
+
+@pytest.mark.parametrize("name", ["a.asc", "a.txt", "a"])
+def test_asciidoc_is_refused_under_any_name(name):
+    with pytest.raises(InputError, match="is AsciiDoc source"):
+        contents_of((CASES / "asciidoc_prose/a.asc").read_text(), name=name)
+
+
+def test_asciidoc_is_recognized_by_its_title_alone():
+    with pytest.raises(InputError, match="is AsciiDoc source"):
+        contents_of("= Guide\nAnn Lee\n\nFeed it daily.\nThrow half away.\n", name="a.txt")
+
+
+def test_asciidoc_is_recognized_by_its_suffix_alone():
+    with pytest.raises(InputError, match="is AsciiDoc source"):
+        contents_of("Feed it daily.\nThrow half away.\n", name="a.asc")
 
 
 @pytest.mark.parametrize(
@@ -161,7 +204,7 @@ def test_a_split_column_and_a_files_role(tmp_path):
         ("a.csv", "id,text\n1,One.\n2,Two, three.\n", "line 3: 3 cells under a header of 2"),
         ("a.csv", 'id,text\n1,"One.\n2,Two.\n', "line 2: unexpected end"),
         ("a.csv", "text,Text\nOne.,Two.\n", "two columns are named text"),
-        ("a.csv", "sentence\nOne.\nTwo.\n", "line 2: the sentence names no document"),
+        ("a.csv", "sentence\nOne.\nTwo.\n", "line 2: the sentence has no document id"),
         ("a.csv", "id,sentence\n1,One.\n2,Two.\n1,Three.\n", "line 4: .*not next to"),
         ("a.csv", "id,position,sentence\n1,1,One.\n1,1,Two.\n", "line 3: `position` is '1'"),
         ("a.csv", "doc,position,sentence\n1,x,One.\n1,2,Two.\n", "line 2: `position` is 'x'"),
@@ -171,10 +214,12 @@ def test_a_split_column_and_a_files_role(tmp_path):
         ("a.jsonl", '["\\ud83d"]', "half a character"),
         ("a.jsonl", '{"text": "One.", "split": "exam"}', "`split` is 'exam'"),
         ("a.jsonl", '{"shuf_sents": ["a", "b"], "orig_sents": ["0", "0"]}', "`orig_sents` must"),
-        ("a.parquet", "PAR1", "not a whole Parquet file"),
+        ("a.parquet", "PAR1", "not a complete Parquet file"),
     ],
     ids=range(21),
 )
-def test_bad_files(sentences, name, content, message):
+def test_a_malformed_file_is_refused_with_its_place_and_cause(
+    read_documents, name, content, message
+):
     with pytest.raises(InputError, match=message):
-        sentences(name, content)
+        read_documents(name, content)
