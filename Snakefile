@@ -4,9 +4,11 @@ import os
 import sys
 from pathlib import Path
 
-# The code that runs must be the copy that the records hash, whichever copy is installed.
-sys.path.insert(0, str(Path(workflow.basedir, "workflow")))
-os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")])))
+# The job records hash the package in workflow/, so run that copy, even if another is installed.
+package_parent = str(Path(workflow.basedir, "workflow"))
+sys.path.insert(0, package_parent)
+python_path = filter(None, [package_parent, os.getenv("PYTHONPATH")])
+os.environ.update(PYTHONPATH=os.pathsep.join(python_path))
 
 
 report: "workflow/report/workflow.rst"
@@ -19,7 +21,7 @@ rule all:
     """Make the report of each default experiment, and results/README.md if there are several."""
     default_target: True
     input:
-        targets.default,
+        targets.default_files,
 
 
 include: "workflow/rules/prepare.smk"
@@ -32,16 +34,17 @@ include: "workflow/rules/shipped.smk"
 include: "workflow/rules/targets.smk"
 
 
-graph.check_records(shipped.stands_in)
+# This must follow all the rules, because it adds an input function to each.
+graph.add_record_checks(shipped.is_used)
 
 
 onstart:
-    targets.start()
+    targets.on_start()
 
 
 onsuccess:
-    targets.finish(succeeded=True)
+    targets.on_finish(succeeded=True)
 
 
 onerror:
-    targets.finish(succeeded=False)
+    targets.on_finish(succeeded=False)

@@ -1,12 +1,12 @@
-# Turning scores into orders. Each decoder gets a document's sentences under three numberings: in
-# the correct order, shuffled, and reversed.
+# Decode scores into orders. Each decoder gets a document's sentences under three numberings: in
+# the gold order, shuffled, and reversed.
 
 
 rule decode_orders:
-    """Order one part of a split with one decoder, under every numbering."""
+    """Order the documents in one part of a split with one decoder, under every numbering."""
     input:
         scores="data/{experiment}/scores/{dataset}/{scorer}/scores.parquet",
-        # The Python files in corpora/ of a decoder that is your own.
+        # For a user's own decoder, its Python files in corpora/.
         local=plan.own_decoder_files,
     output:
         predictions=update(
@@ -24,15 +24,15 @@ rule decode_orders:
     resources:
         **machine.reserve("decode"),
     params:
-        settings=plan.decoding,
-        own=plan.own_function,
+        settings=plan.decoder_settings,
+        own=plan.own_decoder_location,
         code=code_of("decode_orders", plan.decoder_code),
     script:
         "../scripts/decode_orders.py"
 
 
 rule rerank:
-    """Let a language model choose among each document's best orders, under every numbering."""
+    """Rerank each document's candidate orders with a language model, under every numbering."""
     input:
         scores="data/{experiment}/scores/{dataset}/{scorer}/scores.parquet",
         split=paths("data/{experiment}/corpora/splits/{dataset}/{split}.parquet", split=SPLIT),
@@ -62,9 +62,9 @@ rule rerank:
 
 
 rule join_predictions:
-    """Put one scorer's predictions under all decoders in one file."""
+    """Join the predictions of all decoders on one scorer's scores into one file."""
     input:
-        # {piece} is DECODER/PART and perhaps `reranked`, or `own` for imported predictions.
+        # {piece} is DECODER/PART, `reranked`, or `own` for imported predictions.
         parts=paths(
             "data/{experiment}/predictions/{dataset}/{scorer}_parts/{piece}/predictions.parquet",
             piece=plan.prediction_parts,
@@ -86,13 +86,13 @@ rule join_predictions:
 
 
 rule measure_mending:
-    """Try `insert` and `check` on documents with a sentence taken out, moved, or left alone."""
+    """Evaluate `insert` and `check` on documents with a unit removed or moved, and clean ones."""
     input:
         # DATASET/checking, or general/ready if `check` is not refitted.
         model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.checking_model),
         split=paths(
             "data/{experiment}/corpora/{uncapped}/{split}.parquet",
-            uncapped=plan.uncapped,
+            uncapped=plan.uncapped_folder,
             split=SPLIT,
         ),
     output:
@@ -108,8 +108,8 @@ rule measure_mending:
     resources:
         **machine.reserve("score", gpu=True),
     params:
-        settings=plan.mending_trials,
+        settings=plan.mending_measurement_settings,
         rerank=plan.is_reranked,
-        code=code_of("measure_mending", plan.mender_code),
+        code=code_of("measure_mending", plan.mending_code),
     script:
         "../scripts/measure_mending.py"

@@ -1,17 +1,18 @@
-# Downloading and splitting. These come first, so that no training waits behind decoding.
+# Download and split the corpora. These rules have the highest priority, so that a training job
+# never waits for its data while other jobs decode.
 #
-# {corpus} is the `corpus` that params.yaml gives the dataset: sind_small for sind in `bert`.
+# {corpus} is the dataset's `corpus` in params.yaml, such as sind_small for sind in `bert`.
 # {uncapped} is uncapped/DATASET, or mixed/DATASET for a dataset that is a mix of others.
-# The mix `_judge` is drawn as an experiment's `judge` section says, to train the judge on.
+# The mix `_judge` is the judge's training data, drawn as the experiment's `judge` section says.
 
 
 rule download:
-    """Fetch a corpus's files from the mirror or upstream, and check their hashes."""
+    """Download a corpus's files, from the mirror if it has them, and verify their hashes."""
     input:
-        # For a corpus of many files, their list in workflow/sentorder/corpora/manifests/.
-        local=plan.manifests,
+        # For a corpus of many files, the list of them in workflow/sentorder/corpora/manifests/.
+        local=plan.manifest_files,
     output:
-        # The corpus's files lie beside this, under the names that its settings give them.
+        # The corpus's files are written beside the record, with the names in its settings.
         record=update("data/{experiment}/corpora/downloads/{corpus}/record.json"),
     log:
         "logs/{experiment}/download/{corpus}.log",
@@ -30,17 +31,17 @@ rule download:
 
 
 rule split:
-    """Read a corpus, drop what is unusable or leaked, and write train, dev and test."""
+    """Split a corpus into train, dev and test, without unusable or leaked documents."""
     input:
         downloaded=paths(
             "data/{experiment}/corpora/downloads/{corpus}/record.json",
-            corpus=plan.downloaded_corpus,
+            corpus=plan.corpus_to_download,
         ),
         # The corpus's files in corpora/, if it is your own.
         local=plan.local_files,
-        # Further test sets of this dataset's model, which must not be in its training data.
+        # Other test sets of this dataset's model, which are removed from its training data.
         other_tests=paths(
-            "data/{experiment}/corpora/{uncapped}/test.parquet", uncapped=plan.other_tests
+            "data/{experiment}/corpora/{uncapped}/test.parquet", uncapped=plan.other_test_sets
         ),
     output:
         train=update("data/{experiment}/corpora/uncapped/{dataset}/train.parquet"),
@@ -59,10 +60,10 @@ rule split:
         **machine.reserve("prepare"),
     params:
         task=plan.task,
-        reading=plan.reading,
-        sampling=plan.sampling,
-        test_only=plan.is_only_tested,
-        trained=plan.needs_train,
+        reading=plan.reader_settings,
+        sampling=plan.split_settings,
+        test_only=plan.is_test_only,
+        trained=plan.needs_training_data,
         data=plan.corpus_files,
         code=code_of("split", plan.reader_code),
     script:
@@ -70,15 +71,17 @@ rule split:
 
 
 rule mix:
-    """Draw one training set from several datasets, less what resembles any dev or test text."""
+    """Draw one training set from several datasets, without near-duplicates of dev or test."""
     input:
-        # Each dataset in `mix.documents`. It reads their dev and test splits as well.
+        # Each dataset in `mix.documents`. The job also reads their dev and test splits.
         sources=paths(
             "data/{experiment}/corpora/uncapped/{source}/train.parquet", source=plan.mix_sources
         ),
         # The dev and test splits of the experiment's other datasets, `held_out` included.
         # {other} is uncapped/DATASET, or splits/DATASET for titles and summaries.
-        held_out=paths("data/{experiment}/corpora/{other}/test.parquet", other=plan.kept_out_of_mix),
+        held_out=paths(
+            "data/{experiment}/corpora/{other}/test.parquet", other=plan.splits_excluded_from_mix
+        ),
     output:
         train=update("data/{experiment}/corpora/mixed/{dataset}/train.parquet"),
         dev=update("data/{experiment}/corpora/mixed/{dataset}/dev.parquet"),
@@ -102,9 +105,11 @@ rule mix:
 
 
 rule cap_test:
-    """Copy the splits, with test cut to its cap. Models train on the uncapped ones."""
+    """Copy the splits, with test limited to its cap. Models train on the uncapped splits."""
     input:
-        test=paths("data/{experiment}/corpora/{uncapped}/test.parquet", uncapped=plan.uncapped),
+        test=paths(
+            "data/{experiment}/corpora/{uncapped}/test.parquet", uncapped=plan.uncapped_folder
+        ),
     output:
         train=update("data/{experiment}/corpora/splits/{dataset}/train.parquet"),
         dev=update("data/{experiment}/corpora/splits/{dataset}/dev.parquet"),

@@ -1,11 +1,11 @@
-# Scoring the test split, or the dev split under `score.split: dev`.
+# Score the test split, or the dev split under `score.split: dev`.
 #
 # {model} is DATASET/SCORER, where DATASET is the dataset's `model_of` if it has one, or
-# general/ready for the package's ready model. It is the model as trained, and never a fitted copy.
+# general/ready for the package's ready model. It is never one of the copies that `fit_` rules make.
 
 
 rule score_documents:
-    """Turn one part of a split into matrices of scores, with one model."""
+    """Compute one model's score matrices for the documents in one part of a split."""
     input:
         split=paths("data/{experiment}/corpora/splits/{dataset}/{split}.parquet", split=SPLIT),
         model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.model),
@@ -16,7 +16,7 @@ rule score_documents:
         "logs/{experiment}/score_documents/{dataset}/{scorer}/{part}.log",
     benchmark:
         "logs/{experiment}/score_documents/{dataset}/{scorer}/{part}.tsv"
-    priority: 2  # before the next training, so that decoding can run beside that
+    priority: 2  # above training, so that decoding can run during the next training job
     conda:
         "../envs/sentorder.yaml"
     threads: machine.share_of_cores("score_documents")
@@ -30,10 +30,10 @@ rule score_documents:
 
 
 rule import_own:
-    """Check a user's scores or predictions against a split, and store them as ours are."""
+    """Check a user's scores or predictions against a split, and convert them to our format."""
     input:
         split=paths("data/{experiment}/corpora/splits/{dataset}/{split}.parquet", split=SPLIT),
-        # The file is either downloaded, as the corpus DATASET.SCORER, or lies in corpora/.
+        # The file is either downloaded, as the corpus DATASET.SCORER, or is local, in corpora/.
         downloaded=paths(
             "data/{experiment}/corpora/downloads/{corpus}/record.json", corpus=plan.own_download
         ),
@@ -60,7 +60,7 @@ rule import_own:
 
 
 rule gather_scores:
-    """Put all that decoding and the report need in one folder, which has no corpus text."""
+    """Join the parts of one scorer's scores, in a folder that holds no corpus text."""
     input:
         # {part} is 1 to `score.parts`, or `own` for imported scores, which have no model.
         parts=paths(
@@ -70,7 +70,8 @@ rule gather_scores:
         counts="data/{experiment}/corpora/splits/{dataset}/counts.json",
         model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.scoring_model),
     output:
-        # It also copies the model's card, with the learning curve, to card.json.
+        # The job also copies the model card, with the learning curve, to card.json. So this
+        # folder holds all that decoding and the report need.
         scores=update("data/{experiment}/scores/{dataset}/{scorer}/scores.parquet"),
         counts=update("data/{experiment}/scores/{dataset}/{scorer}/counts.json"),
         record=update("data/{experiment}/scores/{dataset}/{scorer}/record.json"),

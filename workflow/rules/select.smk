@@ -1,16 +1,16 @@
-# Titles and summaries, which select k units and order them.
+# Generate titles and summaries. Both tasks select k units, words or sentences, and order them.
 #
-# `transitions` is the ordering model that joins a summary's sentences. Titles have none. Its
-# {model} is general/ready under `ordering_model: general`, and otherwise the dataset's
-# `ordering_model` and `scorer`, such as sind/pair.
+# The input `transitions` is the ordering model that scores which sentence follows which in a
+# summary. Titles have none. Its {model} is general/ready under `ordering_model: general`, and
+# otherwise the dataset's `ordering_model` and `scorer`, such as sind/pair.
 
 
 rule train_titles:
-    """Fit the title model of Deshpande, Barzilay and Karger."""
+    """Train the title model of the randomized decoding paper (Deshpande et al., 2007)."""
     input:
         train="data/{experiment}/corpora/uncapped/{dataset}/train.parquet",
-        # Not read: the outputs of import_own, as in train_scorer.
-        after=ancient(plan.imports),
+        # Not read. Waiting for import_own shows an error in a user's file before training starts.
+        after=ancient(plan.imported_files),
     output:
         model=update("data/{experiment}/models/{dataset}/titles.json"),
         record=update("data/{experiment}/models/{dataset}/record.json"),
@@ -29,11 +29,13 @@ rule train_titles:
 
 
 rule train_summaries:
-    """Fit the model of summaries."""
+    """Fit the summary model's weights: those of sentences on train, and of transitions on dev."""
     input:
         train="data/{experiment}/corpora/uncapped/{dataset}/train.parquet",
         dev="data/{experiment}/corpora/uncapped/{dataset}/dev.parquet",
-        transitions=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.transitions),
+        transitions=paths(
+            "data/{experiment}/models/{model}/sentorder.json", model=plan.transition_model
+        ),
     output:
         model=update("data/{experiment}/models/{dataset}/summaries.json"),
         record=update("data/{experiment}/models/{dataset}/record.json"),
@@ -46,14 +48,14 @@ rule train_summaries:
     resources:
         **machine.reserve("train", gpu=True),
     params:
-        settings=plan.summary_graphs,
-        code=code_of("train_summaries", plan.transitions_code),
+        settings=plan.summary_graph_settings,
+        code=code_of("train_summaries", plan.transition_code),
     script:
         "../scripts/train_summaries.py"
 
 
 rule train_phraser:
-    """Fit the model that titles a text with a phrase of it."""
+    """Train the model that picks a phrase from a text as its title."""
     input:
         train="data/{experiment}/corpora/uncapped/{dataset}/train.parquet",
         local=plan.local_language_model,
@@ -77,13 +79,15 @@ rule train_phraser:
 
 
 rule build_graphs:
-    """Turn each section or set of reviews into a graph of words or sentences."""
+    """Build a graph of words for each section, or of sentences for each set of reviews."""
     input:
         split=paths("data/{experiment}/corpora/splits/{dataset}/{split}.parquet", split=SPLIT),
         model=paths("data/{experiment}/models/{dataset}/{task}.json", task=plan.task),
-        transitions=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.transitions),
+        transitions=paths(
+            "data/{experiment}/models/{model}/sentorder.json", model=plan.transition_model
+        ),
     output:
-        # For summaries it also writes restored.json.
+        # For summaries, the job also writes restored.json.
         graphs=update("data/{experiment}/scores/{dataset}/graphs.parquet"),
         record=update("data/{experiment}/scores/{dataset}/record.json"),
     log:
@@ -93,16 +97,16 @@ rule build_graphs:
     conda:
         "../envs/sentorder.yaml"
     resources:
-        **machine.reserve("score", gpu=plan.transitions),
+        **machine.reserve("score", gpu=plan.transition_model),
     params:
         caps=plan.graph_caps,
-        code=code_of("build_graphs", plan.transitions_code),
+        code=code_of("build_graphs", plan.transition_code),
     script:
         "../scripts/build_graphs.py"
 
 
 rule decode_selections:
-    """Run every selection decoder on every graph. It measures time, so it takes all cores."""
+    """Run every selection decoder on every graph. It measures time, so it reserves all cores."""
     input:
         graphs="data/{experiment}/scores/{dataset}/graphs.parquet",
     output:
@@ -126,12 +130,14 @@ rule decode_selections:
 
 
 rule write_texts:
-    """Write each text as `sentorder title` or `summarize` does, with and without reranking."""
+    """Generate the output of `sentorder title` or `summarize`, with and without reranking."""
     input:
         split=paths("data/{experiment}/corpora/splits/{dataset}/{split}.parquet", split=SPLIT),
-        # {writer} is _phrasers/DATASET/phrases.json, or DATASET/summaries.json.
-        model=paths("data/{experiment}/models/{writer}", writer=plan.writing_model),
-        transitions=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.transitions),
+        # {model_file} is _phrasers/DATASET/phrases.json, or DATASET/summaries.json.
+        model=paths("data/{experiment}/models/{model_file}", model_file=plan.generation_model_file),
+        transitions=paths(
+            "data/{experiment}/models/{model}/sentorder.json", model=plan.transition_model
+        ),
         local=plan.local_language_model,
     output:
         texts=update("data/{experiment}/predictions/_written/{dataset}/written.json"),
@@ -148,24 +154,24 @@ rule write_texts:
     params:
         settings=plan.reranking,
         caps=plan.graph_caps,
-        code=code_of("write_texts", plan.transitions_code),
+        code=code_of("write_texts", plan.transition_code),
     script:
         "../scripts/write_texts.py"
 
 
 rule measure_selections:
-    """Compute each output's ROUGE, and put all that the report needs in one folder."""
+    """Compute the ROUGE of each title or summary, in a folder with all that the report needs."""
     input:
         graphs="data/{experiment}/scores/{dataset}/graphs.parquet",
         paths="data/{experiment}/predictions/{dataset}/paths.parquet",
         counts="data/{experiment}/corpora/splits/{dataset}/counts.json",
-        # Of this dataset, if the experiment has `rerank`.
+        # The output of write_texts for this dataset, if the experiment has `rerank`.
         written=paths(
             "data/{experiment}/predictions/_written/{written}/written.json",
-            written=plan.if_reranked,
+            written=plan.dataset_if_reranked,
         ),
     output:
-        # It also writes texts.json, the only file here that quotes the corpus.
+        # The job also writes texts.json, the only file here that quotes the corpus.
         outcomes=update("data/{experiment}/predictions/_measured/{dataset}/outcomes.parquet"),
         sweeps=update("data/{experiment}/predictions/_measured/{dataset}/sweeps.json"),
         counts=update("data/{experiment}/predictions/_measured/{dataset}/counts.json"),

@@ -1,12 +1,14 @@
-# The results in data/shipped/ stand in for all the jobs behind them, while those jobs' settings and
-# code are unchanged, none of them is forced, and you have not trained the model yourself.
-# A shipped folder has all the files of the one that it stands for, except texts.json.
+# Use and update the results in data/shipped/, and update the package's ready model.
+#
+# A shipped result replaces all the jobs that would make it, as long as their settings and code are
+# unchanged, none of them is forced, and the user has not trained the model. A shipped folder has
+# all the files of the folder that it replaces, except texts.json.
 
 
 rule copy_shipped_scores:
-    """Take one scorer's scores, counts and card from git, in place of gather_scores."""
+    """Copy one scorer's shipped scores, counts and model card, in place of gather_scores."""
     input:
-        shipped=shipped.if_used(
+        shipped=shipped.input_if_used(
             "data/shipped/{experiment}/scores/{dataset}/{scorer}/scores.parquet"
         ),
     output:
@@ -26,9 +28,9 @@ rule copy_shipped_scores:
 
 
 rule copy_shipped_selections:
-    """Take the times and ROUGE of titles or summaries from git, in place of measure_selections."""
+    """Copy the shipped times and ROUGE of titles or summaries, in place of measure_selections."""
     input:
-        shipped=shipped.if_used(
+        shipped=shipped.input_if_used(
             "data/shipped/{experiment}/predictions/_measured/{dataset}/outcomes.parquet"
         ),
     output:
@@ -55,46 +57,46 @@ rule ship_scores:
     """Copy an experiment's scores, with their provenance, to data/shipped/<experiment>/."""
     input:
         # The record of each folder that gather_scores or measure_selections writes.
-        records=lambda w: [f"{name}/record.json" for name in shipped.folders(targets.experiments())],
+        records=lambda wildcards: [f"{folder}/record.json" for folder in targets.results_to_ship()],
     log:
         "logs/ship_scores.log",
     localrule: True
     conda:
         "../envs/sentorder.yaml"
     params:
-        fingerprints=lambda w: shipped.fingerprints(shipped.folders(targets.experiments())),
+        fingerprints=lambda wildcards: shipped.fingerprints(targets.results_to_ship()),
     script:
         "../scripts/ship_scores.py"
 
 
 rule accept_shipped:
-    """Note in each record in data/shipped/ that today's code would give the same results."""
+    """Declare that the current code would give the same results as those in data/shipped/."""
     log:
         "logs/accept_shipped.log",
     localrule: True
     conda:
         "../envs/sentorder.yaml"
     params:
-        fingerprints=lambda w: shipped.fingerprints(shipped.present()),
+        fingerprints=lambda wildcards: shipped.fingerprints(shipped.folders_with_copy()),
     script:
         "../scripts/accept_shipped.py"
 
 
 rule ship:
-    """Replace the ready model in workflow/sentorder/ready/, or renew its judge or figures."""
+    """Replace the ready model in workflow/sentorder/ready/, or its judge, `check` or figures."""
     input:
         # model: data/EXPERIMENT/models/MODEL/sentorder.json, the last fitted copy of the set model
-        # scorer, judge: data/EXPERIMENT/corpora/mixed/MIX/counts.json, for each mix behind it
+        # scorer, judge: data/EXPERIMENT/corpora/mixed/MIX/counts.json, for each mix used in training
         # table: results/EXPERIMENT/tables/reranking.csv
-        unpack(lambda w: targets.ready_model_plan().shipping()),
-        # It edits the source, so a job that came after it would record uncommitted changes.
-        reports=lambda w: targets.reports(targets.experiments()),
+        unpack(lambda wildcards: targets.ready_model_plan().shipping()),
+        # Run last: this job edits the source, so a later job would record uncommitted changes.
+        reports=targets.requested_reports,
     log:
         "logs/ship.log",
     localrule: True
     conda:
         "../envs/sentorder.yaml"
     params:
-        notes=lambda w: targets.ready_model_plan().dataset_notes(),
+        notes=lambda wildcards: targets.ready_model_plan().dataset_notes(),
     script:
         "../scripts/ship.py"

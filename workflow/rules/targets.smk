@@ -1,13 +1,13 @@
-# The names that can be asked for. They write nothing themselves.
+# The targets that can be named on the command line. These rules write no files themselves.
 #
 #   prepare   data/EXPERIMENT/corpora/splits/DATASET/test.parquet
-#   train     each model in data/EXPERIMENT/models/ that the report needs: none, on shipped scores
-#   score     each result in data/EXPERIMENT/scores/ that it needs
-#   decode    each result in data/EXPERIMENT/predictions/ that it needs
-#   report    results/EXPERIMENT/report.html, as does the experiment's own name
+#   train     the models in data/EXPERIMENT/models/ that the report needs (none on shipped scores)
+#   score     the results in data/EXPERIMENT/scores/ that the report needs
+#   decode    the results in data/EXPERIMENT/predictions/ that the report needs
+#   report    results/EXPERIMENT/report.html, which the experiment's own name also makes
 #
-# A stage is that of the default experiments, or of those that the command names, as in
-# `snakemake quick --forcerun train`.
+# A stage applies to the experiments that the command names, as in
+# `snakemake quick --forcerun train`, or else to the default experiments.
 
 
 rule everything:
@@ -19,30 +19,30 @@ rule everything:
 rule prepare:
     """Download and split every corpus, even where shipped scores make that unnecessary."""
     input:
-        targets.splits,
+        targets.test_splits,
 
 
 for stage in ("train", "score", "decode"):
 
     rule:
-        """Make what the report needs of this stage."""
+        """Run this stage's jobs, as far as the report needs them."""
         name:
             stage
         input:
-            targets.stage(stage),
+            targets.stage_outputs(stage),
 
 
 rule report:
-    """Make the tables, the figures and the page."""
+    """Make the tables, the figures and the HTML page of each requested experiment."""
     input:
-        lambda w: targets.reports(targets.experiments()),
+        targets.requested_reports,
 
 
-for experiment_name in targets.names():
+for experiment_name in targets.experiment_rule_names():
 
     rule:
         """Make the report of this experiment."""
         name:
             experiment_name
         input:
-            lambda w, name=experiment_name: targets.reports([name]),
+            lambda wildcards, name=experiment_name: targets.reports([name]),

@@ -1,25 +1,27 @@
-# Training the models that order sentences.
+# Train the models that order sentences.
 #
 # {model} is DATASET/SCORER, where DATASET is the dataset's `model_of` if it has one, or
-# general/ready for the package's ready model. Each `fit_` rule copies a model and adds to it:
+# general/ready for the package's ready model. Each `fit_` rule copies a model and adds one part:
 #
-#   DATASET/SCORER_reranking   if the experiment has `rerank` (the ready model needs none)
-#   DATASET/SCORER_judging     if it has `judge`
-#   DATASET/checking           if it has `mend`
+#   DATASET/SCORER_reranking   the reranker, if the experiment has `rerank` (not for general/ready)
+#   DATASET/SCORER_judging     the judge, if the experiment has `judge`
+#   DATASET/checking           the weights of `check`, if the experiment has `mend`
 #
-# `local` is an encoder or a language model that is a folder on this machine.
+# The input `local` is the folder of an encoder or a language model that does not come from the hub.
 
 
 rule train_scorer:
-    """Fine-tune one scorer on one dataset, and keep the weights that do best on dev."""
+    """Fine-tune one scorer on one dataset, and keep the checkpoint that does best on dev."""
     input:
-        train=paths("data/{experiment}/corpora/{uncapped}/train.parquet", uncapped=plan.uncapped),
-        dev=paths("data/{experiment}/corpora/{uncapped}/dev.parquet", uncapped=plan.uncapped),
+        train=paths(
+            "data/{experiment}/corpora/{uncapped}/train.parquet", uncapped=plan.uncapped_folder
+        ),
+        dev=paths("data/{experiment}/corpora/{uncapped}/dev.parquet", uncapped=plan.uncapped_folder),
         # The model of the dataset's `start_from`, if it has one.
         start=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.starting_model),
         local=plan.local_encoder,
-        # Not read: the outputs of import_own, so that a fault in your file shows before training.
-        after=ancient(plan.imports),
+        # Not read. Waiting for import_own shows an error in a user's file before training starts.
+        after=ancient(plan.imported_files),
     output:
         card=update("data/{experiment}/models/{dataset}/{scorer}/sentorder.json"),
         record=update("data/{experiment}/models/{dataset}/{scorer}/record.json"),
@@ -29,14 +31,14 @@ rule train_scorer:
         "logs/{experiment}/train_scorer/{dataset}/{scorer}.tsv"
     wildcard_constraints:
         scorer=rf"(?:{'|'.join(SCORERS)})(?:_seed\d+)?",
-    priority: 1  # a GPU must not wait for the cores that decoding takes
+    priority: 1  # above decoding, so that a GPU does not idle while decoding holds the cores
     conda:
         "../envs/sentorder.yaml"
     threads: machine.share_of_cores("train_scorer")
     resources:
         **machine.reserve("train", gpu=True),
-        checkpoint_steps=plan.checkpoint_steps,
-        encoder=plan.encoder_name,  # so that a dry run shows it
+        checkpoint_steps=plan.checkpoint_steps,  # not a param, so that a change retrains nothing
+        encoder=plan.encoder_label,  # so that a dry run shows it
     params:
         kind=plan.scorer_kind,
         settings=plan.training,
@@ -47,7 +49,7 @@ rule train_scorer:
 
 
 rule copy_ready:
-    """Put the package's ready model where a trained one would be."""
+    """Copy the package's ready model into the experiment, in place of a trained model."""
     input:
         local=["workflow/sentorder/ready"],
     output:
@@ -67,10 +69,10 @@ rule copy_ready:
 
 
 rule fit_reranker:
-    """Copy a model, with a reranker's weights and list size as they do best on dev."""
+    """Copy a model, and add a reranker whose weights and shortlist size are fitted on dev."""
     input:
         model="data/{experiment}/models/{dataset}/{scorer}/sentorder.json",
-        dev=paths("data/{experiment}/corpora/{uncapped}/dev.parquet", uncapped=plan.uncapped),
+        dev=paths("data/{experiment}/corpora/{uncapped}/dev.parquet", uncapped=plan.uncapped_folder),
         local=plan.local_language_model,
     output:
         card=update("data/{experiment}/models/{dataset}/{scorer}_reranking/sentorder.json"),
@@ -92,15 +94,17 @@ rule fit_reranker:
 
 
 rule build_judge_examples:
-    """Make the judge's training data: a model's best orders, with a language model's features."""
+    """Build the judge's training examples: candidate orders, with language model features."""
     input:
         # DATASET/SCORER_reranking, or general/ready.
-        model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.unjudged_model),
+        model=paths(
+            "data/{experiment}/models/{model}/sentorder.json", model=plan.model_before_judge
+        ),
         train="data/{experiment}/corpora/mixed/_judge/train.parquet",
         dev="data/{experiment}/corpora/mixed/_judge/dev.parquet",
         local=plan.local_language_model,
     output:
-        lessons=update("data/{experiment}/models/{dataset}/{scorer}_lessons/lessons.parquet"),
+        examples=update("data/{experiment}/models/{dataset}/{scorer}_lessons/lessons.parquet"),
         record=update("data/{experiment}/models/{dataset}/{scorer}_lessons/record.json"),
     log:
         "logs/{experiment}/build_judge_examples/{dataset}/{scorer}.log",
@@ -119,11 +123,13 @@ rule build_judge_examples:
 
 
 rule fit_judge:
-    """Copy a model, with a judge that has learnt to pick the right order from those lists."""
+    """Copy a model, and add a judge that is trained to pick the gold order from a shortlist."""
     input:
         # DATASET/SCORER_reranking, or general/ready.
-        model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.unjudged_model),
-        lessons="data/{experiment}/models/{dataset}/{scorer}_lessons/lessons.parquet",
+        model=paths(
+            "data/{experiment}/models/{model}/sentorder.json", model=plan.model_before_judge
+        ),
+        examples="data/{experiment}/models/{dataset}/{scorer}_lessons/lessons.parquet",
         local=plan.local_language_model,
     output:
         card=update("data/{experiment}/models/{dataset}/{scorer}_judging/sentorder.json"),
@@ -144,11 +150,13 @@ rule fit_judge:
 
 
 rule fit_checker:
-    """Copy a set model, with the weights and threshold of `check` fitted on dev."""
+    """Copy a set model, and add the weights and threshold of `check`, fitted on dev."""
     input:
         # The set model's _judging copy, or else its _reranking copy, or else the model itself.
-        model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.unchecked_model),
-        # Of each dataset in `mend.fit_on`, or else of this one.
+        model=paths(
+            "data/{experiment}/models/{model}/sentorder.json", model=plan.model_before_checker
+        ),
+        # The dev split of each dataset in `mend.fit_on`, or else of this dataset.
         dev=paths("data/{experiment}/corpora/{uncapped}/dev.parquet", uncapped=plan.checker_splits),
     output:
         card=update("data/{experiment}/models/{dataset}/checking/sentorder.json"),
@@ -163,7 +171,7 @@ rule fit_checker:
     resources:
         **machine.reserve("score", gpu=True),
     params:
-        settings=plan.checker_fitting,
-        code=code_of("fit_checker", plan.mender_code),
+        settings=plan.checker_settings,
+        code=code_of("fit_checker", plan.mending_code),
     script:
         "../scripts/fit_checker.py"

@@ -1,8 +1,10 @@
+"""Update the code hash of each shipped result, so that it stays in use after a harmless edit."""
+
 from pathlib import Path
 
 from sentorder.pipeline.job import logged
-from sentorder.pipeline.shipped import accept
+from sentorder.pipeline.shipped import accept_current_code
 
 with logged(snakemake):
     for result, fingerprint in snakemake.params.fingerprints.items():
-        accept(Path(result), fingerprint)
+        accept_current_code(Path(result), fingerprint)

@@ -1,3 +1,5 @@
+"""Build the selection graphs of one split of a titles or summaries dataset."""
+
 from sentorder.generation.summaries import cases as summaries
 from sentorder.generation.titles import cases as titles
 from sentorder.pipeline.job import folder, path, run

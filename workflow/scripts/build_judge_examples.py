@@ -1,3 +1,5 @@
+"""Build the judge's training examples from a model's candidate orders."""
+
 from sentorder.pipeline.job import folder, run
 from sentorder.reranking.judge_examples import build_judge_examples
 from sentorder.reranking.settings import RerankSettings

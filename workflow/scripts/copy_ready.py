@@ -1,5 +1,12 @@
+"""Copy the package's ready model into an experiment's models."""
+
 import shutil
 
 from sentorder.pipeline.job import path, run
 
-run(snakemake, lambda out: shutil.copytree(path(snakemake.input.local), out, dirs_exist_ok=True))
+
+def copy_folder(out, source):
+    shutil.copytree(source, out, dirs_exist_ok=True)
+
+
+run(snakemake, copy_folder, path(snakemake.input.local))

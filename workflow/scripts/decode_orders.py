@@ -1,3 +1,5 @@
+"""Order one part of a split with a built-in decoder, or with a user's own."""
+
 from pathlib import Path
 
 from sentorder.evaluation.ordering import built_in, decode_scores
@@ -8,9 +10,9 @@ from sentorder.pipeline.job import path, run
 name = snakemake.wildcards.decoder
 if snakemake.params.own:
     local_folder, function = snakemake.params.own
-    decoder = {name: OwnDecoder(Path(local_folder), function)}
+    decoders = {name: OwnDecoder(Path(local_folder), function)}
 else:
-    decoder = built_in([name])
+    decoders = built_in([name])
 settings = DecodeSettings(**snakemake.params.settings)
-part = int(snakemake.wildcards.part) - 1
-run(snakemake, decode_scores, path(snakemake.input.scores), settings, part, decoder)
+part = int(snakemake.wildcards.part) - 1  # the wildcard counts from 1
+run(snakemake, decode_scores, path(snakemake.input.scores), settings, part, decoders)

@@ -1,3 +1,5 @@
+"""Run every selection decoder on a dataset's graphs."""
+
 from sentorder.evaluation.selecting import decode_graphs
 from sentorder.evaluation.settings import SelectSettings
 from sentorder.pipeline.job import path, run

@@ -1,3 +1,5 @@
+"""Download the files of a corpus, and verify their hashes."""
+
 import os
 from pathlib import Path
 
@@ -8,5 +10,6 @@ from sentorder.pipeline.job import folder, run
 files = [member for file in snakemake.params.files for member in members(File(**file))]
 mirror = os.getenv("SENTORDER_MIRROR")
 mirror_folder = Path(mirror).expanduser() if mirror else None
-earlier = folder(snakemake.output.record)
-run(snakemake, download, files, mirror_folder, Path("data/first-seen"), earlier)
+# Files of an earlier download are reused if their hashes are still right.
+previous_download = folder(snakemake.output.record)
+run(snakemake, download, files, mirror_folder, Path("data/first-seen"), previous_download)

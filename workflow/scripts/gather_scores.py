@@ -1,3 +1,5 @@
+"""Join the parts of a scorer's scores, and copy the counts and the model card beside them."""
+
 import shutil
 from pathlib import Path
 
@@ -6,6 +8,7 @@ from sentorder.support.parts import join
 
 
 def gather(out):
+    """Write scores.parquet, counts.json and, unless the scores were imported, card.json."""
     join(out, "scores.parquet", list(map(Path, snakemake.input.parts)))
     shutil.copyfile(snakemake.input.counts, out / "counts.json")
     if card := path(snakemake.input.model):

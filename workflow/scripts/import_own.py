@@ -1,3 +1,5 @@
+"""Convert a user's own scores or predictions to the workflow's format."""
+
 from pathlib import Path
 
 from sentorder.evaluation.external.own_predictions import import_predictions

@@ -1,3 +1,5 @@
+"""Join the predictions of all decoders and parts into one file."""
+
 from pathlib import Path
 
 from sentorder.pipeline.job import run

@@ -1,3 +1,5 @@
+"""Evaluate `check` and `insert` on one split of a dataset."""
+
 from sentorder.evaluation.mending import measure_mending
 from sentorder.mending.settings import MendSettings
 from sentorder.pipeline.job import folder, path, run

@@ -1,3 +1,5 @@
+"""Compute the ROUGE scores of a dataset's titles or summaries."""
+
 from sentorder.evaluation.selection_outcomes import measure_selections
 from sentorder.pipeline.job import path, run
 

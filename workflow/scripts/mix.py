@@ -1,3 +1,5 @@
+"""Draw one training set from several datasets."""
+
 from sentorder.corpora.mixture import mix_datasets
 from sentorder.corpora.settings import Mixture
 from sentorder.pipeline.job import folder, run

@@ -1,3 +1,5 @@
+"""Rerank the candidate orders of each document in a split with a language model."""
+
 from sentorder.evaluation.reranking import rerank_scores
 from sentorder.evaluation.settings import DecodeSettings
 from sentorder.pipeline.job import folder, path, run

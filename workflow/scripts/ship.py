@@ -1,8 +1,14 @@
+"""Replace the package's ready model, or parts of it, with an experiment's model."""
+
 from sentorder.models.ready import READY
 from sentorder.orderer.shipping import ship
 from sentorder.pipeline.job import folder, logged, path
 
-given = snakemake.input
-mixes = {part: [*map(folder, files)] for part in ("scorer", "judge") if (files := given.get(part))}
+inputs = snakemake.input
+# The mixes that each newly trained part was trained on. A part that is not new has none.
+mixes = {}
+for part in ("scorer", "judge"):
+    if files := inputs.get(part):
+        mixes[part] = [folder(file) for file in files]
 with logged(snakemake):
-    ship(READY, folder(given.model), mixes, path(given.get("table")), snakemake.params.notes)
+    ship(READY, folder(inputs.model), mixes, path(inputs.get("table")), snakemake.params.notes)

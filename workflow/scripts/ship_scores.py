@@ -1,8 +1,10 @@
+"""Copy results, with their provenance, to data/shipped/."""
+
 from pathlib import Path
 
 from sentorder.pipeline.job import logged
-from sentorder.pipeline.shipped import ship
+from sentorder.pipeline.shipped import ship_result
 
 with logged(snakemake):
     for result, fingerprint in snakemake.params.fingerprints.items():
-        ship(Path(result), fingerprint)
+        ship_result(Path(result), fingerprint)

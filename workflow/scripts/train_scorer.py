@@ -1,3 +1,5 @@
+"""Train one scorer on one dataset."""
+
 from importlib import import_module
 
 from sentorder.models.hub import absolute
@@ -6,11 +8,11 @@ from sentorder.scoring.scorers import SCORERS
 from sentorder.scoring.training import train_scorer
 
 params = snakemake.params
-chosen = dict(params.settings)
-# It changes no model, so it is not a param.
+values = dict(params.settings)
+# This is a resource and not a param, because changing it must not retrain the model.
 if steps := snakemake.resources.checkpoint_steps:
-    chosen["checkpoint_steps"] = steps
-settings = import_module(SCORERS[params.kind].module).Settings(**chosen)
+    values["checkpoint_steps"] = steps
+settings = import_module(SCORERS[params.kind].module).Settings(**values)
 splits = folder(snakemake.input.train)
 start = folder(snakemake.input.start)
 run(snakemake, train_scorer, params.kind, splits, absolute(params.encoder), settings, start)

@@ -1,3 +1,5 @@
+"""Fit the weights of the summary model."""
+
 from sentorder.generation.settings import SummaryGraphs
 from sentorder.generation.summaries.training import train
 from sentorder.pipeline.job import folder, run

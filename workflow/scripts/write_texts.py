@@ -1,3 +1,5 @@
+"""Generate a title or a summary for each source in a split, with and without reranking."""
+
 from sentorder.evaluation.writing import write_summaries, write_titles
 from sentorder.pipeline.job import folder, path, run
 from sentorder.reranking.settings import RerankSettings

@@ -1,1 +1,1 @@
-"""What the rules in workflow/rules/ stand on: settings, keys, and the released paths."""
+"""Support for the Snakemake rules: the settings, the plan of each experiment, and job records."""

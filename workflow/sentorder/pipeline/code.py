@@ -1,4 +1,7 @@
-"""The code of a job: every file of the package that its script imports, and a hash of each."""
+"""Find and hash the code of a job: its script, and every file of the package that it imports.
+
+Snakemake tracks only the script, so without these hashes an edit of the package would rerun no job.
+"""
 
 import ast
 import hashlib
@@ -10,91 +13,129 @@ from typing import Any
 
 from sentorder.support.errors import InputError
 
-PACKAGE = Path(__file__).parents[1]
-WORKFLOW = PACKAGE.parent
-ALL = "*"  # as a function's name, every function; as a module's, the whole package
+PACKAGE_DIR = Path(__file__).parents[1]
+WORKFLOW_DIR = PACKAGE_DIR.parent
+ALL = "*"  # as a function name, every function; as a module name, the whole package
+
+# A file, and which of its top-level functions may be called: one name, ALL, or "" for none.
+Dependency = tuple[Path, str]
 
 
 @cache
 def code_hashes(script: str, *modules: str) -> dict[str, str]:
-    """Hash what a script imports, and the `module[:function]` that it looks up by name."""
-    waiting = [(WORKFLOW / "scripts" / f"{script}.py", ALL)]
+    """Return the hash of each file that a script depends on, by its path under workflow/.
+
+    `modules` are those that the script loads by name, which no import statement reveals. Each is
+    `module`, ALL, or `module:function` to ignore the imports of the functions that are not called.
+    """
+    pending = [(WORKFLOW_DIR / "scripts" / f"{script}.py", ALL)]
     for name in modules:
         module, _, function = name.partition(":")
         if module == ALL:
-            waiting += [(file, ALL) for file in PACKAGE.rglob("*.py")]
-        elif file_of(module):
-            waiting += executed_by(module, function or ALL)
+            pending += [(file, ALL) for file in PACKAGE_DIR.rglob("*.py")]
+        elif module_file(module):
+            pending += files_run_by_import(module, function or ALL)
         else:
-            raise InputError(f"There is no module {module} in {PACKAGE}. Correct its table.")
-    found = set()
-    while waiting:
-        if (entry := waiting.pop()) not in found:
-            found.add(entry)
-            waiting += imported_by(*entry)
-    files = sorted({file for file, _ in found})
-    return {file.relative_to(WORKFLOW).as_posix(): syntax_hash(file) for file in files}
+            raise InputError(
+                f"There is no module {module} in {PACKAGE_DIR}. Correct its name in the table of "
+                "scorers, decoders or corpus formats."
+            )
+    visited = set()
+    while pending:
+        dependency = pending.pop()
+        if dependency not in visited:
+            visited.add(dependency)
+            pending += direct_dependencies(*dependency)
+    files = sorted({file for file, _ in visited})
+    return {file.relative_to(WORKFLOW_DIR).as_posix(): syntax_hash(file) for file in files}
 
 
 def check_code(hashes: dict[str, str]) -> None:
-    """Refuse to run code other than that which the job's record will name."""
-    for name, planned in hashes.items():
-        if syntax_hash(WORKFLOW / name) != planned:
+    """Raise an error if a file differs from its hash, or if a loaded module has no hash.
+
+    In both cases the job's record would describe code other than the code that ran.
+    """
+    for name, planned_hash in hashes.items():
+        if syntax_hash(WORKFLOW_DIR / name) != planned_hash:
             raise InputError(f"{name} was edited while the workflow ran. Run it again.")
-    for file in filter(None, map(file_of, list(sys.modules))):
-        if (name := file.relative_to(WORKFLOW).as_posix()) not in hashes:
-            raise InputError(f"No import leads to {name}. Import it, or name it in `code_of`.")
+    for module in list(sys.modules):
+        file = module_file(module)
+        if not file:
+            continue
+        name = file.relative_to(WORKFLOW_DIR).as_posix()
+        if name not in hashes:
+            raise InputError(
+                f"{name} was loaded by name, so its code is not tracked. Import it, or pass it to "
+                "`code_of`."
+            )
 
 
-def file_of(module: str) -> Path | None:
+def module_file(module: str) -> Path | None:
+    """Return the source file of a module, or None if it is not a module of this package."""
     package, *names = module.split(".")
-    path = PACKAGE.joinpath(*names)
-    files = (path / "__init__.py", path.with_suffix(".py")) if package == PACKAGE.name else ()
-    return next(filter(Path.is_file, files), None)
+    if package != PACKAGE_DIR.name:
+        return None
+    path = PACKAGE_DIR.joinpath(*names)
+    for file in (path / "__init__.py", path.with_suffix(".py")):
+        if file.is_file():
+            return file
+    return None
 
 
-def executed_by(module: str, function: str = ALL) -> Iterator[tuple[Path, str]]:
-    """Yield a module's file, and those of its packages, whose functions an import does not call."""
+def files_run_by_import(module: str, function: str = ALL) -> Iterator[Dependency]:
+    """Yield a module's file, and then the `__init__.py` of each package that contains it."""
     while module:
-        if file := file_of(module):
+        if file := module_file(module):
             yield file, function
         module = module.rpartition(".")[0]
-        function = ""
+        function = ""  # importing a submodule calls none of its package's functions
 
 
 @cache
-def imported_by(file: Path, function: str) -> list[tuple[Path, str]]:
-    """Return the modules that a file imports, and the data files beside it that it names."""
+def direct_dependencies(file: Path, function: str) -> list[Dependency]:
+    """Return the modules that a file imports, and the data files in its folder that it names.
+
+    Unless `function` is ALL, a top-level function counts only if it is `function` or if the file
+    refers to it. Imports under `if TYPE_CHECKING` never count.
+    """
     if file.suffix != ".py":
         return []
-    tree = tree_of(file)
-    used = {function, *(node.id for node in ast.walk(tree) if isinstance(node, ast.Name))}
-    data = {path.name: path for path in file.parent.glob("*.*") if path.suffix != ".py"}
-    found: list[tuple[Path, str]] = []
+    tree = parse_file(file)
+    used_names = {function, *(node.id for node in ast.walk(tree) if isinstance(node, ast.Name))}
+    data_files = {path.name: path for path in file.parent.glob("*.*") if path.suffix != ".py"}
+    dependencies: list[Dependency] = []
     for statement in tree.body:
-        if isinstance(statement, ast.FunctionDef) and used.isdisjoint({ALL, statement.name}):
+        if isinstance(statement, ast.FunctionDef) and used_names.isdisjoint({ALL, statement.name}):
             continue
         if isinstance(statement, ast.If) and ast.unparse(statement.test) == "TYPE_CHECKING":
             continue
         for node in ast.walk(statement):
-            found += [entry for module in modules_in(node, file) for entry in executed_by(module)]
-            if isinstance(node, ast.Constant) and node.value in data:
-                found.append((data[str(node.value)], ALL))
-    return found
+            for module in imported_modules(node, file):
+                dependencies += files_run_by_import(module)
+            if isinstance(node, ast.Constant) and node.value in data_files:
+                dependencies.append((data_files[str(node.value)], ALL))
+    return dependencies
 
 
-def modules_in(node: ast.AST, file: Path) -> Iterator[str]:
+def imported_modules(node: ast.AST, file: Path) -> Iterator[str]:
+    """Yield the full name of each module that a node of `file` imports, if it is an import."""
     if isinstance(node, ast.Import):
         yield from (alias.name for alias in node.names)
     elif isinstance(node, ast.ImportFrom):
-        base = file.parents[node.level - 1].relative_to(WORKFLOW).parts if node.level else ()
-        module = ".".join(filter(None, [*base, node.module]))
-        inner = (f"{module}.{alias.name}" for alias in node.names)
-        yield from (name if file_of(name) else module for name in inner)
+        parts: list[str] = []
+        if node.level:  # a relative import
+            parts += file.parents[node.level - 1].relative_to(WORKFLOW_DIR).parts
+        if node.module:
+            parts.append(node.module)
+        module = ".".join(parts)
+        for alias in node.names:
+            submodule = f"{module}.{alias.name}"
+            yield submodule if module_file(submodule) else module
 
 
 @cache
-def tree_of(file: Path) -> ast.Module:
+def parse_file(file: Path) -> ast.Module:
+    """Return the syntax tree of a Python file, and report a syntax error in one line."""
     try:
         return ast.parse(file.read_bytes(), file)
     except SyntaxError as error:
@@ -103,19 +144,24 @@ def tree_of(file: Path) -> ast.Module:
 
 @cache
 def syntax_hash(file: Path) -> str:
-    """Hash a file without its comments, docstrings, layout and line ends."""
-    shape = outline(tree_of(file)) if file.suffix == ".py" else file.read_bytes().splitlines()
-    return hashlib.sha256(ascii(shape).encode()).hexdigest()[:12]
+    """Hash a file, ignoring line endings and, in Python, comments, docstrings and formatting."""
+    is_python = file.suffix == ".py"
+    content = to_plain_values(parse_file(file)) if is_python else file.read_bytes().splitlines()
+    return hashlib.sha256(ascii(content).encode()).hexdigest()[:12]
 
 
-def outline(node: Any) -> Any:
-    """Return a syntax tree as plain values. Unlike `ast.dump`, it is the same in every Python."""
+def to_plain_values(node: Any) -> Any:
+    """Return a syntax tree as nested lists and tuples, without docstrings and empty fields.
+
+    Unlike the output of `ast.dump`, the result is the same in every version of Python.
+    """
     if isinstance(node, list):
-        return [outline(item) for item in node if not is_docstring(item)]
+        return [to_plain_values(item) for item in node if not is_docstring(item)]
     if not isinstance(node, ast.AST):
         return node
-    fields = ((name, outline(value)) for name, value in ast.iter_fields(node))
-    return type(node).__name__, [field for field in fields if field[1] not in (None, [])]
+    fields = ((name, to_plain_values(value)) for name, value in ast.iter_fields(node))
+    non_empty_fields = [(name, value) for name, value in fields if value not in (None, [])]
+    return type(node).__name__, non_empty_fields
 
 
 def is_docstring(node: Any) -> bool:

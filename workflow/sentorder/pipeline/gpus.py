@@ -1,4 +1,4 @@
-"""A machine's GPUs, and how jobs take one each. Snakemake only counts them."""
+"""Give each job its own GPU. Snakemake counts GPUs, but does not assign them."""
 
 import logging
 import os
@@ -9,42 +9,50 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from sentorder.pipeline.origin import output_of
+from sentorder.pipeline.origin import command_output
 
-VISIBLE = "CUDA_VISIBLE_DEVICES"
+VISIBLE_DEVICES = "CUDA_VISIBLE_DEVICES"
 
 log = logging.getLogger(__name__)
 
 
 @cache
-def cards() -> list[str]:
-    """Keep to those that a user or a cluster has left visible."""
-    listed = os.environ.get(VISIBLE)
-    if listed is None:
-        listed = output_of("nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader") or ""
-    return [card for card in listed.replace(",", " ").split() if card != "-1"]
+def visible_gpus() -> list[str]:
+    """Return the GPU IDs in CUDA_VISIBLE_DEVICES or, if that is not set, those of nvidia-smi."""
+    ids = os.environ.get(VISIBLE_DEVICES)
+    if ids is None:
+        ids = command_output("nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader") or ""
+    return [gpu for gpu in ids.replace(",", " ").split() if gpu != "-1"]
 
 
-def claim(count: int, locks: Path) -> ExitStack:
-    """Hide all cards but `count` that no other job has, and hold those until the stack closes."""
-    if count and not cards():  # perhaps another maker's, which torch alone can find
+def claim_gpus(count: int, lock_folder: Path) -> ExitStack:
+    """Wait for `count` GPUs that no other job holds, and hide all others from this process.
+
+    Return a context manager that releases them. A job that needs every visible GPU takes no lock.
+    """
+    if not count:
+        os.environ[VISIBLE_DEVICES] = ""
         return ExitStack()
-    if not count or count >= len(cards()):
-        os.environ[VISIBLE] = ",".join(cards()) if count else ""
+    gpus = visible_gpus()
+    if not gpus:  # there may be a GPU of another vendor, which only torch can find
         return ExitStack()
-    is_announced = False
+    if count >= len(gpus):
+        os.environ[VISIBLE_DEVICES] = ",".join(gpus)
+        return ExitStack()
+    has_warned = False
     while True:
-        with ExitStack() as held:
-            ours: list[str] = []
-            for card in cards():
-                lock = FileLock(locks / f"gpu-{card.replace('/', '-')}.lock", timeout=0)
+        with ExitStack() as locks:
+            claimed: list[str] = []
+            for gpu in gpus:
+                lock = FileLock(lock_folder / f"gpu-{gpu.replace('/', '-')}.lock", timeout=0)
                 with suppress(Timeout):
-                    held.enter_context(lock)
-                    ours.append(card)
-                if len(ours) == count:
-                    os.environ[VISIBLE] = ",".join(ours)
-                    return held.pop_all()
-        if not is_announced:
-            log.warning("Waiting for a GPU. If no other run has it, delete %s/gpu-*.lock.", locks)
-            is_announced = True
+                    locks.enter_context(lock)
+                    claimed.append(gpu)
+                if len(claimed) == count:
+                    os.environ[VISIBLE_DEVICES] = ",".join(claimed)
+                    return locks.pop_all()
+        if not has_warned:
+            message = "Waiting for a GPU. If no other run is using one, delete %s/gpu-*.lock."
+            log.warning(message, lock_folder)
+            has_warned = True
         time.sleep(1)

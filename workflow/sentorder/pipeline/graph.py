@@ -1,4 +1,4 @@
-"""Snakemake's jobs, as the records need them: which are due, and what each one rests on."""
+"""Connect the job records to Snakemake's job graph: find upstream jobs, and force stale ones."""
 
 import atexit
 import sys
@@ -10,31 +10,36 @@ from typing import Any
 
 from snakemake.jobs import Job
 
-from sentorder.pipeline import migration
+from sentorder.pipeline.migration import read_or_migrate_record
 from sentorder.pipeline.params import one_line_errors
-from sentorder.pipeline.record import FORCE_ALL, RECORD_FILE, Record, folder_of, is_forced
+from sentorder.pipeline.record import FORCE_ALL, RECORD_FILE, Record, is_forced, result_folder
 from sentorder.support.hashes import sha256
 from sentorder.support.workspace import remove
 
-COPIES_SHIPPED = "copy_shipped"  # how the names of those rules begin
+
+def copies_shipped(rule_name: str) -> bool:
+    """Return whether a rule copies a result from data/shipped/ instead of computing it."""
+    return rule_name.startswith("copy_shipped")
 
 
 class JobGraph:
+    """The jobs of a Snakemake workflow, and the operations on them that need their records."""
+
     def __init__(self, workflow: Any) -> None:
         self.workflow = workflow
-        self.is_inspecting = False
+        self.is_inspecting = False  # record checks are skipped while this is true
 
     @property
     def forced(self) -> list[str]:
         """The rules, stages and files that the command line forces."""
-        asked = self.workflow.dag_settings
-        if asked.forceall:
+        dag_settings = self.workflow.dag_settings
+        if dag_settings.forceall:
             return [FORCE_ALL]
-        targets = asked.targets if asked.forcetargets else ()
-        return [str(name) for name in (*asked.forcerun, *targets)]
+        targets = dag_settings.targets if dag_settings.forcetargets else ()
+        return [str(name) for name in (*dag_settings.forcerun, *targets)]
 
-    def job(self, rule: Any, wildcards: dict[str, str]) -> Job:
-        """Evaluate a rule for some wildcards, without checking its record."""
+    def inspect_job(self, rule: Any, wildcards: dict[str, str]) -> Job:
+        """Return the job of a rule with these wildcards, without checking its record."""
         was_inspecting = self.is_inspecting  # an input function may inspect other jobs
         self.is_inspecting = True
         try:
@@ -42,9 +47,13 @@ class JobGraph:
         finally:
             self.is_inspecting = was_inspecting
 
-    def jobs_behind(self, path: str, stop_at: Callable[[Path], bool] | None = None) -> list[Job]:
-        """Return the jobs that make a file from scratch, each after those that it reads."""
-        rules = [rule for rule in self.workflow.rules if not rule.name.startswith(COPIES_SHIPPED)]
+    def upstream_jobs(self, path: str, stop_at: Callable[[Path], bool] | None = None) -> list[Job]:
+        """Return the jobs that make a file from scratch, in dependency order, ending with its own.
+
+        Inputs named `after` only delay a job, and are not followed. A result folder for which
+        `stop_at` is true is left out, and so are the jobs that only it needs.
+        """
+        rules = [rule for rule in self.workflow.rules if not copies_shipped(rule.name)]
         jobs: dict[Path, Job] = {}
 
         def visit(file: str) -> None:
@@ -52,67 +61,79 @@ class JobGraph:
             folder = Path(file).parent
             if not rule or folder in jobs or (stop_at and stop_at(folder)):
                 return
-            job = self.job(rule, rule.get_wildcards(file))
-            for source in job.input:
-                if source not in job.input.get("after", ()):
-                    visit(source)
+            job = self.inspect_job(rule, rule.get_wildcards(file))
+            for input_file in job.input:
+                if input_file not in job.input.get("after", ()):
+                    visit(input_file)
             jobs[folder] = job
 
         visit(path)
         return list(jobs.values())
 
-    def check_records(self, is_shipped: Callable[[Path], bool]) -> None:
-        """Make every job due whose record is not current, even where Snakemake has no metadata.
+    def add_record_checks(self, is_shipped: Callable[[Path], bool]) -> None:
+        """Make Snakemake rerun every job whose record is stale, even if it has no metadata.
 
-        Snakemake calls a job's input functions before it decides what is due. So each rule that
-        has a record gets one more input function, which checks it and returns no file.
+        Snakemake calls a job's input functions before it decides what to run. So each rule that
+        writes a record gets one more input function, which checks the record and returns no file.
         """
 
         @one_line_errors()
         def check(rule: Any, wildcards: Any) -> list[str]:
             if self.workflow.is_main_process and not self.is_inspecting:
-                job = self.job(rule, dict(wildcards.items()))
-                if rule.name.startswith(COPIES_SHIPPED) == is_shipped(folder_of(job)):
-                    self.check_record(job)
+                job = self.inspect_job(rule, dict(wildcards.items()))
+                # Two rules can write a shipped result. Only the one in use checks the record.
+                if copies_shipped(rule.name) == is_shipped(result_folder(job)):
+                    self.force_if_stale(job)
             return []
 
         for rule in self.workflow.rules:
             if rule.output.get("record"):
                 rule.set_input(partial(check, rule))
 
-    def check_record(self, job: Job) -> None:
-        record = migration.record_of(job)
+    def force_if_stale(self, job: Job) -> None:
+        """Force a job unless it has a matching record and intact files, and no user forces it.
+
+        Under `--delete-all-output`, also schedule the deletion of the files that the record lists.
+        """
+        record = read_or_migrate_record(job)
         if record and "--delete-all-output" in sys.argv:
             atexit.register(delete_undeclared_files, record)
-        is_whole = record and not record.damaged_file(read_large_files=False)
-        if record and is_whole and not is_forced(job, self.forced):
-            # Where Snakemake sees the change too, it gives a better reason than "forced".
+        is_intact = record and not record.find_damaged_file(hash_large_files=False)
+        if record and is_intact and not is_forced(job, self.forced):
+            # If Snakemake sees the change itself, it prints a more useful reason than "forced".
             metadata = self.workflow.persistence
-            is_seen = metadata.has_metadata(job) and metadata.params_changed(job)
-            if is_seen or record.matches(Record.wanted_by(job)):
+            snakemake_sees_change = metadata.has_metadata(job) and metadata.params_changed(job)
+            if snakemake_sees_change or record.matches(Record.expected_for(job)):
                 return
         self.workflow.dag.forcefiles.add(job.output.record)
 
-    def recorded_jobs(self) -> list[Job]:
-        """Return this run's jobs that have a record, due or not, each after those that it reads."""
+    def jobs_with_records(self) -> list[Job]:
+        """Return this run's jobs that write a record, up to date or not, in dependency order."""
         jobs = (job for level in self.workflow.dag.toposorted() for job in level)
         return [job for job in jobs if job.output.get("record")]
 
     def touch_records(self) -> None:
-        """Declare the existing results current, as `--touch` has just done for Snakemake."""
-        for job in self.recorded_jobs():
-            if record := Record.read(folder_of(job)):
-                paths = {name: record.path_of(name) for name in record.files}
-                if paths and all(map(Path.is_file, paths.values())):
-                    files = {name: sha256(path) for name, path in paths.items()}
-                    wanted = Record.wanted_by(job)
-                    replace(wanted, files=files, data=record.data, runs=record.runs).write()
-                    for output in job.output:  # so that none is older than a record that it reads
-                        Path(output).touch()
+        """Rewrite the records so that the existing results count as up to date, for `--touch`."""
+        for job in self.jobs_with_records():
+            record = Record.read(result_folder(job))
+            if not record:
+                continue
+            paths = {name: record.file_path(name) for name in record.files}
+            if not paths or not all(path.is_file() for path in paths.values()):
+                continue
+            files = {name: sha256(path) for name, path in paths.items()}
+            expected = Record.expected_for(job)
+            replace(expected, files=files, data=record.data, runs=record.runs).write()
+            # No output may be older than an upstream record that was just rewritten.
+            for output in job.output:
+                Path(output).touch()
 
 
 def delete_undeclared_files(record: Record) -> None:
-    """Finish `--delete-all-output`, which knows only of the files that a rule names."""
+    """Delete a result's other files if `--delete-all-output` has deleted its record.
+
+    Snakemake itself deletes only the files that a rule declares as outputs.
+    """
     if not (record.folder / RECORD_FILE).exists():
         for name in record.files:
-            remove(record.path_of(name))
+            remove(record.file_path(name))

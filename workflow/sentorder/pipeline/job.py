@@ -1,4 +1,4 @@
-"""What every script does around its stage: skip finished work, build elsewhere, and record it."""
+"""Run a script's stage: skip it if up to date, build it in a work folder, and write its record."""
 
 import logging
 import os
@@ -12,10 +12,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from sentorder.pipeline import gpus
 from sentorder.pipeline.code import check_code
-from sentorder.pipeline.origin import Attempts, noted_run
-from sentorder.pipeline.record import RECORD_FILE, Record, folder_of, is_forced, stage_of
+from sentorder.pipeline.gpus import claim_gpus
+from sentorder.pipeline.origin import AttemptLog, read_run_info
+from sentorder.pipeline.record import RECORD_FILE, Record, is_forced, result_folder, stage_of
 from sentorder.support.errors import InputError, Messages
 from sentorder.support.hashes import content_hash, file_hashes, value_hash
 from sentorder.support.workspace import clear, remove
@@ -38,13 +38,16 @@ def folder(files: Any) -> Any:
 
 @contextmanager
 def logged(job: Any) -> Iterator[None]:
-    """Log to the job's file. Only warnings and errors reach the terminal."""
-    name = " ".join([job.rule, *job.wildcards])
+    """Log to the job's log file, and turn an exception into a logged error and exit status 1.
+
+    Only warnings and errors also reach the terminal. An `InputError` is logged with no traceback.
+    """
+    job_name = " ".join([job.rule, *job.wildcards])
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.WARNING)
     handlers = (terminal, logging.FileHandler(job.log[0], "w", "utf-8"))
     for handler in handlers:
-        handler.setFormatter(Messages(f"{name}: %(message)s"))
+        handler.setFormatter(Messages(f"{job_name}: %(message)s"))
     logging.basicConfig(handlers=handlers, force=True)
     logging.getLogger("sentorder").setLevel(logging.INFO)
     try:
@@ -55,29 +58,33 @@ def logged(job: Any) -> Iterator[None]:
 
 
 def run(job: Any, stage: Callable[..., None], *arguments: Any, **options: Any) -> None:
-    """Make a job's files with `stage(folder, *arguments, **options)`, unless they are current.
+    """Make a job's files with `stage(folder, *arguments, **options)`, unless they are up to date.
 
-    `job` is a script's `snakemake` object.
+    `job` is a script's `snakemake` object. The stage fills a work folder under data/checkpoints/,
+    and its files replace the old ones only after it has finished.
     """
-    if (device := job.resources.get("device", "auto")) != "auto":
+    device = job.resources.get("device", "auto")
+    if device != "auto":
         os.environ["SENTORDER_DEVICE"] = device
-    with logged(job), locked(folder_of(job)):
-        wanted = Record.wanted_by(job)
-        work = CHECKPOINTS / value_hash([str(wanted.folder), wanted.params, wanted.inputs])
-        if not Record.read(work):  # otherwise it was killed while it moved its files into place
-            if is_current(wanted) and not is_forced(job, noted_run().get("forced", ())):
+    with logged(job), lock_result(result_folder(job)):
+        expected = Record.expected_for(job)
+        work = CHECKPOINTS / value_hash([str(expected.folder), expected.params, expected.inputs])
+        # A record in `work` means that an earlier run finished, and was killed while moving files.
+        if not Record.read(work):
+            forced = read_run_info().get("forced", ())
+            if is_up_to_date(expected) and not is_forced(job, forced):
                 log.info("Its settings, code and inputs are unchanged, so there is nothing to do.")
                 return
-            build(job, wanted, work, lambda: stage(work, *arguments, **options))
-        # If the job were killed from here on, Snakemake would copy these over the new files.
+            build_result(job, expected, work, lambda: stage(work, *arguments, **options))
+        # If the job were killed from here on, Snakemake would copy its backups over the new files.
         for output in job.output:
             remove(SNAKEMAKE_BACKUPS / output)
-        install(work, wanted.folder)
+        move_into_place(work, expected.folder)
 
 
 @contextmanager
-def locked(result: Path) -> Iterator[None]:
-    """Keep a second run from making the same result. The lock is freed when its holder dies."""
+def lock_result(result: Path) -> Iterator[None]:
+    """Keep other runs from making the same result. The lock is released if its holder dies."""
     CHECKPOINTS.mkdir(parents=True, exist_ok=True)
     lock = FileLock(CHECKPOINTS / f"{value_hash(str(result))}.lock")
     try:
@@ -92,38 +99,56 @@ def locked(result: Path) -> Iterator[None]:
         lock.release()
 
 
-def is_current(wanted: Record) -> bool:
-    record = Record.read(wanted.folder)
-    return bool(record and record.matches(wanted) and not record.damaged_file())
+def is_up_to_date(expected: Record) -> bool:
+    """Return whether the stored record matches the expected one, and its files are intact."""
+    record = Record.read(expected.folder)
+    return bool(record and record.matches(expected) and not record.find_damaged_file())
 
 
-def build(job: Any, wanted: Record, work: Path, stage: Callable[[], None]) -> None:
-    """Run the stage in `work`, and write the record there last."""
-    for source in {Path(name).parent for name in wanted.inputs}:
-        if (record := Record.read(source)) and (damaged := record.damaged_file()):
-            raise InputError(f"{damaged} is damaged. Run `dvc checkout --force`, or delete it.")
+def check_inputs_intact(expected: Record) -> None:
+    """Raise an error if a file of an upstream result differs from that result's record."""
+    for input_folder in {Path(name).parent for name in expected.inputs}:
+        record = Record.read(input_folder)
+        damaged_file = record.find_damaged_file() if record else None
+        if damaged_file:
+            raise InputError(
+                f"{damaged_file} is damaged. Run `dvc checkout --force`, or delete it."
+            )
+
+
+def build_result(job: Any, expected: Record, work: Path, stage: Callable[[], None]) -> None:
+    """Run the stage in `work`, and then write the record there, which marks it as finished."""
+    check_inputs_intact(expected)
     check_code(job.params.code)
     clear(work)
-    with gpus.claim(job.resources.get("gpu", 0), CHECKPOINTS):
-        attempts = Attempts(work / "resume", job.threads)
+    with claim_gpus(job.resources.get("gpu", 0), CHECKPOINTS):
+        attempt_log = AttemptLog(work / "resume", job.threads)
         stage()
-    check_code(job.params.code)
-    place = {"stage": stage_of(job), "result": Path(*wanted.folder.parts[2:]).as_posix()}
-    runs = [attempt | place for attempt in attempts.finished()]
+    check_code(job.params.code)  # the stage may have loaded more modules
+    result_name = Path(*expected.folder.parts[2:]).as_posix()
+    location = {"stage": stage_of(job), "result": result_name}
+    runs = [attempt | location for attempt in attempt_log.finish()]
     files = file_hashes(work, without="resume")
-    data = {name: content_hash(Path(file)) for name, file in job.params.get("data", {}).items()}
-    replace(wanted, folder=work, files=files, data=data, runs=runs).write()
+    corpus_files = job.params.get("data", {})
+    corpus_hashes = {name: content_hash(Path(file)) for name, file in corpus_files.items()}
+    replace(expected, folder=work, files=files, data=corpus_hashes, runs=runs).write()
 
 
-def install(work: Path, target: Path) -> None:
-    """Move a finished result into place. Only files that the old record lists are deleted."""
-    new = replace(Record.read(work) or Record(work), folder=target)
-    if old := Record.read(target):
-        for name in old.files.keys() - new.files.keys():
-            remove(old.path_of(name))
+def move_into_place(work: Path, target: Path) -> None:
+    """Move a finished result from `work` to `target`, with its record last.
+
+    Only files that the old record lists are deleted, so a user's own files in `target` are kept.
+    """
+    new_record = replace(Record.read(work) or Record(work), folder=target)
+    if old_record := Record.read(target):
+        for name in old_record.files.keys() - new_record.files.keys():
+            remove(old_record.file_path(name))
     remove(target / RECORD_FILE)
-    moves = [(work / name, new.path_of(name)) for name in new.files if (work / name).exists()]
-    for source, destination in [*moves, (work / RECORD_FILE, target / RECORD_FILE)]:
+    # A run that was killed here has already moved some of the files.
+    remaining = [name for name in new_record.files if (work / name).exists()]
+    moves = [(work / name, new_record.file_path(name)) for name in remaining]
+    moves.append((work / RECORD_FILE, target / RECORD_FILE))
+    for source, destination in moves:
         destination.parent.mkdir(parents=True, exist_ok=True)
         destination.unlink(missing_ok=True)  # it may be a link into DVC's cache
         shutil.move(source, destination)

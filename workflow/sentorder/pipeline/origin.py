@@ -1,4 +1,4 @@
-"""Where a result came from: the commit, command, machine and time of the job that made it."""
+"""Describe where a result came from: the commit, command, hardware and duration of its job."""
 
 import json
 import os
@@ -18,121 +18,162 @@ from sentorder.support.errors import InputError
 from sentorder.support.storage import FileFormat
 
 ATTEMPTS = FileFormat("attempts", 1)
-SOURCES = ("Snakefile", "params.yaml", "config", "workflow")
-CHANGE_NO_SETTING = {"experiment", "use_shipped", "mirror", "device"}
-RUN = "SENTORDER_RUN"
+# A run is clean only if git holds these as they are.
+SOURCE_PATHS = ("Snakefile", "params.yaml", "config", "workflow")
+# Setting one of these with --config changes no experiment's settings, so the run stays clean.
+HARMLESS_OVERRIDES = {"experiment", "use_shipped", "mirror", "device"}
+RUN_INFO_VARIABLE = "SENTORDER_RUN"
 LIBRARIES = (
     *("torch", "transformers", "tokenizers", "onnxruntime", "numpy", "scipy", "numba", "highspy"),
     *("scikit-learn", "sentencex", "rouge-score", "pandas", "matplotlib", "snakemake", "dvc"),
 )
 
-Attempt = dict[str, Any]
+Attempt = dict[str, Any]  # the description of one run of a job, as its record stores it
 
 
-def note_run(local_folder: Path, overrides: Iterable[str], forced: list[str]) -> None:
-    """Pass what only Snakemake's main process knows on to its jobs, through the environment."""
-    os.environ[RUN] = json.dumps(
+def export_run_info(local_folder: Path, overrides: Iterable[str], forced: list[str]) -> None:
+    """Pass what only Snakemake's main process knows to its jobs, in an environment variable.
+
+    `overrides` are the keys that --config sets, and `forced` the forced rules, stages and files.
+    """
+    is_inside_project = local_folder.resolve().is_relative_to(Path.cwd())
+    os.environ[RUN_INFO_VARIABLE] = json.dumps(
         {
-            "command": shlex.join(["snakemake", *map(public, sys.argv[1:])]),
-            "sources": [str(local_folder)] * local_folder.resolve().is_relative_to(Path.cwd()),
-            "is_overridden": bool(set(overrides) - CHANGE_NO_SETTING),
+            "command": shlex.join(["snakemake", *map(redact_argument, sys.argv[1:])]),
+            "sources": [str(local_folder)] if is_inside_project else [],
+            "is_overridden": bool(set(overrides) - HARMLESS_OVERRIDES),
             "forced": forced,
         }
     )
 
 
-def noted_run() -> dict[str, Any]:
-    return json.loads(os.getenv(RUN, "{}"))
+def read_run_info() -> dict[str, Any]:
+    """Return what `export_run_info` passed on, or an empty dict if it was not called."""
+    return json.loads(os.getenv(RUN_INFO_VARIABLE, "{}"))
 
 
-def public(argument: str) -> str:
-    """Results are published, so a user's folders and accounts are left out."""
+def redact_argument(argument: str) -> str:
+    """Replace absolute folders, accounts and secrets with `...`, since results are published."""
     argument = re.sub(r"(?<![\w.])[/~][^,:=]*/", ".../", argument)
     return re.sub(r"(?i)((?:account|token|password|secret)\w*=)[^\s,]+", r"\1...", argument)
 
 
-def this_run() -> Attempt:
-    noted = noted_run()
-    commit = own_commit()
-    is_clean = commit and not noted.get("is_overridden") and is_committed(noted.get("sources", ()))
+def describe_run() -> Attempt:
+    """Return the commit, command, date, hardware and library versions of the current run.
+
+    The run is `clean` if the commit alone reproduces it: no setting is overridden, and neither the
+    sources nor the user's files have uncommitted changes.
+    """
+    run_info = read_run_info()
+    commit = workflow_commit()
+    local_folders = run_info.get("sources", ())
+    is_clean = commit and not run_info.get("is_overridden") and is_all_committed(local_folders)
     return {
         "commit": commit,
         "clean": bool(is_clean),
-        "command": noted.get("command"),
+        "command": run_info.get("command"),
         "date": time.strftime("%Y-%m-%d", time.gmtime()),
-        "hardware": hardware(),
-        "versions": {"python": platform.python_version()} | versions(LIBRARIES),
+        "hardware": describe_hardware(),
+        "versions": {"python": platform.python_version()} | installed_versions(LIBRARIES),
     }
 
 
-def own_commit() -> str | None:
-    """Return the commit that holds this workflow. An enclosing repository's may not hold it."""
-    is_tracked = output_of("git", "cat-file", "-e", "HEAD:./Snakefile") is not None
-    return output_of("git", "rev-parse", "HEAD") if is_tracked else None
+def workflow_commit() -> str | None:
+    """Return the HEAD commit, or None if it does not contain this workflow.
+
+    An untracked copy inside another repository must not report that repository's commit.
+    """
+    is_tracked = command_output("git", "cat-file", "-e", "HEAD:./Snakefile") is not None
+    return command_output("git", "rev-parse", "HEAD") if is_tracked else None
 
 
-def is_committed(local_folders: Iterable[str]) -> bool:
-    """Say whether git holds the sources as they are, and the user's files, which it may ignore."""
-    status = ("git", "--no-optional-locks", "status", "--porcelain", "--untracked-files=all")
-    if output_of(*status, "--", *SOURCES) != "":
+def is_all_committed(local_folders: Iterable[str]) -> bool:
+    """Return whether the sources and the user's folders have no uncommitted changes.
+
+    In the user's folders, files that git ignores also count as uncommitted, except for bytecode.
+    """
+    git_status = ("git", "--no-optional-locks", "status", "--porcelain", "--untracked-files=all")
+    if command_output(*git_status, "--", *SOURCE_PATHS) != "":
         return False
     for folder in local_folders:
-        listed = output_of(*status, "--ignored", "--", folder)
-        if listed is None or any("__pycache__" not in line for line in listed.splitlines()):
+        changes = command_output(*git_status, "--ignored", "--", folder)
+        if changes is None or any("__pycache__" not in line for line in changes.splitlines()):
             return False
     return True
 
 
-def output_of(*command: str) -> str | None:
+def command_output(*command: str) -> str | None:
+    """Return a command's standard output, stripped, or None if the command is missing or fails."""
     with suppress(OSError, subprocess.CalledProcessError):
         return subprocess.check_output(command, stderr=subprocess.DEVNULL, text=True).strip()
     return None
 
 
-def versions(libraries: Iterable[str]) -> dict[str, str]:
-    found = {}
+def installed_versions(libraries: Iterable[str]) -> dict[str, str]:
+    """Return the version of each library that is installed."""
+    versions = {}
     for name in libraries:
         with suppress(PackageNotFoundError):
-            found[name] = version(name)
-    return found
+            versions[name] = version(name)
+    return versions
 
 
-def hardware() -> dict[str, Any]:
-    """The machine's name is left out, since results are published."""
-    described = Path("/proc/cpuinfo")
-    model = described.exists() and re.search(r"model name\s*: (.+)", described.read_text())
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+def describe_hardware() -> dict[str, Any]:
+    """Return the system, CPU and memory. The host name is left out, since results are published."""
+    memory_bytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     return {
         "system": f"{platform.system()} {platform.machine()}",
-        "cpu": model[1] if model else platform.processor() or platform.machine(),
+        "cpu": cpu_name(),
         "cores": os.cpu_count(),
-        "memory_gb": round(memory / 2**30),
+        "memory_gb": round(memory_bytes / 2**30),
     }
 
 
-class Attempts:
-    """A job's runs. One that was cut off counts up to the last checkpoint that it left."""
+def cpu_name() -> str:
+    """Return the CPU's model name on Linux, or else the best name that `platform` knows."""
+    cpuinfo = Path("/proc/cpuinfo")
+    if cpuinfo.exists():
+        match = re.search(r"model name\s*: (.+)", cpuinfo.read_text())
+        if match:
+            return match[1]
+    return platform.processor() or platform.machine()
 
-    def __init__(self, resume: Path, threads: int) -> None:
-        record, self.started = resume / "attempts.json", time.time()
+
+class AttemptLog:
+    """The attempts at one job: any that were interrupted, and the current one.
+
+    The log is stored with the job's checkpoints. An interrupted attempt is timed up to the last
+    checkpoint that it saved, and is dropped if it saved none.
+    """
+
+    def __init__(self, resume_folder: Path, threads: int) -> None:
+        log_file = resume_folder / "attempts.json"
+        self.start_time = time.time()
         self.earlier: list[Attempt] = []
-        with suppress(InputError):
-            noted = ATTEMPTS.read_json(record)
-            saved = max(file.stat().st_mtime for file in resume.iterdir())
-            seconds = saved - record.stat().st_mtime
-            self.earlier = noted["earlier"] + [noted["last"] | timed(seconds)] * (seconds > 0)
-        self.last: Attempt = this_run() | {"threads": threads}
-        if card := os.getenv("CUDA_VISIBLE_DEVICES"):
-            query = "--query-gpu=name", "--format=csv,noheader", f"--id={card.partition(',')[0]}"
-            self.last["hardware"]["gpu"] = output_of("nvidia-smi", *query)
-        ATTEMPTS.write_json(record, {"earlier": self.earlier, "last": self.last})
+        with suppress(InputError):  # the first attempt finds no log
+            stored = ATTEMPTS.read_json(log_file)
+            last_save_time = max(file.stat().st_mtime for file in resume_folder.iterdir())
+            seconds = last_save_time - log_file.stat().st_mtime
+            self.earlier = stored["earlier"]
+            if seconds > 0:
+                self.earlier.append(with_duration(stored["last"], seconds))
+        self.current: Attempt = describe_run() | {"threads": threads}
+        if visible_devices := os.getenv("CUDA_VISIBLE_DEVICES"):
+            first_gpu = visible_devices.partition(",")[0]
+            self.current["hardware"]["gpu"] = command_output(
+                "nvidia-smi", "--query-gpu=name", "--format=csv,noheader", f"--id={first_gpu}"
+            )
+        ATTEMPTS.write_json(log_file, {"earlier": self.earlier, "last": self.current})
 
-    def finished(self) -> list[Attempt]:
-        self.last["hardware"].pop("gpu", None)  # it was reserved, and perhaps not used
-        if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
-            self.last["hardware"]["gpu"] = torch.cuda.get_device_name()
-        return [*self.earlier, self.last | timed(time.time() - self.started)]
+    def finish(self) -> list[Attempt]:
+        """Return all attempts with their durations, ending with the current one."""
+        # A GPU that was reserved may not have been used, so report it only if torch started CUDA.
+        self.current["hardware"].pop("gpu", None)
+        torch = sys.modules.get("torch")
+        if torch and torch.cuda.is_initialized():
+            self.current["hardware"]["gpu"] = torch.cuda.get_device_name()
+        return [*self.earlier, with_duration(self.current, time.time() - self.start_time)]
 
 
-def timed(seconds: float) -> dict[str, float]:
-    return {"seconds": round(seconds, 1)}
+def with_duration(attempt: Attempt, seconds: float) -> Attempt:
+    return attempt | {"seconds": round(seconds, 1)}

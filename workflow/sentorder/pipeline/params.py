@@ -1,4 +1,4 @@
-"""Read `params.yaml`, and turn whatever is wrong with it into a message."""
+"""Read and validate `params.yaml`, and explain each error in it in one line."""
 
 import difflib
 import os
@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from sentorder.pipeline.params_migration import migrate
-from sentorder.pipeline.settings import Catalogue, Settings
+from sentorder.pipeline.settings import Catalog, Settings
 from sentorder.scoring.scorers import SCORERS
 from sentorder.support.errors import InputError
 from sentorder.support.schema import SettingsModel
@@ -20,7 +20,7 @@ from sentorder.support.schema import SettingsModel
 
 @contextmanager
 def one_line_errors() -> Iterator[None]:
-    """Exit with the message alone, which Snakemake would bury in a traceback."""
+    """Exit with only the message of an `InputError`, which Snakemake would bury in a traceback."""
     try:
         yield
     except InputError as error:
@@ -28,72 +28,103 @@ def one_line_errors() -> Iterator[None]:
 
 
 def load_settings(path: Path, overrides: Mapping[str, Any] | None = None) -> Settings:
-    """Read a file of settings, with the experiments and corpora of the files that it includes."""
-    written = migrate(read_yaml(path))
-    written["mirror"] = written.get("mirror") or os.environ.get("SENTORDER_MIRROR") or None
-    names = written.get("include")
-    for name in names if isinstance(names, list) else ():
-        included = migrate(read_yaml(path.parent / str(name)))
-        validated(Catalogue, included, name)
-        for section in ("experiments", "corpora"):
-            if isinstance(own := written.get(section) or {}, dict):
-                theirs = included.get(section, {})
-                written[section] = own | {key: theirs[key] for key in theirs if key not in own}
+    """Read a settings file, with the experiments and corpora of the files that it includes.
+
+    `overrides` are the values of Snakemake's --config, which take precedence over the file's.
+    """
+    params = migrate(read_yaml(path))
+    params["mirror"] = params.get("mirror") or os.environ.get("SENTORDER_MIRROR") or None
+    include = params.get("include")
+    if isinstance(include, list):  # any other value is reported by the validation below
+        for name in include:
+            included = migrate(read_yaml(path.parent / str(name)))
+            validate_section(Catalog, included, name)
+            add_included_entries(params, included)
     source = f"{path} with --config" if overrides else path
-    return validated(Settings, merge(written, overrides or {}), source)
+    return validate_section(Settings, apply_overrides(params, overrides or {}), source)
+
+
+def add_included_entries(params: dict[str, Any], included: dict[str, Any]) -> None:
+    """Add an included file's experiments and corpora to `params`, unless their names are taken."""
+    for section in ("experiments", "corpora"):
+        entries = params.get(section) or {}
+        if isinstance(entries, dict):
+            candidates = included.get(section, {})
+            new_entries = {name: candidates[name] for name in candidates if name not in entries}
+            params[section] = entries | new_entries
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
+    """Return the mapping in a YAML file, or raise an `InputError` that says what is wrong."""
     try:
-        written = YAML(typ="safe", pure=True).load(path.read_bytes())
+        content = YAML(typ="safe", pure=True).load(path.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except (YAMLError, ValueError, RecursionError) as error:
-        cause = " ".join(str(error).partition("To suppress")[0].split())
+        # Drop ruamel's advice on suppressing the check for duplicate keys, and join the lines.
+        message = str(error).partition("To suppress")[0]
+        cause = " ".join(message.split())
         raise InputError(f"{path} is not valid YAML: {cause}. Correct that line.") from error
-    if not isinstance(written, dict):
+    if not isinstance(content, dict):
         raise InputError(f"{path} holds no settings. Start from the project's own params.yaml.")
-    return written
+    return content
 
 
-def validated(section: type[SettingsModel], written: dict[str, Any], source: object) -> Any:
+def validate_section(section: type[SettingsModel], values: dict[str, Any], source: object) -> Any:
+    """Return `values` as a `section`, or raise an `InputError` with one line for each error.
+
+    Each line starts with `source`, the name of the file that the values came from.
+    """
     try:
-        return section.model_validate(written)
+        return section.model_validate(values)
     except ValidationError as error:
-        raise InputError("\n".join(f"{source}: {fault}" for fault in explain(error))) from error
+        lines = (f"{source}: {explain_error(details)}" for details in error.errors())
+        raise InputError("\n".join(lines)) from error
 
 
-def merge(base: Any, overrides: Any) -> Any:
+def apply_overrides(base: Any, overrides: Any) -> Any:
+    """Return `base` with `overrides` merged in. Nested mappings are merged key by key."""
     if not isinstance(overrides, Mapping):
-        return None if overrides == "null" else overrides  # --config hands it over as a string
-    base = base if isinstance(base, Mapping) else {}
-    return {**base, **{key: merge(base.get(key), value) for key, value in overrides.items()}}
+        return None if overrides == "null" else overrides  # --config passes null as a string
+    if not isinstance(base, Mapping):
+        base = {}
+    overridden = {key: apply_overrides(base.get(key), value) for key, value in overrides.items()}
+    return {**base, **overridden}
 
 
-def explain(error: ValidationError) -> Iterator[str]:
-    for fault in error.errors():
-        place = ".".join(str(part) for part in fault["loc"] if not str(part).startswith("<"))
-        if fault["type"] == "extra_forbidden":
-            close = difflib.get_close_matches(
-                str(fault["loc"][-1]), setting_names(SettingsModel), n=1
-            )
-            cure = f"Did you mean `{close[0]}`?" if close else "Remove it: see docs/settings.md."
-            if close == [fault["loc"][-1]]:
-                cure = "It belongs in another section: see docs/settings.md."
-            if fault["loc"][-2:-1] == ("train",) and isinstance(fault["input"], dict):
-                cure = f"Name a scorer of scoring/scorers.py: {', '.join(SCORERS)}."
-            yield f"unknown setting `{place}`. {cure}"
-        elif fault["type"] == "missing":
-            yield f"`{place}` is missing. Add it: see docs/settings.md."
-        elif fault["type"] == "value_error":
-            yield f"{f'`{place}`: ' if place else ''}{fault['ctx']['error']}."
-        elif place == "version" and isinstance(fault["input"], int):
-            yield f"this release cannot read version {fault['input']!r}. Upgrade sentorder."
-        elif place.startswith("decode.own.") and not place.endswith("[key]"):
-            yield f"`{place}` is {fault['input']!r}. Write it as module:function, with no `.py`."
-        else:
-            yield f"`{place}` is {fault['input']!r}. {fault['msg']}."
+def explain_error(details: Mapping[str, Any]) -> str:
+    """Return a message for one of pydantic's validation errors, with the setting and the fix."""
+    # Pydantic's location includes the tag of a dataset's type, such as <ordering>.
+    setting = ".".join(str(part) for part in details["loc"] if not str(part).startswith("<"))
+    value = details["input"]
+    if details["type"] == "extra_forbidden":
+        return f"unknown setting `{setting}`. {hint_for_unknown_setting(details['loc'], value)}"
+    if details["type"] == "missing":
+        return f"`{setting}` is missing. Add it: see docs/settings.md."
+    if details["type"] == "value_error":
+        prefix = f"`{setting}`: " if setting else ""
+        return f"{prefix}{details['ctx']['error']}."
+    if setting == "version" and isinstance(value, int):
+        return f"this release cannot read version {value!r}. Upgrade sentorder."
+    if setting.startswith("decode.own.") and not setting.endswith("[key]"):
+        return f"`{setting}` is {value!r}. Write it as module:function, with no `.py`."
+    return f"`{setting}` is {value!r}. {details['msg']}."
+
+
+def hint_for_unknown_setting(location: tuple[int | str, ...], value: Any) -> str:
+    """Return the likeliest fix for an unknown key. `location` is the path of keys to it."""
+    is_under_train = location[-2:-1] == ("train",)
+    if is_under_train and isinstance(value, dict):
+        return f"Name a scorer of scoring/scorers.py: {', '.join(SCORERS)}."
+    key = location[-1]
+    closest = difflib.get_close_matches(str(key), setting_names(SettingsModel), n=1)
+    if not closest:
+        return "Remove it: see docs/settings.md."
+    if closest[0] == key:
+        return "It belongs in another section: see docs/settings.md."
+    return f"Did you mean `{closest[0]}`?"
 
 
 def setting_names(section: type[SettingsModel]) -> set[str]:
+    """Return the field names of a settings class and of all its subclasses."""
     return set(section.model_fields).union(*map(setting_names, section.__subclasses__()))

@@ -1,151 +1,73 @@
-"""Every setting of `params.yaml`, with its default and range. See docs/settings.md."""
+"""The top level of `params.yaml` and its experiments, and the checks across their sections.
+
+The datasets' settings are in dataset_settings.py. docs/settings.md explains every key.
+"""
 
 import importlib
-import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import (
-    Discriminator,
     Field,
     NonNegativeInt,
     PositiveInt,
-    Tag,
     ValidationError,
     create_model,
-    field_validator,
     model_validator,
 )
 
 from sentorder.corpora.formats import READ_FUNCTIONS, READERS
-from sentorder.corpora.settings import Corpus, File, Mixture, SectionSplitSettings, SplitSettings
+from sentorder.corpora.settings import Corpus, Mixture
 from sentorder.decoding.decoders import RERANKED
 from sentorder.evaluation.settings import DecodeSettings, ReportSettings, SelectSettings
-from sentorder.generation.settings import SummaryGraphs
 from sentorder.mending.settings import MendSettings
 from sentorder.models.ready import READY_ENCODER, READY_NAME, READY_SCORER
 from sentorder.models.settings import Training
+from sentorder.pipeline.dataset_settings import Dataset, OrderingDataset, Seeds, SummariesDataset
 from sentorder.reranking.settings import RerankSettings
 from sentorder.scoring.scorers import SCORERS
 from sentorder.scoring.settings import ScoreSettings
-from sentorder.support.schema import Name, Seed, SettingsModel, require_known
+from sentorder.support.schema import Name, SettingsModel, require_known
 
-TRAINED = re.compile(rf"({'|'.join(SCORERS)})(?:_seed(\d+))?")  # the names of models' folders
-
-
-class Seeds(SettingsModel):
-    seeds: tuple[Seed, ...] = ()
-
-    @field_validator("seeds")
-    @classmethod
-    def are_distinct(cls, seeds: tuple[int, ...]) -> tuple[int, ...]:
-        if len(seeds) != len({*seeds}):
-            raise ValueError("a seed is listed twice. Remove one")
-        return seeds
-
-
-SECTIONS: dict[str, Any] = {
+# The fields of `TrainSection`, as (type, default): one optional section for each scorer.
+SCORER_FIELDS: dict[str, Any] = {
     name: (importlib.import_module(kind.module).Settings | None, None)
     for name, kind in SCORERS.items()
 }
-Trainings: Any = create_model("Trainings", __base__=Seeds, **SECTIONS)
+TrainSection: Any = create_model(
+    "TrainSection",
+    __base__=Seeds,
+    __doc__="The settings of each scorer to train, and the seeds to train it with.",
+    **SCORER_FIELDS,
+)
 
 
-class OwnResults(File):
-    """A file of scores or predictions for the test split, and perhaps another for dev."""
+class StageResources(SettingsModel):
+    """The memory and the time limit that each job of one stage requests."""
 
-    note: str = ""
-    label: str = ""
-    dev: File | None = None
-
-    def file(self, split: str) -> File | None:
-        return self.dev if split == "dev" else self
-
-
-class OrderingDataset(SplitSettings, Seeds):
-    task: Literal["ordering"] = "ordering"
-    corpus: Name | None = None
-    scores: dict[Name, OwnResults] = Field(default={})
-    predictions: dict[Name, OwnResults] = Field(default={})
-    model_of: Name | None = None
-    published_as: Literal["SIND", "NIPS", "AAN", "NSF"] | None = None
-    min_long_documents: PositiveInt | None = None
-    train: dict[str, dict[str, Any]] = Field(default={})
-    start_from: Name | None = None
-    mix: Mixture | None = None
-
-    @property
-    def trains(self) -> bool:
-        return bool(self.corpus or self.mix) and not self.model_of
-
-    @model_validator(mode="after")
-    def own_results_are_sound(self) -> Self:
-        if self.mix and (self.corpus or self.scores or self.predictions or self.model_of):
-            raise ValueError("a `mix` is only trained on. Move the rest to a dataset of its own")
-        if not (self.corpus or self.scores or self.mix):
-            raise ValueError("`corpus` is missing. Add it, or `scores` that stand alone")
-        names = [*self.scores, *self.predictions]
-        for name in names:
-            if names.count(name) > 1 or TRAINED.fullmatch(name) or name.endswith("_parts"):
-                raise ValueError(f"the name '{name}' is taken. Give those results another")
-        return self
-
-
-class TitlesDataset(SectionSplitSettings):
-    task: Literal["titles"]
-    corpus: Name
-    max_vertices: PositiveInt | None = None
-    max_k: PositiveInt | None = None
-
-
-class SummariesDataset(SummaryGraphs):
-    task: Literal["summaries"]
-    corpus: Name
-    ordering_model: Name = "sind"
-    scorer: Name = "pair"
-    published_as: Literal["Amazon", "Yelp"] | None = None
-
-
-def task_tag(dataset: Any) -> str:
-    """Pydantic asks of a dict when it reads, and of a dataset when it writes."""
-    fields = dataset if isinstance(dataset, dict) else getattr(dataset, "__dict__", {})
-    return f"<{fields.get('task', 'ordering')}>"
-
-
-Dataset = Annotated[
-    Annotated[OrderingDataset, Tag("<ordering>")]
-    | Annotated[TitlesDataset, Tag("<titles>")]
-    | Annotated[SummariesDataset, Tag("<summaries>")],
-    Discriminator(
-        task_tag,
-        custom_error_type="task",
-        custom_error_message="`task` must be ordering, titles or summaries",
-    ),
-]
-
-
-class Request(SettingsModel):
     mem_mb: PositiveInt = 6000
     minutes: PositiveInt = 120
 
 
 class Resources(SettingsModel):
-    """What each job of a stage asks a cluster for."""
+    """The resources that an experiment's jobs request from a cluster."""
 
-    prepare: Request = Request()
-    train: Request = Request()
-    score: Request = Request()
-    decode: Request = Request()
-    report: Request = Request()
+    prepare: StageResources = StageResources()
+    train: StageResources = StageResources()
+    score: StageResources = StageResources()
+    decode: StageResources = StageResources()
+    report: StageResources = StageResources()
     threads: PositiveInt = 4
 
 
 class Experiment(SettingsModel):
+    """One experiment: its datasets, the scorers to train on them, and what to fit afterwards."""
+
     datasets: dict[Name, Dataset] = Field(min_length=1)
-    held_out: dict[Name, Dataset] = Field(default={})
-    train: Trainings = Trainings()
+    held_out: dict[Name, Dataset] = Field(default={})  # datasets that are split, but not tested
+    train: TrainSection = TrainSection()
     rerank: RerankSettings | None = None
-    judge: Mixture | None = None
+    judge: Mixture | None = None  # the mix of documents to train the judge on
     mend: MendSettings | None = None
     gpus: NonNegativeInt = 0
     resources: Resources = Resources()
@@ -153,30 +75,43 @@ class Experiment(SettingsModel):
 
     @property
     def ordering(self) -> dict[str, OrderingDataset]:
-        return {name: d for name, d in self.datasets.items() if isinstance(d, OrderingDataset)}
+        """The datasets whose task is sentence ordering, by name, without the held-out ones."""
+        datasets = self.datasets.items()
+        return {name: dataset for name, dataset in datasets if isinstance(dataset, OrderingDataset)}
 
     @property
     def scorers(self) -> list[str]:
+        """The scorers that have a section under `train`."""
         return [name for name in SCORERS if getattr(self.train, name)]
 
     @property
     def mixtures(self) -> list[Mixture]:
-        return list(filter(None, [*(d.mix for d in self.ordering.values()), self.judge]))
+        """The mixes of all datasets, followed by the judge's."""
+        mixes = [dataset.mix for dataset in self.ordering.values() if dataset.mix]
+        if self.judge:
+            mixes.append(self.judge)
+        return mixes
 
     def is_ready_model(self, name: str | None) -> bool:
+        """Return whether a name means the ready model. A dataset of that name takes precedence."""
         return name == READY_NAME and name not in self.datasets
 
     def descends_from_ready_model(self, name: str) -> bool:
+        """Return whether a dataset's chain of `start_from` ends at the ready model."""
         start = self.ordering[name].start_from
-        return self.is_ready_model(start) or bool(start and self.descends_from_ready_model(start))
+        if not start:
+            return False
+        return self.is_ready_model(start) or self.descends_from_ready_model(start)
 
     def training(self, name: str, scorer: str) -> Training:
-        """Return a scorer's settings, with the changes that one dataset makes to them."""
-        dataset, shared = self.ordering[name], getattr(self.train, scorer)
-        return shared.model_validate(shared.model_dump() | dataset.train.get(scorer, {}))
+        """Return a scorer's training settings, with the overrides of the dataset `name` applied."""
+        overrides = self.ordering[name].train.get(scorer, {})
+        shared = getattr(self.train, scorer)
+        return shared.model_validate(shared.model_dump() | overrides)
 
     @model_validator(mode="after")
-    def changes_suit_their_scorers(self) -> Self:
+    def check_training_overrides(self) -> Self:
+        """Require that each dataset's `train` has valid settings for scorers that it trains."""
         for name, dataset in self.ordering.items():
             if dataset.model_of and (dataset.train or dataset.start_from or dataset.seeds):
                 raise ValueError(
@@ -188,31 +123,34 @@ class Experiment(SettingsModel):
                 try:
                     self.training(name, scorer)
                 except ValidationError as error:
-                    fault = error.errors()[0]
-                    place = f"datasets.{name}.train.{scorer}.{fault['loc'][0]}"
-                    raise ValueError(f"`{place}`: {fault['msg']}. See docs/settings.md") from error
+                    details = error.errors()[0]
+                    key = f"datasets.{name}.train.{scorer}.{details['loc'][0]}"
+                    raise ValueError(f"`{key}`: {details['msg']}. See docs/settings.md") from error
         return self
 
     @model_validator(mode="after")
-    def starts_exist(self) -> Self:
-        first = [
+    def check_start_from(self) -> Self:
+        """Require that each `start_from` names a usable set model with the same encoder."""
+        allowed_sources = [
             name
-            for name, d in self.ordering.items()
-            if d.trains and (not d.start_from or self.is_ready_model(d.start_from))
+            for name, dataset in self.ordering.items()
+            if dataset.trains_models
+            and (not dataset.start_from or self.is_ready_model(dataset.start_from))
         ]
         for name, dataset in self.ordering.items():
-            if not (source := dataset.start_from):
+            source = dataset.start_from
+            if not source:
                 continue
             if not self.train.set:
                 raise ValueError("`start_from` is for the set scorer. Add `train.set`")
             if self.is_ready_model(source):
                 encoder: str | None = READY_ENCODER
-            elif source in first:
+            elif source in allowed_sources:
                 encoder = self.training(source, READY_SCORER).encoder
             else:
                 raise ValueError(
-                    f"'{name}' cannot start from '{source}'. Name {READY_NAME}, or a dataset of "
-                    "orders that has no `model_of` and starts from no other dataset"
+                    f"'{name}' cannot start from '{source}'. Name {READY_NAME}, or an ordering "
+                    "dataset that has no `model_of` and starts from no other dataset"
                 )
             if not is_same_encoder(self.training(name, READY_SCORER).encoder, encoder):
                 raise ValueError(
@@ -222,46 +160,56 @@ class Experiment(SettingsModel):
         return self
 
     @model_validator(mode="after")
-    def mixes_have_sources(self) -> Self:
-        known = self.datasets | self.held_out
-        sources = [name for name, d in known.items() if d.task == "ordering" and d.corpus]
+    def check_data_sources(self) -> Self:
+        """Require corpora for the mixes, the judge, `mend.fit_on` and the held-out datasets."""
+        sources = [
+            name
+            for name, dataset in (self.datasets | self.held_out).items()
+            if dataset.task == "ordering" and dataset.corpus
+        ]
         for mix in (dataset.mix for dataset in self.ordering.values() if dataset.mix):
             for name in mix.documents:
                 require_known(name, sources, "dataset under `mix.documents`")
-        for name in self.judge.documents if self.judge else ():
-            require_known(name, sources, "dataset under `judge.documents`")
-        if self.judge and not self.rerank:
-            raise ValueError("a `judge` reads through the language model. Add `rerank: {}`")
-        for name in self.mend.fit_on if self.mend else ():
-            require_known(name, sources, "dataset under `mend.fit_on`")
+        if self.judge:
+            for name in self.judge.documents:
+                require_known(name, sources, "dataset under `judge.documents`")
+            if not self.rerank:
+                raise ValueError("a `judge` needs the reranker's language model. Add `rerank: {}`")
+        if self.mend:
+            for name in self.mend.fit_on:
+                require_known(name, sources, "dataset under `mend.fit_on`")
         for name, dataset in self.held_out.items():
             if name in self.datasets or not dataset.corpus:
                 raise ValueError(f"`held_out.{name}` needs a `corpus`, and a name of its own")
         return self
 
     @model_validator(mode="after")
-    def models_exist(self) -> Self:
-        trained = [name for name, dataset in self.ordering.items() if dataset.trains]
+    def check_model_references(self) -> Self:
+        """Require that `model_of` and `ordering_model` name a trained model or the ready one."""
+        sources = [name for name, dataset in self.ordering.items() if dataset.trains_models]
+        sources.append(READY_NAME)
         for dataset in self.datasets.values():
             if isinstance(dataset, OrderingDataset) and dataset.model_of:
-                require_known(dataset.model_of, [*trained, READY_NAME], "`model_of` dataset")
+                require_known(dataset.model_of, sources, "`model_of` dataset")
             if isinstance(dataset, SummariesDataset):
                 source = dataset.ordering_model
-                require_known(source, [*trained, READY_NAME], "`ordering_model` dataset")
+                require_known(source, sources, "`ordering_model` dataset")
                 scorers = [READY_SCORER] if self.is_ready_model(source) else self.scorers
                 require_known(dataset.scorer, scorers, "`scorer`")
         return self
 
 
-class Catalogue(SettingsModel):
-    """What a file that `params.yaml` includes may hold."""
+class Catalog(SettingsModel):
+    """Experiments and corpora, which are all that a file listed under `include` may hold."""
 
     version: Literal[2]
     experiments: dict[Name, Experiment] = Field(default={})
     corpora: dict[Name, Corpus] = Field(default={})
 
 
-class Settings(Catalogue):
+class Settings(Catalog):
+    """The contents of `params.yaml`."""
+
     experiment: str | list[str]
     include: list[Path] = Field(default=[])
     use_shipped: bool = True
@@ -274,13 +222,15 @@ class Settings(Catalogue):
     report: ReportSettings = ReportSettings()
 
     @property
-    def selected(self) -> list[str]:
-        """The experiments that the plain command runs."""
+    def default_experiments(self) -> list[str]:
+        """The experiments that run when the command line names none."""
         return [self.experiment] if isinstance(self.experiment, str) else self.experiment
 
     @model_validator(mode="after")
-    def names_exist(self) -> Self:
-        for name in self.selected or [""]:
+    def check_names(self) -> Self:
+        """Require that the named experiments and corpora exist, and that no name is reserved."""
+        # An empty list is reported as an unknown experiment, with the names to choose from.
+        for name in self.default_experiments or [""]:
             require_known(name, self.experiments, "experiment")
         for name in self.experiments.keys() & {"shipped", "checkpoints"}:
             raise ValueError(f"data/{name}/ is the workflow's own folder. Rename that experiment")
@@ -288,20 +238,23 @@ class Settings(Catalogue):
             if experiment.rerank and RERANKED in self.decode.own:
                 raise ValueError(f"the name '{RERANKED}' under `own` is taken. Choose another")
             for dataset in (experiment.datasets | experiment.held_out).values():
-                if not dataset.corpus:
-                    continue
-                require_known(dataset.corpus, self.corpora, "corpus")
-                reader = importlib.import_module(READERS[self.corpora[dataset.corpus].format])
-                if not hasattr(reader, READ_FUNCTIONS[dataset.task]):
-                    raise ValueError(
-                        f"the format of corpus '{dataset.corpus}' does not serve the task "
-                        f"'{dataset.task}'. Correct the dataset's `task`"
-                    )
+                if dataset.corpus:
+                    self.check_corpus(dataset.corpus, dataset.task)
         return self
+
+    def check_corpus(self, corpus: str, task: str) -> None:
+        """Require that a corpus exists, and that the reader of its format supports a task."""
+        require_known(corpus, self.corpora, "corpus")
+        reader = importlib.import_module(READERS[self.corpora[corpus].format])
+        if not hasattr(reader, READ_FUNCTIONS[task]):
+            raise ValueError(
+                f"the format of corpus '{corpus}' does not support the task '{task}'. "
+                "Correct the dataset's `task`"
+            )
 
 
 def is_same_encoder(first: str | None, second: str | None) -> bool:
-    """Compare two names, of which one may leave out the `@revision` that the other has."""
+    """Return whether two names mean the same encoder. A name without `@revision` matches any."""
     first_name, _, first_revision = (first or "").partition("@")
     second_name, _, second_revision = (second or "").partition("@")
     revisions = {first_revision, second_revision} - {""}

@@ -1,4 +1,4 @@
-"""What a run is asked for, and what happens when it starts and ends."""
+"""The inputs of the target rules, such as `all` and `train`, and the start and end of a run."""
 
 import atexit
 import sys
@@ -6,103 +6,147 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from sentorder.pipeline import origin, versioning
-from sentorder.pipeline.graph import COPIES_SHIPPED
+from sentorder.pipeline.graph import copies_shipped
+from sentorder.pipeline.origin import export_run_info
 from sentorder.pipeline.params import one_line_errors
 from sentorder.pipeline.plan.report import Plan
 from sentorder.pipeline.record import stage_of
-from sentorder.pipeline.shipped import Shipped
+from sentorder.pipeline.shipped import ShippedResults
+from sentorder.pipeline.versioning import commit_to_dvc
 
 OVERVIEW = "results/README.md"
 
 
 class Targets:
-    def __init__(self, shipped: Shipped, overrides: list[str]) -> None:
-        """`overrides` are the keys that --config sets."""
+    """The experiments and files that the command line asks for.
+
+    `overrides` are the keys that --config sets.
+    """
+
+    def __init__(self, shipped: ShippedResults, overrides: list[str]) -> None:
         self.shipped = shipped
         self.graph = shipped.graph
-        self.plan = shipped.plan
-        self.settings = shipped.plan.settings
+        self.plans = shipped.plans
+        self.settings = shipped.plans.settings
         self.overrides = overrides
-        self.notes = {name: each.note for name, each in self.settings.experiments.items()}
+        experiments = self.settings.experiments
+        self.notes = {name: experiment.note for name, experiment in experiments.items()}
 
-    def experiments(self) -> list[str]:
-        """Return the experiments that the targets name, and the default ones if they mean those."""
-        asked = [Path(target).parts for target in self.graph.workflow.dag_settings.targets]
-        words = {word for parts in asked for word in parts[:2]}
+    def requested_experiments(self) -> list[str]:
+        """Return the experiments that the command line's targets refer to.
+
+        A target may be an experiment's name, a path such as `results/<experiment>/...`, or
+        `everything`. The default experiments are added if no target names one, or if one is `all`.
+        """
+        words: set[str] = set()
+        for target in self.graph.workflow.dag_settings.targets:
+            words.update(Path(target).parts[:2])
         named = [
             name
             for name, experiment in self.settings.experiments.items()
             if name in words or ("everything" in words and not experiment.gpus)
         ]
-        return named if named and "all" not in words else [*self.settings.selected, *named]
+        if named and "all" not in words:
+            return named
+        return [*self.settings.default_experiments, *named]
 
     @one_line_errors()
     def reports(self, experiments: list[str]) -> list[str]:
-        return [file for name in experiments for file in self.plan.of(name).report_files()]
+        """Return the report files of these experiments."""
+        plans = map(self.plans.for_experiment, experiments)
+        return [file for plan in plans for file in plan.report_files()]
 
-    def default(self, wildcards: Any) -> list[str]:
-        reports = self.reports(self.settings.selected)
-        return [*reports, OVERVIEW] if len(self.settings.selected) > 1 else reports
+    def default_files(self, wildcards: Any) -> list[str]:
+        """Return the reports of the default experiments, and the overview if there are several."""
+        files = self.reports(self.settings.default_experiments)
+        if len(self.settings.default_experiments) > 1:
+            files.append(OVERVIEW)
+        return files
 
-    def stage(self, name: str) -> Callable[[Any], list[str]]:
-        """Return an input function for the results of a stage that the reports rest on."""
+    def requested_reports(self, wildcards: Any) -> list[str]:
+        """Return the report files of the requested experiments."""
+        return self.reports(self.requested_experiments())
+
+    def stage_outputs(self, stage: str) -> Callable[[Any], list[str]]:
+        """Return an input function for the outputs of a stage that the requested reports need.
+
+        Jobs that shipped results replace are left out.
+        """
 
         @one_line_errors()
-        def results(wildcards: Any) -> list[str]:
-            pages = (f"data/{each}/report/page/record.json" for each in self.experiments())
-            jobs = (
-                j for page in pages for j in self.graph.jobs_behind(page, self.shipped.stands_in)
-            )
-            return [job.output[0] for job in jobs if stage_of(job) == name]
+        def outputs(wildcards: Any) -> list[str]:
+            files = []
+            for experiment in self.requested_experiments():
+                page_record = f"data/{experiment}/report/page/record.json"
+                jobs = self.graph.upstream_jobs(page_record, stop_at=self.shipped.is_used)
+                files += [job.output[0] for job in jobs if stage_of(job) == stage]
+            return files
 
-        return results
+        return outputs
 
-    def splits(self, wildcards: Any) -> list[str]:
-        plans = map(self.plan.of, self.experiments())
+    def test_splits(self, wildcards: Any) -> list[str]:
+        """Return the test split of every dataset of the requested experiments."""
+        plans = map(self.plans.for_experiment, self.requested_experiments())
         return [
-            f"{p.data}/corpora/splits/{d}/test.parquet"
-            for p in plans
-            for d in p.experiment.datasets
+            f"{plan.data}/corpora/splits/{dataset}/test.parquet"
+            for plan in plans
+            for dataset in plan.experiment.datasets
         ]
+
+    def results_to_ship(self) -> list[Path]:
+        """Return the results of the requested experiments that `ship_scores` copies."""
+        return self.shipped.shippable_folders(self.requested_experiments())
 
     @one_line_errors()
     def reports_in_overview(self, wildcards: Any) -> list[str]:
-        """Return the reports that this run makes. The overview takes the others as they are."""
+        """Return the reports to make before the overview: none if that is the only target.
+
+        The overview also reads other experiments' results, which are not its inputs. So this
+        forces the overview if it differs from what the existing results would give.
+        """
         from sentorder.report.overview.page import overview  # slow to import
 
         page = Path(OVERVIEW)
         if page.exists() and page.read_bytes() != overview(page.parent, self.notes).encode():
             self.graph.workflow.dag.forcefiles.add(OVERVIEW)
-        is_alone = set(map(str, self.graph.workflow.dag_settings.targets)) == {OVERVIEW}
-        return [] if is_alone else self.reports(self.experiments())
+        is_only_target = set(map(str, self.graph.workflow.dag_settings.targets)) == {OVERVIEW}
+        return [] if is_only_target else self.requested_reports(wildcards)
 
     def ready_model_plan(self) -> Plan:
-        return self.plan.of(self.experiments()[0])
+        """Return the plan of the first requested experiment, whose model `ship` takes."""
+        return self.plans.for_experiment(self.requested_experiments()[0])
 
-    def names(self) -> list[str]:
-        """Return the experiments that can be asked for by name, since no rule has it."""
-        taken = {rule.name for rule in self.graph.workflow.rules}
-        return [name for name in self.settings.experiments if name not in taken]
+    def experiment_rule_names(self) -> list[str]:
+        """Return the experiments that can have a target rule, because no rule has their name."""
+        rule_names = {rule.name for rule in self.graph.workflow.rules}
+        return [name for name in self.settings.experiments if name not in rule_names]
 
     @one_line_errors()
-    def start(self) -> None:
-        origin.note_run(self.settings.local_folder, self.overrides, self.graph.forced)
-        # A fault in a user's decoder must show before a long training, and not after it.
+    def on_start(self) -> None:
+        """Pass the run's details on to its jobs, and try each of the user's decoders."""
+        export_run_info(self.settings.local_folder, self.overrides, self.graph.forced)
+        # An error in a user's decoder must show before a long training, and not after it.
+        plan = self.plans.for_experiment(self.settings.default_experiments[0])
         for name in self.settings.decode.own:
-            self.plan.of(self.settings.selected[0]).own_decoder(name).try_out()
+            plan.own_decoder(name).try_out()
 
-    def finish(self, succeeded: bool) -> None:
-        """Version what was made, and say where the results are."""
+    def on_finish(self, succeeded: bool) -> None:
+        """Commit the run's data to DVC, and tell the user where the reports are."""
         if self.graph.workflow.touch:
             self.graph.touch_records()
-        jobs = self.graph.recorded_jobs()
-        made = (job for job in jobs if stage_of(job) in ("prepare", "train", "score"))
-        own = {job.wildcards.experiment for job in made if not job.name.startswith(COPIES_SHIPPED)}
-        lines = [versioning.commit({job.wildcards.experiment for job in jobs}, own)]
+        jobs = self.graph.jobs_with_records()
+        experiments = {job.wildcards.experiment for job in jobs}
+        with_own_data = {
+            job.wildcards.experiment
+            for job in jobs
+            if stage_of(job) in ("prepare", "train", "score") and not copies_shipped(job.name)
+        }
+        lines = []
+        if message := commit_to_dvc(experiments, with_own_data):
+            lines.append(message)
         for job in jobs:
             if succeeded and job.name == "write_page":
                 note = self.notes[job.wildcards.experiment]
                 lines.append(f"Open {job.output.page} for the results. {note}".strip())
-        # At exit, so that these lines follow Snakemake's own.
-        atexit.register(print, *filter(None, lines), sep="\n", file=sys.stderr)
+        # Print at exit, so that these lines follow Snakemake's own.
+        atexit.register(print, *lines, sep="\n", file=sys.stderr)

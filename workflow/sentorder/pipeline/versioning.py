@@ -1,4 +1,4 @@
-"""Telling DVC of each experiment that was run: its data, and its metrics, plots and models."""
+"""Commit each experiment's data to DVC, and declare its metrics, plots and models there."""
 
 import os
 import subprocess
@@ -10,59 +10,80 @@ from ruamel.yaml import YAML
 
 from sentorder.models.card import CARD_FILE
 
-DECLARATIONS = Path("data/dvc.yaml")
-HEADER = (
+DECLARATIONS_FILE = Path("data/dvc.yaml")
+DECLARATIONS_HEADER = (
     "# The metrics, plots and models of each experiment that was run. The workflow writes it.\n"
 )
-CURVES = {"loss": ["train_loss", "dev_loss"], "dev_accuracy": ["dev_accuracy"]}
+# The columns of a learning curve that each plot shows.
+CURVE_PLOTS = {"loss": ["train_loss", "dev_loss"], "dev_accuracy": ["dev_accuracy"]}
 
 
-def commit(experiments: set[str], with_own_data: set[str]) -> str:
-    """Put the experiments' data in DVC's cache, and return a line that says so.
+def commit_to_dvc(experiments: set[str], with_own_data: set[str]) -> str:
+    """Put the experiments' data in DVC's cache, and return a message for the user, or "".
 
-    Git already holds all that an experiment on shipped scores rests on, so it needs no pointer.
+    Only the experiments in `with_own_data` get a new pointer file, data/<experiment>.dvc. The
+    others use only shipped scores, which git already holds.
     """
-    declare(experiments)
-    present = (name for name in sorted(experiments) if Path("data", name).is_dir())
-    pointers = [Path("data", f"{name}.dvc") for name in present]
-    pointers = [path for path in pointers if path.stem in with_own_data or path.exists()]
+    write_declarations(experiments)
+    pointers = []
+    for name in sorted(experiments):
+        pointer = Path("data", f"{name}.dvc")
+        if Path("data", name).is_dir() and (name in with_own_data or pointer.exists()):
+            pointers.append(pointer)
     if not pointers:
         return ""
     if not Path(".git").exists() or not Path(".dvc").is_dir():
         return "Nothing was committed to DVC, because this is not a git and DVC repository."
     for pointer in pointers:
-        if not pointer.exists():  # `dvc add` would refuse a link to another disk
+        if not pointer.exists():  # written by hand, as `dvc add` refuses a link to another disk
             pointer.write_text(f"outs:\n- path: {pointer.stem}\n  hash: md5\n")
     command = [sys.executable, "-m", "dvc", "commit", "--force", "--no-relink", *map(str, pointers)]
-    done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode:
-        return f"The results are whole, but `dvc commit` failed: {done.stderr.strip()}"
+    process = subprocess.run(command, capture_output=True, text=True)
+    if process.returncode:
+        return f"The results are complete, but `dvc commit` failed: {process.stderr.strip()}"
     if "DVC_EXP_BASELINE_REV" in os.environ:  # `dvc exp run` saves only what git tracks
-        subprocess.run(["git", "add", DECLARATIONS, *pointers], check=False)
+        subprocess.run(["git", "add", DECLARATIONS_FILE, *pointers], check=False)
     return f"Committed to DVC: {', '.join(map(str, pointers))}."
 
 
-def declare(experiments: set[str]) -> None:
-    """List the metrics, plots and models of these experiments, and of those listed before."""
+def write_declarations(experiments: set[str]) -> None:
+    """List the metrics, plots and models of experiments in data/dvc.yaml, keeping earlier ones."""
     yaml = YAML()
     yaml.width = 200
-    before = yaml.load(DECLARATIONS) if DECLARATIONS.exists() else {}
-    names = experiments | {Path(file).parent.name for file in before.get("metrics", ())}
-    declared: dict[str, Any] = {"metrics": [], "plots": [], "artifacts": {}}
-    for name in sorted(names):
-        results = Path("results", name)
-        declared["metrics"] += [f"../{file}" for file in results.glob("metrics.json")]
-        curves = sorted(results.glob("curves/*.csv"))
-        for title, columns in CURVES.items() if curves else ():
-            sources = {f"../{file}": list(columns) for file in curves}
-            declared["plots"].append({f"{name}/{title}": {"x": "step", "y": sources}})
-        declared["plots"] += [f"../{file}" for file in sorted(results.glob("figures/*.png"))]
-        for card in sorted(Path("data", name).glob(f"models/*/*/{CARD_FILE}")):
-            model = card.parent.relative_to("data")
-            artifact = {"path": str(model), "type": "model"}
-            declared["artifacts"][f"{name}-{model.parent.name}-{model.name}"] = artifact
-    if declared != before:
-        DECLARATIONS.parent.mkdir(exist_ok=True)
-        with DECLARATIONS.open("w", encoding="utf-8") as file:
-            file.write(HEADER)
-            yaml.dump(declared, file)
+    previous = yaml.load(DECLARATIONS_FILE) if DECLARATIONS_FILE.exists() else {}
+    previous_experiments = {Path(file).parent.name for file in previous.get("metrics", ())}
+    declarations: dict[str, Any] = {"metrics": [], "plots": [], "artifacts": {}}
+    for name in sorted(experiments | previous_experiments):
+        metrics_files = Path("results", name).glob("metrics.json")
+        declarations["metrics"] += [f"../{file}" for file in metrics_files]
+        declarations["plots"] += plot_declarations(name)
+        declarations["artifacts"] |= model_declarations(name)
+    if declarations != previous:
+        DECLARATIONS_FILE.parent.mkdir(exist_ok=True)
+        with DECLARATIONS_FILE.open("w", encoding="utf-8") as file:
+            file.write(DECLARATIONS_HEADER)
+            yaml.dump(declarations, file)
+
+
+def plot_declarations(experiment: str) -> list[Any]:
+    """Return the `plots` entries for an experiment's learning curves and figures."""
+    results = Path("results", experiment)
+    plots: list[Any] = []
+    curves = sorted(results.glob("curves/*.csv"))
+    if curves:
+        for plot_name, columns in CURVE_PLOTS.items():
+            # Each file gets its own list, because YAML would write a shared one as an alias.
+            columns_by_file = {f"../{file}": list(columns) for file in curves}
+            plots.append({f"{experiment}/{plot_name}": {"x": "step", "y": columns_by_file}})
+    plots += [f"../{file}" for file in sorted(results.glob("figures/*.png"))]
+    return plots
+
+
+def model_declarations(experiment: str) -> dict[str, Any]:
+    """Return the `artifacts` entries for an experiment's models."""
+    artifacts = {}
+    for card_file in sorted(Path("data", experiment).glob(f"models/*/*/{CARD_FILE}")):
+        model = card_file.parent.relative_to("data")
+        name = f"{experiment}-{model.parent.name}-{model.name}"
+        artifacts[name] = {"path": str(model), "type": "model"}
+    return artifacts

@@ -1,40 +1,51 @@
-"""The plan of an experiment's scores and predictions, a user's own among them."""
+"""The plan of an experiment's scores and predictions, including those that a user supplies."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sentorder.decoding.decoders import PAIRWISE, RERANKED
 from sentorder.pipeline.code import ALL
-from sentorder.pipeline.plan.models import ModelPlan, kind_of
+from sentorder.pipeline.plan.models import ModelPlan
 from sentorder.scoring.scorers import SCORERS
 
 if TYPE_CHECKING:
     from sentorder.evaluation.own_decoder import OwnDecoder
 
 
-def parts(count: int) -> list[str]:
+def part_names(count: int) -> list[str]:
+    """Return the values of the `part` wildcard, which count from "1"."""
     return [str(part + 1) for part in range(count)]
 
 
 class DecodingPlan(ModelPlan):
+    """The inputs and params of the rules that import, gather and decode scores.
+
+    "Own" scores, predictions and decoders are those that the user supplies in params.yaml.
+    """
+
     def own_in_use(self, dataset: str, kind: str) -> list[str]:
-        """Return the names of a user's scores or predictions that have a file for the split."""
-        given = getattr(self.datasets[dataset], kind)
-        return [name for name, own in given.items() if own.file(self.split)]
+        """Return the names of the user's "scores" or "predictions" that cover the scored split."""
+        results_by_name = getattr(self.datasets[dataset], kind)
+        return [
+            name for name, results in results_by_name.items() if results.file_for_split(self.split)
+        ]
 
     def own_file(self, dataset: str, scorer: str) -> dict[str, str]:
-        """Return the path of a user's results, by its name in the provenance."""
-        file = self.own_results(dataset)[scorer].file(self.split)
-        return {file.local or file.stored_name: self.path_of(f"{dataset}.{scorer}", file)}
+        """Return the file of the user's results `scorer`, as {name in the provenance: path}."""
+        file = self.own_results(dataset)[scorer].file_for_split(self.split)
+        return {file.local or file.stored_name: self.file_path(f"{dataset}.{scorer}", file)}
 
     def own_local_file(self, dataset: str, scorer: str) -> list[str]:
-        is_local = self.own_results(dataset)[scorer].file(self.split).local
-        return list(self.own_file(dataset, scorer).values()) if is_local else []
+        """Return the path of the user's results, or nothing if they must be downloaded."""
+        file = self.own_results(dataset)[scorer].file_for_split(self.split)
+        return list(self.own_file(dataset, scorer).values()) if file.local else []
 
     def own_download(self, dataset: str, scorer: str) -> list[str]:
+        """Return the corpus name that the user's results are downloaded as, or nothing if local."""
         return [] if self.own_local_file(dataset, scorer) else [f"{dataset}.{scorer}"]
 
-    def imports(self) -> list[str]:
+    def imported_files(self) -> list[str]:
+        """Return the outputs of all the experiment's `import_own` jobs."""
         return [
             f"{self.data}/{kind}/{dataset}/{name}_parts/own/{kind}.parquet"
             for dataset in self.experiment.ordering
@@ -43,45 +54,52 @@ class DecodingPlan(ModelPlan):
         ]
 
     def score_parts(self, dataset: str, scorer: str) -> list[str]:
-        return parts(self.settings.score.parts) if kind_of(scorer) else ["own"]
+        """Return the folders that `gather_scores` joins: numbered parts, or "own" if imported."""
+        return part_names(self.settings.score.parts) if self.scorer_kind(scorer) else ["own"]
 
     def decoders(self, scorer: str) -> list[str]:
-        """Return a scorer's decoders. On scores of pairs alone, `joint` would repeat `lop`."""
+        """Return the decoders to run on a scorer's scores: the built-in ones, then the user's."""
         decode = self.settings.decode
-        kind = SCORERS.get(kind_of(scorer))
-        skipped = "joint" if kind and kind.is_papers else None
-        return [*(name for name in dict.fromkeys(decode.built_in) if name != skipped), *decode.own]
+        names = list(dict.fromkeys(decode.built_in))
+        kind = SCORERS.get(self.scorer_kind(scorer))
+        if kind and kind.is_papers:  # it scores only pairs, on which `joint` would repeat `lop`
+            names = [name for name in names if name != "joint"]
+        return [*names, *decode.own]
 
     def prediction_parts(self, dataset: str, scorer: str) -> list[str]:
+        """Return the folders that `join_predictions` joins: DECODER/PART, "reranked" or "own"."""
         if scorer in self.own_in_use(dataset, "predictions"):
             return ["own"]
-        shares = parts(self.settings.decode.parts)
-        decoded = [f"{decoder}/{part}" for decoder in self.decoders(scorer) for part in shares]
-        is_reranked = self.experiment.rerank and self.datasets[dataset].corpus
-        return [*decoded, RERANKED] if is_reranked else decoded
+        parts = part_names(self.settings.decode.parts)
+        folders = [f"{decoder}/{part}" for decoder in self.decoders(scorer) for part in parts]
+        if self.experiment.rerank and self.datasets[dataset].corpus:  # reranking needs the text
+            folders.append(RERANKED)
+        return folders
 
-    def decoding(self, decoder: str) -> dict[str, Any]:
-        """Return the settings that a decoder reads, so that a change of another reruns nothing."""
-        unread = {"built_in", "own"}
+    def decoder_settings(self, decoder: str) -> dict[str, Any]:
+        """Return only the settings that a decoder reads, so that no other setting reruns it."""
+        unused = {"built_in", "own"}
         if decoder in PAIRWISE and decoder != "ensemble":
-            unread.add("exact_up_to")
+            unused.add("exact_up_to")
         if decoder == "toposort":
-            unread.add("time_limit")
-        return self.settings.decode.model_dump(exclude=unread)
+            unused.add("time_limit")
+        return self.settings.decode.model_dump(exclude=unused)
 
     def own_decoder(self, name: str) -> "OwnDecoder":
+        """Return the user's decoder of this name."""
         from sentorder.evaluation.own_decoder import OwnDecoder
 
         return OwnDecoder(self.settings.local_folder, self.settings.decode.own[name])
 
-    def own_function(self, decoder: str) -> list[str]:
-        """Return the folder and the `module:function` of a user's decoder."""
-        own = self.settings.decode.own.get(decoder)
-        return [str(self.settings.local_folder), own] if own else []
+    def own_decoder_location(self, decoder: str) -> list[str]:
+        """Return the folder and the `module:function` of a user's decoder, or [] if built in."""
+        function = self.settings.decode.own.get(decoder)
+        return [str(self.settings.local_folder), function] if function else []
 
     def own_decoder_files(self, decoder: str) -> list[Path]:
+        """Return the source files of a user's decoder, or [] if the decoder is built in."""
         return [] if decoder in PAIRWISE else self.own_decoder(decoder).sources()
 
     def decoder_code(self, decoder: str) -> list[str]:
-        """Return a decoder's module. A user's may import any part of the package."""
+        """Return a decoder's module for `code_of`. A user's may import any part of the package."""
         return [PAIRWISE.get(decoder, ALL)]

@@ -1,4 +1,4 @@
-"""The plan of an experiment's models. A model is named by its folder under models/."""
+"""The plan of an experiment's models: which are trained, with what settings, and who uses each."""
 
 import re
 from pathlib import Path
@@ -7,166 +7,233 @@ from typing import Any
 from sentorder.generation.settings import SummaryGraphs
 from sentorder.models.hub import pinned
 from sentorder.models.ready import READY_NAME, READY_SCORER
+from sentorder.pipeline.dataset_settings import MODEL_NAME_PATTERN
 from sentorder.pipeline.plan.corpora import CorpusPlan
-from sentorder.pipeline.settings import TRAINED
 from sentorder.scoring.scorers import SCORERS
 
-TRIAL_SETTINGS = {"max_documents", "max_words"}
+# The keys of `mend` that affect how `check` and `insert` are measured, and not how they are fitted.
+MEND_MEASUREMENT_KEYS = {"max_documents", "max_words"}
 
 
-def kind_of(scorer: str) -> str:
-    """Return the line of SCORERS behind a name such as `set_seed2`, or none for a user's scores."""
-    trained = TRAINED.fullmatch(scorer)
-    return trained[1] if trained else ""
-
-
-def if_folder(source: str) -> list[str]:
+def folder_input(source: str) -> list[str]:
+    """Return a pretrained model as an input of a rule if it is a local folder, or else nothing."""
     return [source] if source and Path(source).is_dir() else []
 
 
 class ModelPlan(CorpusPlan):
+    """The inputs and params of the rules that train, fit or load a model.
+
+    A model is named by its folder under models/, such as `nips/set_seed2`. In that name, `scorer`
+    is `set_seed2`, and its `kind`, a key of SCORERS, is `set`. Methods whose names end in `_code`
+    return modules for `code_of`.
+    """
+
     def seeds(self, dataset: str) -> tuple[int, ...]:
-        """Return the seeds of a dataset's models, if it lists any. The ready model has none."""
+        """Return the seeds of a dataset's models: () if none is listed, or for the ready model."""
         source = self.trained_on(dataset)
-        return (self.datasets[source].seeds or self.experiment.train.seeds) if source else ()
+        if not source:
+            return ()
+        return self.datasets[source].seeds or self.experiment.train.seeds
 
     def seeded(self, dataset: str, kind: str) -> dict[int | None, str]:
-        """Return the name of each seed's model. The first has the scorer's own."""
+        """Return the scorer name of each seed: `kind` for the first, then `<kind>_seed<seed>`.
+
+        If no seed is listed, the only key is None.
+        """
         first, *others = self.seeds(dataset) or [None]
         return {first: kind} | {seed: f"{kind}_seed{seed}" for seed in others}
 
     def scorer_kind(self, scorer: str) -> str:
-        return kind_of(scorer)
+        """Return the key of SCORERS for a name such as `set_seed2`, or "" for a user's scores."""
+        match = MODEL_NAME_PATTERN.fullmatch(scorer)
+        return match[1] if match else ""
 
     def training(self, dataset: str, scorer: str) -> dict[str, Any]:
-        """Return the settings that shape a model."""
-        chosen = self.experiment.training(dataset, kind_of(scorer))
-        settings = chosen.model_dump(mode="json", exclude={"checkpoint_steps"})
-        seeds = {name: seed for seed, name in self.seeded(dataset, kind_of(scorer)).items()}
-        # A model that starts from this dataset's may have seeds that this one does not list.
-        seed = seeds[scorer] if scorer in seeds else int(scorer.rpartition("_seed")[2])
-        return settings if seed is None else settings | {"seed": seed}
+        """Return the training settings that affect a model's weights, including its seed."""
+        kind = self.scorer_kind(scorer)
+        config = self.experiment.training(dataset, kind)
+        settings = config.model_dump(mode="json", exclude={"checkpoint_steps"})
+        seed_by_scorer = {name: seed for seed, name in self.seeded(dataset, kind).items()}
+        if scorer in seed_by_scorer:
+            seed = seed_by_scorer[scorer]
+        else:  # a dataset that starts from this one may need a seed that this one does not list
+            seed = int(scorer.rpartition("_seed")[2])
+        if seed is not None:
+            settings["seed"] = seed
+        return settings
 
     def checkpoint_steps(self, dataset: str, scorer: str) -> int:
-        return getattr(self.experiment.training(dataset, kind_of(scorer)), "checkpoint_steps", 0)
+        """Return the training steps between checkpoints, or 0 if the scorer saves none."""
+        config = self.experiment.training(dataset, self.scorer_kind(scorer))
+        return getattr(config, "checkpoint_steps", 0)
 
     def encoder(self, dataset: str, scorer: str) -> str:
+        """Return the pretrained encoder as a folder or `name@commit`, or "" if there is none."""
         name = self.training(dataset, scorer)["encoder"]
         return pinned(name, self.settings.local_folder) if name else ""
 
-    def encoder_name(self, dataset: str, scorer: str) -> str:
-        """Return the encoder's name for display, in characters that a resource may have."""
-        return re.sub(r"[^\w./-]", "_", self.encoder(dataset, scorer).partition("@")[0]) or "none"
+    def encoder_label(self, dataset: str, scorer: str) -> str:
+        """Return the encoder's name for display, in the characters that a resource may contain."""
+        name = self.encoder(dataset, scorer).partition("@")[0]
+        return re.sub(r"[^\w./-]", "_", name) or "none"
 
     def local_encoder(self, dataset: str, scorer: str) -> list[str]:
-        return if_folder(self.encoder(dataset, scorer))
+        """Return the encoder's folder, or nothing if it is not local."""
+        return folder_input(self.encoder(dataset, scorer))
 
     def training_code(self, scorer: str) -> list[str]:
-        return [f"{SCORERS[kind_of(scorer)].module}:train"]
+        """Return the function that trains a scorer."""
+        return [f"{SCORERS[self.scorer_kind(scorer)].module}:train"]
 
     def loading_code(self, scorer: str) -> list[str]:
-        return [f"{SCORERS[kind_of(scorer)].module}:load"]
+        """Return the function that loads a trained scorer."""
+        return [f"{SCORERS[self.scorer_kind(scorer)].module}:load"]
 
     def trained_on(self, dataset: str) -> str | None:
-        """Return the dataset whose model serves this one, or None if the ready model does."""
-        is_ready = self.experiment.is_ready_model
-        source = dataset if is_ready(dataset) else self.datasets[dataset].model_of or dataset
-        return None if is_ready(source) else source
+        """Return the dataset that this dataset's models are trained on: None for the ready model.
 
-    def trained_scorers(self, dataset: str) -> list[str]:
-        """Return the scorers whose models are measured on a dataset."""
-        chosen = self.datasets[dataset]
-        has_model = chosen.corpus and (chosen.trains or chosen.model_of)
-        if not has_model or (self.split == "dev" and self.is_only_tested(dataset)):
-            return []
+        `dataset` may also be the ready model's name.
+        """
+        if self.experiment.is_ready_model(dataset):
+            return None
+        source = self.datasets[dataset].model_of or dataset
+        return None if self.experiment.is_ready_model(source) else source
+
+    def scorer_kinds(self, dataset: str) -> list[str]:
+        """Return the experiment's scorers, or the ready model's if the dataset uses that."""
         return self.experiment.scorers if self.trained_on(dataset) else [READY_SCORER]
 
+    def trained_scorers(self, dataset: str) -> list[str]:
+        """Return the kinds of scorer whose models are evaluated on a dataset's scored split."""
+        config = self.datasets[dataset]
+        has_model = config.corpus and (config.trains_models or config.model_of)
+        if not has_model or (self.split == "dev" and self.is_test_only(dataset)):
+            return []
+        return self.scorer_kinds(dataset)
+
     def model(self, dataset: str, scorer: str) -> str:
+        """Return the model that scores a dataset, as it was trained, with nothing fitted on top."""
         source = self.trained_on(dataset)
         return f"{source}/{scorer}" if source else f"{READY_NAME}/ready"
 
     def scoring_model(self, dataset: str, scorer: str) -> list[str]:
-        return [self.model(dataset, scorer)] if kind_of(scorer) else []
+        """Return the model that scores a dataset, or nothing for a user's own scores."""
+        return [self.model(dataset, scorer)] if self.scorer_kind(scorer) else []
 
     def starting_model(self, dataset: str, scorer: str) -> list[str]:
+        """Return the model of the dataset's `start_from`, if any. Only the set scorer has one."""
         start = self.datasets[dataset].start_from
-        return [self.model(start, scorer)] if start and kind_of(scorer) == READY_SCORER else []
+        if start and self.scorer_kind(scorer) == READY_SCORER:
+            return [self.model(start, scorer)]
+        return []
 
     def is_reranked(self) -> bool:
+        """Return whether the experiment has a `rerank` section."""
         return bool(self.experiment.rerank)
 
-    def if_reranked(self, dataset: str) -> list[str]:
+    def dataset_if_reranked(self, dataset: str) -> list[str]:
+        """Return the dataset, or nothing if the experiment has no `rerank` section."""
         return [dataset] if self.experiment.rerank else []
 
     def reranking(self) -> dict[str, Any]:
-        asked: Any = self.experiment.rerank
-        language_model = pinned(asked.language_model, self.settings.local_folder)
-        return asked.model_dump(mode="json") | {"language_model": language_model}
+        """Return the `rerank` settings, with the language model as a folder or `name@commit`."""
+        rerank: Any = self.experiment.rerank
+        language_model = pinned(rerank.language_model, self.settings.local_folder)
+        return rerank.model_dump(mode="json") | {"language_model": language_model}
 
     def local_language_model(self) -> list[str]:
-        return if_folder(self.reranking()["language_model"]) if self.is_reranked() else []
+        """Return the folder of the reranker's language model, or nothing if it is not local."""
+        if not self.is_reranked():
+            return []
+        return folder_input(self.reranking()["language_model"])
 
     def reranking_model(self, dataset: str, scorer: str) -> list[str]:
-        """Return the model with a fitted reranker. A user's scores have none."""
-        if not kind_of(scorer):
+        """Return the model with its fitted reranker and judge, or nothing for a user's scores."""
+        if not self.scorer_kind(scorer):
             return []
         if self.experiment.judge:
-            return [f"{self.first_user(dataset)}/{scorer}_judging"]
-        return [self.unjudged_model(dataset, scorer)]
+            return [f"{self.model_owner(dataset)}/{scorer}_judging"]
+        return [self.model_before_judge(dataset, scorer)]
 
-    def unjudged_model(self, dataset: str, scorer: str) -> str:
-        is_fitted = self.experiment.rerank and self.trained_on(dataset)
-        return self.model(dataset, scorer) + ("_reranking" if is_fitted else "")
+    def model_before_judge(self, dataset: str, scorer: str) -> str:
+        """Return the model with its fitted reranker, if any. The ready model already has one."""
+        model = self.model(dataset, scorer)
+        if self.experiment.rerank and self.trained_on(dataset):
+            return f"{model}_reranking"
+        return model
 
-    def first_user(self, dataset: str) -> str:
-        """Return the dataset under whose name a shared model is fitted further."""
-        ready = (name for name in self.experiment.ordering if not self.trained_on(name))
-        return self.trained_on(dataset) or next(ready)
+    def model_owner(self, dataset: str) -> str:
+        """Return the dataset whose folder holds the fitted copies of this dataset's model.
+
+        That is the dataset it was trained on or, for the ready model, the first that uses it.
+        """
+        if source := self.trained_on(dataset):
+            return source
+        return next(name for name in self.experiment.ordering if not self.trained_on(name))
 
     def mender(self, dataset: str) -> str:
-        """Return the scorer that `check` and `insert` are tried with, if there is one."""
-        scorers = self.experiment.scorers if self.trained_on(dataset) else [READY_SCORER]
-        return next((scorer for scorer in scorers if SCORERS[scorer].is_calibrated), "")
+        """Return the first calibrated scorer, which `check` and `insert` use, or "" if none is."""
+        return next(
+            (kind for kind in self.scorer_kinds(dataset) if SCORERS[kind].is_calibrated), ""
+        )
 
-    def mender_code(self, dataset: str) -> list[str]:
+    def mending_code(self, dataset: str) -> list[str]:
+        """Return the function that loads the scorer of `check` and `insert`."""
         return self.loading_code(self.mender(dataset))
 
-    def unchecked_model(self, dataset: str) -> str:
+    def model_before_checker(self, dataset: str) -> str:
+        """Return the model that `fit_checker` starts from, with any fitted reranker and judge."""
         return self.reranking_model(dataset, self.mender(dataset))[0]
 
     def checking_model(self, dataset: str) -> str:
-        if (mend := self.experiment.mend) and (mend.fit_on or self.trained_on(dataset)):
-            return f"{self.first_user(dataset)}/checking"
-        return self.unchecked_model(dataset)
+        """Return the model with everything fitted, including `check` if there is a `mend` section.
+
+        For the ready model, `check` is refitted only if `mend.fit_on` names datasets.
+        """
+        mend = self.experiment.mend
+        if mend and (mend.fit_on or self.trained_on(dataset)):
+            return f"{self.model_owner(dataset)}/checking"
+        return self.model_before_checker(dataset)
 
     def checker_splits(self, dataset: str) -> list[str]:
-        named = self.experiment.mend.fit_on if self.experiment.mend else ()
-        return list(map(self.uncapped, named or [dataset]))
+        """Return the split folders to fit `check` on: those of `mend.fit_on`, or the dataset's."""
+        mend = self.experiment.mend
+        datasets = mend.fit_on if mend and mend.fit_on else [dataset]
+        return [self.uncapped_folder(name) for name in datasets]
 
-    def checker_fitting(self) -> dict[str, Any]:
+    def checker_settings(self) -> dict[str, Any]:
+        """Return the `mend` settings that affect how `check` is fitted."""
         mend: Any = self.experiment.mend
-        return mend.model_dump(mode="json", exclude=TRIAL_SETTINGS)
+        return mend.model_dump(mode="json", exclude=MEND_MEASUREMENT_KEYS)
 
-    def mending_trials(self) -> dict[str, Any]:
+    def mending_measurement_settings(self) -> dict[str, Any]:
+        """Return the `mend` settings that affect how `check` and `insert` are measured."""
         mend: Any = self.experiment.mend
-        return mend.model_dump(include=TRIAL_SETTINGS)
+        return mend.model_dump(include=MEND_MEASUREMENT_KEYS)
 
-    def transitions(self, dataset: str) -> list[str]:
-        """Return the ordering model that joins a summary's sentences. Titles have none."""
-        chosen = self.datasets[dataset]
-        is_summaries = chosen.task == "summaries"
-        return [self.model(chosen.ordering_model, chosen.scorer)] if is_summaries else []
+    def transition_model(self, dataset: str) -> list[str]:
+        """Return the model that scores transitions between summary sentences. Titles have none."""
+        config = self.datasets[dataset]
+        if config.task != "summaries":
+            return []
+        return [self.model(config.ordering_model, config.scorer)]
 
-    def transitions_code(self, dataset: str) -> list[str]:
-        return self.loading_code(self.datasets[dataset].scorer) if self.transitions(dataset) else []
+    def transition_code(self, dataset: str) -> list[str]:
+        """Return the function that loads a dataset's transition model, if it has one."""
+        if not self.transition_model(dataset):
+            return []
+        return self.loading_code(self.datasets[dataset].scorer)
 
-    def summary_graphs(self, dataset: str) -> dict[str, Any]:
+    def summary_graph_settings(self, dataset: str) -> dict[str, Any]:
+        """Return the settings of a summaries dataset that say how its graphs are built."""
         return SummaryGraphs.part_of(self.datasets[dataset]).model_dump()
 
     def graph_caps(self, dataset: str) -> dict[str, int | None]:
+        """Return a dataset's cap on the vertices of a graph and, for titles, on their length."""
         return self.datasets[dataset].model_dump(include={"max_vertices", "max_k"})
 
-    def writing_model(self, dataset: str) -> str:
+    def generation_model_file(self, dataset: str) -> str:
+        """Return the model file, under models/, that writes a dataset's summaries or titles."""
         if self.task(dataset) == "summaries":
             return f"{dataset}/summaries.json"
         return f"_phrasers/{dataset}/phrases.json"
