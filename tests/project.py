@@ -1,4 +1,4 @@
-"""A working copy of the workflow, set up for a tiny experiment."""
+"""Helpers for tests that run the real workflow in a temporary working copy."""
 
 import compileall
 import json
@@ -19,17 +19,20 @@ import sentorder
 from samples import eos_lines, recipes
 
 ROOT = Path(__file__).parents[1]
-WORKFLOW = ("Snakefile", "dvc.yaml", "params.yaml", ".gitignore", ".dvcignore", ".dvc/config")
-WORKFLOW += (".dvc/.gitignore", "profiles", "workflow", "corpora/README.md", "config")
+WORKING_COPY_PATHS = (
+    *("Snakefile", "dvc.yaml", "params.yaml", ".gitignore", ".dvcignore", ".dvc/config"),
+    *(".dvc/.gitignore", "profiles", "workflow", "corpora/README.md", "config"),
+)
+# The rules of the tiny experiment, from each stage to the end.
 REPORTING = {"write_ordering_tables", "write_page"}
-DECODING = {"decode_orders", "join_predictions", *REPORTING}
-AFTER_TRAINING = {"score_documents", "gather_scores", *DECODING}
-FROM_TRAINING = {"train_scorer", *AFTER_TRAINING}
-EVERYTHING = {"split", "cap_test", *FROM_TRAINING}
+FROM_DECODING = {"decode_orders", "join_predictions", *REPORTING}
+FROM_SCORING = {"score_documents", "gather_scores", *FROM_DECODING}
+FROM_TRAINING = {"train_scorer", *FROM_SCORING}
+ALL_RULES = {"split", "cap_test", *FROM_TRAINING}
 
 
-def jobs_run(output):
-    """Return the rule and the wildcards, less the experiment, of each job that has a record."""
+def jobs_in(output):
+    """Return the jobs in Snakemake's output, as "RULE WILDCARD ...", without the experiment."""
     jobs = re.findall(r"rule (\w+):\n(?: .+\n)*?    wildcards: (.*)", output)
     return {
         " ".join([rule, *re.findall(r"(?<!experiment)=([^,]+)", wildcards)])
@@ -38,15 +41,15 @@ def jobs_run(output):
     }
 
 
-def example(language, after, page="architecture"):
-    """Return the first block of code that follows some words of the docs."""
+def docs_example(language, after, page="architecture"):
+    """Return the first code block in this language after the text `after` on a docs page."""
     text = (ROOT / f"docs/{page}.md").read_text().partition(after)[2]
     return re.search(rf"```{language}\n(.*?)```", text, re.DOTALL)[1]
 
 
 @cache
 def compile_once():
-    """Each copy takes its bytecode and its kernels along, or each of its jobs would compile."""
+    """Compile the bytecode and the Numba kernels, so that the jobs of each copy need not."""
     compileall.compile_dir(ROOT / "workflow/sentorder", quiet=1)
     p = np.random.default_rng(0).random((20, 20))
     for size, decoder in product((4, 12, 20), ("ensemble", "lop")):
@@ -57,8 +60,9 @@ def compile_once():
         sentorder.select(p[0], p, 3, decoder)
 
 
-def computed(output):
-    return {job.split()[0] for job in jobs_run(output)}
+def rules_in(output):
+    """Return the rules of the jobs in Snakemake's output."""
+    return {job.split()[0] for job in jobs_in(output)}
 
 
 def names_in(folder="."):
@@ -66,18 +70,22 @@ def names_in(folder="."):
 
 
 def contents(folder):
+    """Return the bytes of every file under a folder, by path."""
     return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
 def damage(file):
-    """Change the last byte, and keep the size and the time."""
-    status, content = file.stat(), bytearray(file.read_bytes())
+    """Change a file's last byte, but not its size or its modification time."""
+    status = file.stat()
+    content = bytearray(file.read_bytes())
     content[-1] ^= 1
     file.write_bytes(content)
     os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 class Project:
+    """A working copy of the workflow, in which tests edit files and run commands."""
+
     def __init__(self, folder):
         self.folder = folder
         self.environment = os.environ | {
@@ -88,25 +96,27 @@ class Project:
 
     @classmethod
     def unpack(cls, folder):
+        """Return a copy of the workflow with the real params.yaml, and no shipped scores."""
         compile_once()
-        for name in WORKFLOW:
+        for name in WORKING_COPY_PATHS:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (shutil.copytree if (ROOT / name).is_dir() else shutil.copy2)(
-                ROOT / name, folder / name
-            )
+            copy = shutil.copytree if (ROOT / name).is_dir() else shutil.copy2
+            copy(ROOT / name, folder / name)
         (folder / "data/shipped").mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / "data/shipped/README.md", folder / "data/shipped")
         return cls(folder)
 
     @classmethod
     def tiny(cls, folder, encoder):
+        """Return a project whose one experiment, `tiny`, trains a pair scorer on `encoder`."""
         return cls.unpack(folder).shrink(encoder)
 
     @classmethod
     def toy(cls, folder):
-        """With the scorer that the docs add, which needs no torch and so starts at once."""
+        """Return a tiny project with the docs' example scorer, which starts fast without torch."""
         project = cls.unpack(folder).shrink()
-        project.append("workflow/sentorder/scoring/openers.py", example("python", "### A scorer"))
+        scorer_source = docs_example("python", "### A scorer")
+        project.append("workflow/sentorder/scoring/openers.py", scorer_source)
         line = re.search("Add `(.*?)` to", (ROOT / "docs/architecture.md").read_text())[1]
         project.edit("workflow/sentorder/scoring/scorers.py", "),\n}", f"),\n    {line},\n}}")
         return project
@@ -116,13 +126,16 @@ class Project:
         (self.folder / name).write_text(self.read(name).replace(old, new))
 
     def shrink(self, encoder=None):
+        """Replace the experiments with `tiny`: the pair scorer on `encoder`, or else `openers`."""
         if encoder:
             shutil.copytree(encoder, self.folder / "corpora/encoder")
         self.write_corpus(recipes(100, 0, sizes=(3, 4, 5, 6, 6, 12)))
         pair = {"encoder": "encoder", "learning_rate": 3e-3, "max_steps": 40, "evaluations": 2}
-        experiment = {"datasets": {"bread": {"corpus": "bread", "test_share": 0.3}}}
-        experiment |= {"note": "Not the papers' data."}
-        experiment["train"] = {"pair": pair} if encoder else {"openers": {}}
+        experiment = {
+            "datasets": {"bread": {"corpus": "bread", "test_share": 0.3}},
+            "note": "Not the papers' data.",
+            "train": {"pair": pair} if encoder else {"openers": {}},
+        }
         with self.params() as params:
             params |= {"experiment": "tiny", "include": []}
             params["decode"]["built_in"] = ["ensemble"]
@@ -138,16 +151,19 @@ class Project:
 
     @contextmanager
     def params(self):
+        """Yield the contents of params.yaml, and write them back with any changes."""
         yaml = YAML(typ="safe", pure=True)
         params = yaml.load(self.folder / "params.yaml")
         yield params
         yaml.dump(params, self.folder / "params.yaml")
 
     def start(self, *command):
+        """Start a command in the project, with its stderr merged into a stdout pipe."""
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen(command, cwd=self.folder, env=self.environment, **pipes)
 
     def run(self, *command, fails=False):
+        """Run a command, check that it succeeds or fails as expected, and return its output."""
         process = self.start(*command)
         output = process.communicate()[0]
         assert bool(process.returncode) == fails, output
@@ -156,25 +172,33 @@ class Project:
     def snakemake(self, *arguments, fails=False):
         return self.run("snakemake", "--cores", "all", *arguments, fails=fails)
 
-    def records(self):
+    def record_inodes(self):
+        """Return the inode of each record, which changes whenever a job replaces the record."""
         files = self.folder.glob("data/*/**/record.json")
         return {file: file.stat().st_ino for file in files if "checkpoints" not in file.parts}
 
     def worked(self, *command):
-        """Run a command, and return the rules whose jobs did not end at once."""
-        before = self.records()
+        """Run Snakemake with these arguments, or a `dvc` command, and return the rules that ran.
+
+        A job that found its result up to date does not count. The output is kept in `output`.
+        """
+        before = self.record_inodes()
         self.output = self.run(*command) if command[:1] == ("dvc",) else self.snakemake(*command)
-        written = (file for file, inode in self.records().items() if before.get(file) != inode)
+        written = (
+            file for file, inode in self.record_inodes().items() if before.get(file) != inode
+        )
         return {json.loads(file.read_text())["rule"] for file in written}
 
-    def planned(self, *arguments):
-        return jobs_run(self.snakemake("--dry-run", *arguments))
+    def jobs_planned(self, *arguments):
+        """Return the jobs that a dry run lists."""
+        return jobs_in(self.snakemake("--dry-run", *arguments))
 
     def rules_planned(self, *arguments):
-        return {job.split()[0] for job in self.planned(*arguments)}
+        """Return the rules that a dry run lists."""
+        return {job.split()[0] for job in self.jobs_planned(*arguments)}
 
     def clone(self, folder):
-        """Return a copy with all that this one has."""
+        """Return a full copy, including the files that git ignores."""
         return Project(shutil.copytree(self.folder, folder))
 
     def append(self, name, text):
@@ -182,15 +206,16 @@ class Project:
             file.write(text)
 
     def git_clone(self, folder):
+        """Return a git clone, which has the committed files but none of the data."""
         self.run("git", "clone", ".", str(folder))
-        # Bytecode and compiled kernels only save time.
-        ours = shutil.ignore_patterns("*.py", "*.smk")
+        # Also copy the bytecode and the compiled kernels, to save time.
+        sources = shutil.ignore_patterns("*.py", "*.smk")
         shutil.copytree(
-            self.folder / "workflow", folder / "workflow", ignore=ours, dirs_exist_ok=True
+            self.folder / "workflow", folder / "workflow", ignore=sources, dirs_exist_ok=True
         )
         return Project(folder)
 
-    def changes(self):
+    def git_status(self):
         return self.run("git", "status", "--porcelain")
 
     def commit(self):

@@ -1,4 +1,4 @@
-"""Imports go down the list of docs/architecture.md, and never round."""
+"""Imports follow the layer order in docs/architecture.md, and have no cycles."""
 
 import ast
 import re
@@ -10,57 +10,65 @@ import pytest
 from project import ROOT
 
 PACKAGE = ROOT / "workflow/sentorder"
-TABLE = (
-    (ROOT / "docs/architecture.md").read_text().partition("## The package")[2].partition("\n## ")[0]
-)
-LAYERS = re.findall(r"^\| `(\w+)", TABLE, re.MULTILINE)
+ARCHITECTURE = (ROOT / "docs/architecture.md").read_text()
+PACKAGE_SECTION = ARCHITECTURE.partition("## The package")[2].partition("\n## ")[0]
+LAYERS = re.findall(r"^\| `(\w+)", PACKAGE_SECTION, re.MULTILINE)  # the highest first
 
 
-def imports_in(package):
-    """Return what each module imports, be it inside a function or only for its types."""
-    files = {
-        ".".join(file.relative_to(package.parent).with_suffix("").parts).removesuffix(
-            ".__init__"
-        ): file
-        for file in package.rglob("*.py")
-    }
+def module_name(file, package):
+    parts = file.relative_to(package.parent).with_suffix("").parts
+    return ".".join(parts).removesuffix(".__init__")
+
+
+def import_graph(package):
+    """Return the package's modules that each imports, also inside functions or only for types."""
+    files = {module_name(file, package): file for file in package.rglob("*.py")}
     graph = {}
     for module, file in files.items():
-        nodes = list(ast.walk(ast.parse(file.read_bytes())))
-        named = {a.name for node in nodes if isinstance(node, ast.Import) for a in node.names}
-        for node in (node for node in nodes if isinstance(node, ast.ImportFrom)):
-            assert not node.level, f"{module} has a relative import"
-            inner = (f"{node.module}.{alias.name}" for alias in node.names)
-            named |= {name if name in files else node.module for name in inner}
-        graph[module] = named & set(files)
+        imported = set()
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                imported.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                assert not node.level, f"{module} has a relative import"
+                for alias in node.names:
+                    submodule = f"{node.module}.{alias.name}"
+                    imported.add(submodule if submodule in files else node.module)
+        graph[module] = imported & set(files)
     return graph
 
 
-def check(package):
-    graph = imports_in(package)
+def layer_of(module):
+    """Return the index of a module's layer. `sentorder` itself has none, and raises an error."""
+    subpackage = module.partition(".")[2].partition(".")[0]
+    return LAYERS.index(subpackage)
+
+
+def check_imports(package):
+    graph = import_graph(package)
     for module in set(graph) - {"sentorder", "sentorder.__main__"}:
         for other in graph[module]:
-            ours, theirs = (LAYERS.index(f"{m}.".split(".")[1]) for m in (module, other))
-            assert ours <= theirs, f"{module} imports {other}, which is above it"
-    TopologicalSorter(graph).prepare()
+            message = f"{module} imports {other}, which is in a higher layer"
+            assert layer_of(module) <= layer_of(other), message
+    TopologicalSorter(graph).prepare()  # raises CycleError
 
 
-def test_imports_go_down_and_never_round():
-    check(PACKAGE)
+def test_imports_follow_the_layer_order_and_have_no_cycles():
+    check_imports(PACKAGE)
     assert {file.stem for file in PACKAGE.glob("*.py")} == {"__init__", "__main__"}
 
 
 @pytest.mark.parametrize(
-    ("line", "fault"),
+    ("line", "error"),
     [
         ("from sentorder.inputs import file", AssertionError),
         ("import sentorder.orderer.orderer", AssertionError),
         ("from sentorder.text.prose import split", CycleError),
     ],
 )
-def test_a_faulty_import_is_found(tmp_path, line, fault):
+def test_an_upward_or_circular_import_is_detected(tmp_path, line, error):
     copy = shutil.copytree(PACKAGE, tmp_path / "sentorder", ignore=shutil.ignore_patterns("ready"))
     with (copy / "text/labels.py").open("a") as file:
         file.write(f"def late():\n    {line}\n")
-    with pytest.raises(fault):
-        check(copy)
+    with pytest.raises(error):
+        check_imports(copy)

@@ -1,6 +1,7 @@
-"""What earlier releases stored. Each archive in released/ was written by that commit.
+"""Files that earlier releases wrote can still be read.
 
-The head of its set model was mostly zeroed before it was saved, to keep the archive small.
+Each archive in released/ is named after the commit that wrote it. The head of its set model was
+mostly zeroed before it was saved, to keep the archive small.
 """
 
 import json
@@ -30,8 +31,9 @@ def released(request, tmp_path):
 
 
 @pytest.mark.parametrize("scorer", ["pair", "set"])
-def test_models_scores_and_predictions_open(released, scorer):
-    expected, data = json.loads((released / "expected.json").read_text()), released / "data/tiny"
+def test_old_models_scores_and_predictions_can_be_read(released, scorer):
+    expected = json.loads((released / "expected.json").read_text())
+    data = released / "data/tiny"
     model = Orderer.load(data / "models/bread" / scorer, "fp32")
     (terms,) = model.scorer.score([expected["document"]])
     for name, values in expected[scorer].items():
@@ -43,36 +45,48 @@ def test_models_scores_and_predictions_open(released, scorer):
 
 
 @pytest.mark.parametrize("released", ["a255fb9"], indirect=True)
-def test_a_difference_a_listing_and_models_of_titles_open(released, monkeypatch):
+def test_an_old_delta_listing_and_title_models_can_be_read(released, monkeypatch):
     monkeypatch.chdir(released)
     expected = json.loads((released / "expected.json").read_text())
     (terms,) = Orderer.load("difference", "fp32").scorer.score([expected["document"]])
     assert terms["precedence"] == pytest.approx(np.array(expected["difference"]), abs=1e-4)
     assert len(listing(released / "data/tiny/corpora/splits/bread", "test")) == expected["listed"]
-    for folder, written in expected["titles"].items():
-        assert title(expected["text"], model=folder, rerank=False) == written
+    for folder, expected_title in expected["titles"].items():
+        assert title(expected["text"], model=folder, rerank=False) == expected_title
 
 
-def test_params_mean_what_they_meant(released):
-    then, now = (load_settings(folder / "params.yaml") for folder in (released, ROOT))
-    assert (then.score, then.decode, then.select) == (now.score, now.decode, now.select)
-    unpinned = re.sub(r"@[0-9a-f]{40}", "", repr(now.experiments["paper"]))
-    assert repr(then.experiments["paper"]) == unpinned
+def test_old_params_load_as_the_same_settings(released):
+    old = load_settings(released / "params.yaml")
+    current = load_settings(ROOT / "params.yaml")
+    assert (old.score, old.decode, old.select) == (current.score, current.decode, current.select)
+    unpinned = re.sub(r"@[0-9a-f]{40}", "", repr(current.experiments["paper"]))
+    assert repr(old.experiments["paper"]) == unpinned
 
 
-def test_a_judge_its_lessons_and_the_other_formats_of_8f08994_open(tmp_path, monkeypatch):
+@pytest.fixture
+def in_release_8f08994(tmp_path, monkeypatch):
     shutil.unpack_archive(ROOT / "tests/released/8f08994.zip", tmp_path)
     monkeypatch.chdir(tmp_path)
+
+
+def test_an_old_model_with_a_judge_gives_the_same_results(in_release_8f08994):
     expected = json.loads(Path("expected.json").read_text())
     model = Orderer.load("model", "fp32")
     result = model.order(expected["document"])
     assert result.order == expected["order"]
     assert result.confidence == pytest.approx(expected["confidence"], abs=1e-4)
     assert model.check(expected["document"]).coherence == pytest.approx(expected["coherence"])
+
+
+def test_old_training_examples_give_the_same_judge(in_release_8f08994):
+    model = Orderer.load("model", "fp32")
     Path("again").mkdir()
-    choices = RerankSettings(language_model="language", ks=[6], margins=[99])
-    fit_judge(Path("again"), Path("model"), Path("lessons"), choices)
+    settings = RerankSettings(language_model="language", ks=[6], margins=[99])
+    fit_judge(Path("again"), Path("model"), Path("lessons"), settings)
     assert Orderer.load("again").reranker.judge == pytest.approx(model.reranker.judge, abs=1e-4)
+
+
+def test_old_splits_results_and_params_can_be_read(in_release_8f08994):
     first, *_ = read_documents(Path("splits/test.parquet"))
     assert (first.context, first.last_stays) == ("bread", True)
     assert len(MENDING.read_json(Path("mending/mending.json"))["sound"]) == 3

@@ -1,4 +1,4 @@
-"""The toy experiment that the tests of the workflow's promises share."""
+"""The toy experiment that the workflow's tests share. Its scorer is the example in the docs."""
 
 import json
 
@@ -11,8 +11,8 @@ SCORER = "workflow/sentorder/scoring/openers.py"
 NOISY_SCORES = (
     "8 * (each[None] - each[:, None]) + np.random.default_rng(0).normal(size=[len(each)] * 2)"
 )
-# With PAUSE set, training makes that file and then waits for it to be deleted.
-PAUSING = """
+# If the variable PAUSE is set, training creates that file and waits until it is deleted.
+PAUSE_SNIPPET = """
     if pause := os.getenv("PAUSE"):
         open(pause, "w").close()
         while os.path.exists(pause):
@@ -21,17 +21,18 @@ PAUSING = """
 
 
 def toy_repository(folder):
-    """Return a repository in which the toy experiment has been run, and committed."""
+    """Return a repository in which the toy experiment has been run and committed."""
     project = Project.toy(folder)
-    # Noise makes the decoders differ, and NOISE stands for a GPU's rounding, which varies by run.
+    # The variable NOISE changes the weights, as a GPU's rounding errors do from run to run.
     project.edit(SCORER, "json.dumps(lateness)", "json.dumps(lateness | {'': os.getenv('NOISE')})")
+    # Noisy scores make the decoders disagree.
     project.edit(SCORER, "8 * (each[None] - each[:, None])", NOISY_SCORES)
-    project.edit(SCORER, "\n    places, counts =", PAUSING)
+    project.edit(SCORER, "\n    places, counts =", PAUSE_SNIPPET)
     project.edit(SCORER, "import json", "import json, os, time")
     project.run("git", "init")
     project.run("dvc", "remote", "add", "--default", "store", str(folder.parent / "remote"))
     project.commit()
-    project.first_work = project.worked()
+    project.first_rules = project.worked()
     project.first_output = project.output
     project.repro_output = project.run("dvc", "repro")
     project.commit()
@@ -39,11 +40,12 @@ def toy_repository(folder):
 
 
 def tau(project):
+    """Return the toy experiment's Kendall tau on shuffled documents."""
     metrics = json.loads(project.read("results/tiny/metrics.json"))
     return metrics["ordering"]["bread"]["openers"]["ensemble"]["shuffled"]["tau"]
 
 
-def set_threshold(project, sentences):
+def set_exact_up_to(project, sentences):
     with project.params() as params:
         params["decode"]["exact_up_to"] = sentences
 

@@ -1,4 +1,4 @@
-"""The models and scores of earlier releases, under today's workflow."""
+"""Running the current workflow on the models and scores of earlier releases."""
 
 import json
 import shutil
@@ -11,44 +11,47 @@ from samples import recipes
 from toy import MODEL, WEIGHTS, set_smoothing
 
 
-def upgraded(folder, archive):
+def project_with_old_data(folder, archive):
+    """Return a toy project whose data was written by an earlier release."""
     shutil.unpack_archive(ROOT / f"tests/released/{archive}.zip", folder)
     return Project.toy(folder)
 
 
 def models_and_scores(project):
+    """Return the contents of all files of weights and scores under data/, backups included."""
     names = ("openers.json", "model.safetensors", "head.safetensors", "scores.parquet")
     return {data for file, data in contents(project.folder / "data").items() if file.name in names}
 
 
 @pytest.mark.parametrize("deleted", ["data/checkpoints", "data/tiny"])
-def test_a_model_with_todays_settings_is_adopted_also_from_the_store(tmp_path, deleted):
-    project = upgraded(tmp_path, "8f08994-data")
+def test_an_old_model_with_current_settings_is_reused_even_from_the_store(tmp_path, deleted):
+    project = project_with_old_data(tmp_path, "8f08994-data")
     before = models_and_scores(project)
     (key,) = tmp_path.glob(f"{MODEL}/*.key")
-    (made,) = json.loads(key.read_text())["made"]
+    (old_run,) = json.loads(key.read_text())["made"]
     shutil.rmtree(tmp_path / deleted, ignore_errors=True)
-    other = "experiments={tiny: {train: {openers: {smoothing: 5}}}}"
-    assert "train_scorer" in project.rules_planned("--config", other)
+    other_settings = "experiments={tiny: {train: {openers: {smoothing: 5}}}}"
+    assert "train_scorer" in project.rules_planned("--config", other_settings)
     project.snakemake("score")
     (run,) = json.loads(project.read(f"{MODEL}/record.json"))["runs"]
-    assert made.items() <= run.items(), "it was trained again"
-    assert len(before) == 3 and before <= models_and_scores(project)
+    assert old_run.items() <= run.items(), "it was trained again"
+    assert len(before) == 3
+    assert before <= models_and_scores(project)
     shutil.rmtree(tmp_path / MODEL)
     assert "train_scorer" in project.rules_planned()
 
 
-def test_the_store_replaces_no_newer_result(cloned, tmp_path):
+def test_restoring_from_the_store_overwrites_no_newer_result(cloned, tmp_path):
     shutil.unpack_archive(ROOT / "tests/released/8f08994-data.zip", tmp_path / "old")
     (tmp_path / "old/data/_store").rename(cloned.folder / "data/_store")
     before = contents(cloned.folder / "data/tiny")
-    assert not cloned.planned()
+    assert not cloned.jobs_planned()
     assert contents(cloned.folder / "data/tiny") == before
 
 
 @pytest.mark.parametrize("change", ["settings", "corpus"])
-def test_another_model_is_trained_again_and_kept(tmp_path, change):
-    project = upgraded(tmp_path, "8f08994-data")
+def test_an_outdated_model_is_retrained_and_backed_up(tmp_path, change):
+    project = project_with_old_data(tmp_path, "8f08994-data")
     shutil.rmtree(tmp_path / "data/_store")
     old = project.read(WEIGHTS)
     if change == "settings":
@@ -56,11 +59,14 @@ def test_another_model_is_trained_again_and_kept(tmp_path, change):
     else:
         project.write_corpus(recipes(50, 1))
     project.snakemake("train")
-    assert project.read(WEIGHTS) != old and old.encode() in models_and_scores(project)
+    assert project.read(WEIGHTS) != old
+    assert old.encode() in models_and_scores(project)
 
 
 @pytest.mark.parametrize("release", ["eefa85a", "a255fb9"])
-def test_older_models_are_kept_when_they_are_replaced(tmp_path, release, tiny_encoder):
+def test_models_of_older_releases_are_backed_up_before_they_are_replaced(
+    tmp_path, release, tiny_encoder
+):
     shutil.unpack_archive(ROOT / f"tests/released/{release}.zip", tmp_path)
     project = Project.tiny(tmp_path, tiny_encoder)
     with project.params() as params:
@@ -70,8 +76,10 @@ def test_older_models_are_kept_when_they_are_replaced(tmp_path, release, tiny_en
     assert before < models_and_scores(project)
 
 
-def test_an_old_params_file_runs(tmp_path):
+def test_an_old_params_file_can_be_planned(tmp_path):
     project = Project.unpack(tmp_path)
     with zipfile.ZipFile(ROOT / "tests/released/8f08994.zip") as archive:
         archive.extract("params.yaml", tmp_path)
-    assert "import_own scores nips btsort" in project.planned("--config", "experiment=published")
+    assert "import_own scores nips btsort" in project.jobs_planned(
+        "--config", "experiment=published"
+    )

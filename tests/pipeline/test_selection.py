@@ -1,4 +1,4 @@
-"""Titles and summaries through every stage."""
+"""The whole workflow on datasets of titles and summaries."""
 
 import json
 from pathlib import Path
@@ -38,7 +38,7 @@ def project(tmp_path, monkeypatch):
     return project
 
 
-def test_every_table_and_figure(project, wide_language_model):
+def test_a_run_fills_every_table_and_settings_rerun_only_their_jobs(project, wide_language_model):
     with project.params() as params:
         rerank = {"language_model": str(wide_language_model), "ks": [2], "max_dev_documents": 4}
         params["experiments"]["tiny"]["rerank"] = rerank
@@ -47,28 +47,38 @@ def test_every_table_and_figure(project, wide_language_model):
         assert len(pd.read_csv(table)) or table.stem == "table2_cyclic", table
     table = pd.read_csv("results/tiny/tables/selection.csv", index_col=["dataset", "decoder"])
     assert list(table)[:4] == ["mean_seconds", "median_seconds", "rouge_l", "optimal_percent"]
-    proved = table["proved_percent"]
-    assert (proved[:, "exact"] == 100).all() and (proved[:, "color_coding"] == 0).all()
+    proved_percent = table["proved_percent"]
+    assert (proved_percent[:, "exact"] == 100).all()
+    assert (proved_percent[:, "color_coding"] == 0).all()
     assert (table["optimal_percent"][:, "ilp"] == 100).all()
-    assert table["rouge_l"]["book", "exact"] == table["rouge_l"]["book", "oracle"] == 1
-    assert table["rouge_l"]["reviews", "exact"] > table["rouge_l"]["reviews", "lead"]
-    assert table["rouge_l"]["reviews", "reranked"] > table["rouge_l"]["reviews", "lead"]
-    assert table["rouge_l"]["book", "reranked"] > 0.5
+    rouge = table["rouge_l"]
+    assert rouge["book", "exact"] == rouge["book", "oracle"] == 1
+    assert rouge["reviews", "exact"] > rouge["reviews", "lead"]
+    assert rouge["reviews", "reranked"] > rouge["reviews", "lead"]
+    assert rouge["book", "reranked"] > 0.5
+
     claim = pd.read_csv("results/tiny/tables/claims_selection.csv").iloc[0]
-    assert "finds every optimum" in claim["claim"] and claim["direction"] == "holds"
+    assert "finds every optimum" in claim["claim"]
+    assert claim["direction"] == "holds"
     quoted = pd.read_csv("results/tiny/examples/titles.csv")
     assert (quoted["exact"].str.lower() == quoted["reference"].str.lower()).any()
-    assert project.planned("--config", "select={delta: 0.5}") == {
+
+    # After that run, a changed setting reruns only the jobs that depend on it.
+    assert project.jobs_planned("--config", "select={delta: 0.5}") == {
         *("decode_selections book", "decode_selections reviews", "write_selection_tables"),
         *("measure_selections book", "measure_selections reviews", "write_page"),
     }
-    on_dev = project.planned("--config", "score={split: dev}")
-    assert "build_graphs reviews" in on_dev and not any("book" in job for job in on_dev)
-    capped = project.planned("--config", "experiments={tiny: {datasets: {book: {max_test: 2}}}}")
-    assert "build_graphs book" in capped and "train_titles book" not in capped
+    on_dev = project.jobs_planned("--config", "score={split: dev}")
+    assert "build_graphs reviews" in on_dev
+    assert not any("book" in job for job in on_dev)
+    capped = project.jobs_planned(
+        "--config", "experiments={tiny: {datasets: {book: {max_test: 2}}}}"
+    )
+    assert "build_graphs book" in capped
+    assert "train_titles book" not in capped
 
 
-def test_timeouts_and_refusals_are_counted_and_fail_no_run(project):
+def test_decoder_timeouts_and_refusals_are_counted_and_do_not_fail_the_run(project):
     project.append("workflow/sentorder/evaluation/selecting.py", SMALL_MEMORY)
     with project.params() as params:
         params["select"]["time_limit"] = 1e-9

@@ -1,3 +1,5 @@
+"""Reading and validating params.yaml, and its JSON schema."""
+
 import json
 import re
 import shutil
@@ -26,38 +28,44 @@ def in_experiment(**changes):
 
 
 def with_cake(**cake):
+    """Return overrides that add the dataset `cake`, and `more`, which uses its models."""
     datasets = {"cake": {"corpus": "bread"} | cake, "more": {"corpus": "bread", "model_of": "cake"}}
     return in_experiment(datasets=datasets, train={"set": {"encoder": "encoder"}})
 
 
-def with_own(**own):
-    return in_experiment(datasets={"bread": own})
+def with_own_results(**results):
+    return in_experiment(datasets={"bread": results})
 
 
-def test_a_dataset_changes_the_training_of_its_own_model_alone(project):
+def test_a_datasets_training_overrides_apply_only_to_its_own_model(project):
     overrides = with_cake(train={"pair": {"epochs": 7, "max_steps": 5}})
-    training = load_settings(project.folder / "params.yaml", overrides).experiments["tiny"].training
-    bread, cake = training("bread", "pair"), training("cake", "pair")
-    assert cake == bread.model_copy(update={"epochs": 7, "max_steps": 5}) != bread
-    assert training("cake", "set").epochs == 3
+    experiment = load_settings(project.folder / "params.yaml", overrides).experiments["tiny"]
+    bread = experiment.training("bread", "pair")
+    cake = experiment.training("cake", "pair")
+    assert cake == bread.model_copy(update={"epochs": 7, "max_steps": 5})
+    assert cake != bread
+    assert experiment.training("cake", "set").epochs == 3
 
 
-def test_a_start_is_trained_first_and_never_on_the_test_sets_that_it_serves(project):
+def test_a_starting_model_is_trained_first_and_without_later_test_sets(project):
     overrides = json.dumps(with_cake(start_from="bread")["experiments"])
     output = project.snakemake("--dry-run", "train", "--config", f"experiments={overrides}")
     jobs = re.findall(r"input: (.*)\n +output: data/tiny/(\S*)/", output)
-    needs = {job: set(re.findall(r"data/tiny/(\S*)/", inputs)) for inputs, job in jobs}
-    assert needs["models/cake/set"] == {"corpora/uncapped/cake", "models/bread/set"}
-    assert needs["models/cake/pair"] == {"corpora/uncapped/cake"}
-    assert needs["corpora/uncapped/bread"] == {"corpora/uncapped/cake", "corpora/uncapped/more"}
+    inputs_by_job = {job: set(re.findall(r"data/tiny/(\S*)/", inputs)) for inputs, job in jobs}
+    assert inputs_by_job["models/cake/set"] == {"corpora/uncapped/cake", "models/bread/set"}
+    assert inputs_by_job["models/cake/pair"] == {"corpora/uncapped/cake"}
+    assert inputs_by_job["corpora/uncapped/bread"] == {
+        "corpora/uncapped/cake",
+        "corpora/uncapped/more",
+    }
 
 
-def test_what_params_names_must_exist():
+def test_missing_or_misplaced_files_and_models_are_rejected():
     plan = Plan(load_settings(ROOT / "params.yaml"), "quick")
     with pytest.raises(InputError, match="corpora/no does not exist"):
-        plan.path_of("a", File(local="no"))
+        plan.file_path("a", File(local="no"))
     with pytest.raises(InputError, match="outside `local_folder`"):
-        plan.path_of("a", File(local="../a"))
+        plan.file_path("a", File(local="../a"))
     with pytest.raises(InputError, match="Cannot get 'no/such/model'"):
         pinned("no/such/model", Path())
 
@@ -77,8 +85,11 @@ def test_what_params_names_must_exist():
         ({"decode": {"built_in": ["tsp"]}}, "unknown decoder under `built_in` 'tsp'"),
         ({"decode": {"own": {"lop": "a:b"}}}, "the name 'lop' under `own` is taken"),
         ({"decode": {"own": {"a": "a.py"}}}, "Write it as module:function"),
-        (with_own(scores={"pair": {"local": "a"}}), "the name 'pair' is taken"),
-        (with_own(scores={"a": {"local": "a"}}, predictions={"a": {"local": "b"}}), "is taken"),
+        (with_own_results(scores={"pair": {"local": "a"}}), "the name 'pair' is taken"),
+        (
+            with_own_results(scores={"a": {"local": "a"}}, predictions={"a": {"local": "b"}}),
+            "is taken",
+        ),
         (in_experiment(datasets={"bread": {"corpus": "bred"}}), "unknown corpus 'bred'"),
         (in_experiment(datasets={"a": {}}), "`experiments.tiny.datasets.a`: `corpus` is missing"),
         (in_experiment(datasets={"a; rm": {"corpus": "bread"}}), "should match pattern"),
@@ -93,7 +104,7 @@ def test_what_params_names_must_exist():
         (in_experiment(datasets={"a": {"corpus": "bread", "start_from": "bread"}}), "`train.set`"),
     ],
 )
-def test_bad_settings(project, overrides, message):
+def test_invalid_settings_give_an_error_that_names_the_problem(project, overrides, message):
     with pytest.raises(InputError, match=message):
         load_settings(project.folder / "params.yaml", overrides)
 
@@ -106,27 +117,27 @@ def test_bad_settings(project, overrides, message):
         ("a: 1\na: 2", "duplicate key"),
     ],
 )
-def test_bad_params_file(tmp_path, content, message):
+def test_an_empty_or_malformed_params_file_is_rejected(tmp_path, content, message):
     (tmp_path / "params.yaml").write_text(content)
     with pytest.raises(InputError, match=message):
         load_settings(tmp_path / "params.yaml")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_params_as_windows_saves_them(tmp_path, encoding):
+def test_params_can_have_windows_encodings_and_line_endings(tmp_path, encoding):
     path = Path(shutil.copy(ROOT / "params.yaml", tmp_path))
     for file in (path, *shutil.copytree(ROOT / "config", tmp_path / "config").iterdir()):
         file.write_text(file.read_text(), encoding, newline="\r\n")
     assert load_settings(path) == load_settings(ROOT / "params.yaml")
 
 
-def test_every_experiment_is_written_without_a_warning_as_it_was_read():
+def test_every_experiment_survives_a_serialization_round_trip():
     for experiment in load_settings(ROOT / "params.yaml", {}).experiments.values():
-        written = experiment.model_dump(mode="json", exclude_unset=True, warnings="error")
-        assert type(experiment).model_validate(written) == experiment
+        dumped = experiment.model_dump(mode="json", exclude_unset=True, warnings="error")
+        assert type(experiment).model_validate(dumped) == experiment
 
 
-def test_params_take_precedence_over_an_included_file_whose_faults_name_it(tmp_path):
+def test_params_override_an_included_file_and_its_errors_name_that_file(tmp_path):
     corpus = "corpora: {{a: {{label: {}, files: {{all: {{local: a}}}}}}}}\n"
     experiments = "experiments: {x: {datasets: {a: {corpus: a}}}}\n"
     (tmp_path / "more.yaml").write_text("version: 1\n" + experiments + corpus.format("theirs"))
@@ -138,16 +149,16 @@ def test_params_take_precedence_over_an_included_file_whose_faults_name_it(tmp_p
         load_settings(path)
 
 
-def test_no_experiment_shares_an_anchor():
+def test_the_projects_settings_use_no_yaml_anchors():
     for file in ("params.yaml", "config/ready-model.yaml"):
         assert not re.search(r": [&*]\w", (ROOT / file).read_text())
 
 
-def test_the_schema_is_current_and_judges_params_as_pydantic_does():
+def test_the_json_schema_is_up_to_date_and_validates_params():
     schema = json.loads((ROOT / "workflow/schemas/params.schema.json").read_text())
     assert schema == Settings.model_json_schema(), "run `make schema`"
-    written = YAML(typ="safe").load(ROOT / "params.yaml")
-    written["corpora"] = YAML(typ="safe").load(ROOT / "config/corpora.yaml")["corpora"]
-    jsonschema.validate(written, schema)
+    params = YAML(typ="safe").load(ROOT / "params.yaml")
+    params["corpora"] = YAML(typ="safe").load(ROOT / "config/corpora.yaml")["corpora"]
+    jsonschema.validate(params, schema)
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(written | {"decode": {"shuffles": 0}}, schema)
+        jsonschema.validate(params | {"decode": {"shuffles": 0}}, schema)

@@ -1,4 +1,4 @@
-"""What a run starts reports to nobody."""
+"""The programs and libraries that a run starts send no telemetry."""
 
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -8,7 +8,7 @@ import pytest
 from project import Project
 
 # The check comes first, so that a failing test never starts onnxruntime's telemetry.
-IMPORTS = """
+TELEMETRY_CHECKS = """
 import os
 assert os.getenv("ORT_DISABLE_TELEMETRY") == "1"
 import huggingface_hub.constants, onnxruntime
@@ -30,17 +30,17 @@ def listener():
         server.shutdown()
 
 
-def test_a_run_reports_nothing_and_leaves_no_id_in_an_empty_home(tmp_path, tiny_encoder, listener):
+def test_a_run_sends_no_telemetry_and_writes_nothing_to_home(tmp_path, tiny_encoder, listener):
     project = Project.tiny(tmp_path / "project", tiny_encoder)
     project.run("git", "init")
     (project.folder / ".dvc/config").write_text("")
-    project.append("workflow/scripts/split.py", IMPORTS)
-    (home := tmp_path / "home").mkdir()
-    project.environment = {
-        name: value
-        for name, value in project.environment.items()
-        if not any(word in name for word in ("TELEMETRY", "ANALYTICS", "DO_NOT_TRACK", "XDG_"))
-    } | {"HOME": str(home), "DVC_ANALYTICS_ENDPOINT": listener}
+    project.append("workflow/scripts/split.py", TELEMETRY_CHECKS)
+    home = tmp_path / "home"
+    home.mkdir()
+    for name in list(project.environment):
+        if any(word in name for word in ("TELEMETRY", "ANALYTICS", "DO_NOT_TRACK", "XDG_")):
+            del project.environment[name]
+    project.environment |= {"HOME": str(home), "DVC_ANALYTICS_ENDPOINT": listener}
     # DVC reports from a detached process, which may write its id late, but opens this log at once.
     project.environment["DVC_DAEMON_LOGFILE"] = str(home / "daemon.log")
     assert "Committed to DVC: data/tiny.dvc" in project.snakemake("prepare")

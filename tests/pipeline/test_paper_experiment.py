@@ -1,6 +1,7 @@
 """The `paper` experiment, cut to a few steps, on small files in the official formats.
 
-It prepares the corpora and plans the rest. With SENTORDER_FULL_TEST it runs, which takes minutes.
+The test prepares the corpora, and only plans the other jobs. With SENTORDER_FULL_TEST set, it runs
+them too, which takes minutes.
 """
 
 import hashlib
@@ -15,11 +16,13 @@ from project import Project
 from samples import recipes
 
 
-def awards(years, seed):
+def nsf_awards(years, seed):
     documents = iter(recipes(12, seed, sizes=(3, 4)))
-    return samples.nsf_archive(
-        {(y, 9000000 + n): f"{samples.prose(next(documents))} ***" for y in years for n in range(4)}
-    )
+    abstracts = {}
+    for year in years:
+        for number in range(9000000, 9000004):
+            abstracts[year, number] = f"{samples.prose(next(documents))} ***"
+    return samples.nsf_archive(abstracts)
 
 
 def official_files():
@@ -28,9 +31,9 @@ def official_files():
         "SIS-with-labels.tar.gz": samples.sind_archive(stories),
         "test_results.tsv": samples.btsort_file(recipes(3, 10)),
         "acl_titles_and_abstracts.txt": samples.aan_file(recipes(14, 11)),
-        "Part1.zip": awards([1990], 12),
-        "Part2.zip": awards([1999], 13),
-        "Part3.zip": awards([2000, 2003], 14),
+        "Part1.zip": nsf_awards([1990], 12),
+        "Part2.zip": nsf_awards([1999], 13),
+        "Part3.zip": nsf_awards([2000, 2003], 14),
     }
     for seed, split in enumerate(("train", "val", "test"), 20):
         files[f"{split}.lower"] = samples.eos_lines(recipes(4, seed))
@@ -38,9 +41,12 @@ def official_files():
     return {name: c.encode() if isinstance(c, str) else c for name, c in files.items()}
 
 
-def test_paper(tmp_path, tiny_encoder, monkeypatch):
+def test_paper_prepares_the_official_files_and_reserves_gpus_for_encoders(
+    tmp_path, tiny_encoder, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
-    project, full = Project.unpack(tmp_path), os.environ.get("SENTORDER_FULL_TEST")
+    project = Project.unpack(tmp_path)
+    is_full_test = os.environ.get("SENTORDER_FULL_TEST")
     for name, text in samples.cookbook(8, 0).items():
         (tmp_path / "corpora" / name).write_text(text)
     with serve(official_files()) as server:
@@ -52,15 +58,16 @@ def test_paper(tmp_path, tiny_encoder, monkeypatch):
             paper = params["experiments"]["paper"]
             for training in paper["train"].values():
                 training |= {"max_steps": 2, "evaluations": 1}
-                training |= {} if full else {"encoder": str(tiny_encoder)}
+                if not is_full_test:
+                    training["encoder"] = str(tiny_encoder)
             params["corpora"]["cp_algorithms"]["files"] = {"src": {"local": "."}}
             for dataset in paper["datasets"].values():
                 params["corpora"][dataset["corpus"]].pop("documents", None)
                 for file in params["corpora"][dataset["corpus"]]["files"].values():
                     point_at(server, file)
-        if full:
+        if is_full_test:
             del project.environment["HF_HUB_OFFLINE"]
-        project.snakemake("all" if full else "prepare", "--config", "device=cpu")
+        project.snakemake("all" if is_full_test else "prepare", "--config", "device=cpu")
     assert set(server.requests) == set(server.files)
     for name, size in {"sind": 4, "nips": 4, "nips402": 3, "aan": 3, "nsf": 4}.items():
         assert len(pd.read_parquet(f"data/paper/corpora/splits/{name}/test.parquet")) == size
@@ -70,6 +77,7 @@ def test_paper(tmp_path, tiny_encoder, monkeypatch):
 
 
 def point_at(server, file):
+    """Change a corpus file's URL and hash to those of its stand-in on the local server."""
     if "url" in file:
         name = file["url"].rpartition("/")[2]
         file["url"] = f"{server.url}/{name}"
