@@ -86,7 +86,7 @@ rule ship:
     """Replace the ready model in workflow/sentorder/ready/, or its judge, `check` or figures."""
     input:
         # model: data/EXPERIMENT/models/MODEL/sentorder.json, the last fitted copy of the set model
-        # scorer, judge: data/EXPERIMENT/corpora/mixed/MIX/counts.json, for each mix used in training
+        # scorer, judge: data/EXPERIMENT/corpora/mixed/MIX/counts.json, for each training mix
         # table: results/EXPERIMENT/tables/reranking.csv
         unpack(lambda wildcards: targets.ready_model_plan().shipping()),
         # Run last: this job edits the source, so a later job would record uncommitted changes.
