@@ -1,1 +1,1 @@
-"""From score matrices to sequences: arrays in, results out. No text, files or gold order."""
+"""Decoders, which turn score matrices into sequences. They never see text, files or gold orders."""

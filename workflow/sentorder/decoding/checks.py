@@ -1,4 +1,4 @@
-"""Checks of the arguments that decoders share."""
+"""Validation of the arguments that decoders share. `name` is the argument's name in errors."""
 
 import math
 import time
@@ -9,6 +9,7 @@ import numpy as np
 
 
 def as_floats(values: Any, name: str) -> np.ndarray:
+    """Return the values as a writable, C-contiguous float64 array, copying only if necessary."""
     try:
         array = np.asarray(values, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
@@ -18,6 +19,7 @@ def as_floats(values: Any, name: str) -> np.ndarray:
 
 
 def as_square(values: Any, name: str) -> np.ndarray:
+    """Return the values as a square float64 matrix. An empty list gives shape (0, 0)."""
     matrix = as_floats(values, name)
     if matrix.shape == (0,):
         return matrix.reshape(0, 0)
@@ -26,28 +28,31 @@ def as_square(values: Any, name: str) -> np.ndarray:
     return matrix
 
 
-def refuse_where(faulty: np.ndarray, values: np.ndarray, name: str, rule: str) -> None:
-    if faulty.any():
-        place = tuple(np.argwhere(faulty)[0].tolist())
-        found = "NaN" if np.isnan(values[place]) else values[place]
-        raise ValueError(f"{name}{list(place)} is {found}, but {rule}")
+def raise_if_invalid(is_invalid: np.ndarray, values: np.ndarray, name: str, rule: str) -> None:
+    """Raise a ValueError that shows the first entry marked in `is_invalid`, and the rule broken."""
+    if is_invalid.any():
+        index = tuple(np.argwhere(is_invalid)[0].tolist())
+        value = "NaN" if np.isnan(values[index]) else values[index]
+        raise ValueError(f"{name}{list(index)} is {value}, but {rule}")
 
 
 def check_weights(weights: np.ndarray, name: str) -> None:
-    faulty = ~(weights < np.inf)
+    """Raise a ValueError if a weight is NaN or +inf. A matrix's diagonal is ignored."""
+    is_invalid = ~(weights < np.inf)
     if weights.ndim == 2:
-        np.fill_diagonal(faulty, False)
-    refuse_where(faulty, weights, name, "a weight must be finite, or -inf to forbid")
+        np.fill_diagonal(is_invalid, False)
+    raise_if_invalid(is_invalid, weights, name, "a weight must be finite, or -inf to forbid")
 
 
-def whole_number(value: Any, name: str, least: int) -> int:
-    if not isinstance(value, (int, np.integer)) or value < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+def as_integer(value: Any, name: str, minimum: int) -> int:
+    """Return the value as an int, after checking that it is an integer of at least `minimum`."""
+    if not isinstance(value, (int, np.integer)) or value < minimum:
+        raise ValueError(f"{name} must be a whole number of at least {minimum}, not {value!r}")
     return int(value)
 
 
 def deadline_of(time_limit: float | None) -> float:
-    """Return the reading of `time.perf_counter` at which to stop."""
+    """Return the value of `time.perf_counter` at which to stop; infinity if there is no limit."""
     if time_limit is None:
         return math.inf
     if not isinstance(time_limit, Real) or not time_limit >= 0:

@@ -1,4 +1,4 @@
-"""One call for every decoder of precedence probabilities."""
+"""The common entry point of the decoders that take precedence probabilities."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sentorder.decoding.checks import as_square, deadline_of, refuse_where, whole_number
+from sentorder.decoding.checks import as_integer, as_square, deadline_of, raise_if_invalid
 from sentorder.decoding.decoders import PAIRWISE
 from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.pairwise.problem import Problem
@@ -34,55 +34,58 @@ def decode(
 ) -> Result:
     """Order up to 300 units, where `p[i, j]` is the probability that i comes before j.
 
-    The diagonal is ignored. `keys` gives each unit a sortable identity, such as its text, that
-    breaks ties; without it only the score is sure to survive a renumbering. `toposort` alone
-    follows the numbering: it ignores `keys`, and reads `p[i, j]` for i < j, or else where the
-    mask `asked` is true. `ensemble` is `atsp` up to `exact_up_to` units and `approx` above.
-    `joint` adds the terms of `best_order` to half of `lop`'s objective times `precedence_weight`.
+    The diagonal of `p` is ignored. `decoder` is one of `toposort`, `approx`, `atsp`, `ensemble`,
+    `lop` and `joint`. After `time_limit` seconds, a search returns its best order so far.
+
+    `keys` gives each unit a sortable identity, such as its text, that is used to break ties.
+    Without it, renumbering the units keeps the score but may change which tied order is returned.
+
+    `toposort` is the only decoder that depends on the numbering, and it ignores `keys`. It reads
+    `p[i, j]` where the boolean mask `asked` is true, which by default is for i < j.
+
+    `ensemble` uses `atsp` for up to `exact_up_to` units, and `approx` for more.
+
+    Only `joint` accepts `adjacency`, `first` and `last`, which mean the same as in `best_order`.
+    It maximizes their sum plus `precedence_weight` times half of the objective of `lop`.
     """
     if decoder not in DECODERS:
         raise ValueError(f"unknown decoder {decoder!r}: use one of {', '.join(DECODERS)}")
-    deadline_of(time_limit)
+    deadline_of(time_limit)  # only to validate it
     matrix = as_probabilities(p)
     mask = None if asked is None else as_mask(asked, len(matrix))
-    given = {"adjacency": adjacency, "first": first, "last": last}
-    checked = as_terms(matrix, **given)
-    terms = {name: getattr(checked, name) for name in given if given[name] is not None}
+    raw_terms = {"adjacency": adjacency, "first": first, "last": last}
+    arrays = as_terms(matrix, **raw_terms)
+    terms = {name: getattr(arrays, name) for name, raw in raw_terms.items() if raw is not None}
     if terms and decoder != "joint":
         raise ValueError(f"{decoder} does not read {' or '.join(terms)}: use decoder='joint'")
     if not 0 <= precedence_weight < np.inf:
         raise ValueError(f"precedence_weight must be 0 or more, not {precedence_weight!r}")
-    threshold = whole_number(exact_up_to, "exact_up_to", 0)
-    problem = Problem(matrix, mask, threshold, time_limit, precedence_weight, terms)
-    return run(decoder, problem, keys)
+    exact_up_to = as_integer(exact_up_to, "exact_up_to", 0)
+    problem = Problem(matrix, mask, exact_up_to, time_limit, precedence_weight, terms)
+    return run_decoder(decoder, problem, keys)
 
 
-def run(
-    decoder: str, problem: Problem, keys: Sequence[Any] | None, solved: dict | None = None
-) -> Result:
-    """Decode a checked problem, with its units sorted by their keys if it has any.
-
-    A caller that decodes one document many times may keep its answers in `solved`.
-    """
-    units = None if keys is None else sorted_by_key(keys, len(problem.p))
+def run_decoder(decoder: str, problem: Problem, keys: Sequence[Any] | None) -> Result:
+    """Decode a validated problem. If there are keys, the decoder sees the units in key order."""
+    units = None if keys is None else argsort_keys(keys, len(problem.p))
     if units is None or decoder == "toposort":
         return DECODERS[decoder](problem)
-    problem, solved = problem.renumbered(np.array(units, int)), {} if solved is None else solved
-    identity = decoder, problem.fingerprint()
-    if identity not in solved:
-        solved[identity] = DECODERS[decoder](problem)
-    return replace(solved[identity], order=[units[i] for i in solved[identity].order])
+    result = DECODERS[decoder](problem.renumbered(np.array(units, int)))
+    return replace(result, order=[units[i] for i in result.order])
 
 
 def as_probabilities(p: ArrayLike) -> np.ndarray:
+    """Return a copy of `p` with a zero diagonal, after checking that it holds probabilities."""
     matrix = as_square(p, "p").copy()
     np.fill_diagonal(matrix, 0)
-    rule = "a probability lies between 0 and 1 (pass logits through a sigmoid)"
-    refuse_where(~((matrix >= 0) & (matrix <= 1)), matrix, "p", rule)
+    is_probability = (matrix >= 0) & (matrix <= 1)
+    rule = "a probability must be between 0 and 1 (pass logits through a sigmoid)"
+    raise_if_invalid(~is_probability, matrix, "p", rule)
     return matrix
 
 
 def as_mask(asked: ArrayLike, size: int) -> np.ndarray:
+    """Return `asked` as a boolean matrix of shape (size, size) with a False diagonal."""
     mask = as_square(asked, "asked") != 0
     if len(mask) != size:
         raise ValueError(f"asked has shape {mask.shape}, but p has {size} units")
@@ -90,11 +93,12 @@ def as_mask(asked: ArrayLike, size: int) -> np.ndarray:
     return mask
 
 
-def sorted_by_key(keys: Sequence[Any], size: int) -> list[int]:
-    listed = list(keys)
-    if len(listed) != size:
-        raise ValueError(f"there are {len(listed)} keys for {size} units")
+def argsort_keys(keys: Sequence[Any], size: int) -> list[int]:
+    """Return the indices that sort the keys, after checking that there is one key per unit."""
+    key_list = list(keys)
+    if len(key_list) != size:
+        raise ValueError(f"there are {len(key_list)} keys for {size} units")
     try:
-        return sorted(range(size), key=listed.__getitem__)
+        return sorted(range(size), key=key_list.__getitem__)
     except TypeError as error:
         raise ValueError(f"keys must be sortable, like strings or numbers: {error}") from error

@@ -1,4 +1,4 @@
-"""The table of pairwise decoders. It imports none, so a job loads only the one that it runs."""
+"""The registry of pairwise decoders, by import path, so that a job loads only those it runs."""
 
 PAIRWISE = {
     "toposort": "sentorder.decoding.pairwise.toposort:toposort",
@@ -8,6 +8,7 @@ PAIRWISE = {
     "lop": "sentorder.decoding.pairwise.lop:lop",
     "joint": "sentorder.decoding.pairwise.joint:joint",
 }
-JOINT_CONFIDENCE = "sentorder.decoding.pairwise.joint:confidence_of_best"
-RERANKED = "reranked"  # the best orders of `joint` or `lop`, and then a language model's choice
+JOINT_CONFIDENCE = "sentorder.decoding.pairwise.joint:best_order_probability"
+# The decoder in which a language model chooses among the best orders of `joint` or `lop`.
+RERANKED = "reranked"
 BUILT_IN = (*PAIRWISE, RERANKED)

@@ -1,10 +1,10 @@
-"""One call for every decoder that selects k units and orders them."""
+"""The common entry point of the decoders that select k units and order them."""
 
 from collections.abc import Callable
 
 from numpy.typing import ArrayLike
 
-from sentorder.decoding.checks import deadline_of, whole_number
+from sentorder.decoding.checks import as_integer, deadline_of
 from sentorder.decoding.result import Result
 from sentorder.decoding.selection.beam import beam
 from sentorder.decoding.selection.color_coding import color_coding
@@ -39,30 +39,37 @@ def select(
     runs: int | None = None,
     threads: int | None = None,
 ) -> Result:
-    """Return the heaviest path of k distinct units, with at most one unit of each class.
+    """Return the highest-scoring path of `k` distinct units, with at most one unit per class.
 
-    A path collects `selection[v]` for each unit, `transition[u, v]` for each step, and `first[v]`
-    and `last[v]` at its ends. Weights may have any sign, -inf forbids, and the diagonal is ignored.
+    A path's score is the sum of `selection[v]` for each of its units, `transition[u, v]` for each
+    step, `first[v]` for its first unit and `last[v]` for its last. Weights may have any sign, a
+    weight of -inf forbids that choice, and the diagonal is ignored. `classes` gives each unit a
+    label; by default every unit is in a class of its own.
 
-    `exact` and `ilp` prove their answer. `beam` keeps `width` paths. `color_coding` misses the best
-    path with probability at most `delta`; `colors` and `runs` override what it derives from that,
-    and its answer for a `seed` does not depend on `threads`. All but `beam` stop after
-    `time_limit` seconds with `timed_out` set, or raise TimeoutError if they have no path by then.
+    `decoder` is one of `exact`, `ilp`, `beam` and `color_coding`. `exact` and `ilp` prove their
+    answer optimal. `beam` keeps `width` paths at each step.
+
+    `color_coding` misses the best path with probability at most `delta`. It derives the number of
+    colors and of runs from `k` and `delta`, unless `colors` or `runs` is given. Its answer for a
+    given `seed` does not depend on the number of `threads`. A `seed` of None draws a random one.
+
+    All decoders but `beam` stop after `time_limit` seconds and set `timed_out`, or raise
+    TimeoutError if they have found no path by then.
     """
     if decoder not in DECODERS:
         raise ValueError(f"unknown decoder {decoder!r}: use one of {', '.join(DECODERS)}")
     if not 0 < delta < 1:
-        raise ValueError(f"delta is a probability of failure between 0 and 1, not {delta!r}")
+        raise ValueError(f"delta must be a failure probability between 0 and 1, not {delta!r}")
     options = Options(
-        deadline_of(time_limit),
-        whole_number(width, "width", 1),
-        delta,
-        None if seed is None else whole_number(seed, "seed", 0),
-        None if colors is None else whole_number(colors, "colors", 1),
-        None if runs is None else whole_number(runs, "runs", 1),
-        None if threads is None else whole_number(threads, "threads", 1),
+        deadline=deadline_of(time_limit),
+        width=as_integer(width, "width", 1),
+        delta=delta,
+        seed=None if seed is None else as_integer(seed, "seed", 0),
+        colors=None if colors is None else as_integer(colors, "colors", 1),
+        runs=None if runs is None else as_integer(runs, "runs", 1),
+        threads=None if threads is None else as_integer(threads, "threads", 1),
     )
     graph, class_count = as_graph(selection, transition, first, last, classes)
-    if whole_number(k, "k", 1) > class_count:
+    if as_integer(k, "k", 1) > class_count:
         raise ValueError(f"k is {k}, above the number of classes, which is {class_count}")
     return DECODERS[decoder](graph, int(k), options)

@@ -1,4 +1,8 @@
-"""How a search stops: at its deadline, or soon after Ctrl-C, in whichever thread it runs."""
+"""Stopping a search at its deadline or soon after Ctrl-C, in whichever thread it runs.
+
+Compiled kernels cannot read a clock or receive a signal. Instead they poll a stop flag: an array
+of one boolean, which another thread sets.
+"""
 
 import math
 import threading
@@ -11,45 +15,58 @@ from typing import ParamSpec, TypeVar
 import numpy as np
 
 Arguments = ParamSpec("Arguments")
-Answer = TypeVar("Answer")
+Output = TypeVar("Output")
 
-# Kernels cannot read a clock or a signal, so they watch a flag that another thread raises.
-NEVER = np.zeros(1, bool)
-_worker = threading.local()
+NEVER_STOP = np.zeros(1, bool)  # a stop flag that is never set
+POLL_SECONDS = 0.2
+_worker = threading.local()  # in a worker thread, `_worker.stop` is its pool's stop flag
 
 
 def stop_if_asked() -> None:
-    if getattr(_worker, "stop", NEVER)[0]:
+    """Raise CancelledError if this is a worker thread whose stop flag is set."""
+    stop = getattr(_worker, "stop", NEVER_STOP)
+    if stop[0]:
         raise CancelledError
 
 
 def seconds_left(deadline: float) -> float:
+    """Return the seconds until the deadline, negative once it has passed.
+
+    Like `stop_if_asked`, it raises CancelledError in a worker thread whose stop flag is set.
+    """
     stop_if_asked()
     return deadline - time.perf_counter()
 
 
-def in_threads(
-    tasks: Sequence[Callable[[np.ndarray], Answer]], threads: int, deadline: float = math.inf
-) -> list[Answer]:
-    """Run each task with a flag, which is raised at the deadline, on Ctrl-C or on a failure."""
+def run_in_threads(
+    tasks: Sequence[Callable[[np.ndarray], Output]], threads: int, deadline: float = math.inf
+) -> list[Output]:
+    """Call each task with a shared stop flag in a thread pool, and return the outputs in order.
+
+    The flag is set at the deadline, on Ctrl-C, or when a task fails.
+    """
     stop = np.zeros(1, bool)
     with ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "stop", stop)) as pool:
         try:
             futures = [pool.submit(task, stop) for task in tasks]
             for future in futures:
                 while not future.done() and not stop[0]:
-                    wait([future], max(min(deadline - time.perf_counter(), 0.2), 0))
+                    timeout = min(deadline - time.perf_counter(), POLL_SECONDS)
+                    wait([future], max(timeout, 0))
                     stop[0] = time.perf_counter() >= deadline
-                future.result()
+                future.result()  # raises the task's error, if any
         finally:
             stop[0] = True
     return [future.result() for future in futures]
 
 
 def each_in_threads(
-    function: Callable[..., Answer], jobs: Iterable, threads: int
-) -> Iterator[Answer]:
-    """Yield the answers in turn. Searches stop once the caller does."""
+    function: Callable[..., Output], jobs: Iterable, threads: int
+) -> Iterator[Output]:
+    """Yield `function(job)` for each job in order, computed in a thread pool.
+
+    When the caller stops iterating, the searches that are still running are stopped.
+    """
     stop = np.zeros(1, bool)
     with ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "stop", stop)) as pool:
         try:
@@ -58,11 +75,14 @@ def each_in_threads(
             stop[0] = True
 
 
-def interruptible(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
-    """Numba turns a Ctrl-C that arrives during a kernel into a SystemError. Turn it back."""
+def interruptible(function: Callable[Arguments, Output]) -> Callable[Arguments, Output]:
+    """Make a function that calls kernels raise KeyboardInterrupt on Ctrl-C.
+
+    Without this, Numba turns a Ctrl-C that arrives during a kernel into a SystemError.
+    """
 
     @wraps(function)
-    def wrapper(*arguments: Arguments.args, **options: Arguments.kwargs) -> Answer:
+    def wrapper(*arguments: Arguments.args, **options: Arguments.kwargs) -> Output:
         try:
             return function(*arguments, **options)
         except SystemError as error:

@@ -1,4 +1,4 @@
-"""From weights to maximise to costs to minimise, and the value of an order under each."""
+"""Conversion of weights (maximized) into costs (minimized), and an order's value under each."""
 
 import numpy as np
 
@@ -11,14 +11,15 @@ INF = np.inf
 def make_costs(
     precedence: np.ndarray, adjacency: np.ndarray, first: np.ndarray, last: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, bool]:
-    """Return `before`, `step` and whether every weight is valid. An absent term is empty.
+    """Return the cost matrices `before` and `step`, and whether no weight is NaN or +inf.
 
-    Costs are regrets, which are never negative and are free of any offset that the weights have.
+    An absent term is an empty array. Each cost is a regret: how much worse a choice is than the
+    best alternative. So costs are never negative, and a constant added to a term cancels out.
     """
     n = max(len(precedence), len(adjacency), len(first), len(last))
     before = np.zeros((n, n))
     step = np.zeros((n + 1, n + 1))
-    valid = True
+    is_valid = True
     for i in range(n):
         if len(first):
             step[n, i] = -first[i]
@@ -29,23 +30,24 @@ def make_costs(
                 step[i, j] = -adjacency[i, j]
             if len(precedence) and i != j:
                 weight = precedence[i, j]
-                valid &= weight < INF
+                is_valid &= weight < INF
                 before[i, j] = INF if weight == -INF else max(precedence[j, i] - weight, 0.0)
+    # A tour leaves each node exactly once, so subtracting a row's minimum keeps the tours' ranking.
     for i in range(n + 1):
         step[i, i] = INF
-        least = INF
+        row_minimum = INF
         for j in range(n + 1):
-            valid &= step[i, j] > -INF
-            least = min(least, step[i, j])
-        if least < INF:
+            is_valid &= step[i, j] > -INF
+            row_minimum = min(row_minimum, step[i, j])
+        if row_minimum < INF:
             for j in range(n + 1):
-                step[i, j] -= least
-    return before, step, valid
+                step[i, j] -= row_minimum
+    return before, step, is_valid
 
 
 @kernel
 def is_flat(costs: np.ndarray) -> bool:
-    """Say whether a matrix is zero off its diagonal, and so favours no order."""
+    """Return whether a cost matrix is zero off its diagonal, and so favors no order."""
     for i in range(len(costs)):
         for j in range(len(costs)):
             if i != j and costs[i, j] != 0:
@@ -55,8 +57,10 @@ def is_flat(costs: np.ndarray) -> bool:
 
 @kernel
 def cost_of(order: np.ndarray, before: np.ndarray, step: np.ndarray) -> float:
+    """Return the total cost of an order, including its steps from and to the dummy node."""
     n = len(order)
-    total, previous = 0.0, n
+    total = 0.0
+    previous = n
     for i in range(n):
         total += step[previous, order[i]]
         previous = order[i]
@@ -73,6 +77,7 @@ def score_of(
     first: np.ndarray,
     last: np.ndarray,
 ) -> float:
+    """Return the score of an order under the original weights. An absent term is an empty array."""
     total = 0.0
     if len(first):
         total += first[order[0]]

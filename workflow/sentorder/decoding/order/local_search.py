@@ -1,48 +1,67 @@
-"""A good order without a proof, for the exact methods to prune with and to fall back on."""
+"""Local search, which gives the exact methods a good order to prune with and to fall back on."""
 
 import numpy as np
 
 from sentorder.decoding.compiled import kernel
 
 
-def improve(order: np.ndarray, before: np.ndarray, step: np.ndarray) -> np.ndarray:
-    """Return a local optimum near `order`. It breaks a constraint only if no swap mends that."""
-    finite = [np.where(np.isfinite(costs), costs, 0.0) for costs in (before, step)]
-    penalty = 2 * (finite[0].sum() + finite[1].max(axis=1).sum()) or 1.0
-    before, step = np.minimum(before, penalty), np.minimum(step, penalty)
-    return swap_blocks(order, before, step, 1e-13 * penalty)
+def improve_order(order: np.ndarray, before: np.ndarray, step: np.ndarray) -> np.ndarray:
+    """Return a local optimum reached from `order` by swapping adjacent blocks.
+
+    Infinite costs are replaced by a penalty above the cost of any allowed order, so the result is
+    forbidden only if no swap repairs it.
+    """
+    finite_before = np.where(np.isfinite(before), before, 0.0)
+    finite_step = np.where(np.isfinite(step), step, 0.0)
+    penalty = 2 * (finite_before.sum() + finite_step.max(axis=1).sum())
+    if penalty == 0:
+        penalty = 1.0
+    tolerance = 1e-13 * penalty
+    return swap_blocks(order, np.minimum(before, penalty), np.minimum(step, penalty), tolerance)
 
 
 @kernel
 def swap_blocks(
-    start: np.ndarray, before: np.ndarray, step: np.ndarray, tolerance: float
+    order: np.ndarray, before: np.ndarray, step: np.ndarray, tolerance: float
 ) -> np.ndarray:
-    """Exchange two neighbouring blocks of any lengths for as long as that lowers the cost."""
-    n = len(start)
+    """Return the order after swapping adjacent blocks while that saves more than `tolerance`.
+
+    A move swaps tour[i:j] with tour[j:k]. Each pass makes the best move for each i, and there are
+    at most 4n passes. Costs must be finite.
+    """
+    n = len(order)
     tour = np.full(n + 1, n)  # the dummy node is both tour[n] and tour[-1]
-    tour[:n] = start
-    change = np.zeros(n + 1)
+    tour[:n] = order
+    # before_change[k] - before_change[j] is the move's change in `before` costs.
+    before_change = np.zeros(n + 1)
     for _ in range(4 * n):
         improved = False
         for i in range(n - 1):
-            # change[k] - change[j] is the change in `before` if tour[j:k] passes tour[i:j].
-            change[:] = 0.0
-            best, best_j, best_k = -tolerance, 0, 0
+            before_change[:] = 0.0
+            best_change = -tolerance
+            best_j = 0
+            best_k = 0
             for j in range(i + 1, n):
-                head, tail, running = tour[i], tour[j - 1], 0.0
-                cut = step[tour[i - 1], tour[j]] - step[tour[i - 1], head] - step[tail, tour[j]]
+                head = tour[i]  # the first block runs from `head` to `tail`
+                tail = tour[j - 1]
+                running_sum = 0.0
+                # The change in `step` costs has one part that depends on k, and one that does not.
+                previous = tour[i - 1]
+                front_change = step[previous, tour[j]] - step[previous, head] - step[tail, tour[j]]
                 for k in range(j + 1, n + 1):
-                    end = tour[k - 1]
-                    running += before[end, tail] - before[tail, end]
-                    change[k] += running
-                    joined = step[end, head] + step[tail, tour[k]] - step[end, tour[k]]
-                    total = change[k] - change[j] + cut + joined
-                    if total < best:
-                        best, best_j, best_k = total, j, k
-            if best_k:
-                moved = tour[i:best_k].copy()
-                for offset in range(len(moved)):
-                    tour[i + offset] = moved[(offset + best_j - i) % len(moved)]
+                    end = tour[k - 1]  # the last unit of the second block
+                    running_sum += before[end, tail] - before[tail, end]
+                    before_change[k] += running_sum
+                    back_change = step[end, head] + step[tail, tour[k]] - step[end, tour[k]]
+                    change = before_change[k] - before_change[j] + front_change + back_change
+                    if change < best_change:
+                        best_change = change
+                        best_j = j
+                        best_k = k
+            if best_k > 0:
+                both_blocks = tour[i:best_k].copy()
+                for offset in range(len(both_blocks)):
+                    tour[i + offset] = both_blocks[(offset + best_j - i) % len(both_blocks)]
                 improved = True
         if not improved:
             break

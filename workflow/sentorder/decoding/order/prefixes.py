@@ -1,138 +1,185 @@
-"""The subset programme, over only those prefixes that could still beat a known order.
+"""Dynamic programming over only those prefixes that could still beat a known order.
 
-Under scores from text, a prefix far from the right one soon costs more than a whole good order.
-Costs must not be negative. Where `before` is weak this beats branch and cut, whose bound is loose.
+With scores from text, a prefix that is far from the gold order soon costs more than a whole good
+order, so few prefixes survive. When the `before` costs are weak, this is faster than branch and
+cut, whose bound is then loose. Costs must not be negative.
 """
+
+import math
 
 import numpy as np
 
 from sentorder.decoding.compiled import kernel
 from sentorder.decoding.order.costs import cost_of
-from sentorder.decoding.order.local_search import improve
-from sentorder.decoding.order.subsets import sums_over_bits
+from sentorder.decoding.order.local_search import improve_order
+from sentorder.decoding.order.subsets import subset_sums
 from sentorder.decoding.stopping import seconds_left
 
 INF = np.inf
-MAX_UNITS = 60
-CHUNK = 10
-WIDTHS = (512, 2048, 8192, 32768, 131072)
+MAX_PREFIX_SEARCH_UNITS = 60  # a subset must fit in an int64
+CHUNK_BITS = 10  # sums over a subset are looked up this many bits at a time
+BEAM_WIDTHS = (512, 2048, 8192, 32768, 131072)
 
 
 def search_prefixes(
     before: np.ndarray, step: np.ndarray, order: np.ndarray, deadline: float
 ) -> tuple[np.ndarray, float]:
-    """Return an order no worse than `order`, and a bound below the cost of all."""
-    ceiling, bound = cost_of(order, before, step), 0.0
-    for passes, width in enumerate(WIDTHS, 1):
-        found, floor = beam(before, step, ceiling, width, deadline)
-        if found is not None and cost_of(found, before, step) < ceiling:
-            order = improve(found, before, step)
-            ceiling = cost_of(order, before, step)
-        gain, bound = floor - bound, max(bound, min(floor, ceiling))
-        # The floor rises about evenly from pass to pass, which shows early if it will fall short.
-        if bound == ceiling or bound + 1.5 * gain * (len(WIDTHS) - passes) < ceiling:
+    """Return an order no worse than `order`, and a lower bound on the cost of every order.
+
+    Beam searches of increasing width run until the bound equals the order's cost, which proves the
+    order optimal, or until that looks out of reach.
+    """
+    best_cost = cost_of(order, before, step)
+    lower_bound = 0.0
+    for passes_done, width in enumerate(BEAM_WIDTHS, 1):
+        candidate, dropped_bound = prefix_beam_search(before, step, best_cost, width, deadline)
+        if candidate is not None and cost_of(candidate, before, step) < best_cost:
+            order = improve_order(candidate, before, step)
+            best_cost = cost_of(order, before, step)
+        gain = dropped_bound - lower_bound
+        lower_bound = max(lower_bound, min(dropped_bound, best_cost))
+        # The bound rises about equally in each pass, which shows early if it will fall short.
+        passes_left = len(BEAM_WIDTHS) - passes_done
+        if lower_bound == best_cost or lower_bound + 1.5 * gain * passes_left < best_cost:
             break
-    return order, bound
+    return order, lower_bound
 
 
-def beam(
-    before: np.ndarray, step: np.ndarray, ceiling: float, width: int, deadline: float
+def prefix_beam_search(
+    before: np.ndarray, step: np.ndarray, cutoff: float, width: int, deadline: float
 ) -> tuple[np.ndarray | None, float]:
-    """Return the best order found under `ceiling`, and a floor under those that were dropped."""
-    n, turned = len(before), before.T.copy()
-    waiting = np.zeros((-(-n // CHUNK), 1 << CHUNK, n))
-    for chunk, start in zip(waiting, range(0, n, CHUNK), strict=True):
-        sums = sums_over_bits(turned, start, min(start + CHUNK, n))
-        chunk[: len(sums)] = sums
-    cheapest_in, cheapest_out = (np.ascontiguousarray(np.argsort(c)) for c in (step.T, step))
-    subsets, lasts, costs = np.zeros(1, np.int64), np.full(1, n), np.zeros(1)
-    trail, floor = [], INF
+    """Search for an order that costs less than `cutoff`, keeping `width` prefixes of each length.
+
+    Return the best one found, or None, and a lower bound on the cost of the orders that did not fit
+    in the beam. That bound is infinite if everything fit, and 0 if the deadline passed.
+    """
+    n = len(before)
+    transposed = before.T.copy()
+    chunk_sums = np.zeros((math.ceil(n / CHUNK_BITS), 1 << CHUNK_BITS, n))
+    for chunk, start in enumerate(range(0, n, CHUNK_BITS)):
+        sums = subset_sums(transposed, start, min(start + CHUNK_BITS, n))
+        chunk_sums[chunk, : len(sums)] = sums
+    cheapest_in = np.ascontiguousarray(np.argsort(step.T))
+    cheapest_out = np.ascontiguousarray(np.argsort(step))
+
+    # The beam starts with the empty prefix, which ends at the dummy node.
+    subsets = np.zeros(1, np.int64)
+    last_units = np.full(1, n)
+    costs = np.zeros(1)
+    backpointers = []  # for each length, a row (last unit, parent) per prefix
+    dropped_bound = INF
     for _ in range(n):
         if seconds_left(deadline) <= 0:
             return None, 0.0
-        states, values = extend(
-            subsets, lasts, costs, waiting, step, cheapest_in, cheapest_out, ceiling
+        states, values = extend_prefixes(
+            subsets, last_units, costs, chunk_sums, step, cheapest_in, cheapest_out, cutoff
         )
         if not len(states):
-            return None, floor
+            return None, dropped_bound
         kept = np.arange(len(states))
         if len(states) > width:
-            ranked = np.argpartition(values[:, 1], width)
-            kept, floor = np.sort(ranked[:width]), min(floor, values[ranked[width], 1])
+            bounds = values[:, 1]
+            by_bound = np.argpartition(bounds, width)
+            kept = np.sort(by_bound[:width])
+            dropped_bound = min(dropped_bound, bounds[by_bound[width]])
         kept = kept[np.argsort(states[kept, 0], kind="stable")]
-        subsets, lasts, costs = states[kept, 0], states[kept, 1], values[kept, 0]
-        trail.append(states[kept, 1:].astype(np.int32))
-    backwards, state = [], np.argmin(costs + step[lasts, n])
-    for level in reversed(trail):
+        subsets = states[kept, 0]
+        last_units = states[kept, 1]
+        costs = values[kept, 0]
+        backpointers.append(states[kept, 1:].astype(np.int32))
+
+    reversed_order = []
+    state = np.argmin(costs + step[last_units, n])
+    for level in reversed(backpointers):
         unit, state = level[state]
-        backwards.append(unit)
-    return np.array(backwards[::-1], np.int64), floor
+        reversed_order.append(unit)
+    return np.array(reversed_order[::-1], np.int64), dropped_bound
 
 
 @kernel
-def extend(
+def extend_prefixes(
     subsets: np.ndarray,
-    lasts: np.ndarray,
+    last_units: np.ndarray,
     costs: np.ndarray,
-    waiting: np.ndarray,
+    chunk_sums: np.ndarray,
     step: np.ndarray,
     cheapest_in: np.ndarray,
     cheapest_out: np.ndarray,
-    ceiling: float,
+    cutoff: float,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the (subset, last, parent) and the (cost, bound) of each prefix one unit longer.
+    """Extend the prefixes by one unit, keeping those whose lower bound is below `cutoff`.
 
-    States come sorted by subset, so all the ways to reach a new one are neighbours. A unit pays at
-    once for standing before all that wait, which `waiting` sums by chunks of the subset's bits.
+    Return two arrays with a row per new prefix: (subset, last unit, parent's index) and (cost,
+    lower bound). The input must be sorted by subset, so that all parents of a prefix are adjacent.
+
+    When a unit is placed, it pays at once its `before` costs to all unplaced units.
+    `chunk_sums[c, bits, v]` is that cost for v, over the units that `bits` marks in chunk c.
     """
     n = len(step) - 1
-    states, values = (
-        np.empty((4 * len(subsets) + n, 3), np.int64),
-        np.empty((4 * len(subsets) + n, 2)),
-    )
-    count = start = 0
+    all_units = (1 << n) - 1
+    chunk_mask = (1 << CHUNK_BITS) - 1
+    capacity = 4 * len(subsets) + n
+    states = np.empty((capacity, 3), np.int64)
+    values = np.empty((capacity, 2))
+    count = 0
+    start = 0
     while start < len(subsets):
-        subset, stop = subsets[start], start + 1
-        while stop < len(subsets) and subsets[stop] == subset:
-            stop += 1
-        if count + n > len(states):
+        # The prefixes from `start` to `end` have the same subset.
+        subset = subsets[start]
+        end = start + 1
+        while end < len(subsets) and subsets[end] == subset:
+            end += 1
+        if count + n > len(states):  # double the capacity
             states, values = np.concatenate((states, states)), np.concatenate((values, values))
         for v in range(n):
-            if subset >> v & 1:
+            if (subset >> v) & 1:
                 continue
-            cost, parent, grown = INF, start, subset | 1 << v
-            for state in range(start, stop):
-                if costs[state] + step[lasts[state], v] < cost:
-                    cost, parent = costs[state] + step[lasts[state], v], state
-            rest = grown ^ (1 << n) - 1
-            for chunk in range(len(waiting)):
-                cost += waiting[chunk, rest >> CHUNK * chunk & (1 << CHUNK) - 1, v]
-            if cost < ceiling:
-                bound = cost + least_completion(grown, v, step, cheapest_in, cheapest_out)
-                if bound < ceiling:
-                    states[count, 0], states[count, 1], states[count, 2] = grown, v, parent
-                    values[count, 0], values[count, 1] = cost, bound
+            cost = INF
+            parent = start
+            for state in range(start, end):
+                cost_via_state = costs[state] + step[last_units[state], v]
+                if cost_via_state < cost:
+                    cost = cost_via_state
+                    parent = state
+            new_subset = subset | (1 << v)
+            unplaced = new_subset ^ all_units
+            for chunk in range(len(chunk_sums)):
+                cost += chunk_sums[chunk, (unplaced >> (CHUNK_BITS * chunk)) & chunk_mask, v]
+            if cost < cutoff:
+                bound = cost + completion_bound(new_subset, v, step, cheapest_in, cheapest_out)
+                if bound < cutoff:
+                    states[count, 0] = new_subset
+                    states[count, 1] = v
+                    states[count, 2] = parent
+                    values[count, 0] = cost
+                    values[count, 1] = bound
                     count += 1
-        start = stop
+        start = end
     return states[:count], values[:count]
 
 
 @kernel
-def least_completion(
+def completion_bound(
     subset: int, last: int, step: np.ndarray, cheapest_in: np.ndarray, cheapest_out: np.ndarray
 ) -> float:
-    """Every unit to come needs a step in and a step out, and placed units cannot give them."""
+    """Return a lower bound on the `step` costs of finishing a prefix `subset` ending in `last`.
+
+    Every unplaced unit needs a step in and a step out, and of the placed units only `last` can take
+    part in one. `cheapest_in[v]` and `cheapest_out[v]` list all nodes by the cost of their step to
+    v and from v.
+    """
     n = len(step) - 1
-    entering = leaving = 0.0
+    entering_cost = 0.0
+    leaving_cost = 0.0
     for v in range(n + 1):
-        if not subset >> v & 1:
+        if not (subset >> v) & 1:
             for u in cheapest_in[v]:
-                if u == last or (u < n and not subset >> u & 1):
-                    entering += step[u, v]
+                if u == last or (u < n and not (subset >> u) & 1):
+                    entering_cost += step[u, v]
                     break
-        if v == last or (v < n and not subset >> v & 1):
+        if v == last or (v < n and not (subset >> v) & 1):
             for w in cheapest_out[v]:
-                if not subset >> w & 1:
-                    leaving += step[v, w]
+                if not (subset >> w) & 1:
+                    leaving_cost += step[v, w]
                     break
-    return max(entering, leaving)
+    return max(entering_cost, leaving_cost)

@@ -1,71 +1,100 @@
-"""The choice of an exact method for a problem's size and terms."""
+"""The choice of an exact method, based on a problem's size and which terms it has."""
 
 import numpy as np
 
 from sentorder.decoding.compiled import kernel
-from sentorder.decoding.order import prefixes
-from sentorder.decoding.order.assignment import cheapest_by_assignments
+from sentorder.decoding.order.assignment import solve_by_assignments
 from sentorder.decoding.order.branch_and_cut import Solution, branch_and_cut
 from sentorder.decoding.order.costs import cost_of, is_flat, make_costs, score_of
-from sentorder.decoding.order.subsets import MAX_UNITS, cheapest_by_subsets, cheapest_linear_order
+from sentorder.decoding.order.prefixes import MAX_PREFIX_SEARCH_UNITS
+from sentorder.decoding.order.subsets import solve_by_subsets, solve_linear_ordering
 
+# The statuses of `solve_compiled`. INVALID means that a weight is NaN or +inf.
 INVALID, UNSOLVED, SOLVED = range(3)
-# Up to this size a subset programme takes microseconds, and nothing else is worth trying.
-TINY = 5
-# Up to these sizes it beats a linear programme.
-SMALL, SMALL_WITHOUT_STEPS = 13, 16
-ASSIGNMENT_WORK = 5_000_000
+# Up to this size, dynamic programming over subsets takes microseconds, so nothing else is tried.
+MAX_TRIVIAL_UNITS = 5
+# Up to these sizes, it is faster than a linear program.
+MAX_UNITS_BOTH_COSTS = 13
+MAX_UNITS_BEFORE_ONLY = 16
+# Its table has 2^n rows of n costs, which is 38 MB at this size.
+MAX_UNITS_STEP_ONLY = 18
+# The assignment search gives up when its number of nodes times n^2 exceeds this.
+MAX_ASSIGNMENT_WORK = 5_000_000
 
 
 @kernel
 def solve_compiled(
     precedence: np.ndarray, adjacency: np.ndarray, first: np.ndarray, last: np.ndarray
 ) -> tuple[int, np.ndarray, float]:
-    """Return a status, an order and its score, if a compiled method suffices, in one call."""
-    before, step, valid = make_costs(precedence, adjacency, first, last)
+    """Try the compiled methods in a single call, and return a status, an order and its score.
+
+    The order and the score are valid only if the status is SOLVED. A score of -inf then means that
+    every order is forbidden.
+    """
+    before, step, is_valid = make_costs(precedence, adjacency, first, last)
     n = len(before)
-    order, cost, solved = np.arange(n), 0.0, False
-    if not valid or n == 0:
-        return SOLVED if valid else INVALID, order, 0.0
+    order = np.arange(n)
+    if not is_valid:
+        return INVALID, order, 0.0
+    if n == 0:
+        return SOLVED, order, 0.0
+    cost = 0.0
+    is_solved = False
     if is_flat(step):
-        if n <= SMALL_WITHOUT_STEPS:
-            (order, cost), solved = cheapest_linear_order(before), True
+        if n <= MAX_UNITS_BEFORE_ONLY:
+            order, cost = solve_linear_ordering(before)
+            is_solved = True
     else:
-        if n > TINY and is_flat(before):
-            budget = min(1 << min(n, 20), ASSIGNMENT_WORK // (n * n))
-            order, cost, solved = cheapest_by_assignments(step, budget)
-        if not solved and n <= (MAX_UNITS if is_flat(before) else SMALL):
-            (order, cost), solved = cheapest_by_subsets(before, step), True
+        is_step_only = is_flat(before)
+        if is_step_only and n > MAX_TRIVIAL_UNITS:
+            max_nodes = min(1 << min(n, 20), MAX_ASSIGNMENT_WORK // (n * n))
+            order, cost, is_solved = solve_by_assignments(step, max_nodes)
+        max_units = MAX_UNITS_STEP_ONLY if is_step_only else MAX_UNITS_BOTH_COSTS
+        if not is_solved and n <= max_units:
+            order, cost = solve_by_subsets(before, step)
+            is_solved = True
     score = score_of(order, precedence, adjacency, first, last) if cost < np.inf else -np.inf
-    return SOLVED if solved else UNSOLVED, order, score
+    status = SOLVED if is_solved else UNSOLVED
+    return status, order, score
 
 
 def solve_large(before: np.ndarray, step: np.ndarray, deadline: float) -> Solution:
+    """Solve a problem that `solve_compiled` left unsolved, stopping at the deadline.
+
+    Without `step` costs, each strongly connected component is solved separately.
+    """
     if not is_flat(step):
-        prefixes_first = not is_flat(before) and len(before) <= prefixes.MAX_UNITS
+        prefixes_first = not is_flat(before) and len(before) <= MAX_PREFIX_SEARCH_UNITS
         return branch_and_cut(before, step, deadline, prefixes_first)
-    parts, gap = [], 0.0
-    for block in blocks(before):
-        inner = before[np.ix_(block, block)]
-        if len(block) <= SMALL_WITHOUT_STEPS:
-            part = Solution(*cheapest_linear_order(inner), gap=0.0)
+    component_orders = []
+    gap = 0.0
+    for component in strong_components(before):
+        size = len(component)
+        component_before = before[np.ix_(component, component)]
+        if size <= MAX_UNITS_BEFORE_ONLY:
+            solution = Solution(*solve_linear_ordering(component_before), gap=0.0)
         else:
-            part = branch_and_cut(inner, step[: len(block) + 1, : len(block) + 1].copy(), deadline)
-        if part.cost == np.inf:
-            return part
-        parts.append(block[part.order])
-        gap += part.gap
-    order = np.concatenate(parts)
+            flat_step = step[: size + 1, : size + 1].copy()
+            solution = branch_and_cut(component_before, flat_step, deadline)
+        if solution.cost == np.inf:
+            return solution
+        component_orders.append(component[solution.order])
+        gap += solution.gap
+    order = np.concatenate(component_orders)
     return Solution(order, cost_of(order, before, step), gap)
 
 
-def blocks(before: np.ndarray) -> list[np.ndarray]:
-    """Return the strong components of the preferences, in an order that costs nothing."""
+def strong_components(before: np.ndarray) -> list[np.ndarray]:
+    """Return the strongly connected components of the preference graph, in topological order.
+
+    The graph has an edge i -> j if putting j before i has a cost. So no cost is paid between
+    components in this order.
+    """
     reaches = (before.T > 0) | np.eye(len(before), dtype=bool)
-    for via in range(len(before)):
+    for via in range(len(before)):  # Warshall's transitive closure
         reaches |= np.outer(reaches[:, via], reaches[via])
-    leader = (reaches & reaches.T).argmax(axis=1)
-    ancestors = reaches.sum(axis=0)
-    return [
-        np.flatnonzero(leader == v) for v in sorted(set(leader), key=lambda v: (ancestors[v], v))
-    ]
+    # A component is represented by its smallest unit.
+    representative = (reaches & reaches.T).argmax(axis=1)
+    ancestor_counts = reaches.sum(axis=0)
+    ordered = sorted(set(representative), key=lambda v: (ancestor_counts[v], v))
+    return [np.flatnonzero(representative == v) for v in ordered]

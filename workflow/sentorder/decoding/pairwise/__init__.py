@@ -1,1 +1,1 @@
-"""Decoders of a matrix of precedence probabilities: one module each, and a line in `decoders`."""
+"""Decoders of a matrix of precedence probabilities. Each is registered in `decoding.decoders`."""

@@ -1,4 +1,4 @@
-"""BerTSP-Approx: sort by the row sums of 1 - P, ascending."""
+"""The approximate decoder of the BerTSP paper."""
 
 import math
 
@@ -10,17 +10,19 @@ from sentorder.decoding.result import Result
 
 
 def approx(problem: Problem) -> Result:
+    """Sort the units by their row sums of 1 - p, ascending, and break ties by the best path."""
     # fsum is exact, so the sums do not depend on the numbering even in their last bit.
-    sums = [-math.fsum(row) for row in problem.p.tolist()]
-    if len(set(sums)) == len(sums):
-        return problem.unproved(sorted(range(len(sums)), key=sums.__getitem__))
-    # Of the orders that a tie allows, take the best path: an index must not decide.
-    rank = np.unique(sums, return_inverse=True)[1]
-    allowed = np.isin(rank[None, :] - rank[:, None], (0, 1))
+    negated_sums = [-math.fsum(row) for row in problem.p.tolist()]
+    n = len(negated_sums)
+    if len(set(negated_sums)) == n:
+        return problem.unproved(sorted(range(n), key=negated_sums.__getitem__))
+    # The numbering must not break a tie. So find the best path among the sorted orders, which are
+    # those in which every step stays at the same rank or moves to the next.
+    _, rank = np.unique(negated_sums, return_inverse=True)
+    is_allowed = np.isin(rank[None, :] - rank[:, None], (0, 1))
+    adjacency = np.where(is_allowed, problem.p, -np.inf)
     try:
-        order = best_order(
-            adjacency=np.where(allowed, problem.p, -np.inf), time_limit=problem.time_limit
-        ).order
+        order = best_order(adjacency=adjacency, time_limit=problem.time_limit).order
     except TimeoutError:
         order = np.argsort(rank, kind="stable").tolist()
     return problem.unproved(order)

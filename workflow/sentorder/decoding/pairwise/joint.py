@@ -4,12 +4,13 @@ import numpy as np
 
 from sentorder.decoding.best_order import best_order
 from sentorder.decoding.confidence import confidence
-from sentorder.decoding.pairwise.lop import log_likelihoods
+from sentorder.decoding.pairwise.lop import precedence_log_likelihoods
 from sentorder.decoding.pairwise.problem import Problem
 from sentorder.decoding.result import Result
 
 
 def joint(problem: Problem) -> Result:
+    """Return the order that maximizes the weighted precedence term plus `problem.terms`."""
     terms = joint_terms(problem.p, problem.precedence_weight, **problem.terms)
     return best_order(**terms, time_limit=problem.time_limit)
 
@@ -17,10 +18,13 @@ def joint(problem: Problem) -> Result:
 def joint_terms(
     p: np.ndarray, precedence_weight: float, **terms: np.ndarray
 ) -> dict[str, np.ndarray]:
-    # `lop` hears each pair twice, once from each direction.
-    return {"precedence": precedence_weight / 2 * log_likelihoods(p), **terms}
+    """Return the arguments of `best_order`: `terms`, and a precedence term computed from `p`."""
+    # Halved, because the log likelihoods count each pair twice, once in each direction.
+    return {"precedence": precedence_weight / 2 * precedence_log_likelihoods(p), **terms}
 
 
-def confidence_of_best(problem: Problem) -> float | None:
-    found = confidence(k=1, **joint_terms(problem.p, problem.precedence_weight, **problem.terms))
-    return found.probabilities[0] if found else None
+def best_order_probability(problem: Problem) -> float | None:
+    """Return the probability of the best order under `joint`, or None for more than 16 units."""
+    terms = joint_terms(problem.p, problem.precedence_weight, **problem.terms)
+    distribution = confidence(k=1, **terms)
+    return None if distribution is None else distribution.probabilities[0]

@@ -1,4 +1,4 @@
-"""The linear ordering problem: the most likely order if every judgement is independent."""
+"""The decoder that solves the linear ordering problem (LOP)."""
 
 import numpy as np
 
@@ -8,9 +8,13 @@ from sentorder.decoding.result import Result
 
 
 def lop(problem: Problem) -> Result:
-    return best_order(precedence=log_likelihoods(problem.p), time_limit=problem.time_limit)
+    """Return the most likely order, treating all pairwise predictions as independent."""
+    precedence = precedence_log_likelihoods(problem.p)
+    return best_order(precedence=precedence, time_limit=problem.time_limit)
 
 
-def log_likelihoods(p: np.ndarray) -> np.ndarray:
+def precedence_log_likelihoods(p: np.ndarray) -> np.ndarray:
+    """Return the matrix of log p[i, j] + log(1 - p[j, i]), the log likelihood of i before j."""
+    # Clipping keeps the logarithms finite, so a probability of 0 or 1 forbids no order.
     clipped = np.clip(p, np.nextafter(0, 1), np.nextafter(1, 0))
     return np.log(clipped) + np.log1p(-clipped.T)

@@ -1,4 +1,4 @@
-"""What a pairwise decoder is given."""
+"""The input of a pairwise decoder."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -13,26 +13,26 @@ JOINT_TERMS = ("adjacency", "first", "last")
 
 @dataclass(frozen=True)
 class Problem:
+    """One document's scores, and the settings with which to decode them."""
+
     p: np.ndarray  # p[i, j] is the probability that i comes before j; the diagonal is 0
-    asked: np.ndarray | None
-    exact_up_to: int
-    time_limit: float | None
-    precedence_weight: float = 1.0
-    terms: dict[str, np.ndarray] = field(default_factory=dict)  # adjacency, first and last
+    asked: np.ndarray | None  # a mask of the entries of p that `toposort` reads; None means i < j
+    exact_up_to: int  # the most units that `ensemble` decodes exactly
+    time_limit: float | None  # in seconds
+    precedence_weight: float = 1.0  # the weight of p in the objective of `joint`
+    terms: dict[str, np.ndarray] = field(default_factory=dict)  # any of JOINT_TERMS
 
     def renumbered(self, units: np.ndarray) -> "Problem":
-        """Return the problem in which `units[i]` has the number i."""
+        """Return a copy of the problem in which unit `units[i]` has the index i."""
 
-        def permuted(array: np.ndarray) -> np.ndarray:
+        def permute(array: np.ndarray) -> np.ndarray:
             return array[units][:, units] if array.ndim == 2 else array[units]
 
-        asked = None if self.asked is None else permuted(self.asked)
-        terms = {name: permuted(term) for name, term in self.terms.items()}
-        return replace(self, p=permuted(self.p), asked=asked, terms=terms)
-
-    def fingerprint(self) -> bytes:
-        return b"".join(array.tobytes() for array in (self.p, *self.terms.values()))
+        asked = None if self.asked is None else permute(self.asked)
+        terms = {name: permute(term) for name, term in self.terms.items()}
+        return replace(self, p=permute(self.p), asked=asked, terms=terms)
 
     def unproved(self, order: list[int]) -> Result:
-        """Score a heuristic's order as `atsp` would, so that the two can be compared."""
-        return Result(order, math.fsum(self.p[pair] for pair in pairwise(order)), len(order) < 2)
+        """Return the result for a heuristic's order, scored as by `atsp` to be comparable to it."""
+        score = math.fsum(self.p[i, j] for i, j in pairwise(order))
+        return Result(order, score, optimal=len(order) < 2)

@@ -7,27 +7,42 @@ from sentorder.decoding.result import Result
 
 
 def toposort(problem: Problem) -> Result:
-    successors = [iter(np.flatnonzero(row).tolist()) for row in edges(problem.p, problem.asked)]
-    seen, finished = set(), []
+    """Return the reverse postorder of a depth-first search that visits units in index order.
+
+    Edges that would close a cycle are ignored.
+    """
+    edges = precedence_graph(problem.p, problem.asked)
+    successors = [iter(np.flatnonzero(row).tolist()) for row in edges]
+    visited = set()
+    postorder = []
     for root in range(len(successors)):
-        path = [] if root in seen else [root]
-        while path:
-            seen.add(path[-1])
-            following = next((node for node in successors[path[-1]] if node not in seen), None)
-            if following is None:
-                finished.append(path.pop())
+        if root in visited:
+            continue
+        stack = [root]
+        while stack:
+            node = stack[-1]
+            visited.add(node)
+            child = next((other for other in successors[node] if other not in visited), None)
+            if child is None:
+                postorder.append(stack.pop())
             else:
-                path.append(following)
-    return problem.unproved(finished[::-1])
+                stack.append(child)
+    return problem.unproved(postorder[::-1])
 
 
-def edges(p: np.ndarray, asked: np.ndarray | None) -> np.ndarray:
-    """Return the graph in which each direction asked about gives one edge, by its label."""
+def precedence_graph(p: np.ndarray, asked: np.ndarray | None) -> np.ndarray:
+    """Return a boolean adjacency matrix with one edge for each true entry of the mask `asked`.
+
+    The edge for `asked[i, j]` is i -> j if `p[i, j]` > 0.5, and j -> i otherwise. The default mask
+    is i < j.
+    """
     if asked is None:
         asked = np.triu(np.ones(p.shape, bool), 1)
     return (asked & (p > 0.5)) | (asked & (p <= 0.5)).T
 
 
 def has_cycle(p: np.ndarray, asked: np.ndarray) -> bool:
-    # With one edge a pair, only the acyclic graph gives every node a different out-degree.
-    return len(set(edges(p, asked).sum(axis=1))) < len(p)
+    """Return whether the precedence graph has a cycle. `asked` must mark each pair exactly once."""
+    # A graph with one edge per pair is acyclic if and only if all its out-degrees differ.
+    out_degrees = precedence_graph(p, asked).sum(axis=1)
+    return len(set(out_degrees)) < len(p)

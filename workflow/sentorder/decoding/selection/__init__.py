@@ -1,1 +1,4 @@
-"""Decoders that select k units and order them: one module each, and a table in `select`."""
+"""Decoders that select k units and order them. Each is registered in `decoding.select`.
+
+Kernels take a `Graph` unpacked into its five arrays, so they are called as `kernel(*graph, ...)`.
+"""

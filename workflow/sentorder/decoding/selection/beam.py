@@ -1,4 +1,4 @@
-"""Beam search that never extends a path to a class that is already on it."""
+"""Beam search that never extends a path with a class that is already on it."""
 
 import heapq
 
@@ -10,6 +10,7 @@ from sentorder.decoding.selection.graph import INF, Graph, NoPathError, Options,
 
 
 def beam(graph: Graph, k: int, options: Options) -> Result:
+    """Return the best path of k units that a beam of `options.width` finds, without a proof."""
     path = beam_search(*graph, k, options.width)
     if not len(path):
         raise NoPathError(f"a beam of width {options.width}")
@@ -26,39 +27,44 @@ def beam_search(
     k: int,
     width: int,
 ) -> np.ndarray:
-    """Return the best path that the beam holds after k steps, or an empty one."""
+    """Return the best path in the beam after k steps, or an empty array if the beam runs empty."""
     n = len(selection)
-    paths, scores = np.zeros((1, k), np.int64), np.zeros(1)
-    used = np.zeros(n, np.bool_)
+    paths = np.zeros((1, k), np.int64)
+    scores = np.zeros(1)
+    is_class_used = np.zeros(n, np.bool_)
     for length in range(k):
-        gains = selection + last if length == k - 1 else selection
-        room = 1 if length == k - 1 else width
-        # The placeholder is the first to go, and until then it admits every allowed step.
-        kept = [(-INF, 0, 0)]
-        floor = -INF
+        is_final_step = length == k - 1
+        gains = selection + last if is_final_step else selection
+        capacity = 1 if is_final_step else width
+        # A min-heap of (score, -parent, -unit), so that lower indices win ties. Its placeholder is
+        # evicted first, and until then every allowed extension is admitted.
+        heap = [(-INF, 0, 0)]
+        min_score = -INF
         for parent in range(len(scores)):
             for i in range(length):
-                used[classes[paths[parent, i]]] = True
-            steps = transition[paths[parent, length - 1]] if length else first
+                is_class_used[classes[paths[parent, i]]] = True
+            step_weights = transition[paths[parent, length - 1]] if length else first
             for v in range(n):
-                score = scores[parent] + steps[v] + gains[v]
-                if score > floor and not used[classes[v]]:
-                    if len(kept) < room:
-                        heapq.heappush(kept, (score, -parent, -v))
+                score = scores[parent] + step_weights[v] + gains[v]
+                if score > min_score and not is_class_used[classes[v]]:
+                    if len(heap) < capacity:
+                        heapq.heappush(heap, (score, -parent, -v))
                     else:
-                        heapq.heapreplace(kept, (score, -parent, -v))
-                    floor = kept[0][0]
+                        heapq.heapreplace(heap, (score, -parent, -v))
+                    min_score = heap[0][0]
             for i in range(length):
-                used[classes[paths[parent, i]]] = False
-        if kept[0][0] == -INF:
-            heapq.heappop(kept)
-        if not kept:
+                is_class_used[classes[paths[parent, i]]] = False
+        if heap[0][0] == -INF:  # the placeholder is still there
+            heapq.heappop(heap)
+        if not heap:
             return np.empty(0, np.int64)
-        extended, scores = np.empty((len(kept), k), np.int64), np.empty(len(kept))
-        for row in range(len(kept) - 1, -1, -1):
-            scores[row], parent, v = heapq.heappop(kept)
+        # Fill the next beam from its last row, so that the best path ends up in row 0.
+        extended = np.empty((len(heap), k), np.int64)
+        scores = np.empty(len(heap))
+        for row in range(len(heap) - 1, -1, -1):
+            scores[row], negated_parent, negated_unit = heapq.heappop(heap)
             for i in range(length):
-                extended[row, i] = paths[-parent, i]
-            extended[row, length] = -v
+                extended[row, i] = paths[-negated_parent, i]
+            extended[row, length] = -negated_unit
         paths = extended
     return paths[0].copy()

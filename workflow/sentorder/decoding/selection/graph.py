@@ -1,4 +1,4 @@
-"""The graph that a selection decoder searches, and the options that it is given."""
+"""The graph that a selection decoder searches, and the decoder's options."""
 
 from typing import NamedTuple
 
@@ -9,13 +9,15 @@ from sentorder.decoding.checks import as_floats, as_square, check_weights
 from sentorder.decoding.compiled import kernel
 
 INF = np.inf
-INFEASIBLE = (
+NO_PATH_MESSAGE = (
     "the graph has no feasible path: -inf weights and classes forbid every choice of k units"
 )
 
 
 class Options(NamedTuple):
-    deadline: float
+    """The validated options of `select`, which describes them. Each decoder reads only some."""
+
+    deadline: float  # a value of `time.perf_counter`
     width: int
     delta: float
     seed: int | None
@@ -25,22 +27,27 @@ class Options(NamedTuple):
 
 
 class Graph(NamedTuple):
+    """The weights and classes of n units. `transition` has shape (n, n), and the others (n,)."""
+
     selection: np.ndarray
-    transition: np.ndarray  # -inf between units of one class
+    transition: np.ndarray  # -inf between units of the same class
     first: np.ndarray
     last: np.ndarray
-    classes: np.ndarray  # numbered from 0, and below the number of units
+    classes: np.ndarray  # integers from 0 to at most n - 1
 
     def among(self, units: np.ndarray) -> "Graph":
+        """Return the subgraph of the given units, with units and classes renumbered from 0."""
+        _, classes = np.unique(self.classes[units], return_inverse=True)
         return Graph(
             self.selection[units],
             self.transition[np.ix_(units, units)],
             self.first[units],
             self.last[units],
-            np.unique(self.classes[units], return_inverse=True)[1],
+            classes,
         )
 
-    def backwards(self) -> "Graph":
+    def reverse_edges(self) -> "Graph":
+        """Return the graph in which each reversed path has the score of the original path."""
         return self._replace(transition=self.transition.T.copy(), first=self.last, last=self.first)
 
 
@@ -51,56 +58,70 @@ def as_graph(
     last: ArrayLike | None,
     classes: ArrayLike | None,
 ) -> tuple[Graph, int]:
-    """Check the arguments, and return the graph and its number of classes."""
+    """Validate the arguments of `select`, and return the graph and its number of classes."""
     matrix = as_square(transition, "transition")
-    size = len(matrix)
-    given = {"selection": selection, "first": first, "last": last}
-    vectors = {
-        name: np.zeros(size) if v is None else as_floats(v, name) for name, v in given.items()
-    }
-    labels = np.arange(size) if classes is None else np.asarray(classes)
+    n = len(matrix)
+    vectors = {}
+    for name, values in (("selection", selection), ("first", first), ("last", last)):
+        vectors[name] = np.zeros(n) if values is None else as_floats(values, name)
+    labels = np.arange(n) if classes is None else np.asarray(classes)
     for name, vector in (*vectors.items(), ("classes", labels)):
-        if vector.shape != (size,):
+        if vector.shape != (n,):
             raise ValueError(
                 f"the shapes do not match: transition is {matrix.shape}, so {name} must be "
-                f"{(size,)}, but it is {vector.shape}"
+                f"{(n,)}, but it is {vector.shape}"
             )
     if labels.dtype.kind == "f" and np.isnan(labels).any():
-        raise ValueError("classes holds NaN: give every unit a class, or one of its own")
+        raise ValueError("classes contains NaN: give every unit a class, even if it is alone in it")
     if labels.dtype.kind not in "iu":
-        numbers: dict[object, int] = {}
-        labels = np.array([numbers.setdefault(c, len(numbers)) for c in labels.tolist()], np.int64)
-    weights, starts, ends = vectors.values()
-    masked, numbered, count, valid = prepare(weights, matrix, starts, ends, labels.astype(np.int64))
-    if not valid:
-        for name, array in (*vectors.items(), ("transition", matrix)):
-            check_weights(array, name)
-    return Graph(weights, masked, starts, ends, numbered), count
+        label_ids: dict[object, int] = {}
+        labels = np.array(
+            [label_ids.setdefault(label, len(label_ids)) for label in labels.tolist()], np.int64
+        )
+    selection_weights, first_weights, last_weights = vectors.values()
+    masked, class_ids, class_count, is_valid = index_classes(
+        selection_weights, matrix, first_weights, last_weights, labels.astype(np.int64)
+    )
+    if not is_valid:
+        for name, weights in (*vectors.items(), ("transition", matrix)):
+            check_weights(weights, name)
+    return Graph(selection_weights, masked, first_weights, last_weights, class_ids), class_count
 
 
 @kernel
-def prepare(
+def index_classes(
     selection: np.ndarray,
     transition: np.ndarray,
     first: np.ndarray,
     last: np.ndarray,
     labels: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, int, bool]:
+    """Number the classes, forbid steps within a class and check the weights, all in one pass.
+
+    Return `transition` with -inf within each class, the classes numbered by first appearance, the
+    number of classes, and whether no weight is NaN or +inf.
+    """
     n = len(selection)
-    classes, count, faults = np.empty(n, np.int64), 0, 0
+    classes = np.empty(n, np.int64)
+    class_count = 0
+    invalid_count = 0
     masked = np.empty((n, n))
     for u in range(n):
-        earliest = 0
-        while labels[earliest] != labels[u]:
-            earliest += 1
-        classes[u] = count if earliest == u else classes[earliest]
-        count += earliest == u
-        faults += not (selection[u] < INF and first[u] < INF and last[u] < INF)
-        faults -= not transition[u, u] < INF
+        first_member = 0
+        while labels[first_member] != labels[u]:
+            first_member += 1
+        if first_member == u:
+            classes[u] = class_count
+            class_count += 1
+        else:
+            classes[u] = classes[first_member]
+        invalid_count += not (selection[u] < INF and first[u] < INF and last[u] < INF)
+        # The diagonal is ignored. Subtracting it here keeps a branch out of the inner loop.
+        invalid_count -= not transition[u, u] < INF
         for v in range(n):
-            faults += not transition[u, v] < INF
+            invalid_count += not transition[u, v] < INF
             masked[u, v] = -INF if labels[u] == labels[v] else transition[u, v]
-    return masked, classes, count, faults == 0
+    return masked, classes, class_count, invalid_count == 0
 
 
 @kernel
@@ -111,6 +132,7 @@ def path_score(
     first: np.ndarray,
     last: np.ndarray,
 ) -> float:
+    """Return the sum of the weights along a path, or -inf for an empty path."""
     if len(path) == 0:
         return -INF
     total = first[path[0]] + selection[path[0]]
@@ -120,11 +142,12 @@ def path_score(
 
 
 def score_of(path: np.ndarray, graph: Graph) -> float:
+    """Return the score of a path in the graph, or -inf for an empty path."""
     return path_score(path, graph.selection, graph.transition, graph.first, graph.last)
 
 
 class NoPathError(ValueError):
-    """A decoder that proves nothing found no path."""
+    """The error for an inexact decoder that found no path, although one may exist."""
 
     def __init__(self, decoder: str) -> None:
         super().__init__(

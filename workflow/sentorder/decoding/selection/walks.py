@@ -1,7 +1,9 @@
-"""The bound of the exact decoder: the best walk that never returns at once to the class it left.
+"""The upper bound of the exact decoder, from the best walk of k units.
 
-A walk may still go round a longer cycle. So each class has a toll, which a walk pays at every visit
-and gets back once. No path is then worth more than the best walk, whatever the tolls are.
+Unlike a path, a walk may repeat a class, but it may not return at once to the class that it just
+left. It can still go around a longer cycle. To discourage that, each class has a non-negative toll
+(a Lagrange multiplier), which a walk pays on every visit, and every toll is refunded once. Whatever
+the tolls are, no path scores more than the best walk.
 """
 
 import numpy as np
@@ -9,6 +11,7 @@ import numpy as np
 from sentorder.decoding.compiled import kernel
 
 INF = np.inf
+# The step size is halved after this many iterations that do not improve the bound.
 PATIENCE = 6
 
 
@@ -16,38 +19,47 @@ PATIENCE = 6
 def best_walks(
     gains: np.ndarray, transition: np.ndarray, first: np.ndarray, classes: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the walks' values and previous units, and the best walks' previous classes.
+    """Return `scores`, `previous_unit` and `previous_class` of the best walks of up to k units.
 
-    `values[t, 0, v]` is the best walk of t steps that ends at v, and `values[t, 1, v]` is the best
-    of those that arrive from another class than that one does.
+    `scores[t, 0, v]` is the score of the best walk of t steps that ends at v, and that walk arrives
+    from `previous_class[t, v]`. `scores[t, 1, v]` is the best score among those that arrive from
+    any other class. `previous_unit` holds the backpointers of `scores`. Visiting v adds `gains[v]`.
     """
     n = len(gains)
-    values = np.full((k, 2, n), -INF)
-    previous = np.zeros((k, 2, n), np.int64)
-    arrival = np.full((k, n), -1)
+    scores = np.full((k, 2, n), -INF)
+    previous_unit = np.zeros((k, 2, n), np.int64)
+    previous_class = np.full((k, n), -1)
     for v in range(n):
-        values[0, 0, v] = first[v] + gains[v]
+        scores[0, 0, v] = first[v] + gains[v]
     for t in range(1, k):
-        best, second = values[t, 0], values[t, 1]
+        best = scores[t, 0]
+        second = scores[t, 1]
         for u in range(n):
-            reached, steps = values[t - 1, 0, u], transition[u]
+            best_at_u = scores[t - 1, 0, u]
+            step_weights = transition[u]
             for v in range(n):
-                if reached + steps[v] > second[v]:
-                    value = values[t - 1, int(arrival[t - 1, u] == classes[v]), u] + steps[v]
-                    if value > best[v]:
-                        if arrival[t, v] != classes[u]:
-                            second[v], previous[t, 1, v] = best[v], previous[t, 0, v]
-                        best[v], previous[t, 0, v], arrival[t, v] = value, u, classes[u]
-                    elif value > second[v] and arrival[t, v] != classes[u]:
-                        second[v], previous[t, 1, v] = value, u
+                if best_at_u + step_weights[v] > second[v]:
+                    # If the best walk to u arrives from the class of v, use the second best.
+                    walk_rank = int(previous_class[t - 1, u] == classes[v])
+                    score = scores[t - 1, walk_rank, u] + step_weights[v]
+                    if score > best[v]:
+                        if previous_class[t, v] != classes[u]:
+                            second[v], previous_unit[t, 1, v] = best[v], previous_unit[t, 0, v]
+                        best[v] = score
+                        previous_unit[t, 0, v] = u
+                        previous_class[t, v] = classes[u]
+                    elif score > second[v] and previous_class[t, v] != classes[u]:
+                        second[v] = score
+                        previous_unit[t, 1, v] = u
         for v in range(n):
             best[v] += gains[v]
             second[v] += gains[v]
-    return values, previous, arrival
+    return scores, previous_unit, previous_class
 
 
 @kernel
-def after_tolls(selection: np.ndarray, classes: np.ndarray, tolls: np.ndarray) -> np.ndarray:
+def subtract_tolls(selection: np.ndarray, classes: np.ndarray, tolls: np.ndarray) -> np.ndarray:
+    """Return each unit's selection weight minus the toll of its class."""
     gains = np.empty(len(selection))
     for v in range(len(selection)):
         gains[v] = selection[v] - tolls[classes[v]]
@@ -64,43 +76,58 @@ def fit_tolls(
     k: int,
     tolls: np.ndarray,
     target: float,
-    stride: float,
-    rounds: int,
+    step_size: float,
+    iterations: int,
 ) -> float:
-    """Lower the bound towards `target` by subgradient steps. Update `tolls`, and return it."""
+    """Tighten the upper bound towards `target` by subgradient descent, and return the best bound.
+
+    `tolls` is the starting point, and is overwritten with the tolls that gave the best bound.
+    """
     n = len(selection)
-    trial, direction = tolls.copy(), np.zeros(n)
-    lowest, stalled = INF, 0
-    for _ in range(rounds):
-        gains = after_tolls(selection, classes, trial)
-        values, previous, arrival = best_walks(gains, transition, first, classes, k)
-        bound, v = -INF, 0
+    trial_tolls = tolls.copy()
+    direction = np.zeros(n)
+    best_bound = INF
+    stalled = 0
+    for _ in range(iterations):
+        gains = subtract_tolls(selection, classes, trial_tolls)
+        scores, previous_unit, previous_class = best_walks(gains, transition, first, classes, k)
+        bound = -INF
+        v = 0  # the last unit of the best walk
         for end in range(n):
-            if values[-1, 0, end] + last[end] > bound:
-                bound, v = values[-1, 0, end] + last[end], end
-        bound += trial.sum()
-        stalled = 0 if bound < lowest else stalled + 1
-        if bound < lowest:
-            lowest = bound
+            walk_score = scores[-1, 0, end] + last[end]
+            if walk_score > bound:
+                bound = walk_score
+                v = end
+        bound += trial_tolls.sum()
+        if bound < best_bound:
+            best_bound = bound
+            stalled = 0
             for c in range(n):
-                tolls[c] = trial[c]
+                tolls[c] = trial_tolls[c]
+        else:
+            stalled += 1
         if bound <= target:
             break
         if stalled == PATIENCE:
-            stride, stalled = stride / 2, 0
-        excess, following = np.full(n, -1.0), -2
+            step_size, stalled = step_size / 2, 0
+
+        # Trace the best walk backwards. The subgradient is each class's number of visits minus 1.
+        excess_visits = np.full(n, -1.0)
+        next_class = -2  # matches neither a class nor the -1 that marks the start of a walk
         for t in range(k - 1, -1, -1):
-            excess[classes[v]] += 1
-            v, following = previous[t, int(arrival[t, v] == following), v], classes[v]
-        norm = 0.0
+            excess_visits[classes[v]] += 1
+            walk_rank = int(previous_class[t, v] == next_class)
+            v, next_class = previous_unit[t, walk_rank, v], classes[v]
+        squared_norm = 0.0
         for c in range(n):
-            # Part of the last direction is kept, which damps the zigzag between two cycles.
-            direction[c] = excess[c] + 0.5 * direction[c]
-            if trial[c] == 0:
+            # Momentum damps the zigzag between two cycles.
+            direction[c] = excess_visits[c] + 0.5 * direction[c]
+            if trial_tolls[c] == 0:
                 direction[c] = max(direction[c], 0.0)
-            norm += direction[c] ** 2
-        if norm == 0:
+            squared_norm += direction[c] ** 2
+        if squared_norm == 0:
             break
         for c in range(n):
-            trial[c] = max(trial[c] + stride * (bound - target) * direction[c] / norm, 0.0)
-    return lowest
+            change = step_size * (bound - target) * direction[c] / squared_norm
+            trial_tolls[c] = max(trial_tolls[c] + change, 0.0)
+    return best_bound
