@@ -2,34 +2,66 @@
 
 import argparse
 import importlib
+from dataclasses import replace
 from pathlib import Path
 
-BENCHMARKS = ("selection", "atsp", "optima", "proofs", "scoring", "commands", "splitters")
-BENCHMARKS += ("start", "ready", "encoders")
-NEED_NO_RUN = {"optima", "splitters", "start"}
-NEED_THE_MIX = {"ready", "encoders", "commands"}
+from benchmarks.timing import describe_processor
+
+BENCHMARKS = (
+    "selection",
+    "atsp",
+    "optima",
+    "proofs",
+    "scoring",
+    "commands",
+    "splitters",
+    "start",
+    "ready",
+    "encoders",
+)
+# All other benchmarks need the scores and models of the experiment in --data.
+NEED_NO_EXPERIMENT = {"optima", "splitters", "start"}
+NEED_GENERAL_CORPORA = {"ready", "encoders", "commands"}
 
 
-def main() -> None:
+def parse_arguments() -> argparse.Namespace:
+    """Parse the command line, and exit with an error if a benchmark's inputs are missing."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(BENCHMARKS)}")
-    parser.add_argument("--data", type=Path, default=Path("data/cpu"))
-    parser.add_argument("--out", type=Path, default=Path("benchmarks/results"))
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)} (default: all)"
+    )
+    parser.add_argument(
+        "--data", type=Path, default=Path("data/cpu"), help="the experiment's data folder"
+    )
+    parser.add_argument(
+        "--out", type=Path, default=Path("benchmarks/results"), help="the folder for the tables"
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(BENCHMARKS):
         parser.error(f"unknown benchmark {', '.join(unknown)}")
-    asked, general = set(arguments.names or BENCHMARKS), arguments.data.with_name("general")
-    if asked & NEED_THE_MIX and not (general / "corpora").is_dir():
+    if not arguments.names:
+        arguments.names = BENCHMARKS
+    selected = set(arguments.names)
+    general = arguments.data.with_name("general")
+    if selected & NEED_GENERAL_CORPORA and not (general / "corpora").is_dir():
         parser.error(f"{general} has no corpora. Run `prepare` of the general experiment first")
-    if asked - NEED_NO_RUN - NEED_THE_MIX and not (arguments.data / "scores").is_dir():
+    need_scores = selected - NEED_NO_EXPERIMENT - NEED_GENERAL_CORPORA
+    if need_scores and not (arguments.data / "scores").is_dir():
         parser.error(f"{arguments.data} has no scores. Run the cpu experiment first")
+    return arguments
+
+
+def main() -> None:
+    """Run the selected benchmarks. Write and print each table, with a note on the processor."""
+    arguments = parse_arguments()
     arguments.out.mkdir(parents=True, exist_ok=True)
-    for name in arguments.names or BENCHMARKS:
-        for table in importlib.import_module(f"benchmarks.{name}").run(
-            arguments.data, arguments.out
-        ):
-            (arguments.out / f"{table.name}.md").write_text(table.markdown(), encoding="utf-8")
-            print(table.markdown(), flush=True)
+    processor_note = f"Measured on {describe_processor()}."
+    for name in arguments.names:
+        benchmark = importlib.import_module(f"benchmarks.{name}")
+        for table in benchmark.run(arguments.data, arguments.out):
+            text = replace(table, notes=[*table.notes, processor_note]).markdown()
+            (arguments.out / f"{table.name}.md").write_text(text, encoding="utf-8")
+            print(text, flush=True)
 
 
 if __name__ == "__main__":

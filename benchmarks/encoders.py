@@ -1,4 +1,4 @@
-"""What each encoder learns of the general mix from the same amount of arithmetic."""
+"""How well each encoder learns the general experiment's mix from the same amount of compute."""
 
 import tempfile
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from transformers import AutoModel
 
-from benchmarks.timing import MACHINE, timed
+from benchmarks.timing import timed
 from sentorder.models.card import read_card
 from sentorder.models.runtime import encoder_config
 from sentorder.report.rendering.table import Table, frame
@@ -21,24 +21,29 @@ LEARNING_RATES = {
     "sentence-transformers/all-mpnet-base-v2": 1e-4,
     "answerdotai/ModernBERT-base": 1e-4,
 }
-BUDGET = 1e10  # documents times weights outside the embeddings
+COMPUTE_BUDGET = 1e10  # training documents times non-embedding parameters
 DEV_DOCUMENTS = 140
+NOTE = (
+    "Each encoder is trained with one seed. dev_accuracy is measured on the sentence pairs of "
+    f"{DEV_DOCUMENTS} dev documents of the general experiment's mix."
+)
 
 
 def run(data: Path, out: Path) -> Iterator[Table]:
-    rows = [trial(data.with_name("general"), *candidate) for candidate in LEARNING_RATES.items()]
-    note = f"One seed. Accuracy is on the pairs of {DEV_DOCUMENTS} dev documents of the mix."
-    yield Table("encoders", "Encoders, at equal cost", frame(rows), [note, MACHINE])
+    """Yield the table of each encoder's dev loss and accuracy after training."""
+    general = data.with_name("general")
+    rows = [train_within_budget(general, encoder, rate) for encoder, rate in LEARNING_RATES.items()]
+    yield Table("encoders", "Encoders trained with equal compute", frame(rows), [NOTE])
 
 
-def trial(data: Path, encoder: str, learning_rate: float) -> dict:
+def train_within_budget(data: Path, encoder: str, learning_rate: float) -> dict:
+    """Train a set scorer on as many documents as the budget allows, and return its table row."""
     with torch.device("meta"):
-        weights = AutoModel.from_config(encoder_config(encoder, None)).num_parameters(
-            exclude_embeddings=True
-        )
+        network = AutoModel.from_config(encoder_config(encoder, None))
+        parameter_count = network.num_parameters(exclude_embeddings=True)
     settings = Settings(
         encoder=encoder,
-        max_documents=round(BUDGET / weights),
+        max_documents=round(COMPUTE_BUDGET / parameter_count),
         max_dev_documents=DEV_DOCUMENTS,
         train_word_vectors=False,
         epochs=1,
@@ -49,16 +54,15 @@ def trial(data: Path, encoder: str, learning_rate: float) -> dict:
         evaluations=1,
         checkpoint_steps=10**6,
     )
+    splits = data / "corpora/splits/mix"
     with tempfile.TemporaryDirectory() as folder:
-        cost = timed(
-            train_scorer, Path(folder), "set", data / "corpora/splits/mix", encoder, settings
-        )
+        call = timed(train_scorer, Path(folder), "set", splits, encoder, settings)
         metrics = read_card(Path(folder))["metrics"]
     return {
         "encoder": encoder,
-        "million_weights": weights / 1e6,
+        "million_weights": parameter_count / 1e6,
         "documents": settings.max_documents,
-        "cpu_seconds": round(cost.cpu_seconds),
+        "cpu_seconds": round(call.cpu_seconds),
         "dev_loss": metrics["dev_loss"],
         "dev_accuracy": metrics["dev_accuracy"],
     }

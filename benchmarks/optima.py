@@ -8,41 +8,54 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import MACHINE, timed
+from benchmarks.timing import timed
 from sentorder import best_order
 from sentorder.report.rendering.table import Table, frame
 
 
 def run(data: Path, out: Path) -> Iterator[Table]:
-    if not (shared := os.environ.get("SENTORDER_SHARED")):
-        print("Skipped optima: SENTORDER_SHARED names no folder of instances.", file=sys.stderr)
+    """Yield the table of published and found optima, or nothing if SENTORDER_SHARED is not set."""
+    shared = os.environ.get("SENTORDER_SHARED")
+    if not shared:
+        print("Skipped optima: set SENTORDER_SHARED to the folder of instances.", file=sys.stderr)
         return
-    instances, rows = list(published_instances(Path(shared))), []
+    instances = list(published_instances(Path(shared)))
+    # Compile the kernels before anything is timed.
     for _, terms, _ in (instances[0], instances[1], instances[-1]):
         best_order(**terms)
+    rows = []
     for name, terms, optimum in instances:
         call = timed(best_order, **terms)
-        row = {
-            "instance": name,
-            "published": abs(int(optimum)),
-            "found": abs(int(call.result.score)),
-        }
-        rows.append(row | {"proved": str(call.result.optimal), "seconds": call.seconds})
-    yield Table("optima", "Published optima", frame(rows), [MACHINE], {"seconds": ".3f"})
+        rows.append(
+            {
+                "instance": name,
+                "published": abs(int(optimum)),
+                "found": abs(int(call.result.score)),
+                "proved": str(call.result.optimal),
+                "seconds": call.seconds,
+            }
+        )
+    title = "Instances with published optima"
+    yield Table("optima", title, frame(rows), formats={"seconds": ".3f"})
 
 
 def published_instances(shared: Path) -> Iterator[tuple[str, dict[str, np.ndarray], float]]:
+    """Yield each instance's file name, its terms for `best_order`, and its optimal score.
+
+    A TSPLIB tour is cut open at city 0, and its distances and optimum are negated.
+    """
     with (shared / "reference/optima.tsv").open() as table:
         for row in csv.DictReader(table, delimiter="\t"):
-            size, text = int(row["n"]), (shared / "reference" / row["file"]).read_text()
+            size = int(row["n"])
+            text = (shared / "reference" / row["file"]).read_text()
             numbers = text.replace("EOF", "").split()[-size * size :]
             matrix = np.array(numbers, float).reshape(size, size)
             if row["objective"] == "max_upper_triangle":
                 yield row["file"], {"precedence": matrix}, float(row["optimum"])
             else:
-                tour = {
+                terms = {
                     "adjacency": -matrix[1:, 1:],
                     "first": -matrix[0, 1:],
                     "last": -matrix[1:, 0],
                 }
-                yield row["file"], tour, -float(row["optimum"])
+                yield row["file"], terms, -float(row["optimum"])

@@ -1,6 +1,8 @@
-"""Other exact solvers of the heaviest Hamiltonian path: `peers.py NAME CORES < matrices.json`.
+"""Other exact solvers of the maximum-weight Hamiltonian path problem.
 
-Each runs in a process of its own, and imports only its own library: OR-Tools and highspy clash.
+`peers.py NAME CORES < matrices.json` prints an order and its seconds for each matrix, as JSON.
+Each solver runs in a separate process and imports only its own library, because OR-Tools and
+highspy cannot be loaded together.
 """
 
 import itertools
@@ -10,82 +12,100 @@ import time
 
 import numpy as np
 
-TIME_LIMIT = 5.0
+CP_SAT_TIME_LIMIT = 5.0
 
 
 def permutations(p: np.ndarray, cores: int) -> list[int]:
-    """The paper's search."""
+    """Return the best order by trying every permutation, as the BerTSP paper does."""
     rows = p.tolist()
     orders = itertools.permutations(range(len(p)))
-    return list(
-        max(orders, key=lambda order: sum(rows[i][j] for i, j in itertools.pairwise(order)))
-    )
+    best = max(orders, key=lambda order: sum(rows[i][j] for i, j in itertools.pairwise(order)))
+    return list(best)
 
 
 def tour_costs(p: np.ndarray) -> np.ndarray:
-    """Node 0 is the dummy."""
+    """Return the costs 1 - p, with a dummy node 0 that closes a path into a tour at no cost."""
     return np.pad(1 - p, (1, 0))
 
 
-def follow(successor: dict[int, int]) -> list[int]:
+def order_from_successors(successor: dict[int, int]) -> list[int]:
+    """Return the units on the cycle through the dummy node 0. Node i is unit i - 1."""
     tour = [successor[0]]
-    while tour[-1]:
+    while tour[-1] != 0:
         tour.append(successor[tour[-1]])
     return [node - 1 for node in tour[:-1]]
 
 
 def python_tsp(p: np.ndarray, cores: int) -> list[int]:
+    """Return the best order, using the dynamic programming solver of python-tsp."""
     from python_tsp.exact import solve_tsp_dynamic_programming
 
-    return [node - 1 for node in solve_tsp_dynamic_programming(tour_costs(p))[0][1:]]
+    tour, _ = solve_tsp_dynamic_programming(tour_costs(p))
+    return [node - 1 for node in tour[1:]]
 
 
 def cp_sat(p: np.ndarray, cores: int) -> list[int]:
+    """Return the best order, using the circuit constraint of OR-Tools' CP-SAT on integer costs."""
     from ortools.sat.python import cp_model
 
-    costs, model = np.rint(1e7 * tour_costs(p)).astype(int), cp_model.CpModel()
+    costs = np.rint(1e7 * tour_costs(p)).astype(int)
+    model = cp_model.CpModel()
     arcs = [(i, j, model.new_bool_var("")) for i, j in itertools.permutations(range(len(costs)), 2)]
     model.add_circuit(arcs)
+    variables = [variable for _, _, variable in arcs]
     weights = [int(costs[i, j]) for i, j, _ in arcs]
-    model.minimize(cp_model.LinearExpr.weighted_sum([arc for *_, arc in arcs], weights))
+    model.minimize(cp_model.LinearExpr.weighted_sum(variables, weights))
     solver = cp_model.CpSolver()
-    solver.parameters.num_workers, solver.parameters.max_time_in_seconds = cores, TIME_LIMIT
+    solver.parameters.num_workers = cores
+    solver.parameters.max_time_in_seconds = CP_SAT_TIME_LIMIT
     solver.solve(model)
-    return follow({i: j for i, j, arc in arcs if solver.boolean_value(arc)})
+    successor = {i: j for i, j, variable in arcs if solver.boolean_value(variable)}
+    return order_from_successors(successor)
 
 
 def highs(p: np.ndarray, cores: int) -> list[int]:
-    """An assignment model, solved again with a cut for each subtour until it has none."""
+    """Return the best order, solving an assignment model on HiGHS and cutting off its subtours."""
     import highspy
 
-    costs, size = 1e3 * tour_costs(p).ravel(), len(p) + 1
-    arcs, model = np.arange(size * size).reshape(size, size), highspy.Highs()
-    for option in {"output_flag": False, "mip_rel_gap": 0.0, "threads": cores}.items():
-        model.setOptionValue(*option)
-    model.addCols(len(costs), costs, 0 * costs, 1 - np.eye(size).ravel(), 0, [], [], [])
+    costs = 1e3 * tour_costs(p).ravel()
+    size = len(p) + 1
+    arcs = np.arange(size * size).reshape(size, size)
+    model = highspy.Highs()
+    model.setOptionValue("output_flag", False)
+    model.setOptionValue("mip_rel_gap", 0.0)
+    model.setOptionValue("threads", cores)
+    upper = 1 - np.eye(size).ravel()
+    model.addCols(len(costs), costs, np.zeros(len(costs)), upper, 0, [], [], [])
     model.changeColsIntegrality(len(costs), arcs.ravel(), np.ones(len(costs), np.uint8))
-    for line in (*arcs, *arcs.T.copy()):
-        model.addRow(1, 1, size, line, np.ones(size))
+    # Every node has one successor and one predecessor.
+    for node_arcs in (*arcs, *arcs.T.copy()):
+        model.addRow(1, 1, size, node_arcs, np.ones(size))
     while True:
         model.run()
-        successor = np.reshape(model.getSolution().col_value, (size, size)).argmax(axis=1).tolist()
-        if len(order := follow(dict(enumerate(successor)))) == len(p):
+        solution = np.reshape(model.getSolution().col_value, (size, size))
+        successor = solution.argmax(axis=1).tolist()
+        order = order_from_successors(dict(enumerate(successor)))
+        if len(order) == len(p):
             return order
-        waiting = set(range(size))
-        while waiting:
-            cycle = [waiting.pop()]
-            while successor[cycle[-1]] in waiting:
+        unvisited = set(range(size))
+        while unvisited:
+            cycle = [unvisited.pop()]
+            while successor[cycle[-1]] in unvisited:
                 cycle.append(successor[cycle[-1]])
-                waiting.remove(cycle[-1])
-            inside = arcs[np.ix_(cycle, cycle)].ravel()
-            model.addRow(0, len(cycle) - 1, len(inside), inside, np.ones(len(inside)))
+                unvisited.remove(cycle[-1])
+            inner_arcs = arcs[np.ix_(cycle, cycle)].ravel()
+            model.addRow(0, len(cycle) - 1, len(inner_arcs), inner_arcs, np.ones(len(inner_arcs)))
 
+
+SOLVERS = {"permutations": permutations, "python_tsp": python_tsp, "cp_sat": cp_sat, "highs": highs}
 
 if __name__ == "__main__":
-    solve, cores = globals()[sys.argv[1]], int(sys.argv[2])
-    solve(np.eye(3), cores)
+    solve = SOLVERS[sys.argv[1]]
+    cores = int(sys.argv[2])
+    solve(np.eye(3), cores)  # imports the library before anything is timed
     answers = []
     for matrix in map(np.array, json.load(sys.stdin)):
         started = time.perf_counter()
-        answers.append((solve(matrix, cores), time.perf_counter() - started))
+        order = solve(matrix, cores)
+        answers.append((order, time.perf_counter() - started))
     json.dump(answers, sys.stdout)

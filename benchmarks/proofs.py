@@ -6,36 +6,45 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
-from benchmarks.timing import MACHINE, Timed, timed
+from benchmarks.timing import Timed, timed
 from sentorder import decode
 from sentorder.report.rendering.table import Table, frame
 from sentorder.scoring.scores import DocumentScores, read_scores
 
 TIME_LIMIT = 1.0
-SYSTEMS = {"pair": ("atsp", "lop"), "set": ("atsp", "lop", "joint")}
+DECODERS_BY_SCORER = {"pair": ("atsp", "lop"), "set": ("atsp", "lop", "joint")}
 
 
 def run(data: Path, out: Path) -> Iterator[Table]:
+    """Yield the table of proved documents and decoding times, for each scorer and decoder."""
     rows = []
-    for scorer, decoders in SYSTEMS.items():
+    for scorer, decoders in DECODERS_BY_SCORER.items():
         documents = list(read_scores(data / "scores/nsf" / scorer / "scores.parquet"))
         longest = max(documents, key=lambda document: len(document.positions))
         for decoder in decoders:
-            solve(longest, decoder)
-            calls = [solve(document, decoder) for document in documents]
+            time_decoder(longest, decoder)  # compiles the kernels
+            calls = [time_decoder(document, decoder) for document in documents]
             seconds = [call.seconds for call in calls]
             proved = [call.result.optimal and call.seconds <= TIME_LIMIT for call in calls]
-            row = {"scorer": scorer, "decoder": decoder, "documents": len(calls)}
-            row |= {"longest": len(longest.positions), "proved_percent": 100 * np.mean(proved)}
-            row |= {
-                "median_ms": 1e3 * np.median(seconds),
-                "p99_ms": 1e3 * np.percentile(seconds, 99),
-            }
-            rows.append(row | {"total_seconds": sum(seconds)})
-    yield Table("proofs", f"Proofs within {TIME_LIMIT:g} s a document", frame(rows), [MACHINE])
+            rows.append(
+                {
+                    "scorer": scorer,
+                    "decoder": decoder,
+                    "documents": len(calls),
+                    "longest": len(longest.positions),
+                    "proved_percent": 100 * np.mean(proved),
+                    "median_ms": 1e3 * np.median(seconds),
+                    "p99_ms": 1e3 * np.percentile(seconds, 99),
+                    "total_seconds": sum(seconds),
+                }
+            )
+    title = f"Orders proved optimal within {TIME_LIMIT:g} s per document"
+    yield Table("proofs", title, frame(rows))
 
 
-def solve(document: DocumentScores, decoder: str) -> Timed:
+def time_decoder(document: DocumentScores, decoder: str) -> Timed:
+    """Decode one document under the time limit, and return the result with its time."""
     terms = dict(document.terms)
     p = expit(terms.pop("precedence"))
-    return timed(decode, p, decoder, time_limit=TIME_LIMIT, **(terms if decoder == "joint" else {}))
+    extra_terms = terms if decoder == "joint" else {}
+    return timed(decode, p, decoder, time_limit=TIME_LIMIT, **extra_terms)

@@ -1,4 +1,4 @@
-"""The ready model against plain torch and transformers, on a CPU."""
+"""The ready model's int8 inference against plain torch and transformers in fp32, on a CPU."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,72 +8,116 @@ import numpy as np
 import torch
 from transformers import AutoModelForCausalLM
 
-from benchmarks.timing import MACHINE, timed
+from benchmarks.timing import timed
 from sentorder import Orderer, best_order, evaluate
 from sentorder.corpora.documents import read_documents
 from sentorder.models.hub import fetched
 from sentorder.orderer.orderer import objective
 from sentorder.report.rendering.table import Table, frame
 
-ROUNDS, RERANKED_A_ROUND, TIMED_ALONE = 2, 6, 5
+# The two sides alternate for this many rounds, so that a slow period of the machine affects both.
+ROUNDS = 2
+RERANKED_DOCUMENTS_PER_ROUND = 6
+LATENCY_DOCUMENTS = 5
 
 
 def run(data: Path, out: Path) -> Iterator[Table]:
+    """Yield the table that compares the speed of scoring and of reranking with fp32."""
     dev = read_documents(data.with_name("general") / "corpora/splits/mix/dev.parquet")
     documents = [list(document.sentences) for document in dev]
-    prose = (list(d.sentences) for d in dev if not d.id.startswith("paragraphs"))
-    short = [document for document in prose if len(document) == 5][: ROUNDS * RERANKED_A_ROUND]
-    rows, notes = [], []
-    for row, note in (scoring(documents), reranking(short)):
-        rows.append(row | {"times_as_fast": row["peer_seconds"] / row["seconds"]})
+    five_sentence_documents = [
+        list(document.sentences)
+        for document in dev
+        if not document.id.startswith("paragraphs") and len(document.sentences) == 5
+    ]
+    to_rerank = five_sentence_documents[: ROUNDS * RERANKED_DOCUMENTS_PER_ROUND]
+    rows = []
+    notes = []
+    for row, note in (compare_scoring(documents), compare_reranking(to_rerank)):
+        rows.append({**row, "times_as_fast": row["peer_seconds"] / row["seconds"]})
         notes.append(note)
-    yield Table("ready", "The ready model", frame(rows), [*notes, MACHINE])
+    yield Table("ready", "Speed of the ready model", frame(rows), notes)
 
 
-def scoring(documents: list[list[str]]) -> tuple[dict, str]:
+def compare_scoring(documents: list[list[str]]) -> tuple[dict, str]:
+    """Time the scorer in int8 and in fp32. Return a table row, and a note on how orders differ."""
     scorers = {
-        p: Orderer.load(precision=p, device="cpu", rerank=False).scorer for p in ("auto", "fp32")
+        precision: Orderer.load(precision=precision, device="cpu", rerank=False).scorer
+        for precision in ("auto", "fp32")
     }
-    seconds, orders = dict.fromkeys(scorers, 0.0), {name: [] for name in scorers}
-    # They take turns, so that a slow spell of the machine falls on both.
-    for part in (documents[start::ROUNDS] for start in range(ROUNDS)):
-        for name, scorer in scorers.items():
-            scores, spent, _ = timed(scorer.score, part)
-            seconds[name] += spent
-            orders[name] += [best_order(**terms).order for terms in map(objective, part, scores)]
-    ours, peers = (evaluate(orders[name])["tau"] for name in scorers)
-    row = {"task": f"set scores of {len(documents)} dev documents", "peer": "torch in fp32"}
-    changed = sum(a != b for a, b in zip(*orders.values(), strict=True))
-    note = f"Their tau is {ours:.4f} in 8 bits and {peers:.4f} in fp32; {changed} orders differ."
-    return row | {"seconds": seconds["auto"], "peer_seconds": seconds["fp32"]}, note
-
-
-def reranking(documents: list[list[str]]) -> tuple[dict, str]:
-    model = Orderer.load(device="cpu")
-    reranker, source = model.reranker, fetched(model.reranker.settings.language_model)
-    peer = AutoModelForCausalLM.from_pretrained(source, dtype=torch.float32)
-    alone = median(timed(model.order, document).seconds for document in documents[:TIMED_ALONE])
-    lists = []
-    for document in documents:
-        terms, text = model.scores(document), reranker.model.text_of(document)
-        results = reranker.shortlist(document, terms, None).results
-        lists.append([text.in_order(result.order) for result in results])
-    seconds, peer_seconds, errors = 0.0, 0.0, []
-    for part in (lists[start::ROUNDS] for start in range(ROUNDS)):
-        ours = timed(list, reranker.map(reranker.model.log_likelihoods, part))
-        theirs = timed(list, (one_by_one(peer, texts) for texts in part))
-        seconds, peer_seconds = seconds + ours.seconds, peer_seconds + theirs.seconds
-        errors += [(a - b).std() for a, b in zip(ours.result, theirs.result, strict=True)]
-    row = {"task": f"{sum(map(len, lists))} orders of {len(lists)} five-sentence documents"}
+    seconds = dict.fromkeys(scorers, 0.0)
+    orders = {precision: [] for precision in scorers}
+    for start in range(ROUNDS):
+        batch = documents[start::ROUNDS]
+        for precision, scorer in scorers.items():
+            call = timed(scorer.score, batch)
+            seconds[precision] += call.seconds
+            for terms in map(objective, batch, call.result):
+                orders[precision].append(best_order(**terms).order)
+    int8_tau = evaluate(orders["auto"])["tau"]
+    fp32_tau = evaluate(orders["fp32"])["tau"]
+    changed = sum(a != b for a, b in zip(orders["auto"], orders["fp32"], strict=True))
+    row = {
+        "task": f"set scores of {len(documents)} dev documents",
+        "peer": "torch in fp32",
+        "seconds": seconds["auto"],
+        "peer_seconds": seconds["fp32"],
+    }
     note = (
-        f"Once loaded, one such document takes a median of {alone:.1f} s. Rounding moves the log "
-        f"likelihoods of its orders apart by {np.mean(errors):.2f}, as a standard deviation."
+        f"On the dev documents, Kendall's tau is {int8_tau:.4f} with int8 and {fp32_tau:.4f} with "
+        f"fp32, and {changed} orders differ."
     )
-    times = {"seconds": seconds, "peer_seconds": peer_seconds}
-    return row | {"peer": "transformers in fp32, one by one"} | times, note
+    return row, note
+
+
+def compare_reranking(documents: list[list[str]]) -> tuple[dict, str]:
+    """Time the language model on each document's shortlist, in int8 and in fp32 transformers.
+
+    Return a table row, and a note on latency and quantization error.
+    """
+    model = Orderer.load(device="cpu")
+    reranker = model.reranker
+    peer_folder = fetched(reranker.settings.language_model)
+    peer = AutoModelForCausalLM.from_pretrained(peer_folder, dtype=torch.float32)
+    latencies = [timed(model.order, document).seconds for document in documents[:LATENCY_DOCUMENTS]]
+    shortlists = []  # for each document, the token ids of each candidate order
+    for document in documents:
+        terms = model.scores(document)
+        tokenized = reranker.model.text_of(document)
+        results = reranker.shortlist(document, terms, None).results
+        shortlists.append([tokenized.in_order(result.order) for result in results])
+    seconds = 0.0
+    peer_seconds = 0.0
+    errors = []
+    for start in range(ROUNDS):
+        batch = shortlists[start::ROUNDS]
+        int8_call = timed(list, reranker.map(reranker.model.log_likelihoods, batch))
+        fp32_call = timed(list, (peer_log_likelihoods(peer, sequences) for sequences in batch))
+        seconds += int8_call.seconds
+        peer_seconds += fp32_call.seconds
+        for int8_values, fp32_values in zip(int8_call.result, fp32_call.result, strict=True):
+            errors.append((int8_values - fp32_values).std())
+    order_count = sum(map(len, shortlists))
+    row = {
+        "task": f"{order_count} orders of {len(shortlists)} five-sentence documents",
+        "peer": "transformers in fp32, one by one",
+        "seconds": seconds,
+        "peer_seconds": peer_seconds,
+    }
+    note = (
+        f"With the model loaded, ordering one five-sentence document takes a median of "
+        f"{median(latencies):.1f} s. Across a document's orders, the quantization error in the log "
+        f"likelihood has a mean standard deviation of {np.mean(errors):.2f}."
+    )
+    return row, note
 
 
 @torch.inference_mode()
-def one_by_one(model: torch.nn.Module, texts: Sequence[list[int]]) -> np.ndarray:
-    tensors = [torch.tensor([text]) for text in texts]
-    return np.array([-model(t, labels=t).loss.item() * (t.shape[1] - 1) for t in tensors])
+def peer_log_likelihoods(model: torch.nn.Module, sequences: Sequence[list[int]]) -> np.ndarray:
+    """Return the log likelihood of each sequence of token ids, with one forward pass for each."""
+    totals = []
+    for sequence in sequences:
+        input_ids = torch.tensor([sequence])
+        mean_loss = model(input_ids, labels=input_ids).loss.item()
+        totals.append(-mean_loss * (len(sequence) - 1))
+    return np.array(totals)

@@ -1,4 +1,7 @@
-"""Other sentence splitters: `splitter_peers.py NAME < texts.json` prints pieces and seconds."""
+"""Other sentence splitters.
+
+`splitter_peers.py NAME < texts.json` prints each text's sentences and the total seconds, as JSON.
+"""
 
 import json
 import sys
@@ -7,7 +10,8 @@ from collections.abc import Callable
 from functools import partial
 
 
-def splitter(name: str) -> Callable[[str], list[str]]:
+def load_splitter(name: str) -> Callable[[str], list[str]]:
+    """Import the named library, and return its function from a text to a list of sentences."""
     if name == "sentencex":
         import sentencex
 
@@ -22,15 +26,21 @@ def splitter(name: str) -> Callable[[str], list[str]]:
         return lambda text: blingfire.text_to_sentences(text).split("\n")
     from syntok import segmenter
 
-    return lambda text: [
-        text[sentence[0].offset : sentence[-1].offset + len(sentence[-1].value)]
-        for paragraph in segmenter.analyze(text)
-        for sentence in paragraph
-    ]
+    def split_with_syntok(text: str) -> list[str]:
+        sentences = []
+        for paragraph in segmenter.analyze(text):
+            for tokens in paragraph:
+                start = tokens[0].offset
+                end = tokens[-1].offset + len(tokens[-1].value)
+                sentences.append(text[start:end])
+        return sentences
+
+    return split_with_syntok
 
 
 if __name__ == "__main__":
-    split, texts = splitter(sys.argv[1]), json.load(sys.stdin)
+    split = load_splitter(sys.argv[1])
+    texts = json.load(sys.stdin)
     started = time.perf_counter()
-    pieces = [list(split(text)) for text in texts]
-    json.dump([pieces, time.perf_counter() - started], sys.stdout)
+    documents = [list(split(text)) for text in texts]
+    json.dump([documents, time.perf_counter() - started], sys.stdout)

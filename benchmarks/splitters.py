@@ -1,4 +1,4 @@
-"""Sentence splitters, on hard cases and on rejoined documents of SENTORDER_SHARED's corpora."""
+"""Sentence splitters, on hard cases and on corpora whose sentences are joined and split again."""
 
 import json
 import os
@@ -8,52 +8,63 @@ from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 
-from benchmarks.timing import MACHINE, timed
+from benchmarks.timing import timed
 from sentorder.corpora.documents import letters
 from sentorder.corpora.readers import authors, eos
 from sentorder.report.rendering.table import Table, frame
 from sentorder.text.sentences import segment
 
 PEERS = ("sentencex", "pysbd", "syntok", "blingfire")
-DOCUMENTS = 1000
+MAX_DOCUMENTS = 1000
 NOTE = (
-    "cases counts the paragraphs of tests/cases/splitting.txt that are cut just as they should be; "
-    "our rules were written with those in view. The other columns are F1 of the boundaries, in "
-    f"percent, on up to {DOCUMENTS:,} documents. sind and nips are lower-cased, and nips is "
-    "tokenised. time is relative to ours."
+    "cases counts the paragraphs of tests/cases/splitting.txt that are split exactly right; our "
+    "rules were written with those paragraphs in mind. acl, sind and nips give the F1 score of the "
+    f"sentence boundaries, in percent, on up to {MAX_DOCUMENTS:,} documents. sind and nips are "
+    "lower-cased, and nips is tokenized. time is relative to our splitter."
 )
 
 
 def run(data: Path, out: Path) -> Iterator[Table]:
-    if not (shared := os.environ.get("SENTORDER_SHARED")):
-        print("Skipped splitters: SENTORDER_SHARED names no folder of corpora.", file=sys.stderr)
+    """Yield the table of accuracy and speed, or nothing if SENTORDER_SHARED is not set."""
+    shared = os.environ.get("SENTORDER_SHARED")
+    if not shared:
+        print("Skipped splitters: set SENTORDER_SHARED to the folder of corpora.", file=sys.stderr)
         return
-    corpora, rows = known_boundaries(Path(shared, "corpora")), []
+    gold_by_corpus = read_gold_sentences(Path(shared, "corpora"))
+    rows = []
     for name in ("ours", *PEERS):
         row: dict = {"splitter": name, "time": 0.0}
-        for corpus, golds in corpora.items():
-            found, seconds = split(name, [" ".join(gold) for gold in golds])
-            row[corpus] = exact(found, golds) if corpus == "cases" else f1(found, golds)
+        for corpus, gold in gold_by_corpus.items():
+            predicted, seconds = run_splitter(name, [" ".join(sentences) for sentences in gold])
+            if corpus == "cases":
+                row[corpus] = f"{count_exact_matches(predicted, gold)} of {len(gold)}"
+            else:
+                row[corpus] = boundary_f1(predicted, gold)
             row["time"] += seconds
         rows.append(row)
-    rows = [row | {"time": row["time"] / rows[0]["time"]} for row in rows]
-    yield Table("splitters", "Sentence splitters", frame(rows), [NOTE, MACHINE])
+    our_seconds = rows[0]["time"]
+    for row in rows:
+        row["time"] /= our_seconds
+    yield Table("splitters", "Sentence splitters", frame(rows), [NOTE])
 
 
-def known_boundaries(folder: Path) -> dict[str, list[list[str]]]:
-    read = {
+def read_gold_sentences(folder: Path) -> dict[str, list[list[str]]]:
+    """Return the documents of the hard cases and of each corpus, as lists of sentences."""
+    corpora = {
         "acl": authors.read({"all": folder / "acl-sample/acl.zip"}, authors.Options()),
         "sind": eos.read({"test": folder / "sind/test.tsv"}, eos.Options()),
         "nips": eos.read({"test": folder / "nips/test.lower"}, eos.Options()),
     }
     cases = Path("tests/cases/splitting.txt").read_text("utf-8").splitlines()
-    return {"cases": [case.split(" | ") for case in cases]} | {
-        name: [list(d.sentences) for d in documents if d.sentences][:DOCUMENTS]
-        for name, documents in read.items()
-    }
+    gold_by_corpus = {"cases": [case.split(" | ") for case in cases]}
+    for name, documents in corpora.items():
+        nonempty = [list(document.sentences) for document in documents if document.sentences]
+        gold_by_corpus[name] = nonempty[:MAX_DOCUMENTS]
+    return gold_by_corpus
 
 
-def split(name: str, texts: list[str]) -> tuple[list[list[str]], float]:
+def run_splitter(name: str, texts: list[str]) -> tuple[list[list[str]], float]:
+    """Return each text's sentences, and the total seconds. A peer runs in a separate process."""
     if name == "ours":
         call = timed(lambda: list(map(segment, texts)))
         return call.result, call.seconds
@@ -61,20 +72,30 @@ def split(name: str, texts: list[str]) -> tuple[list[list[str]], float]:
     return json.loads(subprocess.check_output(command, input=json.dumps(texts), text=True))
 
 
-def exact(found: list[list[str]], golds: list[list[str]]) -> str:
-    right = sum([s.strip() for s in f] == gold for f, gold in zip(found, golds, strict=True))
-    return f"{right} of {len(golds)}"
+def count_exact_matches(predicted: list[list[str]], gold: list[list[str]]) -> int:
+    """Return the number of documents whose sentences, once stripped, equal the gold ones."""
+    matches = 0
+    for sentences, gold_sentences in zip(predicted, gold, strict=True):
+        if [sentence.strip() for sentence in sentences] == gold_sentences:
+            matches += 1
+    return matches
 
 
-def f1(found: list[list[str]], golds: list[list[str]]) -> float:
-    ours, theirs = boundaries(found), boundaries(golds)
-    return 200 * len(ours & theirs) / (len(ours) + len(theirs))
+def boundary_f1(predicted: list[list[str]], gold: list[list[str]]) -> float:
+    """Return the F1 score of the sentence boundaries over all documents, in percent."""
+    predicted_boundaries = sentence_boundaries(predicted)
+    gold_boundaries = sentence_boundaries(gold)
+    correct = len(predicted_boundaries & gold_boundaries)
+    return 200 * correct / (len(predicted_boundaries) + len(gold_boundaries))
 
 
-def boundaries(documents: list[list[str]]) -> set[tuple[int, int]]:
-    """Count letters alone, since some splitters drop or add spaces."""
-    return {
-        (number, end)
-        for number, pieces in enumerate(documents)
-        for end in accumulate(len(letters(piece)) for piece in pieces[:-1])
-    }
+def sentence_boundaries(documents: list[list[str]]) -> set[tuple[int, int]]:
+    """Return (document index, offset) for each boundary between two sentences.
+
+    Offsets count only letters and digits, since some splitters drop or add spaces.
+    """
+    boundaries = set()
+    for index, sentences in enumerate(documents):
+        lengths = [len(letters(sentence)) for sentence in sentences[:-1]]
+        boundaries.update((index, offset) for offset in accumulate(lengths))
+    return boundaries
