@@ -1,4 +1,7 @@
+"""`best_order`, `best_order_batch`, and the exact methods behind them."""
+
 import math
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -7,28 +10,40 @@ from benchmarks.optima import published_instances
 from oracles import TERMS, all_order_scores, order_score, random_terms
 from sentorder import best_order, best_order_batch
 from sentorder.decoding.order import prefixes
-from sentorder.decoding.order.assignment import cheapest_by_assignments, reduced_costs
+from sentorder.decoding.order.assignment import reduced_costs, solve_by_assignments
 from sentorder.decoding.order.branch_and_cut import branch_and_cut
 from sentorder.decoding.order.costs import cost_of, make_costs
-from sentorder.decoding.order.local_search import improve
+from sentorder.decoding.order.local_search import improve_order
 from sentorder.decoding.order.solver import solve_large
-from sentorder.decoding.order.subsets import cheapest_by_subsets
+from sentorder.decoding.order.subsets import solve_by_subsets
 from sentorder.decoding.order.terms import as_terms
 
 
-def mixed_terms(seed, sizes, names=None):
+def varied_terms(seed, size_range, names=None):
+    """Return terms of a random size, sometimes with ties or forbidden choices."""
     rng = np.random.default_rng(seed)
-    forbidden = rng.choice([0, 0, 0.05, 0.3])
-    return random_terms(rng, rng.integers(*sizes), names, forbidden, whole=rng.random() < 0.3)
+    forbidden_share = rng.choice([0, 0, 0.05, 0.3])
+    size = rng.integers(*size_range)
+    integers = rng.random() < 0.3
+    return random_terms(rng, size, names, forbidden_share, integers)
 
 
-def costs(terms):
-    return make_costs(*as_terms(**terms))[:2]
+def noisy_chain_terms(seed, size, names):
+    """Return random terms whose precedence favors the order 0, 1, 2, and so on."""
+    terms = random_terms(np.random.default_rng(seed), size, names)
+    if "precedence" in terms:
+        terms["precedence"] += np.triu(np.ones((size, size)))
+    return terms
+
+
+def cost_matrices(terms):
+    before, step, _ = make_costs(*as_terms(**terms))
+    return before, step
 
 
 @pytest.mark.parametrize("seed", range(150))
-def test_equals_brute_force(seed):
-    terms = mixed_terms(seed, (1, 8))
+def test_best_order_matches_brute_force(seed):
+    terms = varied_terms(seed, (1, 8))
     best = max(all_order_scores(terms).values())
     if best == -np.inf:
         with pytest.raises(ValueError, match="forbid every order"):
@@ -42,27 +57,27 @@ def test_equals_brute_force(seed):
 
 @pytest.mark.parametrize("method", [branch_and_cut, solve_large])
 @pytest.mark.parametrize("seed", range(60))
-def test_methods_for_large_problems_equal_the_subset_programme(method, seed):
-    before, step = costs(mixed_terms(seed, (2, 10)))
+def test_methods_for_large_problems_match_dynamic_programming(method, seed):
+    before, step = cost_matrices(varied_terms(seed, (2, 10)))
     solution = method(before, step, math.inf)
     assert solution.gap == 0
-    assert solution.cost == pytest.approx(cheapest_by_subsets(before, step)[1], abs=1e-9)
+    assert solution.cost == pytest.approx(solve_by_subsets(before, step)[1], abs=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_assignment_search_equals_the_subset_programme(seed):
-    before, step = costs(mixed_terms(seed, (2, 13), TERMS[1:]))
-    order, cost, finished = cheapest_by_assignments(step, 10**6)
+def test_assignment_search_matches_dynamic_programming(seed):
+    before, step = cost_matrices(varied_terms(seed, (2, 13), TERMS[1:]))
+    order, cost, finished = solve_by_assignments(step, 10**6)
     assert finished
-    assert cost == pytest.approx(cheapest_by_subsets(before, step)[1], abs=1e-9)
+    assert cost == pytest.approx(solve_by_subsets(before, step)[1], abs=1e-9)
     assert cost == np.inf or cost_of(order, before, step) == pytest.approx(cost)
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_a_narrow_prefix_search_never_claims_too_much(seed, monkeypatch):
-    monkeypatch.setattr(prefixes, "WIDTHS", (1 + seed, 200))
-    before, step = costs(mixed_terms(seed, (2, 13), TERMS))
-    best = cheapest_by_subsets(before, step)[1]
+def test_prefix_search_gives_a_valid_lower_bound_with_a_narrow_beam(seed, monkeypatch):
+    monkeypatch.setattr(prefixes, "BEAM_WIDTHS", (1 + seed, 200))
+    before, step = cost_matrices(varied_terms(seed, (2, 13), TERMS))
+    best = solve_by_subsets(before, step)[1]
     order, bound = prefixes.search_prefixes(before, step, np.arange(len(before)), math.inf)
     assert sorted(order) == list(range(len(before)))
     assert bound <= best + 1e-9
@@ -70,8 +85,8 @@ def test_a_narrow_prefix_search_never_claims_too_much(seed, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_prefix_search_proves_what_branch_and_cut_does(seed):
-    before, step = costs(noisy_chain(seed, 17, TERMS))
+def test_prefix_search_proves_the_same_optimum_as_branch_and_cut(seed):
+    before, step = cost_matrices(noisy_chain_terms(seed, 17, TERMS))
     step = reduced_costs(step)
     order, bound = prefixes.search_prefixes(before, step, np.arange(17), math.inf)
     best = branch_and_cut(before, step, math.inf).cost
@@ -79,57 +94,48 @@ def test_the_prefix_search_proves_what_branch_and_cut_does(seed):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_local_search_leaves_no_better_swap_of_blocks(seed):
-    before, step = costs(random_terms(np.random.default_rng(seed), 9, TERMS))
-    order = improve(np.arange(9), before, step)
-    swaps = [
-        np.r_[order[:i], order[j:k], order[i:j], order[k:]]
-        for k in range(10)
-        for j in range(k)
-        for i in range(j)
-    ]
-    assert min(cost_of(s, before, step) for s in swaps) >= cost_of(order, before, step) - 1e-9
-
-
-def noisy_chain(seed, size, names):
-    terms = random_terms(np.random.default_rng(seed), size, names)
-    if "precedence" in terms:
-        terms["precedence"] += np.triu(np.ones((size, size)))
-    return terms
+def test_no_block_swap_improves_the_result_of_local_search(seed):
+    before, step = cost_matrices(random_terms(np.random.default_rng(seed), 9, TERMS))
+    order = improve_order(np.arange(9), before, step)
+    cost = cost_of(order, before, step)
+    for i, j, k in combinations(range(10), 3):
+        swapped = np.r_[order[:i], order[j:k], order[i:j], order[k:]]
+        assert cost_of(swapped, before, step) >= cost - 1e-9
 
 
 @pytest.mark.parametrize("names", [["precedence"], ["adjacency"], TERMS])
 @pytest.mark.parametrize("size", [7, 19])
 @pytest.mark.parametrize(("scale", "offset"), [(1e-6, 0), (1e6, 0), (1e-12, 0), (1, 1e6)])
-def test_scale_and_offset_do_not_matter(names, size, scale, offset):
-    terms = noisy_chain(1, size, names)
+def test_scaling_or_shifting_the_weights_keeps_the_order(names, size, scale, offset):
+    terms = noisy_chain_terms(1, size, names)
     rescaled = best_order(**{name: scale * term + offset for name, term in terms.items()})
     assert rescaled.optimal
     assert rescaled.order == best_order(**terms).order
 
 
 def test_a_huge_penalty_does_not_hide_small_weights():
-    terms = noisy_chain(2, 19, TERMS)
-    answers = []
+    terms = noisy_chain_terms(2, 19, TERMS)
+    orders = []
     for penalty in (-np.inf, -1e12):
         terms["precedence"][3, 9] = terms["adjacency"][4, 5] = penalty
-        answers.append(best_order(**terms).order)
-    assert answers[0] == answers[1]
+        orders.append(best_order(**terms).order)
+    assert orders[0] == orders[1]
 
 
 @pytest.mark.parametrize("names", [["precedence"], TERMS])
-def test_time_limit_gives_an_order_and_a_true_gap(names):
+def test_time_limit_gives_an_order_and_a_valid_gap(names):
     terms = random_terms(np.random.default_rng(0), 60, names)
-    hurried, patient = best_order(**terms, time_limit=0), best_order(**terms, time_limit=0.5)
-    for result in (hurried, patient):
+    immediate = best_order(**terms, time_limit=0)
+    longer = best_order(**terms, time_limit=0.5)
+    for result in (immediate, longer):
         assert sorted(result.order) == list(range(60))
         assert result.timed_out and not result.optimal
         assert result.score == pytest.approx(order_score(result.order, **terms))
-    assert hurried.score <= patient.score <= hurried.score + hurried.gap
-    assert 0 < patient.gap <= hurried.gap
+    assert immediate.score <= longer.score <= immediate.score + immediate.gap
+    assert 0 < longer.gap <= immediate.gap
 
 
-def test_constraints_that_forbid_every_order_of_many_units():
+def test_cyclic_constraints_in_a_large_problem_raise_an_error():
     precedence = np.random.default_rng(0).normal(size=(25, 25))
     precedence[[0, 1, 2], [1, 2, 0]] = -np.inf
     for adjacency in (None, np.random.default_rng(1).normal(size=(25, 25))):
@@ -144,7 +150,7 @@ def test_constraints_that_forbid_every_order_of_many_units():
         ({"precedence": np.zeros((2, 3))}, "square"),
         ({"adjacency": np.zeros((2, 2)), "first": np.zeros(3)}, r"adjacency \(2, 2\), first \(3,"),
         ({"adjacency": np.zeros((2, 2)), "first": []}, "do not match"),
-        ({"last": np.zeros((2, 2))}, "one weight a unit"),
+        ({"last": np.zeros((2, 2))}, "one weight per unit"),
         ({"adjacency": [[0, np.nan], [0, 0]]}, r"adjacency\[0, 1\] is NaN"),
         ({"precedence": [[0, 0], [np.nan, 0]]}, r"precedence\[1, 0\] is NaN"),
         ({"first": [0, np.inf]}, r"first\[1\] is inf"),
@@ -152,29 +158,30 @@ def test_constraints_that_forbid_every_order_of_many_units():
         ({"last": [0], "time_limit": -1}, "time_limit"),
     ],
 )
-def test_bad_input(terms, message):
+def test_invalid_input_raises_an_error_that_names_the_cause(terms, message):
     with pytest.raises(ValueError, match=message):
         best_order(**terms)
 
 
-def test_proves_the_published_optima(shared):
-    results = {
-        name: (best_order(**terms), optimum) for name, terms, optimum in published_instances(shared)
-    }
-    assert len(results) == 12
-    for name, (result, optimum) in results.items():
+def test_best_order_proves_the_published_optima(shared):
+    instances = list(published_instances(shared))
+    assert len({name for name, _, _ in instances}) == 12
+    for name, terms, optimum in instances:
+        result = best_order(**terms)
         assert (result.score, result.optimal) == (optimum, True), name
 
 
 @pytest.mark.parametrize("threads", [1, 3])
-def test_a_batch_equals_its_problems_one_by_one(threads):
+def test_batch_gives_the_same_results_as_separate_calls(threads):
     problems = [random_terms(np.random.default_rng(seed), seed % 9) for seed in range(300)]
-    problems.append(noisy_chain(0, 19, ["precedence"]))
-    assert best_order_batch(problems, threads=threads) == [best_order(**p) for p in problems]
+    problems.append(noisy_chain_terms(0, 19, ["precedence"]))
+    expected = [best_order(**problem) for problem in problems]
+    assert best_order_batch(problems, threads=threads) == expected
     assert best_order_batch([]) == []
 
 
-@pytest.mark.parametrize("faulty", [{}, {"first": [np.nan]}, {"first": [-np.inf]}])
-def test_a_batch_names_its_faulty_problem(faulty):
+@pytest.mark.parametrize("invalid", [{}, {"first": [np.nan]}, {"first": [-np.inf]}])
+def test_batch_error_names_the_invalid_problem(invalid):
+    valid = {"last": [0]}
     with pytest.raises(ValueError, match="problem 7: "):
-        best_order_batch([{"last": [0]}] * 7 + [faulty] + [{"last": [0]}] * 40)
+        best_order_batch([valid] * 7 + [invalid] + [valid] * 40)

@@ -1,3 +1,7 @@
+"""The probabilities and marginals that `confidence` returns."""
+
+import math
+
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -7,12 +11,15 @@ from sentorder import best_order, confidence
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_equals_brute_force(seed):
+def test_orders_probabilities_and_marginals_match_brute_force(seed):
     rng = np.random.default_rng(seed)
-    size, scale = rng.integers(1, 7), rng.choice([1e-6, 1, 1, 1, 1e6])
-    terms = random_terms(rng, size, forbidden=rng.choice([0, 0.15]), whole=rng.random() < 0.3)
+    size = rng.integers(1, 7)
+    scale = rng.choice([1e-6, 1, 1, 1, 1e6])
+    forbidden_share = rng.choice([0, 0.15])
+    integers = rng.random() < 0.3
+    terms = random_terms(rng, size, forbidden_share=forbidden_share, integers=integers)
     terms = {name: scale * term for name, term in terms.items()}
-    scores = {order: s for order, s in all_order_scores(terms).items() if s > -np.inf}
+    scores = {order: score for order, score in all_order_scores(terms).items() if score > -np.inf}
     if not scores:
         with pytest.raises(ValueError, match="forbid every order"):
             confidence(**terms)
@@ -20,14 +27,16 @@ def test_equals_brute_force(seed):
     probability = dict(zip(scores, softmax(list(scores.values())), strict=True))
     result = confidence(**terms, k=30)
     assert len(set(map(tuple, result.orders))) == min(30, len(scores))
-    found = [order_score(order, **terms) for order in result.orders]
-    assert found == pytest.approx(sorted(scores.values(), reverse=True)[:30], abs=1e-9 * scale)
-    assert result.probabilities == pytest.approx([probability[tuple(o)] for o in result.orders])
+    returned_scores = [order_score(order, **terms) for order in result.orders]
+    best_scores = sorted(scores.values(), reverse=True)[:30]
+    assert returned_scores == pytest.approx(best_scores, abs=1e-9 * scale)
+    expected_probabilities = [probability[tuple(order)] for order in result.orders]
+    assert result.probabilities == pytest.approx(expected_probabilities)
     positions = sum(p * np.eye(size)[:, list(order)] for order, p in probability.items())
     assert result.positions == pytest.approx(positions, abs=1e-7)
 
 
-def test_is_exact_up_to_sixteen_units_and_absent_beyond():
+def test_confidence_is_exact_up_to_sixteen_units_and_none_for_more():
     terms = random_terms(np.random.default_rng(0), 16, ["precedence", "adjacency"])
     result = confidence(**terms)
     assert result.orders == [best_order(**terms).order]
@@ -36,11 +45,12 @@ def test_is_exact_up_to_sixteen_units_and_absent_beyond():
     assert confidence(first=[]).orders == [[]]
 
 
-def test_ties_everywhere():
-    assert confidence(first=np.zeros(10), k=5).probabilities == pytest.approx([1 / 3628800] * 5)
+def test_all_orders_are_equally_probable_when_all_scores_tie():
+    result = confidence(first=np.zeros(10), k=5)
+    assert result.probabilities == pytest.approx([1 / math.factorial(10)] * 5)
 
 
-def test_bad_input():
+def test_invalid_input_raises_an_error_that_names_the_cause():
     with pytest.raises(ValueError, match="NaN"):
         confidence(first=[0, np.nan])
     with pytest.raises(ValueError, match="k must be"):

@@ -1,4 +1,4 @@
-"""The contract that every selection decoder keeps, and what is particular to each."""
+"""`select` and `best_selections`: the properties that all decoders share, and those of each one."""
 
 import math
 from itertools import pairwise, permutations
@@ -10,20 +10,23 @@ from scipy import stats
 from sentorder import best_selections, select
 from sentorder.decoding.select import DECODERS
 from sentorder.decoding.selection import color_coding
-from sentorder.decoding.selection.exact import escalate
+from sentorder.decoding.selection.exact import search_with_tolls
 from sentorder.decoding.selection.graph import as_graph, score_of
 
-# Settings under which even the inexact decoders are all but sure to be right on small graphs.
-GENEROUS = {"width": 10**5, "delta": 1e-9}
+# Settings under which even the inexact decoders are almost certainly right on small graphs.
+THOROUGH_OPTIONS = {"width": 10**5, "delta": 1e-9}
 
 
 def random_graph(seed, size=None):
+    """Return small arguments for `select`, sometimes with ties, shared classes or -inf weights."""
     rng = np.random.default_rng(seed)
-    size = size or int(rng.integers(1, 8))
-    whole, forbidden = rng.random() < 0.3, rng.choice([0, 0.2, 0.6])
+    if size is None:
+        size = int(rng.integers(1, 8))
+    integers = rng.random() < 0.3
+    forbidden = rng.choice([0, 0.2, 0.6])
 
     def weights(shape, share):
-        values = rng.integers(-2, 2, shape) if whole else rng.normal(-1, 2, shape)
+        values = rng.integers(-2, 2, shape) if integers else rng.normal(-1, 2, shape)
         return np.where(rng.random(shape) < share, -np.inf, values)
 
     graph = {
@@ -32,8 +35,11 @@ def random_graph(seed, size=None):
     }
     graph["classes"] = rng.integers(-size, size, size) if rng.random() < 0.7 else np.arange(size)
     if rng.random() < 0.5:
-        graph |= {"first": weights(size, forbidden / 4), "last": weights(size, forbidden / 4)}
-    return graph | {"k": int(rng.integers(1, len(set(graph["classes"])) + 1))}
+        graph["first"] = weights(size, forbidden / 4)
+        graph["last"] = weights(size, forbidden / 4)
+    class_count = len(set(graph["classes"]))
+    graph["k"] = int(rng.integers(1, class_count + 1))
+    return graph
 
 
 def dense_graph(seed, size, k):
@@ -41,65 +47,69 @@ def dense_graph(seed, size, k):
     return {"selection": rng.normal(size=size), "transition": rng.normal(size=(size, size)), "k": k}
 
 
-def rescore(path, selection, transition, k, classes=None, first=None, last=None):
+def reference_score(path, selection, transition, k, classes=None, first=None, last=None):
+    """Return a path's score from its definition, or -inf unless it has k distinct classes."""
     if len({v if classes is None else classes[v] for v in path}) != k:
         return -np.inf
     ends = 0 if first is None else first[path[0]] + last[path[-1]]
     return ends + sum(selection[v] for v in path) + sum(transition[step] for step in pairwise(path))
 
 
-def brute_force(graph):
+def brute_force_score(graph):
     paths = permutations(range(len(graph["selection"])), graph["k"])
-    return max(rescore(path, **graph) for path in paths)
+    return max(reference_score(path, **graph) for path in paths)
 
 
 @pytest.mark.parametrize("seed", range(120))
-def test_the_best_several_equal_brute_force(seed):
+def test_best_selections_matches_brute_force(seed):
     graph = random_graph(seed)
     paths = permutations(range(len(graph["selection"])), graph["k"])
-    scores = sorted((s for path in paths if (s := rescore(path, **graph)) > -np.inf), reverse=True)
+    all_scores = [reference_score(path, **graph) for path in paths]
+    scores = sorted((score for score in all_scores if score > -np.inf), reverse=True)
     if not scores:
         with pytest.raises(ValueError, match="no feasible path"):
             best_selections(**graph, count=30)
         return
     results = best_selections(**graph, count=30)
-    assert [rescore(r.order, **graph) for r in results] == pytest.approx(scores[:30])
+    assert [reference_score(r.order, **graph) for r in results] == pytest.approx(scores[:30])
     assert [r.score for r in results] == pytest.approx(scores[:30])
     assert len({tuple(r.order) for r in results if r.optimal}) == len(results)
 
 
-def test_a_list_that_runs_out_of_time_says_so():
+def test_best_selections_marks_only_its_last_result_as_timed_out():
     *proved, last = best_selections(**dense_graph(0, 30, 4), count=10**6, time_limit=0.05)
     assert last.timed_out and not any(result.timed_out for result in proved)
 
 
 @pytest.mark.parametrize("decoder", DECODERS)
 @pytest.mark.parametrize("seed", range(120))
-def test_equals_brute_force(decoder, seed):
+def test_select_matches_brute_force(decoder, seed):
     graph = random_graph(seed)
-    best = brute_force(graph)
+    best = brute_force_score(graph)
     if best == -np.inf:
         with pytest.raises(ValueError, match="no feasible path"):
-            select(**graph, decoder=decoder, **GENEROUS)
+            select(**graph, decoder=decoder, **THOROUGH_OPTIONS)
         return
-    result = select(**graph, decoder=decoder, **GENEROUS)
+    result = select(**graph, decoder=decoder, **THOROUGH_OPTIONS)
     assert len(result.order) == graph["k"]
-    assert result.score == pytest.approx(rescore(result.order, **graph)) == pytest.approx(best)
+    assert (
+        result.score == pytest.approx(reference_score(result.order, **graph)) == pytest.approx(best)
+    )
     assert result.optimal == (decoder in ("exact", "ilp"))
 
 
 @pytest.mark.parametrize("seed", range(120))
-def test_the_search_for_hard_graphs_equals_brute_force(seed):
+def test_search_with_tolls_matches_brute_force(seed):
     graph = random_graph(seed, size=7)
     ends = (graph.get("first"), graph.get("last"))
-    checked, _ = as_graph(graph["selection"], graph["transition"], *ends, graph["classes"])
-    path, gap = escalate(checked, graph["k"], np.empty(0, np.int64), math.inf)
+    validated, _ = as_graph(graph["selection"], graph["transition"], *ends, graph["classes"])
+    path, gap = search_with_tolls(validated, graph["k"], np.empty(0, np.int64), math.inf)
     assert gap == 0
-    assert score_of(path, checked) == pytest.approx(brute_force(graph))
+    assert score_of(path, validated) == pytest.approx(brute_force_score(graph))
 
 
-def cliques_graph(seed, size, k):
-    """A few strong triangles, which a walk could go round for ever."""
+def triangles_graph(seed, size, k):
+    """Return a graph with three heavy triangles. Walks circle them, which weakens exact's bound."""
     graph = dense_graph(seed, size, k)
     group = np.arange(size) // 3
     graph["transition"] += 6 * (group[:, None] == group) * (group < 3)
@@ -107,36 +117,41 @@ def cliques_graph(seed, size, k):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_exact_agrees_with_the_ilp_where_walks_mislead(seed):
-    graph = cliques_graph(seed, 18, 11)
+def test_exact_agrees_with_the_ilp_when_its_bound_is_weak(seed):
+    graph = triangles_graph(seed, 18, 11)
     result = select(**graph)
-    assert rescore(result.order, **graph) == pytest.approx(select(**graph, decoder="ilp").score)
+    assert reference_score(result.order, **graph) == pytest.approx(
+        select(**graph, decoder="ilp").score
+    )
 
 
 @pytest.mark.parametrize("decoder", DECODERS)
 @pytest.mark.parametrize(("scale", "offset"), [(1e-8, 0), (1e8, 0), (1, -1e5)])
-def test_scale_and_offset_do_not_matter(decoder, scale, offset):
+def test_scaling_or_shifting_the_weights_keeps_the_path(decoder, scale, offset):
     graph = dense_graph(0, 10, 4)
-    selection, transition = (scale * graph[name] + offset for name in ("selection", "transition"))
-    assert select(selection, transition, 4, decoder, **GENEROUS).order == select(**graph).order
+    selection = scale * graph["selection"] + offset
+    transition = scale * graph["transition"] + offset
+    assert (
+        select(selection, transition, 4, decoder, **THOROUGH_OPTIONS).order == select(**graph).order
+    )
 
 
 @pytest.mark.parametrize("decoder", DECODERS)
-def test_lists_named_classes_and_an_ignored_diagonal(decoder):
+def test_select_accepts_lists_and_string_classes_and_ignores_the_diagonal(decoder):
     transition = [[np.nan, 9, 1], [9, np.inf, 0], [0, 0, 0]]
     assert select([2, 1, 0], transition, 2, decoder, ["run", "run", "far"]).order == [0, 2]
 
 
-def test_ties_everywhere_do_not_make_exact_enumerate():
+def test_exact_does_not_enumerate_paths_when_all_scores_tie():
     assert select(np.full(60, 0.1), np.full((60, 60), -0.7), 20).optimal
 
 
 @pytest.mark.parametrize("decoder", ["exact", "ilp", "color_coding"])
 def test_a_timeout_is_reported(decoder):
-    graph = cliques_graph(0, 25, 10)
+    graph = triangles_graph(0, 25, 10)
     result = select(**graph, decoder=decoder, time_limit=0)
     assert result.timed_out and not result.optimal
-    assert result.score == pytest.approx(rescore(result.order, **graph))
+    assert result.score == pytest.approx(reference_score(result.order, **graph))
     if decoder == "color_coding":
         assert result.failure_bound > 0.001
     else:
@@ -145,28 +160,29 @@ def test_a_timeout_is_reported(decoder):
 
 @pytest.mark.parametrize("width", [1, 2, 7])
 @pytest.mark.parametrize("seed", range(10))
-def test_beam_equals_a_plain_one(width, seed):
+def test_beam_matches_a_plain_python_beam_search(width, seed):
     graph = dense_graph(seed, 9, 4) | {"classes": np.arange(9) % 6}
     paths = [()]
     for length in range(1, 5):
-        longer = [(*path, v) for path in paths for v in range(9)]
-        paths = sorted(longer, key=lambda path: -rescore(path, **graph | {"k": length}))[:width]
-        paths = [path for path in paths if rescore(path, **graph | {"k": length}) > -np.inf]
+        extended = [(*path, v) for path in paths for v in range(9)]
+        scores = {path: reference_score(path, **graph | {"k": length}) for path in extended}
+        best_paths = sorted(extended, key=scores.get, reverse=True)[:width]
+        paths = [path for path in best_paths if scores[path] > -np.inf]
     assert select(**graph, decoder="beam", width=width).order == list(paths[0])
 
 
 @pytest.mark.parametrize(("k", "colors", "p"), [(3, 4, 24 / 64), (5, 6, 720 / 6**5)])
-def test_one_coloring_succeeds_as_often_as_theory_says(k, colors, p):
+def test_one_coloring_succeeds_with_the_theoretical_probability(k, colors, p):
     graph = dense_graph(0, 12, k) | {"classes": np.arange(12) // 2 * 7}
-    best, hits = select(**graph).order, 0
+    best = select(**graph).order
+    hits = 0
     for seed in range(3000):
         try:
-            hits += (
-                select(**graph, decoder="color_coding", colors=colors, runs=1, seed=seed).order
-                == best
-            )
-        except ValueError:
+            result = select(**graph, decoder="color_coding", colors=colors, runs=1, seed=seed)
+        except ValueError:  # this coloring has no colorful path
             continue
+        if result.order == best:
+            hits += 1
     assert stats.binomtest(hits, 3000, p).pvalue > 0.01
 
 
@@ -181,11 +197,14 @@ def test_color_coding_fails_no_more_often_than_delta():
     assert stats.binomtest(failures, 3000, results[0].failure_bound).pvalue > 0.01
 
 
-def test_colors_and_runs_follow_from_k_and_delta():
+def test_the_number_of_colors_minimizes_the_expected_work():
     for k in range(1, 30):
         costs = {r: 2**r * r**k / math.perm(r, k) for r in range(k, 2 * k + 1)}
         assert costs[color_coding.best_colors(k)] == pytest.approx(min(costs.values()))
     assert color_coding.best_colors(1000) / 1000 == pytest.approx(1.302, abs=0.002)
+
+
+def test_the_number_of_runs_follows_from_delta():
     result = select(**dense_graph(0, 20, 5), decoder="color_coding")
     p = math.perm(result.colors, 5) / result.colors**5
     assert len(result.history) == math.ceil(math.log(1000) / p)
@@ -227,6 +246,6 @@ def test_a_table_past_the_memory_limit_is_refused():
         ({"delta": 1}, "delta"),
     ],
 )
-def test_bad_input(decoder, changes, message):
+def test_invalid_input_raises_an_error_that_names_the_cause(decoder, changes, message):
     with pytest.raises(ValueError, match=message):
         select(**dense_graph(0, 3, 2) | changes, decoder=decoder)
