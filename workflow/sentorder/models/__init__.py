@@ -1,1 +1,1 @@
-"""What every network needs: the hub, devices, cards, weights, 8-bit graphs and training."""
+"""What all networks share: the model hub, devices, model cards, weights, int8 and training."""

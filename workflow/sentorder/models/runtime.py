@@ -1,4 +1,4 @@
-"""Where and how precisely a model runs, and how a pretrained one is loaded."""
+"""Run models in torch: choose the device and precision, and load and save pretrained models."""
 
 import logging
 import threading
@@ -13,37 +13,43 @@ import torch
 import transformers
 from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
 
-from sentorder.models.devices import cpu_threads, documents_at_once, usable_device
+from sentorder.models.devices import cpu_threads, parallel_documents, resolve_device
 from sentorder.models.hub import fetched
 from sentorder.support.errors import InputError, explaining_memory, first_line
 from sentorder.support.storage import writing
 
 Batch = TypeVar("Batch")
-Result = TypeVar("Result")
-TOKENIZING = threading.Lock()
+Output = TypeVar("Output")
+TOKENIZER_LOCK = threading.Lock()
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Runtime:
+    """A torch device, and whether to run on it in bf16 mixed precision."""
+
     device: torch.device
     bf16: bool
 
     @classmethod
     def choose(cls, precision: str = "auto", device: str = "auto") -> "Runtime":
-        """Take the device asked for, with bf16 only where it is not emulated."""
-        device = usable_device(device)
-        if (threads := cpu_threads()) < torch.get_num_threads():
+        """Return the runtime for a device, and limit torch's threads to the available cores.
+
+        The precision `auto` means bf16 where the hardware supports it natively, and otherwise fp32.
+        """
+        device = resolve_device(device)
+        threads = cpu_threads()
+        if threads < torch.get_num_threads():
             torch.set_num_threads(threads)
         if device == "cuda":
-            native = torch.cuda.is_bf16_supported(including_emulation=False)
-            # cuDNN's attention makes a new plan for every shape, and few batches share one.
+            has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
+            # cuDNN's attention builds a new plan for every shape, and few batches share a shape.
             torch.backends.cuda.enable_cudnn_sdp(False)
         else:
-            features = torch.cpu.get_capabilities() if device == "cpu" else {}
-            native = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
-        runtime = cls(torch.device(device), native and precision == "auto")
+            capabilities = torch.cpu.get_capabilities() if device == "cpu" else {}
+            has_bf16 = bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+        runtime = cls(torch.device(device), has_bf16 and precision == "auto")
         log.info("Running on %s", runtime)
         return runtime
 
@@ -51,11 +57,16 @@ class Runtime:
         return f"{self.device.type} in {'bf16' if self.bf16 else 'fp32'}"
 
     def autocast(self) -> AbstractContextManager:
+        """Return a context that runs in bf16 if this runtime does, and otherwise in fp32."""
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16)
 
-    def map(self, function: Callable[[Batch], Result], batches: Sequence[Batch]) -> list[Result]:
-        """Give each worker batches of its own, since small operations do not share cores well."""
-        cores, workers = torch.get_num_threads(), documents_at_once()
+    def map(self, function: Callable[[Batch], Output], batches: Sequence[Batch]) -> list[Output]:
+        """Apply `function` to each batch, on several threads if the device is a CPU.
+
+        The cores are divided among the batches, since small operations parallelize poorly.
+        """
+        cores = torch.get_num_threads()
+        workers = parallel_documents()
         if self.device.type != "cpu" or not 1 < workers <= len(batches):
             return list(map(function, batches))
         try:
@@ -67,67 +78,80 @@ class Runtime:
             torch.set_num_threads(cores)
 
 
-def tokenized(tokenizer: Any, *texts: list[str], **options: Any) -> Any:
-    """A tokenizer keeps each call's options in itself, so threads must take turns."""
-    with TOKENIZING:
+def tokenize_with_lock(tokenizer: Any, *texts: list[str], **options: Any) -> Any:
+    """Call a tokenizer from one thread at a time, since it stores each call's options in itself."""
+    with TOKENIZER_LOCK:
         return tokenizer(*texts, **options)
 
 
 @explaining_memory()
-def load_pretrained(kind: Any, source: str, **options: Any) -> Any:
-    """Call `kind.from_pretrained` on a folder, or on a hub name with an optional `@revision`."""
+def load_pretrained(auto_class: Any, source: str, **options: Any) -> Any:
+    """Call `auto_class.from_pretrained` on a folder, or a hub name with an optional `@revision`."""
     folder = fetched(source)
     silence_transformers()
     try:
-        return kind.from_pretrained(folder, local_files_only=True, **options)
+        return auto_class.from_pretrained(folder, local_files_only=True, **options)
     except Exception as error:  # transformers' errors share no base class
         raise InputError(
             f"Cannot load the model '{source}' ({first_line(error)}). "
-            "Name a Hugging Face model, or a folder that holds all of one."
+            "Name a Hugging Face model, or a folder with all of its files."
         ) from error
 
 
-def load_network(kind: Any, source: str, **options: Any) -> Any:
+def load_network(auto_class: Any, source: str, **options: Any) -> Any:
     """Load a pretrained network that runs on torch's own kernels.
 
     On a GPU, transformers would otherwise download and run unpinned code from the hub.
     """
-    return load_pretrained(kind, source, use_kernels=False, **options)
+    return load_pretrained(auto_class, source, use_kernels=False, **options)
 
 
-def silence_transformers() -> None:
-    """Its switch for progress bars is the hub's too, and downloads must keep theirs."""
-    hub_has_bars = not are_progress_bars_disabled()
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    if hub_has_bars:
-        enable_progress_bars()
+def encoder_config(source: str, dropout: float | None, **options: Any) -> Any:
+    """Load an encoder's config, with every dropout rate set to `dropout` unless that is None."""
+    config = load_pretrained(transformers.AutoConfig, source, **options)
+    if dropout is not None:
+        for name, value in config.to_dict().items():
+            if "dropout" in name and isinstance(value, int | float):
+                setattr(config, name, dropout)
+    return config
+
+
+def load_tokenizer(encoder: str, max_tokens: int, setting_name: str) -> Any:
+    """Load an encoder's tokenizer, and check that the encoder accepts `max_tokens` tokens.
+
+    The error tells the user to lower the setting `setting_name`.
+    """
+    tokenizer = load_pretrained(transformers.AutoTokenizer, encoder)
+    limit = tokenizer.model_max_length
+    if max_tokens > limit:
+        raise InputError(f"{encoder} reads at most {limit} tokens. Lower `{setting_name}`.")
+    return tokenizer
+
+
+def training_options(runtime: Runtime) -> dict[str, Any]:
+    """Return the options of `from_pretrained` for a network that will be trained."""
+    options: dict[str, Any] = {"dtype": torch.float32}
+    if runtime.device.type == "cpu":
+        # On a CPU the fused attention kernel has a slow backward pass.
+        options["attn_implementation"] = "eager"
+    return options
 
 
 def save_pretrained(model: Any, tokenizer: Any, folder: Path) -> None:
+    """Save a model and its tokenizer in the format of transformers."""
     with writing(folder / "model.safetensors"):
         model.save_pretrained(folder)
     with writing(folder / "tokenizer.json"):
         tokenizer.save_pretrained(folder)
 
 
-def encoder_config(source: str, dropout: float | None, **options: Any) -> Any:
-    """Return the encoder's configuration, with every dropout rate replaced if one is given."""
-    config = load_pretrained(transformers.AutoConfig, source, **options)
-    for name, value in config.to_dict().items():
-        if dropout is not None and "dropout" in name and isinstance(value, int | float):
-            setattr(config, name, dropout)
-    return config
+def silence_transformers() -> None:
+    """Turn off the warnings and progress bars of transformers, but keep the bars of downloads.
 
-
-def training_options(runtime: Runtime) -> dict[str, Any]:
-    """On a CPU the fused attention kernel has a slow backward pass."""
-    is_cpu = runtime.device.type == "cpu"
-    return {"dtype": torch.float32} | ({"attn_implementation": "eager"} if is_cpu else {})
-
-
-def tokenizer_for(encoder: str, tokens: int, setting: str) -> Any:
-    tokenizer = load_pretrained(transformers.AutoTokenizer, encoder)
-    if tokens > (most := tokenizer.model_max_length):
-        raise InputError(f"{encoder} reads at most {most} tokens. Lower `{setting}`.")
-    return tokenizer
+    Its switch for progress bars also turns off those of the hub's client.
+    """
+    hub_has_bars = not are_progress_bars_disabled()
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    if hub_has_bars:
+        enable_progress_bars()

@@ -1,4 +1,4 @@
-"""How a model is trained."""
+"""The training settings that scorers share, under `train` in params.yaml."""
 
 from typing import Literal
 
@@ -8,22 +8,26 @@ from sentorder.support.schema import Seed, SettingsModel, Share
 
 
 class Training(SettingsModel):
+    """The training settings of every scorer."""
+
     encoder: str | None = None
     seed: Seed = 42
 
 
 class FineTuning(Training):
+    """The training settings of a scorer that fine-tunes a pretrained encoder."""
+
     encoder: str = Field(min_length=1)
     epochs: PositiveInt = 3
     max_steps: PositiveInt | None = None
     batch_size: PositiveInt = 32
     learning_rate: PositiveFloat = 5e-5
-    warmup_share: Share = 0.0
+    warmup_share: Share = 0.0  # the fraction of all steps in which the learning rate rises
     weight_decay: NonNegativeFloat = 0.0
     max_gradient_norm: PositiveFloat = 1.0
-    dropout: Share | None = None
-    train_word_vectors: bool = True
-    evaluations: PositiveInt = 6
+    dropout: Share | None = None  # None keeps the encoder's own rates
+    train_word_vectors: bool = True  # False freezes the word embeddings
+    evaluations: PositiveInt = 6  # on dev, evenly spaced over the run
     select_by: Literal["accuracy", "loss"] = "accuracy"
     checkpoint_steps: PositiveInt = 200
     precision: Literal["auto", "fp32"] = "auto"

@@ -1,4 +1,4 @@
-"""The fine-tuning loop. A killed run resumes, and ends with the weights of an unbroken one."""
+"""The fine-tuning loop. An interrupted run resumes, and ends with the same weights as any other."""
 
 import logging
 import math
@@ -21,9 +21,12 @@ log = logging.getLogger(__name__)
 
 
 class Task(Protocol):
+    """The training examples, loss and evaluation that a scorer gives to the loop."""
+
     lengths: np.ndarray  # of each training example, in tokens
 
-    def loss(self, batch: np.ndarray) -> torch.Tensor: ...
+    def loss(self, batch: np.ndarray) -> torch.Tensor:
+        """Return the loss of the training examples with these indices."""
 
     def evaluate(self) -> dict[str, float]:
         """Return `dev_loss`, `dev_accuracy` and whatever else belongs in the learning curve."""
@@ -34,34 +37,39 @@ def fit(
     task: Task,
     settings: FineTuning,
     out: Path,
-    rate_factors: dict[str, float] | None = None,
+    learning_rate_factors: dict[str, float] | None = None,
 ) -> dict[str, Any]:
-    """Train `model`, leave it with the weights that did best on dev, and return a card's facts.
+    """Train `model`, and leave it with the weights that did best on dev.
 
-    `rate_factors` multiplies the learning rate of the submodules that it names.
+    Return the `metrics` and the learning `curve`, for the model card. Checkpoints go to
+    `out/resume/`. `learning_rate_factors` scales the learning rate of the top-level submodules
+    that it names.
     """
-    steps = settings.epochs * math.ceil(len(task.lengths) / settings.batch_size)
-    steps = min(steps, settings.max_steps or steps)
-    marks = range(1, settings.evaluations + 1)
-    evaluated = {math.ceil(steps * mark / settings.evaluations) for mark in marks}
-    state = TrainingState(model, make_optimizer(model, settings, rate_factors or {}))
+    total_steps = settings.epochs * math.ceil(len(task.lengths) / settings.batch_size)
+    if settings.max_steps:
+        total_steps = min(total_steps, settings.max_steps)
+    evaluation_steps = {
+        math.ceil(total_steps * number / settings.evaluations)
+        for number in range(1, settings.evaluations + 1)
+    }
+    state = TrainingState(model, make_optimizer(model, settings, learning_rate_factors or {}))
     checkpoint = out / "resume" / "checkpoint.safetensors"
     if checkpoint.exists():
         try:
             with explaining_memory():
                 state.restore(checkpoint)
-            log.info("Resuming from the checkpoint at step %d of %d", state.step, steps)
-        except MemoryError:  # the checkpoint is sound, and must not be written over
+            log.info("Resuming from the checkpoint at step %d of %d", state.step, total_steps)
+        except MemoryError:  # the checkpoint is intact, and must not be overwritten
             raise
         except (SafetensorError, ValueError):
             log.warning("Warning: %s is damaged, so training starts again.", checkpoint)
-    with progress("Training", steps, "steps", done=state.step) as bar:
-        for step, batch in zip(range(steps), batches(task, settings), strict=False):
+    with progress("Training", total_steps, "steps", done=state.step) as bar:
+        for step, batch in zip(range(total_steps), all_batches(task, settings), strict=False):
             if step < state.step:
                 continue
-            take_step(state, task, batch, settings, steps)
+            take_step(state, task, batch, settings, total_steps)
             bar.update()
-            if state.step in evaluated:
+            if state.step in evaluation_steps:
                 record_evaluation(state, task, settings)
             if state.step % settings.checkpoint_steps == 0:
                 state.save(checkpoint)
@@ -70,40 +78,45 @@ def fit(
     return {"metrics": best_point(state.curve, settings), "curve": state.curve}
 
 
-def best_point(curve: list[dict[str, float]], settings: FineTuning) -> dict[str, float]:
-    if settings.select_by == "loss":
-        return min(curve, key=lambda point: point["dev_loss"])
-    return max(curve, key=lambda point: (point["dev_accuracy"], -point["dev_loss"]))
-
-
-def batches(task: Task, settings: FineTuning) -> Iterator[np.ndarray]:
+def all_batches(task: Task, settings: FineTuning) -> Iterator[np.ndarray]:
+    """Yield the batches of every epoch. The same seed always gives the same batches."""
     for epoch in range(settings.epochs):
         rng = np.random.default_rng([settings.seed, epoch])
         yield from training_batches(task.lengths, settings.batch_size, rng)
 
 
 def make_optimizer(
-    model: torch.nn.Module, settings: FineTuning, rate_factors: dict[str, float]
+    model: torch.nn.Module, settings: FineTuning, learning_rate_factors: dict[str, float]
 ) -> torch.optim.Optimizer:
-    groups: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
+    """Return AdamW, with no weight decay on biases and normalization weights.
+
+    Each parameter group has a `factor`, by which `take_step` multiplies its learning rate.
+    """
+    grouped: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
     for name, parameter in model.named_parameters():
-        factor = rate_factors.get(name.partition(".")[0], 1.0)
-        decay = settings.weight_decay if parameter.ndim > 1 else 0.0
-        groups.setdefault((factor, decay), []).append(parameter)
-    return torch.optim.AdamW(
-        [{"params": p, "factor": f, "weight_decay": d} for (f, d), p in groups.items()], fused=True
-    )
+        submodule = name.partition(".")[0]
+        factor = learning_rate_factors.get(submodule, 1.0)
+        weight_decay = settings.weight_decay if parameter.ndim > 1 else 0.0
+        grouped.setdefault((factor, weight_decay), []).append(parameter)
+    parameter_groups = [
+        {"params": parameters, "factor": factor, "weight_decay": weight_decay}
+        for (factor, weight_decay), parameters in grouped.items()
+    ]
+    return torch.optim.AdamW(parameter_groups, fused=True)
 
 
 def take_step(
-    state: TrainingState, task: Task, batch: np.ndarray, settings: FineTuning, steps: int
+    state: TrainingState, task: Task, batch: np.ndarray, settings: FineTuning, total_steps: int
 ) -> None:
-    # Seeding every step leaves no generator state for a checkpoint to carry.
-    torch.manual_seed(int(np.random.SeedSequence([settings.seed, state.step]).generate_state(1)[0]))
-    warmup = int(settings.warmup_share * steps)
-    schedule = min((state.step + 1) / (warmup + 1), (steps - state.step) / (steps - warmup))
+    """Take one optimizer step, with a linear warmup and then a linear decay of the rate."""
+    # Every step is seeded, so a checkpoint need not store the state of the random generator.
+    step_seed = np.random.SeedSequence([settings.seed, state.step]).generate_state(1)[0]
+    torch.manual_seed(int(step_seed))
+    warmup_steps = int(settings.warmup_share * total_steps)
+    warmup = (state.step + 1) / (warmup_steps + 1)
+    decay = (total_steps - state.step) / (total_steps - warmup_steps)
     for group in state.optimizer.param_groups:
-        group["lr"] = settings.learning_rate * group["factor"] * schedule
+        group["lr"] = settings.learning_rate * group["factor"] * min(warmup, decay)
     state.model.train()
     loss = task.loss(batch)
     if not math.isfinite(loss.item()):
@@ -117,6 +130,7 @@ def take_step(
 
 
 def record_evaluation(state: TrainingState, task: Task, settings: FineTuning) -> None:
+    """Evaluate on dev, extend the learning curve, and keep the weights if they are the best yet."""
     state.model.eval()
     point = {"step": state.step, "train_loss": fmean(state.recent_losses), **task.evaluate()}
     log.info(", ".join(f"{name} {round(value, 4)}" for name, value in point.items()))
@@ -124,3 +138,10 @@ def record_evaluation(state: TrainingState, task: Task, settings: FineTuning) ->
     state.curve.append(point)
     if best_point(state.curve, settings) is point:
         state.best_weights = state.copy_weights()
+
+
+def best_point(curve: list[dict[str, float]], settings: FineTuning) -> dict[str, float]:
+    """Return the curve's best point by `select_by`. The loss breaks ties in accuracy."""
+    if settings.select_by == "loss":
+        return min(curve, key=lambda point: point["dev_loss"])
+    return max(curve, key=lambda point: (point["dev_accuracy"], -point["dev_loss"]))

@@ -1,1 +1,1 @@
-"""Scoring on a CPU through ONNX Runtime, with products in 8 bits. It needs no torch to start."""
+"""Run models on a CPU through ONNX Runtime, with int8 matrix products and without torch."""

@@ -1,4 +1,4 @@
-"""The folder in which graphs are kept, since building one takes seconds."""
+"""The on-disk cache of ONNX graphs, which take seconds to build. Each graph has its own folder."""
 
 import json
 import mmap
@@ -17,13 +17,13 @@ from platformdirs import user_cache_path
 from sentorder.models.int8.graph import GRAPH_FILE, WEIGHTS_FILE
 
 CHECKSUMS_FILE = "checksums.json"
-OWN_FILES = {GRAPH_FILE, WEIGHTS_FILE, CHECKSUMS_FILE}
-OWN_FOLDER = re.compile(r"[0-9a-f]{32}(\.[0-9a-f]{16}\.partial)?")
-SECONDS_KEPT_UNUSED = 14 * 24 * 3600
+ENTRY_FILES = {GRAPH_FILE, WEIGHTS_FILE, CHECKSUMS_FILE}
+ENTRY_NAME_PATTERN = re.compile(r"[0-9a-f]{32}(\.[0-9a-f]{16}\.partial)?")
+MAX_UNUSED_SECONDS = 14 * 24 * 3600
 
 
-def graphs_folder() -> Path | None:
-    """Return the cache of graphs, or None for an account that has no home to keep it in."""
+def graph_cache_folder() -> Path | None:
+    """Return the cache's folder, or None for an account that has no home folder to put it in."""
     try:
         root = Path(os.environ.get("SENTORDER_CACHE") or user_cache_path("sentorder"))
         return root.expanduser() / "graphs"
@@ -31,53 +31,58 @@ def graphs_folder() -> Path | None:
         return None
 
 
-def is_whole(folder: Path) -> bool:
-    """Say whether a kept graph is as it was written. Damaged weights would load without error."""
+def is_intact(entry: Path) -> bool:
+    """Return whether a cached graph matches its checksums. Damaged weights would load silently."""
     try:
-        return json.loads((folder / CHECKSUMS_FILE).read_bytes()) == checksums(folder)
+        return json.loads((entry / CHECKSUMS_FILE).read_bytes()) == compute_checksums(entry)
     except (OSError, ValueError):
         return False
 
 
-def checksums(folder: Path) -> dict[str, int]:
-    """Return each file's CRC-32, which is quick enough to be checked at every start."""
-    found = {}
-    for path in (folder / GRAPH_FILE, folder / WEIGHTS_FILE):
+def compute_checksums(entry: Path) -> dict[str, int]:
+    """Return the CRC-32 of each file of a graph, which is fast enough to check at every start."""
+    checksums = {}
+    for path in (entry / GRAPH_FILE, entry / WEIGHTS_FILE):
         if path.exists():
             with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
-                found[path.name] = zlib.crc32(data)
-    return found
+                checksums[path.name] = zlib.crc32(data)
+    return checksums
 
 
 @contextmanager
-def adding(folder: Path) -> Iterator[Path]:
-    """Yield a folder to write a graph in, which then replaces `folder`."""
+def add_entry(entry: Path) -> Iterator[Path]:
+    """Yield a temporary folder to write a graph in, and then rename it to `entry`.
+
+    Entries that have long been unused are deleted first.
+    """
     # tempfile would make a folder that no other user of a shared cache can read.
-    work = folder.with_name(f"{folder.name}.{secrets.token_hex(8)}.partial")
-    work.mkdir(parents=True)
+    partial_folder = entry.with_name(f"{entry.name}.{secrets.token_hex(8)}.partial")
+    partial_folder.mkdir(parents=True)
     try:
-        drop_unused(folder.parent)
-        yield work
-        (work / CHECKSUMS_FILE).write_text(json.dumps(checksums(work)), "ascii")
-        if not is_whole(folder):  # else another process was quicker
-            drop(folder)
+        delete_unused_entries(entry.parent)
+        yield partial_folder
+        checksums = compute_checksums(partial_folder)
+        (partial_folder / CHECKSUMS_FILE).write_text(json.dumps(checksums), "ascii")
+        if not is_intact(entry):  # another process may have added it in the meantime
+            delete_entry(entry)
             with suppress(OSError):
-                work.rename(folder)
+                partial_folder.rename(entry)
     finally:
-        shutil.rmtree(work, ignore_errors=True)
+        shutil.rmtree(partial_folder, ignore_errors=True)
 
 
-def drop_unused(graphs: Path) -> None:
-    for folder in graphs.iterdir():
+def delete_unused_entries(cache_folder: Path) -> None:
+    """Delete the graphs that have not been used for `MAX_UNUSED_SECONDS`."""
+    for entry in cache_folder.iterdir():
         with suppress(OSError):
-            if folder.stat().st_mtime < time.time() - SECONDS_KEPT_UNUSED:
-                drop(folder)
+            if entry.stat().st_mtime < time.time() - MAX_UNUSED_SECONDS:
+                delete_entry(entry)
 
 
-def drop(folder: Path) -> None:
-    """Delete a folder only if its name and all its files show that this module wrote it."""
+def delete_entry(entry: Path) -> None:
+    """Delete a folder, but only if its name and all its files show that this module wrote it."""
     with suppress(OSError):
-        if OWN_FOLDER.fullmatch(folder.name) and not folder.is_symlink():
-            files = list(folder.iterdir())
-            if files and all(file.name in OWN_FILES and file.is_file() for file in files):
-                shutil.rmtree(folder)
+        if ENTRY_NAME_PATTERN.fullmatch(entry.name) and not entry.is_symlink():
+            files = list(entry.iterdir())
+            if files and all(file.name in ENTRY_FILES and file.is_file() for file in files):
+                shutil.rmtree(entry)

@@ -1,94 +1,132 @@
-"""An encoder of BERT's design as a graph, for one text at a time."""
+"""Build the ONNX graph of a BERT or RoBERTa encoder.
+
+The graph takes one sequence at a time, so its tensors have no batch axis and need no padding.
+"""
 
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sentorder.models.devices import usable_device
-from sentorder.models.int8.configs import ENCODER_TYPES, config_of
-from sentorder.models.int8.files import is_worth_rounding
+from sentorder.models.devices import resolve_device
 from sentorder.models.int8.graph import GraphBuilder, Value
-from sentorder.models.int8.rounding import RoundedRows, rotated, rotated_as_it_runs
+from sentorder.models.int8.pretrained import ENCODER_TYPES, config_of, is_quantizable
+from sentorder.models.int8.rounding import QuantizedActivations, rotate_array, rotate_in_graph
 from sentorder.models.weights import Weights
 
 
-def runs_in_8_bits(folder: Path, precision: str, device: str) -> bool:
-    if precision != "auto" or usable_device(device) != "cpu" or not is_worth_rounding(folder):
+def should_run_in_int8(folder: Path, precision: str, device: str) -> bool:
+    """Return whether the encoder in `folder` should run on ONNX Runtime instead of torch."""
+    if precision != "auto" or resolve_device(device) != "cpu" or not is_quantizable(folder):
         return False
     config = config_of(folder)
-    is_bert = config["model_type"] in ENCODER_TYPES and config["hidden_act"] == "gelu"
-    return is_bert and not config.get("is_decoder")
+    is_bert_like = config["model_type"] in ENCODER_TYPES and config["hidden_act"] == "gelu"
+    return is_bert_like and not config.get("is_decoder")
 
 
-class Layers:
+class LayerBuilder:
+    """A builder of float32 layers, each named as in the torch model's state dict."""
+
     def __init__(self, graph: GraphBuilder, weights: Weights) -> None:
-        self.graph, self.weights = graph, weights
+        self.graph = graph
+        self.weights = weights
 
-    def of(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+    def weight_and_bias(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
 
-    def linear(self, rows: Value, name: str, part: int = 0, parts: int = 1) -> Value:
-        weight, bias = (np.split(array, parts)[part] for array in self.of(name))
-        return rows @ weight.T + bias
+    def linear(self, inputs: Value, name: str, chunk: int = 0, chunks: int = 1) -> Value:
+        """Apply a linear layer, computing only one of `chunks` equal parts of its output."""
+        weight, bias = self.weight_and_bias(name)
+        weight = np.split(weight, chunks)[chunk]
+        bias = np.split(bias, chunks)[chunk]
+        return inputs @ weight.T + bias
 
-    def norm(self, rows: Value, name: str, epsilon: float = 1e-5) -> Value:
-        return self.graph.LayerNormalization(rows, *self.of(name), epsilon=epsilon)
+    def layer_norm(self, inputs: Value, name: str, epsilon: float = 1e-5) -> Value:
+        """Apply a LayerNorm over the last axis."""
+        return self.graph.LayerNormalization(inputs, *self.weight_and_bias(name), epsilon=epsilon)
 
 
-class Encoder(Layers):
+class EncoderBuilder(LayerBuilder):
+    """A builder of the encoder's embeddings and layers. Without `is_quantized`, all is float32."""
+
     def __init__(
-        self, graph: GraphBuilder, weights: Weights, config: dict[str, Any], is_rounded: bool = True
+        self,
+        graph: GraphBuilder,
+        weights: Weights,
+        config: dict[str, Any],
+        is_quantized: bool = True,
     ) -> None:
         super().__init__(graph, weights)
-        self.config, self.is_rounded = config, is_rounded
-        self.rounded: dict[Value, RoundedRows] = {}  # queries, keys and values share theirs
+        self.config = config
+        self.is_quantized = is_quantized
+        # The query, key and value projections have the same input, which is quantized only once.
+        self.quantized_inputs: dict[Value, QuantizedActivations] = {}
 
-    def words(self, tokens: Value) -> Value:
-        return self.graph.Gather(self.weights["embeddings.word_embeddings.weight"], tokens)
+    def word_embeddings(self, input_ids: Value) -> Value:
+        return self.graph.Gather(self.weights["embeddings.word_embeddings.weight"], input_ids)
 
-    def places(self, positions: Value, types: Value | None = None) -> Value:
-        """RoBERTa has one type, whatever its tokenizer says."""
-        graph, config = self.graph, self.config
-        first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
-        by_position = self.weights["embeddings.position_embeddings.weight"][first:]
-        by_type = self.weights["embeddings.token_type_embeddings.weight"]
-        typed = graph.Gather(by_type, graph.Min(types, len(by_type) - 1) if types else 0)
-        return graph.Gather(by_position, positions) + typed
+    def position_and_type_embeddings(
+        self, position_ids: Value, token_type_ids: Value | None = None
+    ) -> Value:
+        """Return the sum of the position and token type embeddings. Positions count from 0."""
+        graph = self.graph
+        # RoBERTa's positions start after its padding index.
+        offset = 0 if self.config["model_type"] == "bert" else self.config["pad_token_id"] + 1
+        position_table = self.weights["embeddings.position_embeddings.weight"][offset:]
+        type_table = self.weights["embeddings.token_type_embeddings.weight"]
+        # RoBERTa has only one token type, whatever its tokenizer returns.
+        type_ids = 0 if token_type_ids is None else graph.Min(token_type_ids, len(type_table) - 1)
+        type_embeddings = graph.Gather(type_table, type_ids)
+        return graph.Gather(position_table, position_ids) + type_embeddings
 
-    def __call__(self, embedded: Value, first_only: bool = False) -> Value:
-        """`first_only` spares the last layer all tokens but the first."""
-        graph, layers = self.graph, self.config["num_hidden_layers"]
-        hidden = self.norm(embedded, "embeddings.LayerNorm", self.config["layer_norm_eps"])
-        for layer in range(layers):
-            at = f"encoder.layer.{layer}"
-            wanted = graph.Gather(hidden, [0]) if first_only and layer == layers - 1 else hidden
-            queries = self.by_head(wanted, f"{at}.attention.self.query")
-            keys = self.by_head(hidden, f"{at}.attention.self.key")
-            values = self.by_head(hidden, f"{at}.attention.self.value")
-            width = self.config["hidden_size"] // self.config["num_attention_heads"]
-            attended = self.attention(queries * width**-0.5, keys, values)
-            hidden = self.output(attended, wanted, f"{at}.attention.output")
-            wide = graph.Gelu(self.product(hidden, f"{at}.intermediate.dense"))
-            hidden = self.output(wide, hidden, f"{at}.output")
-        return hidden
+    def encode(self, embeddings: Value, first_token_only: bool = False) -> Value:
+        """Return the last hidden states, of shape (tokens, hidden_size).
 
-    def by_head(self, rows: Value, name: str) -> Value:
-        heads = self.config["num_attention_heads"]
-        return self.product(rows, name).reshape(0, heads, -1).permute(1, 0, 2)
+        With `first_token_only`, the last layer computes only the first token's row.
+        """
+        hidden_states = self.layer_norm(
+            embeddings, "embeddings.LayerNorm", self.config["layer_norm_eps"]
+        )
+        layer_count = self.config["num_hidden_layers"]
+        for index in range(layer_count):
+            query_states = hidden_states
+            if first_token_only and index == layer_count - 1:
+                query_states = self.graph.Gather(hidden_states, [0])
+            hidden_states = self.layer(query_states, hidden_states, f"encoder.layer.{index}")
+        return hidden_states
 
-    def attention(self, queries: Value, keys: Value, values: Value) -> Value:
-        shares = self.graph.Softmax(queries @ keys.permute(0, 2, 1))
-        return (shares @ values).permute(1, 0, 2).reshape(0, -1)
+    def layer(self, query_states: Value, hidden_states: Value, prefix: str) -> Value:
+        """Apply one transformer layer to `query_states`, which attend to all `hidden_states`."""
+        query = self.project_to_heads(query_states, f"{prefix}.attention.self.query")
+        key = self.project_to_heads(hidden_states, f"{prefix}.attention.self.key")
+        value = self.project_to_heads(hidden_states, f"{prefix}.attention.self.value")
+        head_dim = self.config["hidden_size"] // self.config["num_attention_heads"]
+        context = self.attention(query * head_dim**-0.5, key, value)
+        attention_output = self.add_and_norm(context, query_states, f"{prefix}.attention.output")
+        intermediate = self.graph.Gelu(self.dense(attention_output, f"{prefix}.intermediate.dense"))
+        return self.add_and_norm(intermediate, attention_output, f"{prefix}.output")
 
-    def product(self, rows: Value, name: str) -> Value:
-        if not self.is_rounded:
-            return self.linear(rows, name)
-        weight, bias = self.of(name)
-        if rows not in self.rounded:
-            self.rounded[rows] = RoundedRows(rotated_as_it_runs(rows, weight.shape[1]))
-        return self.rounded[rows].times(rotated(weight)) + bias
+    def project_to_heads(self, hidden_states: Value, name: str) -> Value:
+        """Apply a query, key or value projection. The result is (heads, tokens, head_dim)."""
+        head_count = self.config["num_attention_heads"]
+        return self.dense(hidden_states, name).reshape(0, head_count, -1).permute(1, 0, 2)
 
-    def output(self, update: Value, hidden: Value, name: str) -> Value:
-        total = self.product(update, f"{name}.dense") + hidden
-        return self.norm(total, f"{name}.LayerNorm", self.config["layer_norm_eps"])
+    def attention(self, query: Value, key: Value, value: Value) -> Value:
+        """Return the heads' outputs, concatenated to (tokens, hidden_size). `query` is scaled."""
+        attention_weights = self.graph.Softmax(query @ key.permute(0, 2, 1))
+        return (attention_weights @ value).permute(1, 0, 2).reshape(0, -1)
+
+    def dense(self, inputs: Value, name: str) -> Value:
+        """Apply a linear layer, in int8 if the encoder is quantized."""
+        if not self.is_quantized:
+            return self.linear(inputs, name)
+        weight, bias = self.weight_and_bias(name)
+        if inputs not in self.quantized_inputs:
+            rotated_inputs = rotate_in_graph(inputs, weight.shape[1])
+            self.quantized_inputs[inputs] = QuantizedActivations(rotated_inputs)
+        return self.quantized_inputs[inputs].linear(rotate_array(weight)) + bias
+
+    def add_and_norm(self, inputs: Value, residual: Value, prefix: str) -> Value:
+        """Apply BERT's output block: a dense layer, the residual connection and a LayerNorm."""
+        hidden_states = self.dense(inputs, f"{prefix}.dense") + residual
+        return self.layer_norm(hidden_states, f"{prefix}.LayerNorm", self.config["layer_norm_eps"])

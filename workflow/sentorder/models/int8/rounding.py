@@ -1,7 +1,8 @@
-"""Products in 8 bits.
+"""Int8 matrix products, with a Hadamard rotation to suppress outliers.
 
-A few features of a model are many times the rest, and would take up all of an 8-bit scale.
-Rotating both sides of a product spreads each feature over a block, and leaves the product the same.
+A few features of a transformer's hidden states are many times larger than the rest, and would take
+up the whole int8 range. Rotating both the activations and the weights spreads each feature over a
+block of features. The rotation is orthogonal, so the product does not change.
 """
 
 import math
@@ -11,52 +12,70 @@ import numpy as np
 
 from sentorder.models.int8.graph import Value
 
-BLOCK = 64
-UNSIGNED_ZERO = np.uint8(128)
+HADAMARD_BLOCK_SIZE = 64
+UINT8_ZERO_POINT = np.uint8(128)
 
 
 @cache
-def rotation(width: int) -> np.ndarray:
-    """Hadamard's matrix, whose sign is the parity of the bits that row and column share."""
-    block = range(math.gcd(width, BLOCK))
-    signs = [[(-1) ** (i & j).bit_count() for j in block] for i in block]
-    return np.array(signs, np.float32) / math.sqrt(len(block))
+def hadamard_block(width: int) -> np.ndarray:
+    """Return the orthonormal Hadamard matrix that rotates each block of a row of `width` features.
+
+    Its size is the largest power of two, up to `HADAMARD_BLOCK_SIZE`, that divides `width`. It is
+    symmetric, so it is its own inverse.
+    """
+    size = math.gcd(width, HADAMARD_BLOCK_SIZE)
+    # An entry's sign is the parity of the bits that its row and column indices share.
+    signs = [[(-1) ** (i & j).bit_count() for j in range(size)] for i in range(size)]
+    return np.array(signs, np.float32) / math.sqrt(size)
 
 
-def rotated(rows: np.ndarray) -> np.ndarray:
-    matrix = rotation(rows.shape[1])
-    return (rows.reshape(-1, len(matrix)) @ matrix).reshape(rows.shape)
+def rotate_array(rows: np.ndarray) -> np.ndarray:
+    """Apply the Hadamard rotation to each row of a matrix, such as a layer's weight."""
+    block = hadamard_block(rows.shape[1])
+    return (rows.reshape(-1, len(block)) @ block).reshape(rows.shape)
 
 
-def rotated_as_it_runs(rows: Value, width: int) -> Value:
-    matrix = rotation(width)
-    return (rows.reshape(-1, len(matrix)) @ matrix).reshape(-1, width)
+def rotate_in_graph(activations: Value, width: int) -> Value:
+    """Apply the Hadamard rotation at run time, to activations of shape (tokens, width)."""
+    block = hadamard_block(width)
+    return (activations.reshape(-1, len(block)) @ block).reshape(-1, width)
 
 
-class RoundedRows:
-    """Each row has a scale of its own and all have the same zero, so no row can move another."""
+class QuantizedActivations:
+    """Activations of shape (tokens, features), quantized to 8 bits at run time.
 
-    def __init__(self, rows: Value) -> None:
-        graph = self.graph = rows.graph
-        largest = graph.Max(graph.ReduceMax(rows, [1]), graph.Neg(graph.ReduceMin(rows, [1])))
-        self.scales = largest.at_least(1e-20) / 127.0
-        zeros = graph.Expand(UNSIGNED_ZERO, graph.Shape(rows, end=1))
-        self.steps = graph.QuantizeLinear(rows, self.scales.reshape(-1), zeros, axis=0)
+    Each token has its own scale and the zero point is fixed, so no token affects another.
+    """
 
-    def times(self, weight: np.ndarray) -> Value:
-        """Return `rows @ weight.T`."""
-        largest = np.maximum(weight.max(axis=1), -weight.min(axis=1))
-        scales = np.maximum(largest / 127, np.finfo(np.float32).tiny)
-        steps = weight / scales[:, None]
-        steps, zero = np.rint(steps, out=steps).astype(np.int8), None
-        if self.graph.wants_unsigned:  # this kernel is slower, but gives the same sums
-            steps, zero = steps.view(np.uint8) ^ UNSIGNED_ZERO, UNSIGNED_ZERO
-        sums = self.graph.MatMulIntegerToFloat(
-            self.steps, steps.T, 1.0, scales, UNSIGNED_ZERO, zero
+    def __init__(self, activations: Value) -> None:
+        graph = activations.graph
+        self.graph = graph
+        maximum = graph.ReduceMax(activations, [1])
+        minimum = graph.ReduceMin(activations, [1])
+        absolute_maximum = graph.Max(maximum, graph.Neg(minimum))
+        self.scales = absolute_maximum.clamp_min(1e-20) / 127.0
+        zero_points = graph.Expand(UINT8_ZERO_POINT, graph.Shape(activations, end=1))
+        self.values = graph.QuantizeLinear(
+            activations, self.scales.reshape(-1), zero_points, axis=0
         )
-        return sums * self.scales
+
+    def linear(self, weight: np.ndarray) -> Value:
+        """Return `activations @ weight.T` in float32, quantizing each row of `weight` to 8 bits."""
+        absolute_maximum = np.maximum(weight.max(axis=1), -weight.min(axis=1))
+        weight_scales = np.maximum(absolute_maximum / 127, np.finfo(np.float32).tiny)
+        quantized = weight / weight_scales[:, None]
+        quantized = np.rint(quantized, out=quantized).astype(np.int8)
+        weight_zero_point = None
+        if self.graph.unsigned_weights:  # this kernel is slower, but gives the same sums
+            quantized = quantized.view(np.uint8) ^ UINT8_ZERO_POINT
+            weight_zero_point = UINT8_ZERO_POINT
+        product = self.graph.MatMulIntegerToFloat(
+            self.values, quantized.T, 1.0, weight_scales, UINT8_ZERO_POINT, weight_zero_point
+        )
+        return product * self.scales
 
 
-def rotated_product(rows: Value, weight: np.ndarray) -> Value:
-    """Return `rows @ weight.T`."""
-    return RoundedRows(rotated_as_it_runs(rows, weight.shape[1])).times(rotated(weight))
+def rotated_int8_linear(activations: Value, weight: np.ndarray) -> Value:
+    """Return `activations @ weight.T`, with both sides rotated and then quantized."""
+    quantized = QuantizedActivations(rotate_in_graph(activations, weight.shape[1]))
+    return quantized.linear(rotate_array(weight))

@@ -1,4 +1,4 @@
-"""Graphs, ready to run. Those of pretrained models are kept, since building one takes seconds."""
+"""Create ONNX Runtime sessions, from cached graphs where possible."""
 
 import hashlib
 import json
@@ -15,84 +15,109 @@ import numpy as np
 import onnxruntime
 from onnxruntime import InferenceSession
 
-from sentorder.models.identity import file_sha256
-from sentorder.models.int8.cache import adding, graphs_folder, is_whole
+from sentorder.models.int8.cache import add_entry, graph_cache_folder, is_intact
 from sentorder.models.int8.graph import GRAPH_FILE, GraphBuilder, Value
+from sentorder.models.weights import file_sha256
 
-BUILDERS = ("models", "scoring", "reranking/language")
-SETTING_UP = threading.Lock()
-FATAL = 4  # a lesser error is raised, so it need not be printed too
+# The packages whose code builds graphs. An edit to any of them invalidates the cache.
+BUILDER_PACKAGES = ("models", "scoring", "reranking/language")
+SETUP_LOCK = threading.Lock()
+LOG_FATAL_ONLY = 4  # other errors are raised as exceptions, so they need not be printed too
 
-Build = Callable[[GraphBuilder], Sequence[Value]]  # returns the graph's outputs
-
-
-def compiled(build: Build, made_of: Sequence[Any] = ()) -> InferenceSession:
-    """With `made_of`, which lists every file and setting that `build` reads, the graph is kept."""
-    unsigned = signed_weights_overflow()
-    return kept(build, unsigned, made_of) if made_of else for_once(build, unsigned)
+BuildFunction = Callable[[GraphBuilder], Sequence[Value]]  # returns the graph's outputs
 
 
-def for_once(build: Build, unsigned: bool) -> InferenceSession:
+def create_session(build: BuildFunction, cache_key: Sequence[Any] = ()) -> InferenceSession:
+    """Return a session that runs the graph that `build` makes.
+
+    The graph is cached only if `cache_key` is given. That must list every file (as a `Path`, whose
+    contents are hashed) and every setting that `build` reads.
+    """
+    unsigned_weights = signed_weights_overflow()
+    if cache_key:
+        return cached_session(build, unsigned_weights, cache_key)
+    return uncached_session(build, unsigned_weights)
+
+
+def uncached_session(build: BuildFunction, unsigned_weights: bool) -> InferenceSession:
+    """Build a graph in a temporary folder, and load it."""
     with TemporaryDirectory(prefix="sentorder-", ignore_cleanup_errors=True) as folder:
-        GraphBuilder(Path(folder), unsigned).write(build)
-        return session_of(Path(folder))
+        GraphBuilder(Path(folder), unsigned_weights).write(build)
+        return load_session(Path(folder))
 
 
-def kept(build: Build, unsigned: bool, made_of: Sequence[Any]) -> InferenceSession:
-    graphs = graphs_folder()
-    if not graphs:
-        return for_once(build, unsigned)
-    facts = json.dumps([code_digest(), unsigned, *made_of], default=file_sha256, sort_keys=True)
-    folder = graphs / hashlib.sha256(facts.encode()).hexdigest()[:32]
+def cached_session(
+    build: BuildFunction, unsigned_weights: bool, cache_key: Sequence[Any]
+) -> InferenceSession:
+    """Load a graph from the cache, building it first if it is missing or damaged."""
+    cache_folder = graph_cache_folder()
+    if not cache_folder:
+        return uncached_session(build, unsigned_weights)
+    full_key = [builder_code_hash(), unsigned_weights, *cache_key]
+    serialized_key = json.dumps(full_key, default=file_sha256, sort_keys=True)
+    entry = cache_folder / hashlib.sha256(serialized_key.encode()).hexdigest()[:32]
     with suppress(OSError):
-        os.utime(folder)
-    if is_whole(folder):
-        return session_of(folder)
+        os.utime(entry)  # so that it is not deleted as unused
+    if is_intact(entry):
+        return load_session(entry)
     try:
-        with adding(folder) as work:
-            GraphBuilder(work, unsigned).write(build)
-            return session_of(work)
-    except OSError:  # a home that is read-only or full
-        return for_once(build, unsigned)
+        with add_entry(entry) as folder:
+            GraphBuilder(folder, unsigned_weights).write(build)
+            return load_session(folder)
+    except OSError:  # the cache is read-only or full
+        return uncached_session(build, unsigned_weights)
 
 
 @cache
-def code_digest() -> str:
+def builder_code_hash() -> str:
+    """Return a hash of the source of `BUILDER_PACKAGES`."""
     package = Path(__file__).parents[2]
-    sources = sorted(path for name in BUILDERS for path in (package / name).rglob("*.py"))
+    sources = sorted(path for name in BUILDER_PACKAGES for path in (package / name).rglob("*.py"))
     return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
 
 
-def session_of(folder: Path) -> InferenceSession:
-    """A session has one thread, since documents share cores better than operations do."""
+def load_session(folder: Path) -> InferenceSession:
+    """Load the graph in `folder` as a single-threaded session.
+
+    Running documents in parallel uses the cores better than parallelizing each operation does.
+    """
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, FATAL
-    # Its rewriting of a graph doubles the time to load one, and makes none of ours faster.
+    options.intra_op_num_threads = 1
+    options.log_severity_level = LOG_FATAL_ONLY
+    # Graph optimization doubles the loading time, and makes none of these graphs faster.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.enable_mem_pattern = False  # shapes seldom repeat
     options.add_session_config_entry("session.use_env_allocators", "1")
-    with SETTING_UP:
-        set_up()
+    with SETUP_LOCK:
+        set_up_onnxruntime()
     providers = ["CPUExecutionProvider"]
     return InferenceSession(folder / GRAPH_FILE, options, providers, enable_fallback=False)
 
 
 @cache
-def set_up() -> None:
-    """All sessions share one pool of memory. Fresh pages would cost more than the arithmetic."""
+def set_up_onnxruntime() -> None:
+    """Turn off telemetry, and register one memory arena for all sessions. This runs once.
+
+    Without an arena, allocating fresh pages would cost more than the arithmetic.
+    """
     onnxruntime.disable_telemetry_events()  # for a program that imported it before sentorder
-    pool = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR
-    memory = onnxruntime.OrtMemoryInfo("Cpu", pool, 0, onnxruntime.OrtMemType.DEFAULT)
+    arena = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR
+    memory = onnxruntime.OrtMemoryInfo("Cpu", arena, 0, onnxruntime.OrtMemType.DEFAULT)
     onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
 
 
 @cache
 def signed_weights_overflow() -> bool:
-    """On x86 without VNNI, a sum of two products is kept in 16 bits."""
+    """Return whether products with int8 weights overflow on this CPU, by running a worst case.
 
-    def probe(graph: GraphBuilder) -> list[Value]:
-        rows, weight = graph.input("rows", np.uint8, 2), np.full((64, 16), 127, np.int8)
-        return [graph.MatMulIntegerToFloat(rows, weight, 1 / 255, 1 / 127)]
+    On x86 without VNNI instructions, the sum of two products is held in 16 bits.
+    """
 
-    (total,) = kept(probe, False, ["probe"]).run(None, {"rows": np.full((16, 64), 255, np.uint8)})
-    return not np.allclose(total, 64)
+    def build(graph: GraphBuilder) -> list[Value]:
+        activations = graph.input("activations", np.uint8, 2)
+        weight = np.full((64, 16), 127, np.int8)
+        return [graph.MatMulIntegerToFloat(activations, weight, 1 / 255, 1 / 127)]
+
+    session = cached_session(build, unsigned_weights=False, cache_key=["probe"])
+    (product,) = session.run(None, {"activations": np.full((16, 64), 255, np.uint8)})
+    return not np.allclose(product, 64)
