@@ -1,1 +1,1 @@
-"""From text to score matrices. Each scorer is a module or a folder, and a line in scorers.py."""
+"""Turn text into score matrices. Each scorer is a module or package, listed in scorers.py."""

@@ -1,21 +1,24 @@
-"""A trained scorer, from a folder or from the model hub."""
+"""Find and load a trained scorer, from a folder or from the model hub."""
 
 import re
 from importlib import import_module
 from pathlib import Path
 
 from sentorder.models.card import CARD, CARD_FILE, read_card
-from sentorder.models.hub import download, explaining_hub, hub_file
+from sentorder.models.hub import download_files, explain_hub_errors, fetch_file
 from sentorder.models.ready import READY, READY_NAME
 from sentorder.scoring.scorers import SCORERS, Scorer
 from sentorder.support.errors import InputError, explaining_memory, first_line
 
-HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(.+))?")
-CURE = "Name a folder that `sentorder train` or the workflow wrote."
+HUB_SOURCE_PATTERN = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(.+))?")  # owner/name, and a revision
+FOLDER_HINT = "Name a folder that `sentorder train` or the workflow wrote."
 
 
 def model_folder(source: str | Path) -> Path:
-    """Return the folder if there is one, else the ready model or a hub's `owner/name@revision`."""
+    """Return an ordering model's folder, downloading it if necessary.
+
+    `source` is tried as a folder, as the ready model's name, and as `owner/name@revision`.
+    """
     folder = Path(source).expanduser()
     if (folder / CARD_FILE).exists():
         return folder
@@ -23,39 +26,50 @@ def model_folder(source: str | Path) -> Path:
         return READY
     if folder.exists():
         raise InputError(
-            f"{folder} has no {CARD_FILE}, so it is half-written or no ordering model. {CURE}"
+            f"{folder} has no {CARD_FILE}, so it is incomplete or is not an ordering model. "
+            f"{FOLDER_HINT}"
         )
-    found = HUB_NAME.fullmatch(source) if isinstance(source, str) else None
-    # A mistyped path inside an existing folder is not worth a request.
-    if not found or folder.parent.is_dir():
-        raise InputError(f"The model folder {folder} does not exist. {CURE}")
-    return from_hub(*found.groups())
+    hub_match = HUB_SOURCE_PATTERN.fullmatch(source) if isinstance(source, str) else None
+    # If the parent folder exists, this is probably a mistyped path, so the hub is not asked.
+    if not hub_match or folder.parent.is_dir():
+        raise InputError(f"The model folder {folder} does not exist. {FOLDER_HINT}")
+    name, revision = hub_match.groups()
+    return fetch_ordering_model(name, revision)
+
+
+def fetch_ordering_model(name: str, revision: str | None) -> Path:
+    """Return the cached folder of an ordering model on the hub, downloading any missing files."""
+    card_path = fetch_file(name, CARD_FILE, revision)
+    folder = card_path.parent  # it is named after the commit
+    files = CARD.read_json(card_path)["files"]
+    if not all((folder / file).exists() for file in files):
+        source = f"{name}@{folder.name}"
+        with explain_hub_errors([source]):
+            download_files(source, files)
+    return folder
 
 
 def languages_of(source: str | Path | None, any_language: bool = False) -> list[str] | None:
-    """Return the languages in a model's card, so that other text is refused before it loads."""
+    """Return the languages that a model accepts, or None if there is no restriction.
+
+    Only the card is read, so text in another language can be refused before the model loads.
+    """
     if any_language:
         return None
     try:
         return read_card(model_folder(source or READY_NAME)).get("languages")
-    except InputError:  # loading will say so, after any fault in the text
+    except InputError:  # loading the model reports this later, after any error in the text
         return None
-
-
-def from_hub(name: str, revision: str | None) -> Path:
-    card = hub_file(name, CARD_FILE, revision)
-    files, source = CARD.read_json(card)["files"], f"{name}@{card.parent.name}"
-    if not all((card.parent / file).exists() for file in files):
-        with explaining_hub([source]):
-            download(source, files)
-    return card.parent
 
 
 @explaining_memory()
 def load_scorer(folder: Path, precision: str = "auto", device: str = "auto") -> Scorer:
+    """Load the scorer in a model folder, through the module that its card names."""
     name = read_card(folder)["scorer"]
     if name not in SCORERS:
-        raise InputError(f"{folder} has a '{name}' scorer, which this release lacks. Upgrade.")
+        raise InputError(
+            f"{folder} has a '{name}' scorer, which this release lacks. Upgrade sentorder."
+        )
     try:
         return import_module(SCORERS[name].module).load(folder, precision, device)
     except RuntimeError as error:

@@ -1,7 +1,9 @@
-"""The table of scorers, and what a scorer's module must define.
+"""The table of scorers, and the interface that they implement.
 
-    class Settings(Training)                           its section under `train` in params.yaml
-    def train(job: TrainingJob) -> dict                writes `job.out`; returns facts for the card
+A scorer's module must define:
+
+    class Settings(Training)                      its section under `train` in params.yaml
+    def train(job: TrainingJob) -> dict           writes `job.out`; returns entries for the card
     def load(folder, precision, device) -> Scorer
 
 Every run imports the module to read its settings, so import torch inside the two functions.
@@ -16,13 +18,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 Documents = Sequence[Sequence[str]]
-Terms = dict[str, np.ndarray]
+Terms = dict[str, np.ndarray]  # one document's score arrays, such as `precedence`, by name
 
 
 class Kind(NamedTuple):
+    """An entry in the table of scorers."""
+
     module: str
-    label: str
-    is_papers: bool = False  # BerTSP's own: it scores only pairs, and gets the paper's row names
+    label: str  # its name in reports
+    # The BerTSP paper's scorer gives only precedence, and tables use the paper's row names for it.
+    is_papers: bool = False
     is_calibrated: bool = False  # its card has a `calibration`, so `check` and `insert` can use it
 
 
@@ -34,23 +39,32 @@ SCORERS = {
 
 @dataclass(frozen=True)
 class TrainingJob:
-    out: Path  # its `resume/` outlives an interruption
-    train: Documents  # each in its right order
+    """The argument of a scorer's `train` function."""
+
+    out: Path  # the model folder to write; its subfolder `resume/` survives an interruption
+    train: Documents  # each in its gold order
     dev: Documents
-    settings: Any
-    encoder: str = ""  # that of the settings, as a folder or with its revision
-    start: Path | None = None  # a model to go on from
+    settings: Any  # an instance of the scorer's `Settings`
+    encoder: str = ""  # `settings.encoder`, resolved to a folder or to `name@commit`
+    start: Path | None = None  # a trained model to continue from
     device: str = "auto"
 
 
 class Scorer(ABC):
-    # In low precision the other documents of a batch move a score, and a CPU can do without them.
+    """A model that gives the scores from which a document's order is decoded."""
+
+    # If this is set, the orderer scores one document at a time. In low precision, the other
+    # documents of a batch change a score slightly, and a CPU gains little from batching.
     is_truer_alone = False
 
     @abstractmethod
     def score(self, documents: Documents) -> list[Terms]:
-        """Return each document's `precedence`, and any other terms of docs/architecture.md."""
+        """Return each document's terms.
+
+        `precedence[i, j]` is the log odds that sentence i comes before sentence j. The optional
+        terms are listed in docs/architecture.md.
+        """
 
     def truncated(self, document: Sequence[str]) -> list[int]:
-        """Return the sentences that are read only in part."""
+        """Return the indices of the sentences that are too long for the model to read whole."""
         return []

@@ -1,4 +1,4 @@
-"""How scorers are run."""
+"""The section `score` of params.yaml."""
 
 from typing import Literal
 
@@ -8,6 +8,8 @@ from sentorder.support.schema import Parts, SettingsModel
 
 
 class ScoreSettings(SettingsModel):
+    """Which split is scored, in what precision, and how the work is divided."""
+
     shard_documents: PositiveInt = 256
     parts: Parts = 1
     split: Literal["test", "dev"] = "test"

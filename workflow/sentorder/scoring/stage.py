@@ -1,4 +1,4 @@
-"""The score stage: a split goes through a model shard by shard, so that memory stays flat."""
+"""The score stage: run a model over a split, one shard at a time so that memory stays bounded."""
 
 from pathlib import Path
 
@@ -17,25 +17,30 @@ from sentorder.support.progress import progress
 def score_split(
     out: Path, documents: Path, model: Path, settings: ScoreSettings, part: int = 0
 ) -> None:
-    """Write one part's `scores.parquet`. Shards that an interrupted run finished are kept."""
-    loaded = load_scorer(model, settings.precision)
-    total = DOCUMENTS.open_parquet(documents).metadata.num_rows
-    rows = rows_of_part(total, settings.shard_documents, part, settings.parts)
-    batches = document_batches(documents, settings.shard_documents, rows)
+    """Write `scores.parquet` for one part of a split, reusing the shards of an interrupted run."""
+    scorer = load_scorer(model, settings.precision)
+    document_count = DOCUMENTS.open_parquet(documents).metadata.num_rows
+    rows = rows_of_part(document_count, settings.shard_documents, part, settings.parts)
+    shards = document_batches(documents, settings.shard_documents, rows)
 
-    def table_of(batch: list[Document]) -> pa.Table:
-        return scores_table(score_documents(loaded, batch))
+    def score_shard(shard: list[Document]) -> pa.Table:
+        return scores_table(score_documents(scorer, shard))
 
     with progress("Scoring", len(rows), "documents") as bar:
-        for done in write_in_shards(out / "scores.parquet", batches, table_of):
+        for done in write_in_shards(out / "scores.parquet", shards, score_shard):
             bar.update(done)
 
 
 def score_documents(scorer: Scorer, documents: list[Document]) -> list[DocumentScores]:
-    # Batch make-up moves low-precision logits, so even the batches must not follow the gold order.
+    """Score documents that are given in gold order, with their sentences in canonical order.
+
+    The makeup of a batch changes low-precision logits, so even it must not reflect the gold order.
+    """
     orders = [canonical_order(document.sentences, document.id) for document in documents]
-    shown = [[d.sentences[i] for i in order] for d, order in zip(documents, orders, strict=True)]
-    scores = checked_scores(scorer, shown)
+    shuffled = []
+    for document, order in zip(documents, orders, strict=True):
+        shuffled.append([document.sentences[i] for i in order])
+    scores = checked_scores(scorer, shuffled)
     return [
         DocumentScores(document.id, np.array(order, np.int16), terms)
         for document, order, terms in zip(documents, orders, scores, strict=True)

@@ -1,4 +1,4 @@
-"""The train stage of any scorer."""
+"""The train stage: train any scorer, and write its model card."""
 
 from importlib import import_module
 from pathlib import Path
@@ -22,11 +22,13 @@ def train_scorer(
     start: Path | None = None,
     device: str = "auto",
 ) -> None:
-    """Write the model folder `out`, from a dataset's train and dev splits."""
-    train, dev = (
-        [document.sentences for document in read_documents(splits / f"{split}.parquet")]
-        for split in ("train", "dev")
-    )
+    """Train a scorer on the train and dev files in `splits`, and write the model folder `out`.
+
+    `scorer` is a key of `SCORERS`. `encoder` is `settings.encoder`, resolved to a folder or to
+    `name@commit`. `start` is a trained model to continue from.
+    """
+    train = [document.sentences for document in read_documents(splits / "train.parquet")]
+    dev = [document.sentences for document in read_documents(splits / "dev.parquet")]
     out.mkdir(parents=True, exist_ok=True)
     job = TrainingJob(out, train, dev, settings, encoder, start, device)
     card: dict[str, Any] = {"scorer": scorer, "settings": settings.model_dump()}
@@ -35,7 +37,7 @@ def train_scorer(
     card["data"] = {"train_documents": len(train)} | card.get("data", {})
     card["languages"] = languages_in(train)
     if start:
-        earlier = read_card(start)
-        card["start"] = {key: earlier[key] for key in ("settings", "data")}
-        card["languages"] = sorted({*card["languages"], *earlier.get("languages", ())})
+        start_card = read_card(start)
+        card["start"] = {key: start_card[key] for key in ("settings", "data")}
+        card["languages"] = sorted({*card["languages"], *start_card.get("languages", ())})
     write_card(out, card)

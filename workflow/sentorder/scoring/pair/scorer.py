@@ -10,44 +10,44 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from sentorder.models.batching import token_batches
 from sentorder.models.card import verified_card
-from sentorder.models.runtime import (
-    Runtime,
-    load_network,
-    load_pretrained,
-    tokenized,
-)
-from sentorder.scoring.pair.pairs import PairReader, Pairs
+from sentorder.models.runtime import Runtime, load_network, load_pretrained, tokenize_with_lock
+from sentorder.scoring.pair.base import BasePairScorer, Pairs
 from sentorder.support.errors import explaining_memory
 
 # A CPU is fastest while a batch's activations stay in its cache.
 BATCH_TOKENS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
-# The CPU back end compiles, and keeps, a kernel for every shape that it meets.
-LENGTH_STEP = 4
+# The CPU backend compiles and keeps a kernel for every shape, so padding limits the shapes.
+PAD_TO_MULTIPLE_OF = 4
+SENTENCES_PER_TOKENIZER_CALL = 4096
 
 
-def in_full_precision(layer: Any, inputs: tuple[torch.Tensor], _: torch.Tensor) -> torch.Tensor:
-    """Redo the last layer, since logits in bf16 often tie."""
+def recompute_in_fp32(layer: Any, inputs: tuple[torch.Tensor], _: torch.Tensor) -> torch.Tensor:
+    """Recompute a linear layer's output in fp32. This is a forward hook."""
     with torch.autocast(inputs[0].device.type, enabled=False):
         return torch.nn.functional.linear(inputs[0].float(), layer.weight, layer.bias)
 
 
 @dataclass
-class PairScorer(PairReader):
+class PairScorer(BasePairScorer):
+    """A pair scorer on a sequence classifier of transformers, with the labels after and before."""
+
     model: Any
     tokenizer: Any
     max_tokens: int
     runtime: Runtime
 
     def __post_init__(self) -> None:
-        self.special_tokens = self.tokenizer.num_special_tokens_to_add(pair=True)
+        self.special_token_count = self.tokenizer.num_special_tokens_to_add(pair=True)
         self.is_truer_alone = self.runtime.device.type == "cpu"
         if self.runtime.bf16:
-            *_, last = (m for m in self.model.modules() if isinstance(m, torch.nn.Linear))
-            last.register_forward_hook(in_full_precision)
+            # Logits in bf16 often tie, so the last layer runs in fp32.
+            linear_layers = [m for m in self.model.modules() if isinstance(m, torch.nn.Linear)]
+            linear_layers[-1].register_forward_hook(recompute_in_fp32)
 
     @classmethod
     @explaining_memory()
     def load(cls, folder: Path, precision: str = "auto", device: str = "auto") -> "PairScorer":
+        """Load a trained pair scorer from its model folder."""
         card = verified_card(folder)
         runtime = Runtime.choose(precision, device)
         source = str(folder.resolve())
@@ -56,12 +56,17 @@ class PairScorer(PairReader):
         return cls(model.to(runtime.device), tokenizer, card["settings"]["max_tokens"], runtime)
 
     def token_counts(self, sentences: list[str]) -> list[int]:
-        chunks = (sentences[start : start + 4096] for start in range(0, len(sentences), 4096))
-        encoded = (tokenized(self.tokenizer, chunk, add_special_tokens=False) for chunk in chunks)
-        return [len(ids) for chunk in encoded for ids in chunk["input_ids"]]
+        """Return each sentence's length in tokens, without special tokens."""
+        counts: list[int] = []
+        for start in range(0, len(sentences), SENTENCES_PER_TOKENIZER_CALL):
+            chunk = sentences[start : start + SENTENCES_PER_TOKENIZER_CALL]
+            encoded = tokenize_with_lock(self.tokenizer, chunk, add_special_tokens=False)
+            counts.extend(map(len, encoded["input_ids"]))
+        return counts
 
     def forward(self, pairs: Pairs) -> torch.Tensor:
-        encoded = tokenized(
+        """Run one batch of pairs through the model, and return their log odds as a tensor."""
+        encoded = tokenize_with_lock(
             self.tokenizer,
             [pairs.sentences[i] for i in pairs.first],
             [pairs.sentences[i] for i in pairs.second],
@@ -70,20 +75,24 @@ class PairScorer(PairReader):
             padding=True,
             split_special_tokens=True,
         )
-        longest = len(encoded["input_ids"][0])
-        length = min(longest + -longest % LENGTH_STEP, self.max_tokens)
-        inputs = self.tokenizer.pad(
-            encoded, padding="max_length", max_length=length, return_tensors="np"
+        length = len(encoded["input_ids"][0])
+        padding = -length % PAD_TO_MULTIPLE_OF
+        padded_length = min(length + padding, self.max_tokens)
+        arrays = self.tokenizer.pad(
+            encoded, padding="max_length", max_length=padded_length, return_tensors="np"
         )
-        tensors = {k: torch.from_numpy(v).to(self.runtime.device) for k, v in inputs.items()}
+        inputs = {
+            name: torch.from_numpy(array).to(self.runtime.device) for name, array in arrays.items()
+        }
         with self.runtime.autocast():
-            logits = self.model(**tensors).logits.float()
+            logits = self.model(**inputs).logits.float()
         return logits[:, 1] - logits[:, 0]
 
     def predict(self, pairs: Pairs) -> np.ndarray:
-        lengths = np.minimum(self.lengths(pairs), self.max_tokens)
+        """Return the log odds that each pair's first sentence comes before its second."""
+        lengths = np.minimum(self.pair_lengths(pairs), self.max_tokens)
         logits = np.empty(len(pairs), np.float32)
-        # One autocast block around all batches converts each weight once.
+        # With one autocast block around all batches, each weight is converted only once.
         with torch.no_grad(), self.runtime.autocast():
             for batch in token_batches(lengths, BATCH_TOKENS[self.runtime.device.type]):
                 logits[batch] = self.forward(pairs.take(batch)).cpu().numpy()

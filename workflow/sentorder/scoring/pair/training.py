@@ -1,4 +1,4 @@
-"""How the pair scorer is trained."""
+"""Fine-tune the pair scorer, as a binary classifier of sentence pairs."""
 
 import logging
 from dataclasses import replace
@@ -13,12 +13,12 @@ from sentorder.models.runtime import (
     Runtime,
     encoder_config,
     load_network,
+    load_tokenizer,
     save_pretrained,
-    tokenizer_for,
     training_options,
 )
 from sentorder.models.training import fit
-from sentorder.scoring.pair.pairs import Pairs
+from sentorder.scoring.pair.base import Pairs
 from sentorder.scoring.pair.scorer import PairScorer
 from sentorder.scoring.scorers import Documents, TrainingJob
 from sentorder.support.errors import InputError
@@ -26,58 +26,8 @@ from sentorder.support.errors import InputError
 log = logging.getLogger(__name__)
 
 
-class PairTask:
-    def __init__(self, scorer: PairScorer, train: Documents, dev: Documents, settings: Any) -> None:
-        rng = np.random.default_rng(settings.seed)
-        self.scorer = scorer
-        self.dev = sample(one_direction(Pairs.within(dev), rng), settings.max_dev_pairs, rng)
-        pairs = Pairs.within(train)
-        self.available = len(pairs)
-        if settings.directions == "one":
-            pairs = one_direction(pairs, rng)
-        too_long = scorer.lengths(pairs) > (settings.drop_above_tokens or np.inf)
-        self.dropped = int(too_long.sum())
-        self.train = sample(pairs.take(~too_long), settings.max_pairs, rng)
-        if not len(self.train):
-            raise InputError("Every training pair is too long. Raise `drop_above_tokens`.")
-        self.lengths = scorer.lengths(self.train)
-
-    def loss(self, batch: np.ndarray) -> torch.Tensor:
-        pairs = self.train.take(batch)
-        logits = self.scorer.forward(pairs)
-        return binary_cross_entropy_with_logits(logits, labels(pairs).to(logits))
-
-    def evaluate(self) -> dict[str, float]:
-        logits, truth = torch.from_numpy(self.scorer.predict(self.dev)), labels(self.dev)
-        return {
-            "dev_loss": binary_cross_entropy_with_logits(logits, truth.float()).item(),
-            "dev_accuracy": 100 * ((logits > 0) == truth).double().mean().item(),
-        }
-
-
-def labels(pairs: Pairs) -> torch.Tensor:
-    return torch.from_numpy(pairs.first < pairs.second)
-
-
-def one_direction(pairs: Pairs, rng: np.random.Generator) -> Pairs:
-    pairs = pairs.take(pairs.first < pairs.second)
-    flip = rng.random(len(pairs)) < 0.5
-    first, second = np.where(flip, [pairs.second, pairs.first], [pairs.first, pairs.second])
-    return replace(pairs, first=first, second=second)
-
-
-def sample(pairs: Pairs, cap: int | None, rng: np.random.Generator) -> Pairs:
-    return pairs.take(rng.permutation(len(pairs))[:cap])
-
-
-def spare_unread_tokens(model: Any) -> None:
-    """A classifier reads the first token alone, so the last layer need not finish the others."""
-    if model.config.model_type in ("bert", "roberta", "xlm-roberta"):
-        ending = model.base_model.encoder.layer[-1].attention.output
-        ending.register_forward_pre_hook(lambda _, rows: tuple(each[:, :1] for each in rows))
-
-
 def fine_tune(job: TrainingJob) -> dict[str, Any]:
+    """Train a pair scorer, save it in `job.out`, and return the entries for its card."""
     settings = job.settings
     runtime = Runtime.choose(settings.precision, job.device)
     torch.manual_seed(settings.seed)
@@ -88,13 +38,85 @@ def fine_tune(job: TrainingJob) -> dict[str, Any]:
     options = training_options(runtime) | {"config": config, "ignore_mismatched_sizes": True}
     model = load_network(AutoModelForSequenceClassification, job.encoder, **options)
     model.get_input_embeddings().requires_grad_(settings.train_word_vectors)
-    spare_unread_tokens(model)
-    tokenizer = tokenizer_for(job.encoder, settings.max_tokens, "max_tokens")
+    keep_only_first_token_in_last_layer(model)
+    tokenizer = load_tokenizer(job.encoder, settings.max_tokens, "max_tokens")
     scorer = PairScorer(model.to(runtime.device), tokenizer, settings.max_tokens, runtime)
     task = PairTask(scorer, job.train, job.dev, settings)
-    log.info("Training on %d pairs; %d were too long", len(task.train), task.dropped)
-    facts = fit(model, task, settings, job.out)
+    log.info("Training on %d pairs; %d were too long", len(task.train), task.dropped_count)
+    history = fit(model, task, settings, job.out)
     save_pretrained(model, tokenizer, job.out)
-    data = {"train_pairs": len(task.train), "dropped_pairs": task.dropped}
-    data |= {"available_pairs": task.available, "dev_pairs": len(task.dev)}
-    return {"runtime": str(runtime), "data": data} | facts
+    data = {
+        "train_pairs": len(task.train),
+        "dropped_pairs": task.dropped_count,
+        "available_pairs": task.available_count,
+        "dev_pairs": len(task.dev),
+    }
+    return {"runtime": str(runtime), "data": data} | history
+
+
+class PairTask:
+    """The training and dev pairs, with the loss and the evaluation that the training loop calls."""
+
+    def __init__(self, scorer: PairScorer, train: Documents, dev: Documents, settings: Any) -> None:
+        rng = np.random.default_rng(settings.seed)
+        self.scorer = scorer
+        dev_pairs = keep_one_direction(Pairs.from_documents(dev), rng)
+        self.dev = sample_pairs(dev_pairs, settings.max_dev_pairs, rng)
+        pairs = Pairs.from_documents(train)
+        self.available_count = len(pairs)
+        if settings.directions == "one":
+            pairs = keep_one_direction(pairs, rng)
+        is_too_long = scorer.pair_lengths(pairs) > (settings.drop_above_tokens or np.inf)
+        self.dropped_count = int(is_too_long.sum())
+        self.train = sample_pairs(pairs.take(~is_too_long), settings.max_pairs, rng)
+        if not len(self.train):
+            raise InputError("Every training pair is too long. Raise `drop_above_tokens`.")
+        self.lengths = scorer.pair_lengths(self.train)
+
+    def loss(self, batch: np.ndarray) -> torch.Tensor:
+        """Return the binary cross-entropy of the training pairs with these indices."""
+        pairs = self.train.take(batch)
+        logits = self.scorer.forward(pairs)
+        return binary_cross_entropy_with_logits(logits, gold_labels(pairs).to(logits))
+
+    def evaluate(self) -> dict[str, float]:
+        """Return the loss and the accuracy, in percent, on the dev pairs."""
+        logits = torch.from_numpy(self.scorer.predict(self.dev))
+        labels = gold_labels(self.dev)
+        return {
+            "dev_loss": binary_cross_entropy_with_logits(logits, labels.float()).item(),
+            "dev_accuracy": 100 * ((logits > 0) == labels).double().mean().item(),
+        }
+
+
+def gold_labels(pairs: Pairs) -> torch.Tensor:
+    """Return whether each pair's first sentence comes first, for documents in gold order."""
+    return torch.from_numpy(pairs.first < pairs.second)
+
+
+def keep_one_direction(pairs: Pairs, rng: np.random.Generator) -> Pairs:
+    """Keep one of the two directions of each pair, chosen at random."""
+    pairs = pairs.take(pairs.first < pairs.second)
+    is_flipped = rng.random(len(pairs)) < 0.5
+    first = np.where(is_flipped, pairs.second, pairs.first)
+    second = np.where(is_flipped, pairs.first, pairs.second)
+    return replace(pairs, first=first, second=second)
+
+
+def sample_pairs(pairs: Pairs, max_pairs: int | None, rng: np.random.Generator) -> Pairs:
+    """Return at most `max_pairs` pairs, or all if that is None, in random order."""
+    return pairs.take(rng.permutation(len(pairs))[:max_pairs])
+
+
+def keep_only_first_token_in_last_layer(model: Any) -> None:
+    """Make the last layer of BERT or RoBERTa drop all tokens but the first, after its attention.
+
+    The classifier uses only that token, so this saves time and changes no gradient.
+    """
+
+    def keep_first_token(_: Any, inputs: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
+        return tuple(hidden_states[:, :1] for hidden_states in inputs)
+
+    if model.config.model_type in ("bert", "roberta", "xlm-roberta"):
+        attention_output = model.base_model.encoder.layer[-1].attention.output
+        attention_output.register_forward_pre_hook(keep_first_token)

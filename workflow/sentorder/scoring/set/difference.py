@@ -1,4 +1,8 @@
-"""A set model that is stored as its difference from a hub encoder, in 8 bits a weight."""
+"""Store a set model as a delta: the difference of its weights from the pretrained encoder's.
+
+The delta is quantized to int8, with one scale per row. The pretrained encoder is called its base.
+Stored files, settings and messages call the delta a "difference".
+"""
 
 import json
 from collections.abc import Iterable
@@ -11,31 +15,41 @@ from safetensors.numpy import save_file
 
 from sentorder.models.card import copy_model, read_card, verified_card, write_card
 from sentorder.models.hub import fetched
-from sentorder.models.identity import weights_sha256
-from sentorder.models.weights import ENCODER_FILE, Weights, encoder_part, read_weights
-from sentorder.scoring.set.design import HEAD_FILE
+from sentorder.models.weights import (
+    MODEL_FILE,
+    Weights,
+    extract_encoder_weights,
+    read_weights,
+    weights_sha256,
+)
+from sentorder.scoring.set.base import HEAD_FILE
 from sentorder.support.errors import InputError
 from sentorder.support.storage import FileFormat, writing
 from sentorder.support.workspace import building
 
-DIFFERENCE = FileFormat("difference", 1)
-DIFFERENCE_FILE = "difference.safetensors"
-SCALES = "/scales"
-
-
-def base_of(folder: Path) -> Path:
-    """Return the folder that has a model's tokenizer and configuration, and weights to start on."""
-    return next(map(fetched, hub_needs(read_card(folder))), folder)
+DELTA_FORMAT = FileFormat("difference", 1)
+DELTA_FILE = "difference.safetensors"
+SCALES_SUFFIX = "/scales"
 
 
 def hub_needs(card: dict[str, Any]) -> list[str]:
-    return [card["encoder"]] if DIFFERENCE_FILE in card["files"] else []
+    """Return the pretrained models that a scorer needs to load: a delta's base, or else none."""
+    return [card["encoder"]] if DELTA_FILE in card["files"] else []
 
 
-def read_encoder(folder: Path) -> Weights:
-    """Return an encoder's weights in 32 bits, however its folder stores them."""
-    if (folder / ENCODER_FILE).exists():
-        return encoder_part(read_weights(folder / ENCODER_FILE))
+def base_of(folder: Path) -> Path:
+    """Return the folder with a model's tokenizer, config and full encoder weights.
+
+    For a delta this is its base, which is downloaded if necessary. Otherwise it is `folder`.
+    """
+    sources = hub_needs(read_card(folder))
+    return fetched(sources[0]) if sources else folder
+
+
+def read_encoder_checkpoint(folder: Path) -> Weights:
+    """Return the float32 weights of an encoder that is saved in any format of transformers."""
+    if (folder / MODEL_FILE).exists():
+        return extract_encoder_weights(read_weights(folder / MODEL_FILE))
     from transformers import AutoModel
 
     from sentorder.models.runtime import load_network
@@ -44,60 +58,78 @@ def read_encoder(folder: Path) -> Weights:
     return {name: tensor.numpy() for name, tensor in network.state_dict().items()}
 
 
-def encoder_weights(folder: Path) -> Weights:
-    weights = read_encoder(base := base_of(folder))
-    if base != folder:
-        with safe_open(folder / DIFFERENCE_FILE, "np") as file:
-            stamp = json.loads(file.metadata()["stamp"])
-        DIFFERENCE.check(stamp, folder / DIFFERENCE_FILE)
-        if "encoder_sha256" in stamp and stamp["encoder_sha256"] != weights_sha256(base):
-            raise InputError(
-                f"{base} is no longer the encoder that {folder} is a difference from: its weights "
-                "differ. Put that one back, or train the model again."
-            )
-        changes = read_weights(folder / DIFFERENCE_FILE)
-        for name in (name for name in changes if not name.endswith(SCALES)):
-            weights[name] = weights[name] + changes[name] * changes[name + SCALES]
+def read_trained_encoder(folder: Path) -> Weights:
+    """Return a set model's fine-tuned encoder weights, adding a delta to its base if it has one."""
+    base = base_of(folder)
+    weights = read_encoder_checkpoint(base)
+    if base == folder:
+        return weights
+    with safe_open(folder / DELTA_FILE, "np") as file:
+        stamp = json.loads(file.metadata()["stamp"])
+    DELTA_FORMAT.check(stamp, folder / DELTA_FILE)
+    if "encoder_sha256" in stamp and stamp["encoder_sha256"] != weights_sha256(base):
+        raise InputError(
+            f"{base} is no longer the encoder that {folder} was trained from: its weights have "
+            "changed. Restore that encoder, or train the model again."
+        )
+    delta = read_weights(folder / DELTA_FILE)
+    for name in delta:
+        if not name.endswith(SCALES_SUFFIX):
+            weights[name] = weights[name] + delta[name] * delta[name + SCALES_SUFFIX]
     return weights
 
 
-def check_base(encoder: str, names: Iterable[str]) -> None:
-    """Refuse an encoder whose files lack some of the weights that a difference would change."""
-    stored = read_encoder(fetched(encoder))
-    if missing := [name for name in names if name not in stored and is_used(name)]:
+def check_base_has_weights(encoder: str, names: Iterable[str]) -> None:
+    """Raise an error if a pretrained encoder's files lack a weight that a delta would change."""
+    base_weights = read_encoder_checkpoint(fetched(encoder))
+    missing = [name for name in names if name not in base_weights and is_used_by_scorer(name)]
+    if missing:
         raise InputError(
             f"The files of {encoder} have no weight named {missing[0]}, so a model cannot be "
             "stored as a difference from it. Remove `as_difference`."
         )
 
 
-def is_used(name: str) -> bool:
-    """A checkpoint may lack the pooler, which the scorer does not use."""
+def is_used_by_scorer(name: str) -> bool:
+    """Return whether the scorer uses a weight. It uses no pooler, so a checkpoint may lack one."""
     return not name.startswith("pooler.")
 
 
-def save_difference(folder: Path, encoder: str, trained: Weights, head: Weights) -> None:
-    base = read_encoder(fetched(encoder))
-    stamp = DIFFERENCE.stamp | {"encoder_sha256": weights_sha256(fetched(encoder))}
-    changes = {}
-    for name, weights in trained.items():
-        if is_used(name) and (change := weights - base[name]).any():
+def save_delta(folder: Path, encoder: str, encoder_weights: Weights, head_weights: Weights) -> None:
+    """Write the delta of `encoder_weights` from the pretrained `encoder`, and the head in float16.
+
+    A tensor that training did not change is left out.
+    """
+    base = fetched(encoder)
+    base_weights = read_encoder_checkpoint(base)
+    stamp = DELTA_FORMAT.stamp | {"encoder_sha256": weights_sha256(base)}
+    delta = {}
+    for name, weight in encoder_weights.items():
+        if not is_used_by_scorer(name):
+            continue
+        change = weight - base_weights[name]
+        if change.any():
             scales = np.abs(change).max(axis=-1, keepdims=True) / 127
-            changes[name] = np.rint(change / np.where(scales, scales, 1)).astype(np.int8)
-            changes[name + SCALES] = scales
-    with writing(folder / DIFFERENCE_FILE):
-        save_file(changes, folder / DIFFERENCE_FILE, {"stamp": json.dumps(stamp)})
+            nonzero_scales = np.where(scales, scales, 1)
+            delta[name] = np.rint(change / nonzero_scales).astype(np.int8)
+            delta[name + SCALES_SUFFIX] = scales
+    with writing(folder / DELTA_FILE):
+        save_file(delta, folder / DELTA_FILE, {"stamp": json.dumps(stamp)})
+    half_precision = {name: weight.astype(np.float16) for name, weight in head_weights.items()}
     with writing(folder / HEAD_FILE):
-        save_file({name: a.astype(np.float16) for name, a in head.items()}, folder / HEAD_FILE)
+        save_file(half_precision, folder / HEAD_FILE)
 
 
-def write_difference(out: Path, model: Path, facts: dict[str, Any]) -> None:
-    """Store a set model whose encoder has a pinned revision. `facts` are added to its card."""
+def write_difference(out: Path, model: Path, card_updates: dict[str, Any]) -> None:
+    """Copy a set model to `out` as a delta, and add `card_updates` to the copy's card.
+
+    The model's encoder should have a pinned revision, since the delta is only valid with it.
+    """
     card = verified_card(model)
     with building(out, out.with_name(f".{out.name}.partial")) as folder:
-        if hub_needs(card):  # to round it again could move its bits
-            copy_model(folder, model, facts)
+        if hub_needs(card):  # already a delta, which quantizing again could change
+            copy_model(folder, model, card_updates)
         else:
-            head = read_weights(model / HEAD_FILE)
-            save_difference(folder, card["encoder"], encoder_weights(model), head)
-            write_card(folder, card | facts)
+            head_weights = read_weights(model / HEAD_FILE)
+            save_delta(folder, card["encoder"], read_trained_encoder(model), head_weights)
+            write_card(folder, card | card_updates)

@@ -1,44 +1,60 @@
-"""The set scorer on a CPU."""
+"""The set scorer in int8, on ONNX Runtime."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from sentorder.models.card import verified_card
-from sentorder.models.devices import documents_at_once
-from sentorder.models.int8.configs import config_of
-from sentorder.models.int8.files import tokenizer_of
+from sentorder.models.devices import parallel_documents
 from sentorder.models.int8.graph import GraphBuilder, Value
-from sentorder.models.int8.sessions import compiled
-from sentorder.models.weights import ENCODER_FILE, read_weights
+from sentorder.models.int8.pretrained import config_of, read_tokenizer
+from sentorder.models.int8.sessions import create_session
+from sentorder.models.weights import MODEL_FILE, read_weights
+from sentorder.scoring.set.base import (
+    EMPTY_DOCUMENT_LOGITS,
+    HEAD_FILE,
+    BaseSetScorer,
+    Logits,
+    TokenIds,
+)
 from sentorder.scoring.set.calibration import Calibration
-from sentorder.scoring.set.design import HEAD_FILE, NO_LOGITS, Logits, SetReader, Tokens
-from sentorder.scoring.set.difference import DIFFERENCE_FILE, base_of, encoder_weights
-from sentorder.scoring.set.graph import logits_of, set_network
+from sentorder.scoring.set.difference import DELTA_FILE, base_of, read_trained_encoder
+from sentorder.scoring.set.graph import build_set_graph, run_set_graph
 
 
-class Int8SetScorer(SetReader):
+class Int8SetScorer(BaseSetScorer):
+    """A set scorer that runs on the CPU, with one document per thread."""
+
     def __init__(self, folder: Path) -> None:
-        card, base = verified_card(folder), base_of(folder)
+        card = verified_card(folder)
+        base = base_of(folder)
         config = config_of(base)
 
         def build(graph: GraphBuilder) -> tuple[Value, Value]:
-            encoder, head = encoder_weights(folder), read_weights(folder / HEAD_FILE)
-            return set_network(graph, config, encoder, head)
+            encoder_weights = read_trained_encoder(folder)
+            head_weights = read_weights(folder / HEAD_FILE)
+            return build_set_graph(graph, config, encoder_weights, head_weights)
 
-        # A user's own weights are not copied to a place that they would not think of.
-        made_of = [config, base / ENCODER_FILE, folder / DIFFERENCE_FILE, folder / HEAD_FILE]
-        self.network = compiled(build, made_of if base != folder else ())
+        if base == folder:
+            # A user's own weights are not copied to a cache, where the user would not expect them.
+            self.session = create_session(build)
+        else:
+            cache_key = [config, base / MODEL_FILE, folder / DELTA_FILE, folder / HEAD_FILE]
+            self.session = create_session(build, cache_key)
         self.max_sentence_tokens = card["settings"]["max_sentence_tokens"]
         self.max_document_tokens = card["settings"]["max_document_tokens"]
         self.calibration = Calibration(**card["calibration"])
-        self.splitter = tokenizer_of(base)
+        self.tokenizer = read_tokenizer(base)
 
-    def token_ids(self, sentences: list[str]) -> Tokens:
-        return [self.splitter.encode(sentence).ids for sentence in sentences]
+    def token_ids(self, sentences: list[str]) -> TokenIds:
+        """Return each sentence's token ids, with special tokens and without truncation."""
+        return [self.tokenizer.encode(sentence).ids for sentence in sentences]
 
-    def predict(self, documents: Sequence[Tokens]) -> list[Logits]:
-        with ThreadPoolExecutor(documents_at_once()) as pool:
-            return list(
-                pool.map(lambda d: logits_of(self.network, d) if d else NO_LOGITS, documents)
-            )
+    def predict(self, documents: Sequence[TokenIds]) -> list[Logits]:
+        """Return the uncalibrated logits of each tokenized document."""
+
+        def predict_one(document: TokenIds) -> Logits:
+            return run_set_graph(self.session, document) if document else EMPTY_DOCUMENT_LOGITS
+
+        with ThreadPoolExecutor(parallel_documents()) as pool:
+            return list(pool.map(predict_one, documents))

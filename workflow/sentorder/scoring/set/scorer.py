@@ -18,27 +18,33 @@ from sentorder.models.runtime import (
     load_network,
     load_pretrained,
     save_pretrained,
-    tokenized,
+    tokenize_with_lock,
+)
+from sentorder.scoring.set.base import (
+    EMPTY_DOCUMENT_LOGITS,
+    HEAD_FILE,
+    BaseSetScorer,
+    Logits,
+    TokenIds,
 )
 from sentorder.scoring.set.calibration import Calibration
-from sentorder.scoring.set.design import (
-    HEAD_FILE,
-    NO_LOGITS,
-    Logits,
-    SetReader,
-    Tokens,
+from sentorder.scoring.set.difference import (
+    base_of,
+    hub_needs,
+    read_trained_encoder,
 )
-from sentorder.scoring.set.difference import base_of, encoder_weights, hub_needs
 from sentorder.scoring.set.network import SetNetwork
 from sentorder.support.errors import explaining_memory
 from sentorder.support.storage import unreadable, writing
 
 BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 16384}
-LENGTH_STEP = 8
+PAD_TO_MULTIPLE_OF = 8
 
 
 @dataclass
-class SetScorer(SetReader):
+class SetScorer(BaseSetScorer):
+    """A set scorer that runs a `SetNetwork` on any torch device."""
+
     network: SetNetwork
     tokenizer: Any
     max_sentence_tokens: int
@@ -52,12 +58,14 @@ class SetScorer(SetReader):
     @classmethod
     @explaining_memory()
     def load(cls, folder: Path, precision: str = "auto", device: str = "auto") -> "SetScorer":
+        """Load a trained set scorer from its model folder."""
         card = verified_card(folder)
-        runtime, source = Runtime.choose(precision, device), str(base_of(folder).resolve())
-        # A model folder must hold no pickle. The base of a difference is as it was published.
-        own = {} if hub_needs(card) else {"use_safetensors": True}
-        network = SetNetwork(load_network(AutoModel, source, dtype=torch.float32, **own))
-        load_trained(network, folder)
+        runtime = Runtime.choose(precision, device)
+        source = str(base_of(folder).resolve())
+        # No pickle is loaded from a model folder. A delta's base is loaded as it was published.
+        options = {} if hub_needs(card) else {"use_safetensors": True}
+        network = SetNetwork(load_network(AutoModel, source, dtype=torch.float32, **options))
+        load_trained_weights(network, folder)
         return cls(
             network.to(runtime.device).eval(),
             load_pretrained(AutoTokenizer, source),
@@ -68,63 +76,79 @@ class SetScorer(SetReader):
         )
 
     def save(self, folder: Path) -> None:
+        """Save the whole encoder, the tokenizer and the head."""
         save_pretrained(self.network.encoder, self.tokenizer, folder)
         with writing(folder / HEAD_FILE):
             save_file(self.network.head.state_dict(), folder / HEAD_FILE)
 
-    def token_ids(self, sentences: list[str]) -> Tokens:
-        return tokenized(self.tokenizer, sentences, split_special_tokens=True)["input_ids"]
+    def token_ids(self, sentences: list[str]) -> TokenIds:
+        """Return each sentence's token ids, with special tokens and without truncation."""
+        return tokenize_with_lock(self.tokenizer, sentences, split_special_tokens=True)["input_ids"]
 
-    def forward(self, documents: Sequence[Tokens]) -> list[tuple[torch.Tensor, torch.Tensor]]:
-        longest = int(lengths_of(documents).max())
-        inputs = np.zeros((3, len(documents), longest + -longest % LENGTH_STEP), np.int64)
-        inputs[0], inputs[2] = self.tokenizer.pad_token_id, -1
+    def forward(self, documents: Sequence[TokenIds]) -> list[tuple[torch.Tensor, torch.Tensor]]:
+        """Pad one batch of documents, and return each one's precedence and step logits."""
+        max_length = int(document_lengths(documents).max())
+        padding = -max_length % PAD_TO_MULTIPLE_OF
+        # The input ids, position ids and sentence ids are stacked, to reach the device in one copy.
+        inputs = np.zeros((3, len(documents), max_length + padding), np.int64)
+        inputs[0] = self.tokenizer.pad_token_id
+        inputs[2] = -1
         for row, document in enumerate(documents):
-            cells = [
-                (t, i, n) for n, sentence in enumerate(document) for i, t in enumerate(sentence)
+            columns = [
+                (token_id, position, sentence_id)
+                for sentence_id, sentence in enumerate(document)
+                for position, token_id in enumerate(sentence)
             ]
-            inputs[:, row, : len(cells)] = np.transpose(cells)
+            inputs[:, row, : len(columns)] = np.transpose(columns)
         with self.runtime.autocast():
             return self.network(*torch.from_numpy(inputs).to(self.runtime.device))
 
-    def batches(self, documents: Sequence[Tokens]) -> list[np.ndarray]:
-        filled = np.flatnonzero(lengths_of(documents))
-        tokens = BATCH_TOKENS[self.runtime.device.type]
-        return [filled[batch] for batch in token_batches(lengths_of(documents)[filled], tokens)]
+    def batches(self, documents: Sequence[TokenIds]) -> list[np.ndarray]:
+        """Return batches of document indices that suit the device, without empty documents."""
+        lengths = document_lengths(documents)
+        nonempty = np.flatnonzero(lengths)
+        batch_tokens = BATCH_TOKENS[self.runtime.device.type]
+        return [nonempty[batch] for batch in token_batches(lengths[nonempty], batch_tokens)]
 
-    def predict(self, documents: Sequence[Tokens]) -> list[Logits]:
-        logits = [NO_LOGITS] * len(documents)
+    def predict(self, documents: Sequence[TokenIds]) -> list[Logits]:
+        """Return the uncalibrated logits of each tokenized document."""
+        logits = [EMPTY_DOCUMENT_LOGITS] * len(documents)
 
         @torch.inference_mode()
-        def fill(batch: np.ndarray) -> None:
-            outputs = [
-                part for pair in self.forward([documents[i] for i in batch]) for part in pair
-            ]
-            # One copy for the batch, since each makes a GPU wait.
-            flat = torch.cat([part.flatten() for part in outputs]).cpu()
-            pieces = zip(flat.split([part.numel() for part in outputs]), outputs, strict=True)
-            parts = (piece.view(part.shape).numpy() for piece, part in pieces)
-            for i in batch:
-                logits[i] = next(parts), next(parts)
+        def predict_batch(batch: np.ndarray) -> None:
+            outputs = self.forward([documents[i] for i in batch])
+            arrays = copy_to_numpy([tensor for output in outputs for tensor in output])
+            for i, precedence, steps in zip(batch, arrays[::2], arrays[1::2], strict=True):
+                logits[i] = (precedence, steps)
 
-        self.runtime.map(fill, self.batches(documents))
+        self.runtime.map(predict_batch, self.batches(documents))
         return logits
 
 
-def load_trained(network: SetNetwork, folder: Path) -> None:
-    """Complete a network whose encoder came from `base_of(folder)`."""
+def copy_to_numpy(tensors: list[torch.Tensor]) -> list[np.ndarray]:
+    """Return tensors as arrays, with one copy from the device, since each copy makes a GPU wait."""
+    flat = torch.cat([tensor.flatten() for tensor in tensors]).cpu()
+    pieces = flat.split([tensor.numel() for tensor in tensors])
+    return [piece.view(tensor.shape).numpy() for piece, tensor in zip(pieces, tensors, strict=True)]
+
+
+def load_trained_weights(network: SetNetwork, folder: Path) -> None:
+    """Load a model's head, and its delta if it has one, into a network built on its base."""
     load_head(network, folder)
     if base_of(folder) != folder:
-        weights = {name: torch.from_numpy(array) for name, array in encoder_weights(folder).items()}
-        network.encoder.load_state_dict(weights, strict=False)
+        arrays = read_trained_encoder(folder)
+        tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
+        network.encoder.load_state_dict(tensors, strict=False)
 
 
 def load_head(network: SetNetwork, folder: Path) -> None:
+    """Load a model's head weights into `network`."""
     try:
         network.head.load_state_dict(load_file(folder / HEAD_FILE))
     except (OSError, SafetensorError) as error:
         raise unreadable(folder / HEAD_FILE, error) from error
 
 
-def lengths_of(documents: Sequence[Tokens]) -> np.ndarray:
+def document_lengths(documents: Sequence[TokenIds]) -> np.ndarray:
+    """Return each document's length in tokens."""
     return np.array([sum(map(len, document)) for document in documents], int)
