@@ -1,1 +1,1 @@
-"""A language model chooses among the orders that a scorer likes best."""
+"""Rerank a scorer's best orders with a language model, and with a judge of its hidden states."""

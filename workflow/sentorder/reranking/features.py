@@ -1,4 +1,4 @@
-"""What a language model makes of each of a document's orders: its fluency, and its traits."""
+"""Run a language model on several orders of a document, for their fluency and judge features."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,49 +10,69 @@ from sentorder.reranking.language.model import LanguageModel, TokenizedDocument
 
 @dataclass(frozen=True)
 class OrderFeatures:
-    """The tokens of several orders, end to end, without the lead that they share."""
+    """A language model's outputs for several orders of one document.
 
-    log_probabilities: np.ndarray
-    places: np.ndarray  # in its unit, from 1
-    starts: np.ndarray  # of each order
-    features: np.ndarray  # a row an order, which a judge weighs; no columns unless asked for
+    The per-token arrays hold all the orders end to end, each without the document's prefix.
+    """
+
+    log_probabilities: np.ndarray  # of each token
+    positions_in_unit: np.ndarray  # of each token, counted from 1
+    order_starts: np.ndarray  # the index of each order's first token
+    judge_features: np.ndarray  # (orders, features); it has no columns unless they were requested
 
     @classmethod
-    def of(
+    def compute(
         cls,
         model: LanguageModel,
-        text: TokenizedDocument,
+        document: TokenizedDocument,
         orders: Sequence[list[int]],
-        judged: bool = False,
+        with_judge_features: bool = False,
     ) -> "OrderFeatures":
-        each, features = [], []
-        found = model.read(list(map(text.in_order, orders)), with_states=judged)
-        for order, (log_probabilities, states) in zip(orders, found, strict=True):
-            each.append(log_probabilities[len(text.lead) - 1 :])
-            features.append(np.empty(0) if states is None else pool_states(states, text, order))
-        places = np.concatenate(list(map(text.places, orders)))
-        starts = np.cumsum([0, *map(len, each[:-1])])
-        return cls(np.concatenate(each), places, starts, np.array(features))
+        """Run the language model on each order, and pool its hidden states if they are needed."""
+        texts = [document.in_order(order) for order in orders]
+        outputs = model.read(texts, with_states=with_judge_features)
+        log_probabilities = []
+        judge_features = []
+        for order, output in zip(orders, outputs, strict=True):
+            # The text's first token is not predicted, so the prefix has one entry fewer.
+            log_probabilities.append(output.log_probabilities[len(document.prefix) - 1 :])
+            if output.hidden_states is None:
+                judge_features.append(np.empty(0))
+            else:
+                judge_features.append(pool_hidden_states(output.hidden_states, document, order))
+        positions = np.concatenate([document.positions_in_unit(order) for order in orders])
+        starts = np.cumsum([0, *map(len, log_probabilities[:-1])])
+        return cls(np.concatenate(log_probabilities), positions, starts, np.array(judge_features))
 
     def fluency(self, decay: float, bonus: float) -> np.ndarray:
-        """With both at 0 this is the log likelihood.
+        """Return each order's sum over tokens of (log p + bonus * p) / position**decay.
 
-        A unit's first tokens depend most on the unit before, so later ones count for less. A token
-        that its context gives away is better evidence than one that is rare in every order.
+        With both parameters at 0 this is the log likelihood. A unit's first tokens depend most on
+        the unit before, so `decay` discounts later ones. `bonus` rewards a token that its context
+        makes likely, which is better evidence than a token that is rare in every order.
         """
-        worth = self.log_probabilities + bonus * np.exp(self.log_probabilities)
-        return np.add.reduceat(worth * self.places**-decay, self.starts)
+        token_scores = self.log_probabilities + bonus * np.exp(self.log_probabilities)
+        return np.add.reduceat(token_scores * self.positions_in_unit**-decay, self.order_starts)
 
 
-def pool_states(states: np.ndarray, text: TokenizedDocument, order: list[int]) -> np.ndarray:
-    """Sum three views of each unit's states: at its opening, throughout, and at its end.
+def pool_hidden_states(
+    hidden_states: np.ndarray, document: TokenizedDocument, order: list[int]
+) -> np.ndarray:
+    """Return the judge's features for one order: 3 * width values, from (tokens, width) states.
 
-    What a unit says is in every order, so what tells orders apart is how it sits in its context.
+    Each unit is pooled in three ways: a mean weighted toward its opening, a plain mean, and its
+    last token. These are scaled by the square root of its length, and summed over the units. Every
+    order has the same units, so the sums differ only through each unit's context.
     """
-    shares, start = np.zeros((3, len(states)), np.float32), len(text.lead)
-    for size in filter(None, map(len, text.units(order))):
-        places = np.arange(1, size + 1)
-        views = np.array([1 / places, np.ones(size), places == size])
-        shares[:, start : start + size] = views / views.sum(1, keepdims=True) * size**0.5
-        start += size
-    return np.einsum("vt,ts->vs", shares, states).ravel()
+    pooling_weights = np.zeros((3, len(hidden_states)), np.float32)
+    start = len(document.prefix)
+    for unit in document.units_in_order(order):
+        length = len(unit)
+        if not length:
+            continue
+        positions = np.arange(1, length + 1)
+        weights = np.array([1 / positions, np.ones(length), positions == length])
+        normalized = weights / weights.sum(1, keepdims=True)
+        pooling_weights[:, start : start + length] = normalized * length**0.5
+        start += length
+    return np.einsum("pt,tw->pw", pooling_weights, hidden_states).ravel()

@@ -1,4 +1,8 @@
-"""The reranker's weights and the size of its shortlist, from documents of known order."""
+"""The stage that fits a reranker's config on dev documents.
+
+The weights and the fluency's parameters maximize the likelihood of the gold orders. Then `k` and
+`margin` are chosen by a grid search. Training a judge reuses that search.
+"""
 
 from collections.abc import Sequence
 from itertools import product
@@ -15,120 +19,152 @@ from sentorder.decoding.pairwise.joint import joint_terms
 from sentorder.decoding.pairwise.problem import JOINT_TERMS
 from sentorder.models.card import copy_model
 from sentorder.reranking.judge import language_model_facts
-from sentorder.reranking.language.loading import load_language_model
-from sentorder.reranking.reranker import Reranker, Shortlist
+from sentorder.reranking.language import load_language_model
+from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankerConfig, RerankSettings
+from sentorder.reranking.shortlist import Shortlist
 from sentorder.scoring.loading import load_scorer
 from sentorder.scoring.scorers import Terms
 from sentorder.scoring.scores import DocumentScores
 from sentorder.scoring.stage import score_documents
 from sentorder.support.progress import tracked
 
-# A shorter list is taken if it gets no more than this many points fewer documents right.
-TOLERANCE = 0.5
-TIME_LIMIT = 10.0
-# The fit is pulled towards these, which matters only where there are a handful of documents.
-WEIGHTS = {"scorer_weight": 1.0, "weight": 0.5}
-USUAL = WEIGHTS | {"decay": 0.2, "bonus": 2.5}
-Example = tuple[Shortlist, list[int]]  # with the right order
+SEARCH_TIME_LIMIT = 10.0  # in seconds, for listing one document's candidates
+# A shorter shortlist is preferred if its perfect match ratio (PMR) is within this many percentage
+# points of the best.
+PMR_TOLERANCE = 0.5
+# The fit is regularized toward these values, which matters only with a handful of documents.
+PRIOR_WEIGHTS = {"scorer_weight": 1.0, "weight": 0.5}
+PRIOR_FLUENCY_PARAMETERS = {"decay": 0.2, "bonus": 2.5}
+
+DevExample = tuple[Shortlist, list[int]]  # a document's shortlist, and its gold order
 
 
-def fit_reranker(out: Path, model: Path, splits: Path, choices: RerankSettings) -> None:
-    """Write a copy of `model` whose card says how to rerank."""
-    documents = read_documents(splits / "dev.parquet")[: choices.max_dev_documents]
-    scores = score_documents(load_scorer(model, choices.precision), documents)
-    language_model = load_language_model(choices.language_model, choices.precision)
-    reranker = Reranker(language_model, widest(choices))
+def fit_reranker(out: Path, model: Path, splits: Path, settings: RerankSettings) -> None:
+    """Fit a reranker on the dev split, and write a copy of `model` whose card has its config."""
+    documents = read_documents(splits / "dev.parquet")[: settings.max_dev_documents]
+    scores = score_documents(load_scorer(model, settings.precision), documents)
+    language_model = load_language_model(settings.language_model, settings.precision)
+    reranker = Reranker(language_model, largest_shortlist_config(settings))
 
-    def example_of(number: int) -> Example:
-        return example(reranker, *as_scored(documents[number], scores[number]))
+    def example_at(index: int) -> DevExample:
+        units, terms, gold_order = reranking_inputs(documents[index], scores[index])
+        return make_dev_example(reranker, units, terms, gold_order)
 
-    found = reranker.map(example_of, range(len(documents)))
-    examples = list(tracked(found, "Reranking", len(documents), "documents"))
-    settings, tried = fit(examples, choices)
-    facts = {"rerank": settings.model_dump(), "rerank_on_dev": tried}
-    copy_model(out, model, facts | language_model_facts(choices.language_model))
-
-
-def as_scored(document: Document, scored: DocumentScores) -> tuple[list[str], Terms, list[int]]:
-    """Return the units in the scorer's numbering, their terms, and the right order."""
-    given = {name: scored.terms[name] for name in JOINT_TERMS if name in scored.terms}
-    weight = float(scored.terms.get("precedence_weight", 1))
-    terms = joint_terms(expit(scored.terms["precedence"].astype(float)), weight, **given)
-    return (
-        [document.sentences[i] for i in scored.positions],
-        terms,
-        scored.positions.argsort().tolist(),
-    )
+    pending = reranker.map(example_at, range(len(documents)))
+    examples = list(tracked(pending, "Reranking", len(documents), "documents"))
+    config, trials = fit_config(examples, settings)
+    card_updates = {"rerank": config.model_dump(), "rerank_on_dev": trials}
+    copy_model(out, model, card_updates | language_model_facts(settings.language_model))
 
 
-def widest(choices: RerankSettings) -> RerankerConfig:
+def largest_shortlist_config(settings: RerankSettings) -> RerankerConfig:
+    """Return the config with the largest `k` and `margin`, whose shortlists contain all others."""
     return RerankerConfig(
-        language_model=choices.language_model,
-        k=max(choices.ks),
-        margin=max(choices.margins),
-        max_tokens=choices.max_tokens,
+        language_model=settings.language_model,
+        k=max(settings.ks),
+        margin=max(settings.margins),
+        max_tokens=settings.max_tokens,
     )
 
 
-def example(reranker: Reranker, units: Sequence[str], terms: Terms, gold: list[int]) -> Example:
-    """A list that lacks the right order is wrong under any weights, so it is not read."""
-    results = reranker.candidates(units, terms, TIME_LIMIT)
-    judged = any(r.order == gold for r in results) and reranker.weighed(units, iter(results))
-    return judged or Shortlist(results, np.zeros(len(results))), gold
+def reranking_inputs(
+    document: Document, scores: DocumentScores
+) -> tuple[list[str], Terms, list[int]]:
+    """Return a document's units, decoder terms and gold order, all in the numbering of `scores`."""
+    units = [document.sentences[i] for i in scores.positions]
+    precedence_probabilities = expit(scores.terms["precedence"].astype(float))
+    precedence_weight = float(scores.terms.get("precedence_weight", 1))
+    other_terms = {name: scores.terms[name] for name in JOINT_TERMS if name in scores.terms}
+    terms = joint_terms(precedence_probabilities, precedence_weight, **other_terms)
+    return units, terms, scores.positions.argsort().tolist()
 
 
-def fit(
-    examples: Sequence[Example], choices: RerankSettings
+def make_dev_example(
+    reranker: Reranker, units: Sequence[str], terms: Terms, gold_order: list[int]
+) -> DevExample:
+    """Return a document's shortlist with its gold order.
+
+    A shortlist that lacks the gold order is wrong under any weights, so the language model is not
+    run on it.
+    """
+    candidates = reranker.candidates(units, terms, SEARCH_TIME_LIMIT)
+    shortlist = None
+    if any(candidate.order == gold_order for candidate in candidates):
+        shortlist = reranker.weighed(units, iter(candidates))
+    if shortlist is None:
+        shortlist = Shortlist(candidates, np.zeros(len(candidates)))
+    return shortlist, gold_order
+
+
+def fit_config(
+    examples: Sequence[DevExample], settings: RerankSettings
 ) -> tuple[RerankerConfig, list[dict[str, Any]]]:
-    """Return the settings, and what each size of list did. The lists were made under `widest`."""
-    shaped = with_weights(examples, widest(choices), USUAL)
-    examples = [(shortlist.reweighed(shaped), gold) for shortlist, gold in examples]
-    return best_size(examples, shaped, choices, WEIGHTS)
+    """Fit the fluency's parameters, and then return the result of `search_shortlist_size`.
+
+    The examples must have been made under `largest_shortlist_config`.
+    """
+    prior = PRIOR_WEIGHTS | PRIOR_FLUENCY_PARAMETERS
+    config = fit_parameters(examples, largest_shortlist_config(settings), prior)
+    examples = [(shortlist.recompute_fluencies(config), gold) for shortlist, gold in examples]
+    return search_shortlist_size(examples, config, settings, PRIOR_WEIGHTS)
 
 
-def best_size(
-    examples: Sequence[Example],
-    shaped: RerankerConfig,
-    choices: RerankSettings,
-    weights: dict[str, float],
+def search_shortlist_size(
+    examples: Sequence[DevExample],
+    base_config: RerankerConfig,
+    settings: RerankSettings,
+    prior_weights: dict[str, float],
 ) -> tuple[RerankerConfig, list[dict[str, Any]]]:
-    tried, rows = [], []
-    for k, margin in product(choices.ks, choices.margins):
-        settings = shaped.model_copy(update={"k": k, "margin": margin})
-        cut = [(shortlist.cut(settings), gold) for shortlist, gold in examples]
-        tried.append(settings := with_weights(cut, settings, weights))
-        rows.append(
-            {
-                "k": k,
-                "margin": margin,
-                "orders": fmean(len(shortlist.results) for shortlist, _ in cut),
-                "pmr": 100 * fmean(each.choice(settings).order == gold for each, gold in cut),
-            }
+    """Try every `k` and `margin` of `settings`, fitting the weights in `prior_weights` for each.
+
+    Return the config with the shortest shortlists whose PMR is close to the best. Also return a row
+    for each trial, with its mean number of `orders` and its `pmr`.
+    """
+    configs = []
+    trials = []
+    for k, margin in product(settings.ks, settings.margins):
+        config = base_config.model_copy(update={"k": k, "margin": margin})
+        truncated = [(shortlist.truncate(config), gold) for shortlist, gold in examples]
+        config = fit_parameters(truncated, config, prior_weights)
+        mean_size = fmean(len(shortlist.results) for shortlist, _ in truncated)
+        is_correct = [shortlist.choice(config).order == gold for shortlist, gold in truncated]
+        configs.append(config)
+        trials.append(
+            {"k": k, "margin": margin, "orders": mean_size, "pmr": 100 * fmean(is_correct)}
         )
-    enough = max(row["pmr"] for row in rows) - TOLERANCE
-    chosen = min(range(len(rows)), key=lambda i: (rows[i]["pmr"] < enough, rows[i]["orders"]))
-    return tried[chosen], rows
+    min_pmr = max(trial["pmr"] for trial in trials) - PMR_TOLERANCE
+    acceptable = [i for i, trial in enumerate(trials) if trial["pmr"] >= min_pmr]
+    chosen = min(acceptable, key=lambda i: trials[i]["orders"])
+    return configs[chosen], trials
 
 
-def with_weights(
-    examples: Sequence[Example], settings: RerankerConfig, usual: dict[str, float]
+def fit_parameters(
+    examples: Sequence[DevExample], config: RerankerConfig, prior: dict[str, float]
 ) -> RerankerConfig:
-    """Fit the settings in `usual`, by the likelihood of the right order in lists that hold it."""
-    cases = [
-        (shortlist, rank)
-        for shortlist, gold in examples
-        for rank, result in enumerate(shortlist.results)
-        if result.order == gold
-    ]
-    start = np.array([*usual.values()])
+    """Return `config` with the fields in `prior` fitted, by the likelihood of the gold orders.
 
-    def under(values: np.ndarray) -> RerankerConfig:
-        return settings.model_copy(update=dict(zip(usual, values.tolist(), strict=True)))
+    The fit starts from the values in `prior`, and has an L2 penalty toward them. Shortlists that
+    lack their gold order are ignored.
+    """
+    gold_ranks = [
+        (shortlist, rank)
+        for shortlist, gold_order in examples
+        for rank, result in enumerate(shortlist.results)
+        if result.order == gold_order
+    ]
+    prior_values = np.array(list(prior.values()))
+
+    def config_with(values: np.ndarray) -> RerankerConfig:
+        return config.model_copy(update=dict(zip(prior, values.tolist(), strict=True)))
 
     def loss(values: np.ndarray) -> float:
-        tried = under(values)
-        odds = ((each.reweighed(tried).log_odds(tried), rank) for each, rank in cases)
-        return ((values - start) ** 2).sum() + sum(np.logaddexp.reduce(o) - o[r] for o, r in odds)
+        trial_config = config_with(values)
+        cross_entropies = []
+        for shortlist, rank in gold_ranks:
+            log_odds = shortlist.recompute_fluencies(trial_config).log_odds(trial_config)
+            cross_entropies.append(np.logaddexp.reduce(log_odds) - log_odds[rank])
+        return ((values - prior_values) ** 2).sum() + sum(cross_entropies)
 
-    return under(minimize(loss, start, bounds=[(0, 10)] * len(usual)).x)
+    solution = minimize(loss, prior_values, bounds=[(0, 10)] * len(prior))
+    return config_with(solution.x)

@@ -1,4 +1,8 @@
-"""A judge in a model's folder: a weight for each of a language model's traits."""
+"""Read and write a model's judge: the weights of a linear probe on a language model's states.
+
+A judge is valid only for the language model that it was trained on. The model card identifies that
+one by the hash of its weights.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -7,69 +11,81 @@ import numpy as np
 from safetensors.numpy import save_file
 
 from sentorder.models.card import read_card, verified_card, write_card
-from sentorder.models.hub import at_hand, fetched
-from sentorder.models.identity import is_pinned, weights_sha256
-from sentorder.models.weights import read_weights
+from sentorder.models.hub import fetched, find_on_disk, is_pinned
+from sentorder.models.weights import read_weights, weights_sha256
 from sentorder.reranking.settings import RerankerConfig
 from sentorder.support.errors import InputError
 from sentorder.support.storage import FileFormat, writing
 
-JUDGE, JUDGE_FILE = FileFormat("judge", 1), "judge.safetensors"
-LANGUAGE_MODEL_HASH = "language_model_sha256"
-FITTED_WITH_IT = {"language_model", "k", "margin", "scorer_weight", "weight", "judge_weight"}
+JUDGE_FORMAT = FileFormat("judge", 1)
+JUDGE_FILE = "judge.safetensors"
+LANGUAGE_MODEL_HASH_KEY = "language_model_sha256"
+# The fields of `RerankerConfig` that are stored with a judge, and override the card's `rerank`.
+JUDGE_CONFIG_FIELDS = {"language_model", "k", "margin", "scorer_weight", "weight", "judge_weight"}
 
 
 def stored_reranking(
-    folder: Path, asked: dict[str, Any]
+    folder: Path, overrides: dict[str, Any]
 ) -> tuple[RerankerConfig, np.ndarray | None]:
-    """Return a model's settings, and its judge if the language model is the one it learnt on."""
+    """Return a model's reranker config with `overrides`, and its judge's weights or None.
+
+    The judge, and the fields stored with it, apply only if the language model is the one that it
+    was trained on. If the card's own language model has changed on disk, raise an error.
+    """
     card = read_card(folder)
-    plain = RerankerConfig(**card.get("rerank", {}) | asked)
+    config = RerankerConfig(**card.get("rerank", {}) | overrides)
     if "judge" in card:
-        JUDGE.check(card["judge"], folder / JUDGE_FILE)
-    if not is_fitted_with(card, plain.language_model):
-        if "language_model" not in asked and LANGUAGE_MODEL_HASH in card:
+        JUDGE_FORMAT.check(card["judge"], folder / JUDGE_FILE)
+    if not is_fitted_with(card, config.language_model):
+        if "language_model" not in overrides and LANGUAGE_MODEL_HASH_KEY in card:
             raise InputError(
-                f"{plain.language_model} is no longer the language model that {folder} was fitted "
-                "with: its weights differ. Put that one back, or name one with --language-model."
+                f"{config.language_model} is no longer the language model that {folder} was fitted "
+                "with: its weights have changed. Restore it, or name one with --language-model."
             )
-        return plain, None
+        return config, None
     if "judge" not in card:
-        return plain, None
-    fitted = card["judge"]["rerank"] | {"language_model": plain.language_model}
-    return RerankerConfig(**plain.model_dump() | fitted), read_judge(folder)
+        return config, None
+    judge_fields = card["judge"]["rerank"] | {"language_model": config.language_model}
+    return RerankerConfig(**config.model_dump() | judge_fields), read_judge(folder)
 
 
 def is_fitted_with(card: dict[str, Any], language_model: str) -> bool:
-    """Say whether a language model has the weights of the one that a card's reranking is for."""
-    own = card.get("judge", card).get("rerank", {}).get("language_model")
-    recorded = card.get(LANGUAGE_MODEL_HASH)
-    if own == language_model and (is_pinned(own) or not recorded):
+    """Return whether a card's reranker was fitted with this language model, under any name.
+
+    The hashes of the weights are compared, unless the name is the card's and is pinned to a commit.
+    """
+    fitted_source = card.get("judge", card).get("rerank", {}).get("language_model")
+    fitted_hash = card.get(LANGUAGE_MODEL_HASH_KEY)
+    has_same_name = fitted_source == language_model
+    if has_same_name and (is_pinned(fitted_source) or not fitted_hash):
         return True
-    given = at_hand(language_model)
-    if not given:  # a report only describes it, and is not worth a download
-        return own == language_model
-    return recorded == weights_sha256(given)
+    folder = find_on_disk(language_model)
+    if not folder:  # a report only describes the model, and should not download it
+        return has_same_name
+    return fitted_hash == weights_sha256(folder)
 
 
 def language_model_facts(language_model: str) -> dict[str, str]:
-    """Return what a card records to know its language model again, under any name."""
-    return {LANGUAGE_MODEL_HASH: weights_sha256(fetched(language_model))}
+    """Return the card entry that identifies a language model by the hash of its weights."""
+    return {LANGUAGE_MODEL_HASH_KEY: weights_sha256(fetched(language_model))}
 
 
 def read_judge(folder: Path) -> np.ndarray:
-    verified_card(folder, only=JUDGE_FILE)  # a scorer checks the rest as it loads
+    """Return the weights of a model's judge, after checking the hash of their file."""
+    verified_card(folder, only=JUDGE_FILE)  # the scorer checks the other files as it loads
     return read_weights(folder / JUDGE_FILE)["weights"]
 
 
-def carry_judge(source: Path, folder: Path) -> None:
-    card = read_card(source)
-    if "judge" in card:
-        JUDGE.check(card["judge"], source / JUDGE_FILE)
-        add_judge(folder, read_judge(source), card["judge"])
-
-
-def add_judge(folder: Path, weights: np.ndarray, facts: dict[str, Any]) -> None:
+def add_judge(folder: Path, weights: np.ndarray, card_entry: dict[str, Any]) -> None:
+    """Write a judge's weights to a model folder, and `card_entry` under `judge` in its card."""
     with writing(folder / JUDGE_FILE):
         save_file({"weights": weights.astype(np.float32)}, folder / JUDGE_FILE)
-    write_card(folder, read_card(folder) | {"judge": JUDGE.stamp | facts})
+    write_card(folder, read_card(folder) | {"judge": JUDGE_FORMAT.stamp | card_entry})
+
+
+def carry_judge(source: Path, destination: Path) -> None:
+    """Copy the judge of the model `source`, if it has one, to the model `destination`."""
+    card = read_card(source)
+    if "judge" in card:
+        JUDGE_FORMAT.check(card["judge"], source / JUDGE_FILE)
+        add_judge(destination, read_judge(source), card["judge"])

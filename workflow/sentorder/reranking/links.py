@@ -1,6 +1,7 @@
-"""Which unit follows which, as a language model sees it, at a cost that grows as the text does.
+"""Helpers for scoring links with a language model. A link is one unit right after another.
 
-A long document's best orders are nearly all alike, so a choice among them alone mends little.
+A long document's best orders are nearly all alike, so reranking them fixes little. Scoring only the
+likely links costs time that is linear in the number of units.
 """
 
 import numpy as np
@@ -8,29 +9,41 @@ from scipy.special import log_softmax
 
 from sentorder.reranking.language.model import TokenizedDocument
 
-# All by dev documents. In a shorter one the shortlist sees as much as links would.
-FEWEST_UNITS = 6
-PREDECESSORS, OPENING_TOKENS = 8, 24
-# Of the weights that were fitted to whole orders. Any unit on the same subject raises fluency.
-FLUENCY_SHARE, VERDICT_SHARE = 0.4, 1.4
+# These constants were all chosen on dev documents.
+MIN_UNITS = 6  # in a shorter document, the shortlist gains as much as links would
+MAX_PREDECESSORS = 8  # that are tried for each unit
+MAX_OPENING_TOKENS = 24  # of the second unit of a link
+# These multiply the weights that were fitted on whole orders. Fluency counts for less, because any
+# predecessor on the same subject raises it.
+FLUENCY_WEIGHT_FACTOR = 0.4
+JUDGE_WEIGHT_FACTOR = 1.4
 
 
 def likely_links(adjacency: np.ndarray) -> np.ndarray:
-    """Mark each unit's likeliest predecessors, given what else those could be followed by."""
-    others = np.where(np.eye(len(adjacency), dtype=bool), -np.inf, adjacency)
-    ranks = (-log_softmax(others, axis=1)).argsort(0).argsort(0)
-    return ranks < min(PREDECESSORS, len(adjacency) - 1)
+    """Return a mask that is true at [i, j] if i is one of the likeliest predecessors of j.
 
-
-def after(unit: int, text: TokenizedDocument) -> TokenizedDocument:
-    """Return the text in which any unit's opening stands right after this one."""
-    openings = [tokens[:OPENING_TOKENS] for tokens in text.following]
-    return TokenizedDocument([*text.lead, *text.opening[unit]], openings, [], text.closing)
-
-
-def advantages(worth: np.ndarray, were_read: np.ndarray) -> np.ndarray:
-    """Say how much better a unit reads after each predecessor than after its average one.
-
-    So a link that was not read gains and loses nothing.
+    Each row is normalized first, so a predecessor is discounted if it has better successors.
     """
-    return np.where(were_read, worth - worth.mean(0, where=were_read), 0)
+    n = len(adjacency)
+    without_diagonal = np.where(np.eye(n, dtype=bool), -np.inf, adjacency)
+    log_probabilities = log_softmax(without_diagonal, axis=1)
+    ranks_in_column = (-log_probabilities).argsort(0).argsort(0)
+    return ranks_in_column < min(MAX_PREDECESSORS, n - 1)
+
+
+def openings_after(predecessor: int, document: TokenizedDocument) -> TokenizedDocument:
+    """Return a document whose prefix ends with `predecessor`, and whose units are cut short.
+
+    Its one-unit order `[j]` is the text of the link from `predecessor` to j.
+    """
+    prefix = [*document.prefix, *document.as_first[predecessor]]
+    openings = [tokens[:MAX_OPENING_TOKENS] for tokens in document.as_later]
+    return TokenizedDocument(prefix, openings, [], document.suffix)
+
+
+def center_link_scores(link_scores: np.ndarray, is_scored: np.ndarray) -> np.ndarray:
+    """Subtract from each link's score the mean over the scored links into the same unit.
+
+    A link that was not scored gets 0, so it neither gains nor loses.
+    """
+    return np.where(is_scored, link_scores - link_scores.mean(0, where=is_scored), 0)

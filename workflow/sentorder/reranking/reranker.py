@@ -1,4 +1,4 @@
-"""The shortlist of one document's orders, and the choice among them."""
+"""List a document's best orders, and score them with a language model and its judge."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,12 +6,10 @@ from itertools import islice
 from typing import TypeVar
 
 import numpy as np
-from scipy.special import softmax
 
 from sentorder.decoding.best_order import best_order
 from sentorder.decoding.best_orders import ranked_orders
 from sentorder.decoding.checks import deadline_of
-from sentorder.decoding.confidence import Confidence, confidence
 from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.result import Result
 from sentorder.decoding.stopping import each_in_threads, stop_if_asked
@@ -19,185 +17,197 @@ from sentorder.reranking import links
 from sentorder.reranking.features import OrderFeatures
 from sentorder.reranking.language.model import LanguageModel, TokenizedDocument
 from sentorder.reranking.settings import RerankerConfig
+from sentorder.reranking.shortlist import Shortlist
 from sentorder.scoring.scorers import Terms
 
-FeatureCache = dict[
-    tuple, OrderFeatures
-]  # the language model's answers, for a caller that may ask again
+# The language model's outputs by the token ids of its inputs, for a caller that repeats requests.
+FeatureCache = dict[tuple, OrderFeatures]
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
-class Shortlist:
-    results: list[Result]  # the scorer's best first
-    likelihoods: np.ndarray  # their fluency; zero if the language model was not asked
-    reading: OrderFeatures | None = None  # what that was worked out from
-    judge_scores: np.ndarray | None = None  # of the judge, if there is one
-
-    @property
-    def scores(self) -> np.ndarray:
-        return np.array([result.score for result in self.results])
-
-    def log_odds(self, settings: RerankerConfig) -> np.ndarray:
-        plain = settings.scorer_weight * self.scores + settings.weight * self.likelihoods
-        return (
-            plain
-            if self.judge_scores is None
-            else plain + settings.judge_weight * self.judge_scores
-        )
-
-    def reweighed(self, settings: RerankerConfig) -> "Shortlist":
-        if not self.reading:
-            return self
-        return replace(self, likelihoods=self.reading.fluency(settings.decay, settings.bonus))
-
-    def cut(self, settings: RerankerConfig) -> "Shortlist":
-        size = min(settings.k, int((self.scores >= self.scores[0] - settings.margin).sum()))
-        judge_scores = None if self.judge_scores is None else self.judge_scores[:size]
-        return Shortlist(self.results[:size], self.likelihoods[:size], None, judge_scores)
-
-    def choice(self, settings: RerankerConfig) -> Result:
-        """An order other than the scorer's best is proved best under nothing."""
-        rank = int(self.log_odds(settings).argmax())
-        chosen, cut_short = self.results[rank], any(result.timed_out for result in self.results)
-        is_proved = chosen.optimal and not rank and not cut_short
-        return Result(chosen.order, chosen.score, is_proved, None, cut_short)
-
-    def confidence(self, terms: Terms, settings: RerankerConfig, k: int = 1) -> Confidence | None:
-        """The shortlist keeps the chance that the scorer gives it, and shares it out anew."""
-        listed = [result.order for result in self.results]
-        if not (plain := confidence(**terms, k=len(listed) + k)):
-            return None
-        before = plain.probabilities[0] * np.exp(self.scores - self.scores[0])
-        after = before.sum() * softmax(self.log_odds(settings))
-        positions = plain.positions.copy()
-        for order, change in zip(listed, after - before, strict=True):
-            positions[order, range(len(order))] += change
-        others = zip(plain.orders, plain.probabilities, strict=True)
-        chances = [*zip(listed, after.tolist(), strict=True)]
-        chances += [(order, chance) for order, chance in others if order not in listed]
-        orders, best = zip(*sorted(chances, key=lambda pair: -pair[1])[:k], strict=True)
-        return Confidence(list(orders), [min(p, 1.0) for p in best], positions.clip(0, 1))
-
-
-@dataclass(frozen=True)
 class Reranker:
+    """A language model, with its reranking config and its judge if it has one.
+
+    In every method, `units` are the texts of a document's units, and `terms` are the keyword
+    arguments of `best_order` for that document.
+    """
+
     model: LanguageModel
     settings: RerankerConfig
-    judge: np.ndarray | None = None  # a weight for each trait of this language model
-
-    def linked(
-        self,
-        units: Sequence[str],
-        terms: Terms,
-        judged: FeatureCache | None = None,
-        alone: bool = False,
-    ) -> Terms:
-        """Add what the language model makes of the likeliest links to the scorer's adjacency.
-
-        A document that is ordered `alone` takes all the cores.
-        """
-        if len(units) < links.FEWEST_UNITS or "adjacency" not in terms:
-            return terms
-        text, chosen = self.model.text_of(units), links.likely_links(terms["adjacency"])
-        if max(map(len, text.opening)) + links.OPENING_TOKENS >= self.model.longest:
-            return terms
-
-        def row(unit: int) -> np.ndarray:
-            onward = sorted(np.flatnonzero(chosen[unit]).tolist(), key=text.opening.__getitem__)
-            reading = self.read(links.after(unit, text), [[each] for each in onward], judged)
-            fluency = reading.fluency(self.settings.decay, self.settings.bonus)
-            found = np.zeros(len(units))
-            found[onward] = links.FLUENCY_SHARE * self.settings.weight * fluency
-            if (judge_scores := self.judge_scores(reading)) is not None:
-                found[onward] += links.VERDICT_SHARE * self.settings.judge_weight * judge_scores
-            return found
-
-        worth, leaders = np.zeros(chosen.shape), np.flatnonzero(chosen.any(1)).tolist()
-        for unit, found in zip(leaders, (self.map if alone else map)(row, leaders), strict=True):
-            worth[unit] = found
-            stop_if_asked()
-        return {**terms, "adjacency": terms["adjacency"] + links.advantages(worth, chosen)}
+    judge: np.ndarray | None = None  # one weight for each of `OrderFeatures.judge_features`
 
     def shortlist(
         self,
         units: Sequence[str],
         terms: Terms,
         time_limit: float | None,
-        judged: FeatureCache | None = None,
+        cache: FeatureCache | None = None,
     ) -> Shortlist:
-        results = self.candidates(units, terms, time_limit)
-        return self.weighed(units, iter(results), judged) or Shortlist(results[:1], np.zeros(1))
+        """Return a document's scored candidates, or only its best order if there is no choice."""
+        candidates = self.candidates(units, terms, time_limit)
+        shortlist = self.weighed(units, iter(candidates), cache)
+        if shortlist is None:
+            return Shortlist(candidates[:1], np.zeros(1))
+        return shortlist
 
     def candidates(
         self, units: Sequence[str], terms: Terms, time_limit: float | None
     ) -> list[Result]:
+        """Return the scorer's best orders, best first, as many as the settings allow.
+
+        The best order is always included. `time_limit` applies once to finding it, and once more
+        to finding the others.
+        """
         best = best_order(**terms, time_limit=time_limit)
-        if best.timed_out or not (text := self.readable(units)):
+        if best.timed_out:
+            return [best]
+        document = self.readable(units)
+        if not document:
             return [best]
         ranked = ranked_orders(as_terms(**terms), deadline_of(time_limit), best)
-        return list(self.affordable(ranked, text)) or [best]
-
-    def readable(self, units: Sequence[str], context: str = "") -> TokenizedDocument | None:
-        if len(units) < 2:
-            return None
-        text = self.model.text_of(units, context)
-        longest = len(text.lead) + max(map(len, text.opening)) + sum(map(len, text.following))
-        return text if longest <= min(self.model.longest, self.settings.max_tokens) else None
+        candidates = list(self.affordable(ranked, document))
+        return candidates if candidates else [best]
 
     def weighed(
         self,
         units: Sequence[str],
         ranked: Iterator[Result],
-        judged: FeatureCache | None = None,
+        cache: FeatureCache | None = None,
         context: str = "",
     ) -> Shortlist | None:
-        """Take orders for as long as the settings allow. With fewer than two there is no choice."""
-        text = self.readable(units, context)
-        if not text or len(results := list(self.affordable(ranked, text))) < 2:
+        """Score as many of the `ranked` orders as the settings allow, each after `context`.
+
+        Return None if that is fewer than two, since there is then no choice to make.
+        """
+        document = self.readable(units, context)
+        if not document:
             return None
-        return self.read_all(text, results, judged)
-
-    def read_all(
-        self, text: TokenizedDocument, results: list[Result], judged: FeatureCache | None = None
-    ) -> Shortlist:
-        """Return these orders with the fluency of each, and the judge's verdict if there is one."""
-        reading = self.read(text, [result.order for result in results], judged)
-        fluency = reading.fluency(self.settings.decay, self.settings.bonus)
-        return Shortlist(results, fluency, reading, self.judge_scores(reading))
-
-    def read(
-        self, text: TokenizedDocument, orders: list[list[int]], judged: FeatureCache | None
-    ) -> OrderFeatures:
-        judged = {} if judged is None else judged
-        texts = tuple(tuple(text.in_order(order)) for order in orders)
-        if texts not in judged:
-            judged[texts] = OrderFeatures.of(self.model, text, orders, self.judge is not None)
-        return judged[texts]
-
-    def judge_scores(self, reading: OrderFeatures) -> np.ndarray | None:
-        if self.judge is None:
+        candidates = list(self.affordable(ranked, document))
+        if len(candidates) < 2:
             return None
-        return (reading.features * self.judge).sum(1, float)
+        return self.read_all(document, candidates, cache)
 
-    def narrowed(self, k: int, margin: float) -> "Reranker":
-        return replace(self, settings=self.settings.model_copy(update={"k": k, "margin": margin}))
+    def readable(self, units: Sequence[str], context: str = "") -> TokenizedDocument | None:
+        """Return the tokenized document, or None if it is too long or has fewer than two units."""
+        if len(units) < 2:
+            return None
+        document = self.model.text_of(units, context)
+        longest_first_unit = max(map(len, document.as_first))
+        length_bound = len(document.prefix) + longest_first_unit + sum(map(len, document.as_later))
+        if length_bound > min(self.model.longest, self.settings.max_tokens):
+            return None
+        return document
 
-    def affordable(self, ranked: Iterator[Result], text: TokenizedDocument) -> Iterator[Result]:
-        prefixes: dict[tuple[int, ...], int] = {}
-        floor = None
+    def affordable(self, ranked: Iterator[Result], document: TokenizedDocument) -> Iterator[Result]:
+        """Yield orders from `ranked` until `k`, `margin` or `max_tokens` would be exceeded.
+
+        Tokens are counted as in a trie: units at the start of several orders count once. Nothing
+        is taken after an order whose search timed out.
+        """
+        tokens_by_node: dict[tuple[int, ...], int] = {}  # a node is the start of some order
+        min_score = None
         for result in islice(ranked, self.settings.k):
-            floor = result.score - self.settings.margin if floor is None else floor
-            for place, unit in enumerate(result.order):
-                piece = text.following[unit] if place else [*text.lead[-1:], *text.opening[unit]]
-                prefixes[tuple(result.order[: place + 1])] = len(piece)
-            if result.score < floor or sum(prefixes.values()) > self.settings.max_tokens:
+            if min_score is None:
+                min_score = result.score - self.settings.margin
+            for position, unit in enumerate(result.order):
+                if position == 0:
+                    tokens = [*document.prefix[-1:], *document.as_first[unit]]
+                else:
+                    tokens = document.as_later[unit]
+                tokens_by_node[tuple(result.order[: position + 1])] = len(tokens)
+            if result.score < min_score or sum(tokens_by_node.values()) > self.settings.max_tokens:
                 return
             yield result
             if result.timed_out:
                 return
 
+    def read_all(
+        self,
+        document: TokenizedDocument,
+        candidates: list[Result],
+        cache: FeatureCache | None = None,
+    ) -> Shortlist:
+        """Return a shortlist of all these candidates, with their fluencies and judge scores."""
+        features = self.order_features(document, [result.order for result in candidates], cache)
+        fluencies = features.fluency(self.settings.decay, self.settings.bonus)
+        return Shortlist(candidates, fluencies, features, self.judge_scores(features))
+
+    def linked(
+        self,
+        units: Sequence[str],
+        terms: Terms,
+        cache: FeatureCache | None = None,
+        alone: bool = False,
+    ) -> Terms:
+        """Return `terms`, with the language model's scores of likely links added to `adjacency`.
+
+        The terms are unchanged for a short document, for a scorer without `adjacency`, or if a link
+        would not fit in the language model. Set `use_threads` if no other document is being ordered
+        at the same time, so that this one can use all the cores.
+        """
+        if len(units) < links.MIN_UNITS or "adjacency" not in terms:
+            return terms
+        document = self.model.text_of(units)
+        is_likely = links.likely_links(terms["adjacency"])
+        longest_link = max(map(len, document.as_first)) + links.MAX_OPENING_TOKENS
+        if longest_link >= self.model.longest:
+            return terms
+        fluency_weight = links.FLUENCY_WEIGHT_FACTOR * self.settings.weight
+        judge_weight = links.JUDGE_WEIGHT_FACTOR * self.settings.judge_weight
+
+        def score_links_from(predecessor: int) -> np.ndarray:
+            successors = np.flatnonzero(is_likely[predecessor]).tolist()
+            # Sorted by their tokens, so that the request does not depend on the units' numbering.
+            successors.sort(key=document.as_first.__getitem__)
+            openings = links.openings_after(predecessor, document)
+            features = self.order_features(openings, [[unit] for unit in successors], cache)
+            fluencies = features.fluency(self.settings.decay, self.settings.bonus)
+            row = np.zeros(len(units))
+            row[successors] = fluency_weight * fluencies
+            judge_scores = self.judge_scores(features)
+            if judge_scores is not None:
+                row[successors] += judge_weight * judge_scores
+            return row
+
+        predecessors = np.flatnonzero(is_likely.any(1)).tolist()
+        if alone:
+            rows = self.map(score_links_from, predecessors)
+        else:
+            rows = map(score_links_from, predecessors)
+        link_scores = np.zeros(is_likely.shape)
+        for predecessor, row in zip(predecessors, rows, strict=True):
+            link_scores[predecessor] = row
+            stop_if_asked()
+        adjacency = terms["adjacency"] + links.center_link_scores(link_scores, is_likely)
+        return {**terms, "adjacency": adjacency}
+
+    def order_features(
+        self, document: TokenizedDocument, orders: list[list[int]], cache: FeatureCache | None
+    ) -> OrderFeatures:
+        """Run the language model on these orders, unless `cache` has the same request."""
+        if cache is None:
+            cache = {}
+        key = tuple(tuple(document.in_order(order)) for order in orders)
+        if key not in cache:
+            cache[key] = OrderFeatures.compute(
+                self.model, document, orders, with_judge_features=self.judge is not None
+            )
+        return cache[key]
+
+    def judge_scores(self, features: OrderFeatures) -> np.ndarray | None:
+        """Return the judge's score of each order, or None if there is no judge."""
+        if self.judge is None:
+            return None
+        return (features.judge_features * self.judge).sum(1, dtype=float)
+
+    def narrowed(self, k: int, margin: float) -> "Reranker":
+        """Return a copy of this reranker with another `k` and `margin`."""
+        return replace(self, settings=self.settings.model_copy(update={"k": k, "margin": margin}))
+
     def map(self, function: Callable[[Job], Answer], jobs: Iterable[Job]) -> Iterator[Answer]:
-        threads = self.model.threads
-        return map(function, jobs) if threads == 1 else each_in_threads(function, jobs, threads)
+        """Yield `function` of each job in order, on as many threads as the language model uses."""
+        if self.model.threads == 1:
+            return map(function, jobs)
+        return each_in_threads(function, jobs, self.model.threads)

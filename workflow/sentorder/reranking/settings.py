@@ -1,4 +1,4 @@
-"""How orders are reranked, and what the workflow may choose from."""
+"""The reranker's fitted configuration, and the settings under which the workflow fits it."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -8,28 +8,31 @@ from sentorder.models.hub import absolute
 from sentorder.support.schema import SettingsModel
 
 LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
-Count = Annotated[int, Field(ge=1, le=1000)]
+ShortlistSize = Annotated[int, Field(ge=1, le=1000)]
 
 
 class RerankerConfig(SettingsModel):
-    """What a card holds under `rerank`. The defaults serve a model that has none fitted."""
+    """A model card's `rerank` entry. The defaults are for a model that has no fitted reranker."""
 
     language_model: str = LANGUAGE_MODEL
-    k: Count = 16
-    margin: PositiveFloat = 6.0  # an order that scores this far below the best is left out
+    k: ShortlistSize = 16
+    margin: PositiveFloat = 6.0  # an order that scores more than this below the best is left out
     max_tokens: PositiveInt = 1536  # in the trie of one document's orders
-    # An order's log odds are scorer_weight * its score + weight * its fluency
-    # + judge_weight * the judge's verdict.
+    # An order's log odds are
+    # scorer_weight * its score + weight * its fluency + judge_weight * its judge score.
     weight: NonNegativeFloat = 0.5
     scorer_weight: NonNegativeFloat = 1.0
     judge_weight: NonNegativeFloat = 0.0
-    decay: NonNegativeFloat = 0.0  # these two are those of `Reading.fluency`
+    # The parameters of `OrderFeatures.fluency`.
+    decay: NonNegativeFloat = 0.0
     bonus: NonNegativeFloat = 0.0
 
 
 class RerankSettings(SettingsModel):
+    """An experiment's `rerank` section: the language model, and the shortlist sizes to try."""
+
     language_model: str = Field(LANGUAGE_MODEL, min_length=1)
-    ks: tuple[Count, ...] = Field((4, 8, 16, 24), min_length=1)
+    ks: tuple[ShortlistSize, ...] = Field((4, 8, 16, 24), min_length=1)
     margins: tuple[PositiveFloat, ...] = Field((2.0, 3.0, 4.0, 6.0), min_length=1)
     max_tokens: PositiveInt = 1536
     max_dev_documents: PositiveInt = 400
@@ -37,5 +40,6 @@ class RerankSettings(SettingsModel):
 
     @classmethod
     def of_job(cls, params: dict[str, Any]) -> Self:
-        """Read a rule's params, in which a local language model has a relative path."""
-        return cls.model_validate(params | {"language_model": absolute(params["language_model"])})
+        """Read a Snakemake rule's params, making a local language model's path absolute."""
+        language_model = absolute(params["language_model"])
+        return cls.model_validate(params | {"language_model": language_model})

@@ -1,1 +1,25 @@
-"""How likely a causal language model finds each of several orders of one text."""
+"""Causal language models, which give the likelihood of several orders of one document."""
+
+from sentorder.reranking.language.model import LanguageModel
+from sentorder.support.errors import explaining_memory
+
+
+@explaining_memory()
+def load_language_model(
+    source: str, precision: str = "auto", device: str = "auto"
+) -> LanguageModel:
+    """Load a language model: in int8 where that is possible, and otherwise in torch.
+
+    `source` is a folder, or a hub name with an optional `@revision`.
+    """
+    # These are imported here, so that the package's other modules can be used without them.
+    from sentorder.models.devices import resolve_device
+    from sentorder.models.hub import fetched
+    from sentorder.reranking.language.llama import Int8Llama, is_supported_llama
+
+    folder = fetched(source)
+    if precision == "auto" and resolve_device(device) == "cpu" and is_supported_llama(folder):
+        return Int8Llama(folder)
+    from sentorder.reranking.language.torch_model import TorchLanguageModel
+
+    return TorchLanguageModel(folder, device)

@@ -1,4 +1,4 @@
-"""A causal language model on any engine, and how it is shown a document."""
+"""The interface of a causal language model, and how a document is tokenized for it."""
 
 import re
 from abc import ABC, abstractmethod
@@ -11,79 +11,104 @@ import numpy as np
 MAX_UNIT_TOKENS = 96
 MAX_CONTEXT_TOKENS = 64
 MAX_TEXT_TOKENS = 2048
-# As shares of a model's depth. The layers below these know words, and those above the next token.
-STATE_DEPTHS = (0.47, 0.57, 0.67, 0.77)
-ENDS_A_SENTENCE = re.compile(r"[.?!…:;][\W_]*$")
+# The depths at which the judge takes hidden states, as fractions of the number of layers. Lower
+# layers mostly represent words, and higher ones the next token.
+HIDDEN_STATE_DEPTHS = (0.47, 0.57, 0.67, 0.77)
+SENTENCE_END_PATTERN = re.compile(r"[.?!…:;][\W_]*$")
 
 
 @dataclass(frozen=True)
 class TokenizedDocument:
-    """A document's units as tokens: each where it opens the text, and where it follows another."""
+    """A document as token ids, from which the text of any order of its units can be assembled."""
 
-    lead: list[int]  # what stands before the units in every order
-    opening: list[list[int]]
-    following: list[list[int]]
-    closing: list[int]
+    prefix: list[int]  # the start token and any context, which come before every order
+    as_first: list[list[int]]  # each unit, as it is tokenized when it comes first
+    as_later: list[list[int]]  # each unit with the space or newline that precedes it
+    suffix: list[int]  # what ends every order
 
     def in_order(self, order: Sequence[int]) -> list[int]:
-        tokens = (token for unit in self.units(order) for token in unit)
-        return [*self.lead, *tokens, *self.closing]
+        """Return the token ids of the whole text, with the units in this order."""
+        tokens = (token for unit in self.units_in_order(order) for token in unit)
+        return [*self.prefix, *tokens, *self.suffix]
 
-    def units(self, order: Sequence[int]) -> list[list[int]]:
-        return [self.opening[order[0]], *(self.following[unit] for unit in order[1:])]
+    def units_in_order(self, order: Sequence[int]) -> list[list[int]]:
+        """Return the token ids of each unit, in this order."""
+        return [self.as_first[order[0]], *(self.as_later[unit] for unit in order[1:])]
 
-    def places(self, order: Sequence[int]) -> np.ndarray:
-        """Where each token of `in_order` after the lead stands in its unit, counted from 1."""
-        units = [*self.units(order), self.closing]
+    def positions_in_unit(self, order: Sequence[int]) -> np.ndarray:
+        """Return each token's position in its unit, from 1, for the tokens after the prefix.
+
+        The suffix counts as a unit.
+        """
+        units = [*self.units_in_order(order), self.suffix]
         return np.concatenate([np.arange(1.0, len(unit) + 1) for unit in units])
 
 
 class Read(NamedTuple):
-    """One text, with a row for each token but the last."""
+    """The output for one text. Both arrays have a row for each token but the last."""
 
     log_probabilities: np.ndarray  # of the next token
-    states: np.ndarray | None = None  # at STATE_DEPTHS, side by side; each has a mean square of 1
+    # The RMS-normalized hidden states at each of HIDDEN_STATE_DEPTHS, concatenated.
+    hidden_states: np.ndarray | None = None
 
 
-def state_layers(layers: int) -> list[int]:
-    """Return how many layers lie below each state."""
-    return [int(depth * layers) for depth in STATE_DEPTHS]
+def hidden_state_layers(layer_count: int) -> list[int]:
+    """Return the indices of the layers whose inputs are the judge's hidden states."""
+    return [int(depth * layer_count) for depth in HIDDEN_STATE_DEPTHS]
 
 
 class LanguageModel(ABC):
-    config: dict[str, Any]
-    threads = 1  # how many documents it gains from reading at once
+    """A causal language model with its tokenizer. A "text" is a list of token ids."""
+
+    config: dict[str, Any]  # with the keys of a config of transformers
+    threads = 1  # how many documents it is useful to process at once
 
     @abstractmethod
-    def token_ids(self, pieces: list[str]) -> list[list[int]]:
-        """Return no special token, whatever the text holds."""
+    def token_ids(self, strings: list[str]) -> list[list[int]]:
+        """Tokenize each string. No special token is added, or recognized in the string."""
 
     @abstractmethod
     def read(self, texts: Sequence[list[int]], with_states: bool = False) -> Iterator[Read]:
-        """One at a time, since the states of all texts would be large."""
+        """Yield the output for each text in turn, since all their hidden states would be large."""
 
     def log_probabilities(self, texts: Sequence[list[int]]) -> list[np.ndarray]:
-        return [each.log_probabilities for each in self.read(texts)]
+        """Return, for each text, the log probability of every token after the first."""
+        return [output.log_probabilities for output in self.read(texts)]
 
     def log_likelihoods(self, texts: Sequence[list[int]]) -> np.ndarray:
-        return np.array([each.sum() for each in self.log_probabilities(texts)])
+        """Return the log likelihood of each text, given its first token."""
+        return np.array([values.sum() for values in self.log_probabilities(texts)])
 
     @property
     def longest(self) -> int:
-        """The most tokens that one order may have."""
-        context = self.config.get("max_position_embeddings") or self.config.get("n_positions")
-        window = self.config.get("sliding_window")  # which the pass over a trie does not apply
-        return min(filter(None, (context, window, MAX_TEXT_TOKENS)))
+        """The maximum length of one text."""
+        positions = self.config.get("max_position_embeddings") or self.config.get("n_positions")
+        window = self.config.get("sliding_window")  # attention over a trie does not apply it
+        return min(limit for limit in (positions, window, MAX_TEXT_TOKENS) if limit)
 
     def text_of(self, units: Sequence[str], context: str = "") -> TokenizedDocument:
-        """Sentences run on as prose. Steps and headings, which have no stop, take a line each."""
+        """Tokenize a document's units, and the end of the `context` that precedes them.
+
+        Units are joined by spaces if they all end as sentences do. Otherwise, as with steps and
+        headings, each takes a line.
+        """
         units = [" ".join(unit.split()) for unit in units]
-        gap = " " if all(map(ENDS_A_SENTENCE.search, units)) else "\n"
-        newline, *ids = self.token_ids(["\n", *units, *(gap + unit for unit in units)])
-        ids = [[*s[: MAX_UNIT_TOKENS - 1], s[-1]] if len(s) > MAX_UNIT_TOKENS else s for s in ids]
-        marks = (self.config.get("bos_token_id"), self.config.get("eos_token_id"), *newline, 0)
-        start = next(mark for mark in marks if isinstance(mark, int))
-        lead = [start]
+        separator = " " if all(map(SENTENCE_END_PATTERN.search, units)) else "\n"
+        newline, *encoded = self.token_ids(["\n", *units, *(separator + unit for unit in units)])
+        encoded = [truncate_unit(ids) for ids in encoded]
+        as_first = encoded[: len(units)]
+        as_later = encoded[len(units) :]
+        # Not every model has a start token, and not every tokenizer has a token for a newline.
+        options = (self.config.get("bos_token_id"), self.config.get("eos_token_id"), *newline, 0)
+        start_token = next(token for token in options if isinstance(token, int))
+        prefix = [start_token]
         if context:
-            lead += self.token_ids([context])[0][-MAX_CONTEXT_TOKENS:] + newline
-        return TokenizedDocument(lead, ids[: len(units)], ids[len(units) :], newline or [start])
+            prefix += self.token_ids([context])[0][-MAX_CONTEXT_TOKENS:] + newline
+        return TokenizedDocument(prefix, as_first, as_later, newline or [start_token])
+
+
+def truncate_unit(ids: list[int]) -> list[int]:
+    """Truncate a unit to `MAX_UNIT_TOKENS`, keeping its last token, which is usually its period."""
+    if len(ids) <= MAX_UNIT_TOKENS:
+        return ids
+    return [*ids[: MAX_UNIT_TOKENS - 1], ids[-1]]

@@ -1,5 +1,6 @@
-"""Several texts as one sequence of tokens, in which each prefix stands once."""
+"""A trie of several texts, so that a language model processes each shared prefix only once."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -7,53 +8,83 @@ import numpy as np
 
 from sentorder.reranking.language.model import Read
 
-QUERIES_A_BLOCK = 160
+MAX_BLOCK_QUERIES = 160
 
 
 @dataclass(frozen=True)
 class Trie:
-    """Tokens stand in depth-first order. A text's last token is predicted, and never read."""
+    """A trie of token ids, whose nodes are numbered in depth-first order.
 
+    A text's last token is predicted but is never an input, so it has no node. A prediction is a
+    distinct pair of a node and a token that follows it in some text.
+    """
+
+    # One entry per node.
     tokens: np.ndarray
-    depths: np.ndarray
-    ends: np.ndarray  # the tokens below token t are t + 1 up to ends[t]
-    # Each prediction is made at one token, of another. `uses[i]` are those of text i.
-    at: np.ndarray
-    targets: np.ndarray
-    uses: list[np.ndarray]
+    depths: np.ndarray  # the node's position in its texts
+    subtree_ends: np.ndarray  # the descendants of node t are range(t + 1, subtree_ends[t])
+    # One entry per prediction.
+    prediction_nodes: np.ndarray
+    prediction_targets: np.ndarray
+    # One entry per text: the indices of its predictions, in order.
+    predictions_by_text: list[np.ndarray]
 
     @classmethod
-    def of(cls, texts: Sequence[list[int]]) -> "Trie":
+    def from_texts(cls, texts: Sequence[list[int]]) -> "Trie":
+        """Build the trie of these lists of token ids."""
         tokens: list[int] = []
         depths: list[int] = []
-        ends = np.zeros(sum(map(len, texts)), int)
-        predictions: dict[tuple[int, int], int] = {}
-        uses = [np.empty(0, int)] * len(texts)
-        branch: list[int] = []
-        for number in sorted(range(len(texts)), key=texts.__getitem__):
-            read, shared = texts[number][:-1], 0
-            while shared < min(len(branch), len(read)) and tokens[branch[shared]] == read[shared]:
+        subtree_ends = np.zeros(sum(map(len, texts)), int)
+        prediction_indices: dict[tuple[int, int], int] = {}
+        predictions_by_text = [np.empty(0, int)] * len(texts)
+        path: list[int] = []  # the nodes of the current text
+        # In sorted order, a text shares its longest prefix with the text just before it.
+        for text_index in sorted(range(len(texts)), key=texts.__getitem__):
+            inputs = texts[text_index][:-1]
+            targets = texts[text_index][1:]
+            shared = 0
+            while shared < min(len(path), len(inputs)) and tokens[path[shared]] == inputs[shared]:
                 shared += 1
-            branch[shared:] = range(len(tokens), len(tokens) + len(read) - shared)
-            tokens += read[shared:]
-            depths += range(shared, len(read))
-            ends[branch] = len(tokens)
-            steps = zip(branch, texts[number][1:], strict=True)
-            uses[number] = np.array([predictions.setdefault(s, len(predictions)) for s in steps])
-        at, targets = np.array(list(predictions)).T
-        return cls(np.array(tokens), np.array(depths), ends[: len(tokens)], at, targets, uses)
+            path[shared:] = range(len(tokens), len(tokens) + len(inputs) - shared)
+            tokens += inputs[shared:]
+            depths += range(shared, len(inputs))
+            subtree_ends[path] = len(tokens)
+            indices = [
+                prediction_indices.setdefault(prediction, len(prediction_indices))
+                for prediction in zip(path, targets, strict=True)
+            ]
+            predictions_by_text[text_index] = np.array(indices)
+        prediction_nodes, prediction_targets = np.array(list(prediction_indices)).T
+        return cls(
+            np.array(tokens),
+            np.array(depths),
+            subtree_ends[: len(tokens)],
+            prediction_nodes,
+            prediction_targets,
+            predictions_by_text,
+        )
 
-    def by_text(self, log_probabilities: np.ndarray, states: np.ndarray | None) -> Iterator[Read]:
-        """Give each text its own of the predictions' numbers, and of the tokens' states."""
-        for used in self.uses:
-            own = None if states is None else states[self.at[used]]
-            yield Read(log_probabilities[used].astype(float), own)
+    def attention_blocks(self) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
+        """Split the nodes into consecutive blocks, and yield (queries, keys, mask) for each.
 
-    def blocks(self) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-        """Yield runs of tokens, all that any of them may see, and which of that each may."""
-        # The runs are of like length, since one of a single token would be summed another way.
-        count = -(-len(self.tokens) // QUERIES_A_BLOCK)
-        for rows in np.array_split(np.arange(len(self.tokens))[:, None], count):
-            start = int(rows[0, 0])
-            seen = np.flatnonzero(self.ends[: rows[-1, 0] + 1] > start)
-            yield slice(start, start + len(rows)), seen, (seen <= rows) & (rows < self.ends[seen])
+        `queries` is the block's slice of nodes. `keys` are those nodes and all their ancestors, in
+        increasing order. `mask[i, j]` is true if key j is query i itself or one of its ancestors.
+        """
+        # The sizes are nearly equal, since a block of one token would be summed differently.
+        block_count = math.ceil(len(self.tokens) / MAX_BLOCK_QUERIES)
+        for queries in np.array_split(np.arange(len(self.tokens)), block_count):
+            start = int(queries[0])
+            stop = start + len(queries)
+            keys = np.flatnonzero(self.subtree_ends[:stop] > start)
+            mask = (keys <= queries[:, None]) & (queries[:, None] < self.subtree_ends[keys])
+            yield slice(start, stop), keys, mask
+
+    def outputs_by_text(
+        self, log_probabilities: np.ndarray, hidden_states: np.ndarray | None
+    ) -> Iterator[Read]:
+        """Yield each text's output, from per-prediction log probabilities and per-node states."""
+        for predictions in self.predictions_by_text:
+            text_states = None
+            if hidden_states is not None:
+                text_states = hidden_states[self.prediction_nodes[predictions]]
+            yield Read(log_probabilities[predictions].astype(float), text_states)

@@ -1,0 +1,165 @@
+"""Run any causal language model of transformers, in fp32 on any torch device."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn.functional import rms_norm, scaled_dot_product_attention
+from transformers import AttentionInterface, AutoModelForCausalLM, AutoTokenizer
+
+from sentorder.models.runtime import Runtime, load_network, load_pretrained, tokenize_with_lock
+from sentorder.reranking.language.model import (
+    LanguageModel,
+    Read,
+    hidden_state_layers,
+)
+from sentorder.reranking.language.trie import Trie
+from sentorder.support.errors import InputError, explaining_memory
+
+MAX_LOGIT_ROWS = 128  # computed at once, since each row is as long as the vocabulary
+# Texts with shared prefixes, for testing a model when it is loaded.
+PROBE_TEXTS = ([1, 2, 3, 4, 5, 6], [1, 2, 5, 6, 3, 4], [1, 5, 6, 2, 3, 4])
+
+
+def tree_attention(
+    module: Any,
+    query: Any,
+    key: Any,
+    value: Any,
+    attention_mask: Any,
+    *,
+    blocks: list,
+    **options: Any,
+) -> tuple[torch.Tensor, None]:
+    """Attend over a trie, as an attention function of transformers.
+
+    `blocks` are those of `Trie.attention_blocks`, and replace `attention_mask`. A token attends
+    only to its ancestors, so its cost grows with the trie's depth and not with its size.
+    """
+    attend = partial(scaled_dot_product_attention, scale=options.get("scaling"), enable_gqa=True)
+    outputs = []
+    for queries, keys, mask in blocks:
+        output = attend(
+            query[:, :, queries], key.index_select(2, keys), value.index_select(2, keys), mask
+        )
+        outputs.append(output.transpose(1, 2))
+    return torch.cat(outputs, dim=1), None
+
+
+AttentionInterface.register("sentorder_tree", tree_attention)
+
+
+def select_hidden_states(output: Any) -> np.ndarray | None:
+    """Return the judge's hidden states from a model's output, or None if it has none."""
+    if not output.hidden_states:
+        return None
+    layer_count = len(output.hidden_states) - 1
+    selected = [output.hidden_states[layer][0] for layer in hidden_state_layers(layer_count)]
+    normalized = [rms_norm(states, states.shape[1:]) for states in selected]
+    return torch.cat(normalized, dim=1).cpu().numpy()
+
+
+class TorchLanguageModel(LanguageModel):
+    """A language model that scores all texts as one trie if it can, and otherwise one by one."""
+
+    def __init__(self, folder: Path, device: str = "auto") -> None:
+        source = str(folder.resolve())
+        self.runtime = Runtime.choose("fp32", device)
+        self.model = load_network(AutoModelForCausalLM, source, dtype=torch.float32)
+        self.model.to(self.runtime.device).eval()
+        self.tokenizer = load_pretrained(AutoTokenizer, source)
+        self.config = self.model.config.get_text_config().to_dict()
+        if self.sees_future_tokens():
+            raise InputError(
+                f"{folder} is not a causal language model. Name one, such as openai-community/gpt2."
+            )
+        self.uses_tree_attention = self.try_tree_attention()
+
+    @torch.inference_mode()
+    def sees_future_tokens(self) -> bool:
+        """Return whether the first token's logits depend on later tokens.
+
+        transformers also loads a bidirectional encoder as a causal model, but it would give noise.
+        """
+        input_ids = torch.tensor(PROBE_TEXTS[:2], device=self.runtime.device)
+        first, second = self.model(input_ids).logits[:, 0]
+        return bool((first - second).abs().max() > 1e-4 * first.abs().max())
+
+    def try_tree_attention(self) -> bool:
+        """Switch to tree attention if that gives the same results, and return whether it does.
+
+        Some architectures, such as recurrent ones, cannot process a trie.
+        """
+        expected = [output.log_probabilities for output in self._score_one_by_one(PROBE_TEXTS)]
+        original_attention = self.model.config._attn_implementation
+        try:
+            self.model.set_attn_implementation("sentorder_tree")
+            actual = [output.log_probabilities for output in self._score_as_trie(PROBE_TEXTS)]
+            if np.allclose(actual, expected, rtol=1e-4, atol=1e-3):
+                return True
+        except (TypeError, ValueError, RuntimeError, AttributeError):
+            pass
+        self.model.set_attn_implementation(original_attention)
+        return False
+
+    def token_ids(self, strings: list[str]) -> list[list[int]]:
+        """Tokenize each string. No special token is added, or recognized in the string."""
+        options = {"add_special_tokens": False, "split_special_tokens": True}
+        return tokenize_with_lock(self.tokenizer, strings, **options)["input_ids"]
+
+    @explaining_memory()
+    def read(self, texts: Sequence[list[int]], with_states: bool = False) -> Iterator[Read]:
+        """Run the model on all texts, and return an iterator over their outputs."""
+        if self.uses_tree_attention:
+            return self._score_as_trie(texts, with_states)
+        return self._score_one_by_one(texts, with_states)
+
+    @torch.inference_mode()
+    def _score_as_trie(
+        self, texts: Sequence[list[int]], with_states: bool = False
+    ) -> Iterator[Read]:
+        """Score all texts in one forward pass over their trie."""
+        trie = Trie.from_texts(texts)
+        to_tensor = partial(torch.tensor, device=self.runtime.device)
+        blocks = [
+            (queries, to_tensor(keys), to_tensor(mask))
+            for queries, keys, mask in trie.attention_blocks()
+        ]
+        output = self.model.base_model(
+            input_ids=to_tensor(trie.tokens)[None],
+            position_ids=to_tensor(trie.depths)[None],
+            use_cache=False,
+            output_hidden_states=with_states,
+            blocks=blocks,
+        )
+        last_hidden_state = output.last_hidden_state[0]
+        lm_head = self.model.get_output_embeddings()
+        node_chunks = to_tensor(trie.prediction_nodes).split(MAX_LOGIT_ROWS)
+        target_chunks = to_tensor(trie.prediction_targets).split(MAX_LOGIT_ROWS)
+        chunks = [
+            target_log_probabilities(lm_head(last_hidden_state[nodes]), targets)
+            for nodes, targets in zip(node_chunks, target_chunks, strict=True)
+        ]
+        return trie.outputs_by_text(torch.cat(chunks).cpu().numpy(), select_hidden_states(output))
+
+    @torch.inference_mode()
+    def _score_one_by_one(
+        self, texts: Sequence[list[int]], with_states: bool = False
+    ) -> Iterator[Read]:
+        """Score each text in a forward pass of its own."""
+        outputs = []
+        for text in texts:
+            input_ids = torch.tensor(text, device=self.runtime.device)
+            output = self.model(input_ids[None, :-1], output_hidden_states=with_states)
+            on_device = target_log_probabilities(output.logits[0], input_ids[1:])
+            log_probabilities = on_device.cpu().numpy().astype(float)
+            outputs.append(Read(log_probabilities, select_hidden_states(output)))
+        return iter(outputs)
+
+
+def target_log_probabilities(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+    """Return the log probability of each row's target token, from (rows, vocabulary) logits."""
+    return logits.log_softmax(1).gather(1, targets[:, None])[:, 0]
