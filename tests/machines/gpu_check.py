@@ -1,8 +1,8 @@
 """Run every model on a GPU, and compare with the CPU: python gpu_check.py [DEVICE]
 
-It trains, resumes and scores both scorers, reads with a language model, and trains a judge. The
-models are small and random. It runs under the torch and transformers that it finds, and needs no
-network, Snakemake, DVC or pydantic.
+It trains, resumes and runs both scorers, runs a language model, and trains a judge. The models are
+small and randomly initialized. It uses the installed torch and transformers, and needs no network,
+Snakemake, DVC or pydantic.
 """
 
 import importlib
@@ -21,7 +21,8 @@ import numpy as np
 os.environ["HF_HUB_OFFLINE"] = "1"  # so that a model that needs the hub fails on any machine
 ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / "workflow"), str(ROOT / "tests")]
-if not importlib.util.find_spec("pydantic"):  # it only checks settings, which are given whole below
+# pydantic only validates settings and fills in defaults, and every setting is given below.
+if not importlib.util.find_spec("pydantic"):
     sys.modules["pydantic"] = MagicMock(BaseModel=object)
 
 from samples import recipes, save_tiny_encoder, save_tiny_language_model  # noqa: E402
@@ -31,26 +32,54 @@ from sentorder.reranking.judge_training import JudgeExample, fit_judge_weights  
 from sentorder.scoring.scorers import TrainingJob  # noqa: E402
 from sentorder.support.errors import InputError  # noqa: E402
 
-SHARED = {"seed": 0, "epochs": 9, "learning_rate": 3e-3, "warmup_share": 0.1, "dropout": 0.0}
-SHARED |= {"weight_decay": 0.0, "max_gradient_norm": 1.0, "train_word_vectors": True}
-SHARED |= {"evaluations": 2, "select_by": "loss", "checkpoint_steps": 25, "precision": "auto"}
-SETTINGS = {
-    "pair": {"batch_size": 32, "max_steps": 120, "directions": "both", "max_tokens": 64}
-    | dict.fromkeys(("max_pairs", "max_dev_pairs", "drop_above_tokens")),
-    "set": {"batch_size": 8, "max_steps": 60, "token_dropout": 0.1, "max_sentence_tokens": 32}
-    | {"as_difference": False}
-    | {"max_document_tokens": 256, "max_documents": None, "max_dev_documents": None},
+COMMON_SETTINGS = {
+    "seed": 0,
+    "epochs": 9,
+    "learning_rate": 3e-3,
+    "warmup_share": 0.1,
+    "dropout": 0.0,
+    "weight_decay": 0.0,
+    "max_gradient_norm": 1.0,
+    "train_word_vectors": True,
+    "evaluations": 2,
+    "select_by": "loss",
+    "checkpoint_steps": 25,
+    "precision": "auto",
 }
-TRAIN, DEV, TEST = recipes(120, 0), recipes(20, 1), recipes(40, 2)
-LEAST_RIGHT = 0.9  # of pairs, where chance is 0.5
-# How far a score may be from the CPU's, as a share of the largest. bf16 keeps 8 bits.
+SCORER_SETTINGS = {
+    "pair": {
+        "batch_size": 32,
+        "max_steps": 120,
+        "directions": "both",
+        "max_tokens": 64,
+        "max_pairs": None,
+        "max_dev_pairs": None,
+        "drop_above_tokens": None,
+    },
+    "set": {
+        "batch_size": 8,
+        "max_steps": 60,
+        "token_dropout": 0.1,
+        "max_sentence_tokens": 32,
+        "as_difference": False,
+        "max_document_tokens": 256,
+        "max_documents": None,
+        "max_dev_documents": None,
+    },
+}
+TRAIN = recipes(120, 0)
+DEV = recipes(20, 1)
+TEST = recipes(40, 2)
+MIN_PAIR_ACCURACY = 0.9  # guessing gives 0.5
+MIN_JUDGE_ACCURACY = 0.5  # of whole documents, where guessing gives 1 in 6
+# How far a score may be from the CPU's, relative to the largest score. bf16 has 8 significant bits.
 TOLERANCES = {"fp32": 1e-3, "auto": 0.1}
-STEPS_BEFORE_THE_CUT = 55  # after the second checkpoint
-LEAST_JUDGED_RIGHT = 0.5  # of documents, where chance is 1 in 6
+STEPS_BEFORE_INTERRUPTION = 55  # just after the second checkpoint
 
 
 def train(scorer, encoder, folder, device):
-    settings = SHARED | SETTINGS[scorer]
+    """Train a scorer into `folder`, and return the device and precision that it used."""
+    settings = COMMON_SETTINGS | SCORER_SETTINGS[scorer]
     folder.mkdir(exist_ok=True)
     job = TrainingJob(folder, TRAIN, DEV, SimpleNamespace(**settings), str(encoder), None, device)
     card = importlib.import_module(f"sentorder.scoring.{scorer}").train(job)
@@ -58,117 +87,139 @@ def train(scorer, encoder, folder, device):
     return card["runtime"]
 
 
-def train_in_two_parts(scorer, encoder, folder, device):
-    """Cut a training off and start it again. Return the step from which it went on."""
+def train_with_interruption(scorer, encoder, folder, device):
+    """Interrupt a training run and start it again. Return the step from which it resumed."""
     from sentorder.models import training
 
     take_step = training.take_step
     steps = []
 
-    def counted(state, *arguments):
+    def interrupt_once(state, *arguments):
         steps.append(state.step)
-        if len(steps) == STEPS_BEFORE_THE_CUT + 1:
+        if len(steps) == STEPS_BEFORE_INTERRUPTION + 1:
             raise InterruptedError
         take_step(state, *arguments)
 
-    with patch.object(training, "take_step", counted):
+    with patch.object(training, "take_step", interrupt_once):
         with suppress(InterruptedError):
             train(scorer, encoder, folder, device)
         train(scorer, encoder, folder, device)
-    return steps[STEPS_BEFORE_THE_CUT + 1]
+    return steps[STEPS_BEFORE_INTERRUPTION + 1]
 
 
 def score(scorer, folder, precision, device):
+    """Return a trained scorer's terms for each test document."""
     module = importlib.import_module(f"sentorder.scoring.{scorer}")
     return module.load(folder, precision, device).score(TEST)
 
 
-def share_right(scores):
-    pairs = (terms["precedence"] for terms in scores)
-    return np.concatenate([(p > p.T)[np.triu_indices(len(p), 1)] for p in pairs]).mean()
+def pair_accuracy(scores):
+    """Return the fraction of sentence pairs whose gold direction scores higher."""
+    is_correct = []
+    for terms in scores:
+        precedence = terms["precedence"]
+        gold_pairs = np.triu_indices(len(precedence), 1)
+        is_correct.append((precedence > precedence.T)[gold_pairs])
+    return np.concatenate(is_correct).mean()
 
 
-def distance(scores, reference):
-    ours, theirs = (
-        np.concatenate([terms[name].ravel() for terms in each for name in sorted(terms)])
-        for each in (scores, reference)
-    )
-    return np.abs(ours - theirs).max() / np.abs(theirs).max()
+def relative_error(arrays, reference_arrays):
+    """Return the largest difference between two lists of arrays, relative to the largest value."""
+    actual = np.concatenate(arrays, axis=None)
+    expected = np.concatenate(reference_arrays, axis=None)
+    return np.abs(actual - expected).max() / np.abs(expected).max()
+
+
+def term_arrays(scores):
+    """Return every term of every document, in a fixed order."""
+    return [terms[name] for terms in scores for name in sorted(terms)]
 
 
 def scorer_checks(scorer, encoder, device, work):
-    """Yield what was measured, and whether it is within its bound."""
-    for trained_on in dict.fromkeys([device, "cpu"]):
-        folder = work / f"{scorer}_{trained_on}"
-        name = f"{scorer}, trained on {train(scorer, encoder, folder, trained_on)}"
+    """Yield a description of each check of a scorer, and whether it passed."""
+    training_devices = ["cpu"] if device == "cpu" else [device, "cpu"]
+    for training_device in training_devices:
+        folder = work / f"{scorer}_{training_device}"
+        runtime = train(scorer, encoder, folder, training_device)
+        name = f"{scorer}, trained on {runtime}"
         reference = score(scorer, folder, "fp32", "cpu")
-        right = share_right(reference)
-        yield f"{name}: {right:.1%} of pairs are right", right >= LEAST_RIGHT
+        accuracy = pair_accuracy(reference)
+        yield f"{name}: {accuracy:.1%} of pairs are right", accuracy >= MIN_PAIR_ACCURACY
         for precision, tolerance in TOLERANCES.items():
-            off = distance(score(scorer, folder, precision, device), reference)
-            yield f"{name}, scored on {device}, {precision}: off by {off:.1e}", off <= tolerance
-    step = train_in_two_parts(scorer, encoder, work / f"{scorer}_resumed", device)
+            scores = score(scorer, folder, precision, device)
+            error = relative_error(term_arrays(scores), term_arrays(reference))
+            yield f"{name}, scored on {device}, {precision}: off by {error:.1e}", error <= tolerance
+    step = train_with_interruption(scorer, encoder, work / f"{scorer}_resumed", device)
     resumed = score(scorer, work / f"{scorer}_resumed", "fp32", "cpu")
-    off = distance(resumed, score(scorer, work / f"{scorer}_{device}", "fp32", "cpu"))
-    # A GPU does not add in a fixed order, so two trainings there never agree to the last bit.
-    is_sound = step == 2 * SHARED["checkpoint_steps"] and off <= TOLERANCES["auto"]
-    yield f"{scorer}, resumed on {device} from step {step}: off by {off:.1e}", is_sound
+    uninterrupted = score(scorer, work / f"{scorer}_{device}", "fp32", "cpu")
+    error = relative_error(term_arrays(resumed), term_arrays(uninterrupted))
+    # A GPU does not add in a fixed order, so two training runs there never agree to the last bit.
+    passed = step == 2 * COMMON_SETTINGS["checkpoint_steps"] and error <= TOLERANCES["auto"]
+    yield f"{scorer}, resumed on {device} from step {step}: off by {error:.1e}", passed
 
 
-def read_all_orders(model, documents):
-    """Return how a language model reads each order of each document. The right one is first."""
-    orders = list(map(list, permutations(range(3))))
+def features_of_all_orders(model, documents):
+    """Return the features of all six orders of each three-unit document, gold order first."""
+    orders = [list(order) for order in permutations(range(3))]
+    tokenized = [model.text_of(units) for units in documents]
     return [
-        OrderFeatures.of(model, model.text_of(units), orders, judged=True) for units in documents
+        OrderFeatures.compute(model, document, orders, with_judge_features=True)
+        for document in tokenized
     ]
 
 
 def reranker_checks(device, work):
-    from sentorder.reranking.language.in_torch import TorchLanguageModel
+    """Yield a description of each check of a language model and a judge, and whether it passed."""
+    from sentorder.reranking.language.torch_model import TorchLanguageModel
 
-    # It is untrained, so fluency says nothing, and a judge must learn from its states.
+    # The model is untrained, so its fluency is useless, and a judge must learn from its states.
     folder = save_tiny_language_model(work / "language", num_hidden_layers=4)
     model = TorchLanguageModel(folder, device)
-    yield f"the language model reads a trie in one pass on {device}", model.reads_tries
-    tested = recipes(40, 3, sizes=[3])
-    found = read_all_orders(model, tested)
-    reference = read_all_orders(TorchLanguageModel(folder, "cpu"), tested)
-    for name in ("log_probabilities", "traits"):
-        off = distance(*([{name: getattr(r, name)} for r in each] for each in (found, reference)))
-        yield (
-            f"the language model's {name} on {device}: off by {off:.1e}",
-            off <= TOLERANCES["fp32"],
-        )
-    readings = read_all_orders(model, recipes(200, 4, sizes=[3]))
-    judge = fit_judge_weights(
-        [JudgeExample("", np.zeros(6), np.zeros(6), each.features, 0) for each in readings]
-    )
-    right = np.mean([(each.features @ judge).argsort()[-1] == 0 for each in found])
-    yield (
-        f"a judge trained on {device}: {right:.1%} of orders are right",
-        right >= LEAST_JUDGED_RIGHT,
-    )
+    yield f"the language model scores a trie in one pass on {device}", model.uses_tree_attention
+
+    test_documents = recipes(40, 3, sizes=[3])
+    test_features = features_of_all_orders(model, test_documents)
+    reference = features_of_all_orders(TorchLanguageModel(folder, "cpu"), test_documents)
+    for name in ("log_probabilities", "judge_features"):
+        actual = [getattr(features, name) for features in test_features]
+        expected = [getattr(features, name) for features in reference]
+        error = relative_error(actual, expected)
+        description = f"the language model's {name} on {device}: off by {error:.1e}"
+        yield description, error <= TOLERANCES["fp32"]
+
+    examples = [
+        JudgeExample("", np.zeros(6), np.zeros(6), features.judge_features, gold_index=0)
+        for features in features_of_all_orders(model, recipes(200, 4, sizes=[3]))
+    ]
+    judge = fit_judge_weights(examples)
+    choices = [(features.judge_features @ judge).argsort()[-1] for features in test_features]
+    accuracy = np.mean([choice == 0 for choice in choices])
+    description = f"a judge trained on {device}: {accuracy:.1%} of orders are right"
+    yield description, accuracy >= MIN_JUDGE_ACCURACY
 
 
-def checks(device, work):
+def all_checks(device, work):
+    """Yield a description of each check, and whether it passed. `work` is a scratch folder."""
     encoder = save_tiny_encoder(work / "encoder", num_hidden_layers=2)
-    for scorer in SETTINGS:
+    for scorer in SCORER_SETTINGS:
         yield from scorer_checks(scorer, encoder, device, work)
     yield from reranker_checks(device, work)
 
 
 def main(device="cuda"):
+    """Run and print every check, and return the exit status."""
     import torch
     import transformers
 
-    failures = 0
+    all_passed = True
     with tempfile.TemporaryDirectory() as work:
-        for measured, is_sound in checks(device, Path(work)):
-            print("ok    " if is_sound else "FAILED", measured, flush=True)
-            failures += not is_sound
-    card = torch.cuda.get_device_name() if device == "cuda" else device
-    print(f"torch {torch.__version__} and transformers {transformers.__version__} on {card}")
-    return int(failures > 0)
+        for description, passed in all_checks(device, Path(work)):
+            print("ok    " if passed else "FAILED", description, flush=True)
+            if not passed:
+                all_passed = False
+    hardware = torch.cuda.get_device_name() if device == "cuda" else device
+    print(f"torch {torch.__version__} and transformers {transformers.__version__} on {hardware}")
+    return 0 if all_passed else 1
 
 
 if __name__ == "__main__":

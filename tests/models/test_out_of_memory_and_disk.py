@@ -1,4 +1,4 @@
-"""Too little memory, and too little disk."""
+"""Running out of memory or of disk space gives a clear error, and loses nothing."""
 
 from pathlib import Path
 from unittest.mock import Mock
@@ -11,38 +11,38 @@ from safetensors import SafetensorError
 from full_disk import files_up_to
 from samples import as_text, recipes, save_tiny_language_model, write_splits
 from sentorder import Orderer
-from sentorder.models.int8.sessions import compiled
+from sentorder.models.int8.sessions import create_session
 from sentorder.models.runtime import save_pretrained
-from sentorder.reranking.language.loading import load_language_model
-from sentorder.scoring.pair import Settings as PairTraining
-from sentorder.scoring.set import Settings as SetTraining
+from sentorder.reranking.language import load_language_model
+from sentorder.scoring.pair import Settings as PairSettings
+from sentorder.scoring.set import Settings as SetSettings
 from sentorder.scoring.settings import ScoreSettings
 from sentorder.scoring.stage import score_split
 from sentorder.scoring.training import train_scorer
 
-TOO_MANY = 2**58
+HUGE_SIZE = 2**58
 
 
-def in_onnx_runtime():
-    huge = compiled(lambda graph: [graph.Expand(1.0, graph.input("shape", np.int64, 1))])
-    huge.run(None, {"shape": np.array([TOO_MANY])})
+def exhaust_onnxruntime_memory():
+    session = create_session(lambda graph: [graph.Expand(1.0, graph.input("shape", np.int64, 1))])
+    session.run(None, {"shape": np.array([HUGE_SIZE])})
 
 
-def on_a_gpu():
+def exhaust_gpu_memory():
     raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 20.00 MiB.")
 
 
-SHORTAGES = {
-    "torch": lambda: torch.empty(TOO_MANY),
-    "numpy": lambda: np.empty(TOO_MANY),
-    "onnxruntime": in_onnx_runtime,
-    "gpu": on_a_gpu,
+EXHAUST_MEMORY = {
+    "torch": lambda: torch.empty(HUGE_SIZE),
+    "numpy": lambda: np.empty(HUGE_SIZE),
+    "onnxruntime": exhaust_onnxruntime_memory,
+    "gpu": exhaust_gpu_memory,
 }
 
 
-@pytest.mark.parametrize("shortage", SHORTAGES)
+@pytest.mark.parametrize("allocator", EXHAUST_MEMORY)
 @pytest.mark.parametrize(
-    ("command", "place"),
+    ("command", "failing_function"),
     [
         ("order", "transformers.AutoModel.from_pretrained"),
         ("order", "sentorder.scoring.set.scorer.load_head"),
@@ -51,52 +51,56 @@ SHORTAGES = {
         ("train", "sentorder.models.training.take_step"),
     ],
 )
-def test_running_out_of_memory_is_called_that(
-    command, place, shortage, sentorder, tiny_model, tiny_encoder, monkeypatch
+def test_any_failed_allocation_is_reported_as_out_of_memory(
+    command, failing_function, allocator, sentorder, tiny_model, tiny_encoder, monkeypatch
 ):
     Path("a.txt").write_text(as_text(recipes(30, 0)))
     options = {
         "order": ["--model", tiny_model],
         "train": ["--encoder", tiny_encoder, "--out", "model"],
     }
-    monkeypatch.setattr(place, lambda *_, **__: SHORTAGES[shortage]())
+    monkeypatch.setattr(failing_function, lambda *_, **__: EXHAUST_MEMORY[allocator]())
     message = sentorder(command, "a.txt", *options[command], fails=True)
-    assert message.startswith("Error: The GPU ran out" if shortage == "gpu" else "Error: Out of")
+    assert message.startswith("Error: The GPU ran out" if allocator == "gpu" else "Error: Out of")
 
 
 @pytest.mark.parametrize("precision", ["auto", "fp32"])
-def test_a_language_model_runs_out_of_memory_alike_on_either_engine(
+def test_a_language_model_reports_out_of_memory_in_int8_and_in_torch(
     precision, tmp_path, monkeypatch
 ):
-    model = load_language_model(str(save_tiny_language_model(tmp_path, hidden_size=256)), precision)
-    monkeypatch.setattr("sentorder.reranking.language.trie.Trie.of", lambda _: in_onnx_runtime())
+    folder = save_tiny_language_model(tmp_path, hidden_size=256)
+    model = load_language_model(str(folder), precision)
+    monkeypatch.setattr(
+        "sentorder.reranking.language.trie.Trie.from_texts", lambda _: exhaust_onnxruntime_memory()
+    )
     with pytest.raises(MemoryError, match="Out of memory"):
         model.log_probabilities([[1, 2]])
 
 
-@pytest.fixture(params=[("set", SetTraining), ("pair", PairTraining)], ids=["set", "pair"])
+@pytest.fixture(params=[("set", SetSettings), ("pair", PairSettings)], ids=["set", "pair"])
 def train(request, tiny_encoder, tmp_path):
-    (scorer, kind), splits = request.param, write_splits(tmp_path)
+    scorer, settings_class = request.param
+    splits = write_splits(tmp_path)
     (tmp_path / "out").mkdir()
 
-    def run(**choices):
-        settings = kind(encoder=str(tiny_encoder), max_steps=2, evaluations=1, **choices)
-        train_scorer(tmp_path / "out", scorer, splits, str(tiny_encoder), settings)
+    def run(**overrides):
+        encoder = str(tiny_encoder)
+        settings = settings_class(encoder=encoder, max_steps=2, evaluations=1, **overrides)
+        train_scorer(tmp_path / "out", scorer, splits, encoder, settings)
 
     return run
 
 
-@pytest.mark.parametrize(("every", "file"), [(1, "checkpoint"), (9, "model")])
-def test_a_failed_write_in_training_names_its_file(train, every, file, tmp_path):
+@pytest.mark.parametrize(("checkpoint_steps", "file"), [(1, "checkpoint"), (9, "model")])
+def test_a_failed_write_in_training_names_its_file(train, checkpoint_steps, file, tmp_path):
     with files_up_to(20_000), pytest.raises(OSError, match=rf"too large: .*{file}\.safetensors'"):
-        train(checkpoint_steps=every)
-    assert not [
-        path for path in tmp_path.glob("out/**/*") if path.is_file() and path.suffix != ".json"
-    ]
+        train(checkpoint_steps=checkpoint_steps)
+    files_left = [path for path in tmp_path.glob("out/**/*") if path.is_file()]
+    assert all(path.suffix == ".json" for path in files_left)
 
 
-def test_a_checkpoint_outlives_a_full_disk_and_a_lack_of_memory(train, tmp_path, monkeypatch):
-    def cannot_map(*_):
+def test_a_checkpoint_survives_a_full_disk_and_a_lack_of_memory(train, tmp_path, monkeypatch):
+    def fail_to_map(*_):
         raise SafetensorError("Cannot allocate memory (os error 12)")
 
     train(checkpoint_steps=1)
@@ -104,13 +108,13 @@ def test_a_checkpoint_outlives_a_full_disk_and_a_lack_of_memory(train, tmp_path,
     before = checkpoint.read_bytes()
     with files_up_to(20_000), pytest.raises(OSError):
         train(checkpoint_steps=1)
-    monkeypatch.setattr("sentorder.models.checkpoint.safe_open", cannot_map)
+    monkeypatch.setattr("sentorder.models.checkpoint.safe_open", fail_to_map)
     with pytest.raises(MemoryError):
         train(checkpoint_steps=1)
     assert checkpoint.read_bytes() == before
 
 
-def test_a_full_disk_ends_train_in_one_line_and_keeps_the_earlier_model(sentorder, tiny_encoder):
+def test_train_on_a_full_disk_prints_one_error_and_keeps_the_earlier_model(sentorder, tiny_encoder):
     Path("a.txt").write_text(as_text(recipes(30, 0)))
     command = ["train", "a.txt", "--encoder", tiny_encoder, "--max-steps", "1", "--out", "model"]
     sentorder(*command)
@@ -122,8 +126,9 @@ def test_a_full_disk_ends_train_in_one_line_and_keeps_the_earlier_model(sentorde
     assert {path.name for path in Path().iterdir()} == {"a.txt", "model"}
 
 
-def test_a_tokenizer_or_scores_that_cannot_be_written_are_named(tiny_model, tmp_path):
-    scorer, documents = Orderer.load(tiny_model).scorer, write_splits(tmp_path) / "test.parquet"
+def test_a_failed_write_of_a_tokenizer_or_of_scores_names_its_file(tiny_model, tmp_path):
+    scorer = Orderer.load(tiny_model).scorer
+    documents = write_splits(tmp_path) / "test.parquet"
     with files_up_to(1000):
         with pytest.raises(OSError, match=r"tokenizer\.json"):
             save_pretrained(Mock(), scorer.tokenizer, tmp_path)
