@@ -1,4 +1,7 @@
-"""Put sentences in order. The names below load on first use, so importing this costs nothing."""
+"""Put sentences in order.
+
+Each public name is imported on first use, so `import sentorder` loads no heavy library.
+"""
 
 import os
 from importlib import import_module
@@ -22,7 +25,8 @@ if TYPE_CHECKING:
     from sentorder.support.errors import InputError as InputError
     from sentorder.text.prose import split as split
 
-_HOMES = {
+# The module that defines each public name.
+_MODULES = {
     "Constraints": "mending.constraints",
     "InputError": "support.errors",
     "Ordered": "orderer.ordered",
@@ -40,16 +44,18 @@ _HOMES = {
     "summarize": "orderer.summarize",
     "title": "generation.titles.writing",
 }
-__all__ = list(_HOMES)
+__all__ = list(_MODULES)
 
-# Both libraries read these as they are imported, and the processes that we start inherit them.
+# Turn off the telemetry of ONNX Runtime and huggingface_hub. Both read these variables when they
+# are imported, and child processes inherit them.
 os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'sentorder' has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"sentorder.{_HOMES[name]}"), name)
+    module = import_module(f"sentorder.{_MODULES[name]}")
+    globals()[name] = getattr(module, name)
     return globals()[name]
 
 

@@ -1,3 +1,5 @@
+"""The entry point of `python -m sentorder`."""
+
 import sys
 
 from sentorder.commands.main import as_program

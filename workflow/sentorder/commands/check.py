@@ -1,22 +1,21 @@
-"""`sentorder check`"""
+"""`sentorder check`: report the units of a draft that seem to be out of place."""
 
 import logging
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 from typer import Argument, Exit, Option
 
 from sentorder.commands import options
-from sentorder.commands.models import load_orderer
-from sentorder.commands.output import DIFF, TRUNCATED, Output, json_line, warn
+from sentorder.commands.output import DIFF_REPORT, TRUNCATION_WARNING, Output, json_line, warn_at
 
 if TYPE_CHECKING:
-    from sentorder.inputs.passages import FileContents, Passage
+    from sentorder.mending.constraints import Constraints
+    from sentorder.mending.files import CheckedFile, CheckedPassage
     from sentorder.mending.moves import Checked
 
-FINDINGS_STATUS = 3
+FAILED_CHECK_STATUS = 3
 
 log = logging.getLogger(__name__)
 
@@ -24,16 +23,27 @@ log = logging.getLogger(__name__)
 def check(
     files: Annotated[
         list[Path] | None,
-        Argument(metavar="FILE...", help="Files, or folders of Markdown; - is standard input."),
+        Argument(
+            metavar="FILE...",
+            help="The files to check, or folders to search for Markdown files. With - or no file, "
+            "read standard input.",
+        ),
     ] = None,
     model: options.Model = None,
     units: options.Units = None,
     strict: Annotated[
         bool,
-        Option("--strict", help=f"Exit with status {FINDINGS_STATUS} on any finding or skip."),
+        Option(
+            "--strict",
+            help=f"Exit with status {FAILED_CHECK_STATUS} if there is a suggestion, or if a "
+            "passage or a text file was skipped.",
+        ),
     ] = False,
     exit_code: Annotated[
-        bool, Option("--exit-code", help=f"Exit with status {FINDINGS_STATUS} on any finding.")
+        bool,
+        Option(
+            "--exit-code", help=f"Exit with status {FAILED_CHECK_STATUS} if there is a suggestion."
+        ),
     ] = False,
     threshold: Annotated[
         float | None,
@@ -41,7 +51,9 @@ def check(
             min=0,
             max=1,
             metavar="SCORE",
-            help="Flag a passage whose moves score above this. Lower finds more, and errs more.",
+            help="Flag a passage when the scores of its moves add up to more than this. A lower "
+            "value finds more problems, and raises more false alarms. By default, the model's own "
+            "threshold, about 0.5.",
         ),
     ] = None,
     diff: options.Diff = False,
@@ -57,10 +69,11 @@ def check(
     any_language: options.AnyLanguage = False,
     device: options.Device = "auto",
 ) -> None:
-    """Point out units that seem out of place, and say where they would go.
+    """Find sentences that seem out of place, and suggest where to move them.
 
-    It believes that the author is mostly right, and changes no file. What it cannot check is
-    named and skipped.
+    It assumes that the text is mostly in the right order, and looks for one misplaced unit (a
+    sentence, paragraph or list item) in each passage. Each suggestion has a score from 0 to 1. Your
+    files are not changed. Anything that cannot be checked is reported and skipped.
 
     \b
     Examples:
@@ -68,79 +81,93 @@ def check(
       sentorder check docs --units paragraphs --strict
       sentorder check recipe.md --units items --diff --threshold 0.2
     """
-    from sentorder.commands.rewriting import check_diff
-    from sentorder.mending.files import FilesToCheck
+    from sentorder.commands.rewriting import require_diffable
+    from sentorder.mending.files import CheckedFile, FilesToCheck
     from sentorder.scoring.loading import languages_of
     from sentorder.support.progress import progress
 
-    out = Output(output, as_json, report=DIFF if diff else None)
-    reading = options.reading(
+    def load_and_check(
+        documents: list[list[str]], constraints: list["Constraints"], contexts: list[str]
+    ) -> Iterator["Checked"]:
+        orderer = options.load_orderer(model, device, rerank, language_model)
+        return orderer.check_each(documents, constraints, contexts=contexts, threshold=threshold)
+
+    out = Output(output, as_json, report=DIFF_REPORT if diff else None)
+    read_options = options.build_read_options(
         language, kind=kind, layout=layout, units=units, column=column, encoding=encoding
     )
-    gathered = FilesToCheck.of(files or [Path("-")], reading, languages_of(model, any_language))
-    out.protect(model, *gathered.paths)
-    for contents in gathered.files:
-        check_diff(contents, diff, out.is_json)
-    passages = [passage for contents in gathered.files for passage in contents.passages]
-    doubted, truncated = 0, []
-    with out.opened() as stream:
-        results: Iterator[Checked] = iter(())
-        if passages:
-            orderer = load_orderer(model, device, rerank, language_model)
-            results = orderer.check_each(
-                [passage.sentences for passage in passages],
-                gathered.constraints,
-                contexts=[passage.context for passage in passages],
-                threshold=threshold,
-            )
-        with progress("Checking", len(passages), "passages", leave=False) as bar:
-            for contents in gathered.files:
-                orders = []
-                own = islice(results, len(contents.passages))
-                for passage, found in zip(contents.passages, own, strict=True):
-                    size = len(passage.sentences)
-                    orders.append(found.moves[0].order(size) if found.moves else range(size))
-                    if found.moves or out.is_json:
-                        bar.clear()  # it may share a terminal with them
-                    if out.is_json:
-                        stream.write(json_line(finding(contents, passage, found)))
-                    elif not diff:
-                        stream.writelines(remarks(contents, passage, found))
-                    doubted += bool(found.moves)
-                    truncated += [passage.place] * bool(found.truncated)
-                    bar.update()
-                if diff:
+    languages = languages_of(model, any_language)
+    to_check = FilesToCheck.from_paths(files or [Path("-")], read_options, languages)
+    out.refuse_overwriting(model, *to_check.paths)
+    for contents in to_check.files:
+        require_diffable(contents, diff, out.is_json)
+
+    total = len(to_check.passages)
+    with out.open_stream() as stream:
+        results = to_check.check(load_and_check)
+        with progress("Checking", total, "passages", leave=False) as bar:
+            for result in results:
+                # The bar is cleared before printing, since it may share a terminal with the output.
+                if isinstance(result, CheckedFile):
+                    if diff:
+                        bar.clear()
+                        write_diff(stream, result, out)
+                    continue
+                if result.outcome.moves or out.is_json:
                     bar.clear()
-                    write_diff(stream, contents, orders, out)
-    warn(truncated, TRUNCATED)
-    log.info("Passages that seem out of order: %s of %s.", f"{doubted:,}", f"{len(passages):,}")
-    gathered.log_omissions()
-    if ((strict or exit_code) and doubted) or (strict and gathered.is_incomplete):
-        raise Exit(FINDINGS_STATUS)
-    if gathered.unread:
+                if out.is_json:
+                    stream.write(json_line(passage_record(result)))
+                elif not diff:
+                    stream.writelines(suggestion_lines(result))
+                bar.update()
+
+    warn_at(to_check.truncated_places, TRUNCATION_WARNING)
+    log.info("Passages that seem out of order: %s of %s.", f"{to_check.flagged:,}", f"{total:,}")
+    to_check.log_unchecked()
+    if ((strict or exit_code) and to_check.flagged) or (strict and to_check.is_incomplete):
+        raise Exit(FAILED_CHECK_STATUS)
+    if to_check.unreadable:
         raise Exit(1)
 
 
-def write_diff(stream: TextIO, contents: "FileContents", orders: list[Any], output: Output) -> None:
-    from sentorder.commands.rewriting import write_text
-    from sentorder.inputs.editing import reordered
+def write_diff(stream: TextIO, result: "CheckedFile", output: Output) -> None:
+    """Write the diff that applies each passage's best suggestion, if that changes the file."""
+    from sentorder.commands.rewriting import write_edited_text
 
-    if (text := reordered(contents, orders)) != contents.text:
-        write_text(stream, contents, text, "diff", output)
+    text = result.fixed_text()
+    if text != result.contents.text:
+        write_edited_text(stream, result.contents, text, "diff", output)
 
 
-def finding(contents: "FileContents", passage: "Passage", found: "Checked") -> dict[str, Any]:
+def passage_record(result: "CheckedPassage") -> dict[str, Any]:
+    """Return the JSON record of one passage. Its indices count the input's empty items too."""
+    contents, passage, outcome = result
     lines = passage.lines
-    moves = [
-        dict(zip(("sentence", "to"), passage.as_given([move.sentence, move.to]), strict=True))
-        | {"probability": move.probability, "line": lines[move.sentence], "text": move.text}
-        for move in found.moves
-    ]
-    place = {"file": str(contents.file), "id": passage.id, "line": lines[0]}
-    truncated = passage.as_given(found.truncated)
-    return place | {"coherence": found.coherence, "moves": moves, "truncated": truncated}
+    moves = []
+    for move in outcome.moves:
+        sentence, to = passage.as_given([move.sentence, move.to])
+        moves.append(
+            {
+                "sentence": sentence,
+                "to": to,
+                "probability": move.probability,
+                "line": lines[move.sentence],
+                "text": move.text,
+            }
+        )
+    return {
+        "file": str(contents.file),
+        "id": passage.id,
+        "line": lines[0],
+        "coherence": outcome.coherence,
+        "moves": moves,
+        "truncated": passage.as_given(outcome.truncated),
+    }
 
 
-def remarks(contents: "FileContents", passage: "Passage", found: "Checked") -> Iterator[str]:
-    for rank, move in enumerate(found.moves):
-        yield f"{contents.file}:{passage.lines[move.sentence]}: {'or ' if rank else ''}{move}\n"
+def suggestion_lines(result: "CheckedPassage") -> Iterator[str]:
+    """Yield a `file:line: move ...` line for each suggestion, the best one first."""
+    contents, passage, outcome = result
+    for rank, move in enumerate(outcome.moves):
+        prefix = "or " if rank else ""
+        yield f"{contents.file}:{passage.lines[move.sentence]}: {prefix}{move}\n"

@@ -1,4 +1,4 @@
-"""`sentorder evaluate`"""
+"""`sentorder evaluate`: measure predicted orders, a file of scores, or a model."""
 
 import logging
 import sys
@@ -15,7 +15,7 @@ from sentorder.support.errors import InputError
 if TYPE_CHECKING:
     from sentorder.evaluation.external.findings import Findings
 
-SHOWN = ("documents", "pmr", "acc", "tau", "rouge_s", "lcs", "first", "last")
+METRIC_COLUMNS = ("documents", "pmr", "acc", "tau", "rouge_s", "lcs", "first", "last")
 
 log = logging.getLogger(__name__)
 
@@ -25,36 +25,60 @@ def evaluate(
         list[Path],
         Argument(
             metavar="FILE...",
-            help="Predictions; scores, such as test_results*.tsv; or gold documents for a model.",
+            help="One of: predicted orders; pairwise scores, such as test_results*.tsv or the "
+            "folder that holds them; or correctly ordered documents to test a model on.",
         ),
     ],
     gold: Annotated[
-        Path | None, Option(metavar="FILE", help="The right orders, if FILE lacks them.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="The correct orders, if the file of predictions does not include them.",
+        ),
     ] = None,
     model: options.Model = None,
     repair: Annotated[
         bool,
         Option(
-            "--repair", help="Drop repeated and unknown indices, and append missing ones backwards."
+            "--repair",
+            help="Accept predictions that are not permutations: drop repeated and unknown "
+            "indices, and append the missing ones in the reverse of their correct order.",
         ),
     ] = False,
     decoder: Annotated[
         list[str] | None,
         Option(
             metavar="NAME",
-            help="Scores: toposort, approx, atsp, ensemble, lop or joint. All by default.",
+            help="The decoder that turns scores into orders: toposort, approx, atsp, ensemble, "
+            "lop or joint. May be repeated. By default, all that apply.",
         ),
     ] = None,
     indexing: Annotated[
         Literal["correct", "shuffled", "reverse"] | None,
-        Option(help="Scores or model: show this numbering alone."),
+        Option(
+            help="For scores or a model, show only the results for input in this order. By "
+            "default, all three are shown."
+        ),
     ] = None,
     subset: Annotated[
         Literal["all", "cyclic", "acyclic", "non_cyclic", "long"],
-        Option(help="Scores: which documents count; long is over 10 sentences."),
+        Option(
+            help="For scores, the documents to include. cyclic: those whose pairwise scores "
+            "contradict each other. acyclic or non_cyclic: the rest. long: those with more than "
+            "10 sentences."
+        ),
     ] = "all",
-    exact_up_to: Annotated[int, Option(min=0, help="Scores: the ensemble's threshold.")] = 10,
-    seed: Annotated[int, Option(min=0, max=2**31 - 1)] = 42,
+    exact_up_to: Annotated[
+        int,
+        Option(
+            min=0,
+            help="The ensemble decoder uses atsp for documents of up to this many sentences, and "
+            "approx for longer ones.",
+        ),
+    ] = 10,
+    seed: Annotated[
+        int, Option(min=0, max=2**31 - 1, help="The random seed for shuffling the sentences.")
+    ] = 42,
     output: options.Output = None,
     as_json: options.Json = False,
     layout: options.Layout = None,
@@ -68,9 +92,11 @@ def evaluate(
     rerank: options.Rerank = None,
     language_model: options.LanguageModel = None,
 ) -> None:
-    """Measure predictions, a file of scores, or a model.
+    """Measure the accuracy of predicted orders, pairwise scores or a model.
 
-    It also says how much the result depends on the numbering of the sentences.
+    It prints the percentage of documents that are ordered exactly right (pmr), the percentage of
+    sentences in the right position (acc), Kendall's tau and other metrics. It also reports how much
+    the result depends on the order in which the sentences were given.
 
     \b
     Examples:
@@ -87,21 +113,28 @@ def evaluate(
     from sentorder.inputs.orders import holds_predictions, refuse_orders
     from sentorder.scoring.loading import languages_of
 
-    reading = options.reading(language, layout=layout, column=column, encoding=encoding)
-    # Beside --gold, --format describes the predictions and --answer the gold.
-    own = reading.model_copy(update={"kind": kind, "answer": None if gold else answer})
-    given = [UserFile(path, own) for file in files for path in expand(file)]
+    read_options = options.build_read_options(
+        language, layout=layout, column=column, encoding=encoding
+    )
+    # With --gold, --format describes the predictions and --answer describes the gold file.
+    input_options = read_options.model_copy(
+        update={"kind": kind, "answer": None if gold else answer}
+    )
+    inputs = [UserFile(path, input_options) for file in files for path in expand_folder(file)]
     out = Output(output, as_json)
-    out.protect(gold, model, *(file.path for file in given))
-    with out.opened() as stream:
-        if not gold and pair_scores.holds_scores(given[0]):
-            refuse("scores", model=model, repair=repair, rerank=rerank or language_model)
+    out.refuse_overwriting(gold, model, *(file.path for file in inputs))
+    with out.open_stream() as stream:
+        if not gold and pair_scores.holds_scores(inputs[0]):
+            refuse_flags("scores", model=model, repair=repair, rerank=rerank or language_model)
             settings = DecodeSettings(exact_up_to=exact_up_to, seed=seed)
-            findings = pair_scores.evaluate_scores(given, decoder, subset, settings)
-        elif len(given) > 1:
-            raise InputError(f"{given[0]} is no test_results.tsv. Give one file, and --gold.")
-        elif gold or (not model and holds_predictions(given[0], repair)):
-            refuse(
+            findings = pair_scores.evaluate_scores(inputs, decoder, subset, settings)
+        elif len(inputs) > 1:
+            raise InputError(
+                f"{inputs[0]} is not a test_results.tsv file, so it must be the only input. Pass "
+                "the correct orders with --gold."
+            )
+        elif gold or (not model and holds_predictions(inputs[0], repair)):
+            refuse_flags(
                 "predictions",
                 model=model,
                 rerank=rerank or language_model,
@@ -109,60 +142,71 @@ def evaluate(
                 subset=subset != "all",
                 indexing=indexing,
             )
-            for_gold = reading.model_copy(update={"answer": answer})
-            truth = UserFile(gold, for_gold) if gold else None
-            findings = orders.evaluate_orders(given[0], truth, repair)
+            gold_options = read_options.model_copy(update={"answer": answer})
+            gold_file = UserFile(gold, gold_options) if gold else None
+            findings = orders.evaluate_orders(inputs[0], gold_file, repair)
         else:
-            refuse("a model", decoder=decoder, subset=subset != "all", repair=repair)
-            documents = read_with_answers(given[0])
+            refuse_flags("a model", decoder=decoder, subset=subset != "all", repair=repair)
+            documents = read_with_answers(inputs[0])
             for document in documents:
                 document.check_limits()
             if not model:
                 refuse_orders(documents)
-                log.info("%s holds no predictions, so the ready model is run on it.", given[0])
-            require_mostly_known(documents, given[0], languages_of(model, any_language))
+                log.info("%s holds no predictions, so the ready model is run on it.", inputs[0])
+            require_mostly_known(documents, inputs[0], languages_of(model, any_language))
+            # This import is slow, so it waits until the input is known to be valid.
             from sentorder.evaluation.external.model import evaluate_model
 
-            wanted = options.reranking(rerank, language_model)
-            findings = evaluate_model(documents, model or READY_NAME, seed, device, wanted)
-        findings.rows = [row for row in findings.rows if indexing in (None, row["indexing"])]
-        if out.is_json and not out.keeps_json:
+            rerank_with = options.rerank_argument(rerank, language_model)
+            findings = evaluate_model(documents, model or READY_NAME, seed, device, rerank_with)
+        if indexing:
+            findings.rows = [row for row in findings.rows if row["indexing"] == indexing]
+        if out.is_json and not out.writes_json_unchanged:
+            # A file of records has no place for the notes.
             stream.writelines(map(json_line, findings.rows))
             print(*findings.notes, sep="\n", file=sys.stderr)
+        elif as_json:
+            stream.write(json_line(findings.as_json()))
         else:
-            stream.write(json_line(findings.as_json()) if as_json else as_text(findings))
+            stream.write(format_findings(findings))
 
 
-def expand(path: Path) -> list[Path]:
+def expand_folder(path: Path) -> list[Path]:
+    """Return the score files in a folder, or just `path` if it is not a folder."""
     if not path.is_dir():
         return [path]
-    if not (found := sorted(path.glob("test_results*.tsv"))):
-        raise InputError(f"{path} holds no test_results*.tsv. Name a file.")
-    return found
+    score_files = sorted(path.glob("test_results*.tsv"))
+    if not score_files:
+        raise InputError(f"{path} has no test_results*.tsv file. Name a file instead.")
+    return score_files
 
 
-def refuse(what: str, **given: Any) -> None:
-    for name, value in given.items():
+def refuse_flags(input_kind: str, **flags: Any) -> None:
+    """Raise an error if any of these flags is set, since none applies to this kind of input."""
+    for name, value in flags.items():
         if value:
-            raise InputError(f"--{name} does not apply to {what}. Leave it out.")
+            raise InputError(f"--{name} does not apply to {input_kind}. Leave it out.")
 
 
-def as_text(findings: "Findings") -> str:
-    def cell(name: str, value: Any) -> str:
-        return (
-            format(value, ".4f" if name == "tau" else ".2f")
-            if isinstance(value, float)
-            else str(value)
-        )
-
-    columns = ("system", "indexing", *SHOWN)
-    grid = [columns, *([cell(name, row[name]) for name in columns] for row in findings.rows)]
-    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
-    lines = [
-        "  ".join(
-            text.rjust(width) if name in SHOWN else text.ljust(width)
-            for name, text, width in zip(columns, row, widths, strict=True)
-        )
-        for row in grid
-    ]
+def format_findings(findings: "Findings") -> str:
+    """Return the metrics as an aligned text table, followed by the notes."""
+    columns = ["system", "indexing", *METRIC_COLUMNS]
+    table = [columns]
+    for row in findings.rows:
+        table.append([format_value(name, row[name]) for name in columns])
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines = []
+    for cells in table:
+        padded = [
+            text.rjust(width) if name in METRIC_COLUMNS else text.ljust(width)
+            for name, text, width in zip(columns, cells, widths, strict=True)
+        ]
+        lines.append("  ".join(padded))
     return "\n".join([*lines, "", *findings.notes]) + "\n"
+
+
+def format_value(column: str, value: Any) -> str:
+    """Format one cell of the table: tau with four decimals, and percentages with two."""
+    if not isinstance(value, float):
+        return str(value)
+    return format(value, ".4f" if column == "tau" else ".2f")

@@ -1,4 +1,4 @@
-"""`sentorder insert`"""
+"""`sentorder insert`: add a new unit to a text, in its most likely place."""
 
 import logging
 import os
@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument
 
 from sentorder.commands import options
-from sentorder.commands.models import load_orderer
-from sentorder.commands.output import DIFF, TRUNCATED, Output, json_line, warn
+from sentorder.commands.output import DIFF_REPORT, TRUNCATION_WARNING, Output, json_line, warn_at
 from sentorder.support.errors import InputError
 from sentorder.support.limits import check_document
 
@@ -17,15 +16,26 @@ if TYPE_CHECKING:
     from sentorder.inputs.passages import Passage
     from sentorder.mending.insertion import Insertion
 
-NOWHERE = "Warning: %s: the new text seems to belong nowhere. It was put where it jars least."
+MAX_GAPS_SHOWN = 3
+MIN_PROBABILITY_SHOWN = 0.05  # for every gap but the best
+NOWHERE_WARNING = (
+    "Warning: %s: the new text seems to belong nowhere. It was put in the least unlikely place."
+)
 
 log = logging.getLogger(__name__)
 
 
 def insert(
-    text: Annotated[str, Argument(metavar="TEXT", help="The new sentence, paragraph or item.")],
+    text: Annotated[
+        str, Argument(metavar="TEXT", help="The sentence, paragraph or list item to insert.")
+    ],
     file: Annotated[
-        Path, Argument(metavar="FILE", help="Markdown, text or a table; - is standard input.")
+        Path,
+        Argument(
+            metavar="FILE",
+            help="The text, Markdown or table to insert it into. With - or no file, read standard "
+            "input.",
+        ),
     ] = Path("-"),
     model: options.Model = None,
     units: options.Units = None,
@@ -42,10 +52,11 @@ def insert(
     any_language: options.AnyLanguage = False,
     device: options.Device = "auto",
 ) -> None:
-    """Put a new unit where it belongs, and hold the rest fixed.
+    """Insert a sentence, paragraph or list item where it fits best.
 
-    Markdown or prose gets it once, among up to 199 units. In a file of several documents, each
-    gets it. Put -- before a TEXT that starts with a dash.
+    It prints FILE with TEXT added, and moves nothing else. In Markdown or prose, TEXT is inserted
+    once, and the file may have up to 199 units of that kind. In a file of several documents, it is
+    inserted into each one. If TEXT starts with a dash, put -- before it.
 
     \b
     Examples:
@@ -56,58 +67,72 @@ def insert(
     from sentorder.commands import rewriting
     from sentorder.inputs.inserting import as_written, check_draft, with_unit
 
-    if not text.strip() or os.path.isfile(text):  # noqa: PTH113 (it takes any length)
+    # Path.is_file() would raise an error for a text that is too long to be a file name.
+    if not text.strip() or os.path.isfile(text):  # noqa: PTH113
         raise InputError('The new text comes first: sentorder insert "A new sentence." FILE')
-    reading = options.reading(
+    read_options = options.build_read_options(
         language, kind=kind, layout=layout, units=units, column=column, encoding=encoding
     )
-    out = Output(output, as_json, report=DIFF if diff else None)
-    contents, form = rewriting.read_for_editing(file, reading, model, any_language, out, diff)
+    out = Output(output, as_json, report=DIFF_REPORT if diff else None)
+    contents, form = rewriting.read_for_editing(file, read_options, model, any_language, out, diff)
+    # The unit is inserted once into each group of passages.
     if contents.is_draft:
         check_draft(contents)
-    # A draft gets the unit once, and any other file in each of its documents.
-    groups = [contents.passages] if contents.is_draft else [[each] for each in contents.passages]
-    names = [str(contents.file) if contents.is_draft else group[0].place for group in groups]
+        groups = [contents.passages]
+        names = [str(contents.file)]
+    else:
+        groups = [[passage] for passage in contents.passages]
+        names = [passage.place for passage in contents.passages]
     text = as_written(text, contents)
-    new = " ".join(text.split())
+    new_unit = " ".join(text.split())
     for passage in contents.passages:
-        check_document([*passage.sentences, new], passage.place)
-    with out.opened() as stream:
-        orderer = load_orderer(model, device, rerank, language_model)
-        results = [orderer.insert_among(group, new) for group in groups]
+        check_document([*passage.sentences, new_unit], passage.place)
+
+    with out.open_stream() as stream:
+        orderer = options.load_orderer(model, device, rerank, language_model)
+        results = [orderer.insert_among(group, new_unit) for group in groups]
         places = []
         for group, name, result in zip(groups, names, results, strict=True):
-            best = result.gaps[0]
-            places.append((group[best.passage], best.position))
+            best_gap = result.gaps[0]
+            places.append((group[best_gap.passage], best_gap.position))
             if form == "json":
-                stream.write(json_line(record(group, result, contents.is_draft)))
+                stream.write(json_line(insertion_record(group, result, contents.is_draft)))
                 continue
             if result.belongs is False:
-                log.warning(NOWHERE, name)
+                log.warning(NOWHERE_WARNING, name)
             else:
-                log.info("%s: %s.", name, likeliest_gaps(group, result))
+                log.info("%s: %s.", name, describe_best_gaps(group, result))
             if form == "lines":
-                rewriting.write_lines(stream, group[0], result.sentences, result is results[0])
+                is_first = result is results[0]
+                rewriting.write_lines(stream, group[0], result.sentences, is_first)
         if form in ("whole", "diff"):
-            rewriting.write_text(stream, contents, with_unit(contents, places, text), form, out)
-    warn([name for name, result in zip(names, results, strict=True) if result.truncated], TRUNCATED)
+            edited_text = with_unit(contents, places, text)
+            rewriting.write_edited_text(stream, contents, edited_text, form, out)
+    truncated = [name for name, result in zip(names, results, strict=True) if result.truncated]
+    warn_at(truncated, TRUNCATION_WARNING)
 
 
-def record(passages: list["Passage"], result: "Insertion", is_draft: bool) -> dict[str, Any]:
+def insertion_record(
+    passages: list["Passage"], result: "Insertion", is_draft: bool
+) -> dict[str, Any]:
+    """Return the JSON record of one insertion, in which each gap names its passage by id."""
     gaps = [gap._asdict() | {"passage": passages[gap.passage].id} for gap in result.gaps]
     return {"id": "1" if is_draft else passages[0].id, **vars(result), "gaps": gaps}
 
 
-def likeliest_gaps(passages: list["Passage"], result: "Insertion") -> str:
-    from sentorder.mending.moves import opening
+def describe_best_gaps(passages: list["Passage"], result: "Insertion") -> str:
+    """Describe the most likely gaps, as in `after "We mix." (80%), or first (15%)`."""
+    from sentorder.mending.moves import quote_start
 
-    described: list[str] = []
-    for gap in result.gaps[:3]:
+    descriptions: list[str] = []
+    for gap in result.gaps[:MAX_GAPS_SHOWN]:
         units = passages[gap.passage].sentences
         if gap.position:
-            place = f"after {opening(units[gap.position - 1])}"
+            place = f"after {quote_start(units[gap.position - 1])}"
+        elif len(passages) > 1:
+            place = f"before {quote_start(units[0])}"
         else:
-            place = f"before {opening(units[0])}" if len(passages) > 1 else "first"
-        if not described or gap.probability >= 0.05:
-            described.append(f"{place} ({gap.probability:.0%})")
-    return ", or ".join(described)
+            place = "first"
+        if not descriptions or gap.probability >= MIN_PROBABILITY_SHOWN:
+            descriptions.append(f"{place} ({gap.probability:.0%})")
+    return ", or ".join(descriptions)

@@ -1,4 +1,4 @@
-"""The table of commands, and what becomes of their errors."""
+"""The Typer application: it registers the commands, and turns their errors into messages."""
 
 import gc
 import logging
@@ -30,8 +30,9 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
 )
 
 
-def show_version(asked: bool) -> None:
-    if asked:
+def show_version(is_requested: bool) -> None:
+    """Print the version and exit, if `--version` was given."""
+    if is_requested:
         from importlib.metadata import version
 
         print(version("sentorder"))
@@ -41,10 +42,13 @@ def show_version(asked: bool) -> None:
 @app.callback()
 def sentorder(
     version: Annotated[
-        bool, typer.Option("--version", callback=show_version, help="Show the version.")
+        bool, typer.Option("--version", callback=show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Put sentences in order.
+    """Put sentences in order, or find the ones that are out of place.
+
+    A ready model for English is included, so no training is needed. Its first run downloads about
+    360 MB. Run `sentorder COMMAND --help` for the options of a command.
 
     \b
     Examples:
@@ -53,14 +57,20 @@ def sentorder(
       sentorder train corpus.txt --out model
       sentorder init study && cd study && sentorder run
 
-    The exit status is 0 on success, 1 for bad input and 2 for a wrong command line.
+    The exit status is 0 on success, 1 for bad input and 2 for an invalid command line.
     """
 
 
 def main(arguments: list[str] | None = None) -> int:
-    messages, log = logging.StreamHandler(), logging.getLogger("sentorder")
-    messages.setFormatter(Messages())
-    log.addHandler(messages)
+    """Run one command, and return its exit status.
+
+    Log messages go to standard error. Bad input and operating system errors are printed there as
+    one line, with no traceback.
+    """
+    handler = logging.StreamHandler()
+    handler.setFormatter(Messages())
+    log = logging.getLogger("sentorder")
+    log.addHandler(handler)
     log.setLevel(logging.INFO)
     log.propagate = False
     logging.getLogger("sentorder.models.runtime").setLevel(logging.WARNING)
@@ -72,15 +82,19 @@ def main(arguments: list[str] | None = None) -> int:
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
     except OSError as error:
-        print(f"Error: {error}. Check the path and the free space.", file=sys.stderr)
+        print(f"Error: {error}. Check the path and the free disk space.", file=sys.stderr)
     finally:
-        log.removeHandler(messages)
+        log.removeHandler(handler)
         log.propagate = True
     return 1
 
 
 def as_program() -> int:
-    """A short run is mostly imports, whose objects the collector would search again and again."""
+    """Run `main` as the whole process, with less garbage collection.
+
+    A short run spends most of its time on imports. The garbage collector would otherwise scan
+    their objects repeatedly, and once more at exit.
+    """
     gc.set_threshold(100_000)
     status = main()
     gc.freeze()

@@ -1,4 +1,4 @@
-"""The options that several commands share."""
+"""The options that several commands share, and the functions that interpret them."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -9,6 +9,7 @@ from sentorder.support.errors import InputError
 
 if TYPE_CHECKING:
     from sentorder.inputs.file import ReadOptions
+    from sentorder.orderer.orderer import Orderer
 
 Model = Annotated[
     str | None,
@@ -16,23 +17,32 @@ Model = Annotated[
         "--model",
         "-m",
         metavar="FOLDER",
-        help="A model folder or a hub name. By default, the ready model.",
+        help="The ordering model: a folder written by `sentorder train`, or owner/name on the "
+        "Hugging Face hub. By default, the ready model that comes with sentorder.",
     ),
 ]
 AnyLanguage = Annotated[
-    bool, Option("--any-language", help="Accept text in a language that the model has not learnt.")
+    bool,
+    Option(
+        "--any-language",
+        help="Accept text in a language that the model was not trained on.",
+    ),
 ]
 Rerank = Annotated[
     bool | None,
     Option(
         "--rerank/--no-rerank",
-        help="Let a language model choose among the best orders: better, and slower. By default, "
-        "as the model's card says.",
+        help="Use a language model to choose among the best candidates. This is more accurate, but "
+        "slower. The default depends on the model, and is on for the ready model.",
         show_default=False,
     ),
 ]
 LanguageModel = Annotated[
-    str | None, Option(metavar="NAME", help="Rerank with this causal language model, or folder.")
+    str | None,
+    Option(
+        metavar="NAME",
+        help="Rerank with this causal language model: a Hugging Face name or a local folder.",
+    ),
 ]
 Output = Annotated[
     Path | None,
@@ -40,55 +50,90 @@ Output = Annotated[
         "--output",
         "-o",
         metavar="FILE",
-        help="Write here, and only if all goes well. A suffix such as .jsonl or .csv is obeyed.",
+        help="Write to this file instead of standard output, and only if the run succeeds. The "
+        "suffix .jsonl, .json, .csv, .tsv or .parquet selects that format.",
     ),
 ]
-Json = Annotated[bool, Option("--json", help="Print JSON, an object a line.")]
+Json = Annotated[bool, Option("--json", help="Print the results as JSON, one object per line.")]
 Encoding = Annotated[
     str | None,
-    Option(metavar="NAME", help="The text's encoding, if not UTF-8, UTF-16 or Windows-1252."),
+    Option(
+        metavar="NAME",
+        help="The character encoding of the input. UTF-8, UTF-16 and Windows-1252 are detected "
+        "without it.",
+    ),
 ]
 Language = Annotated[
-    str, Option(metavar="CODE", help="For splitting prose into sentences, such as en, de or zh.")
+    str,
+    Option(
+        metavar="CODE",
+        help="The language whose rules split prose into sentences, such as en, de or zh.",
+    ),
 ]
-Device = Annotated[Literal["auto", "cpu", "cuda", "mps"], Option(help="Where the model runs.")]
+Device = Annotated[
+    Literal["auto", "cpu", "cuda", "mps"],
+    Option(help="The device that runs the model."),
+]
 Kind = Annotated[
     Literal["text", "markdown", "jsonl", "csv", "parquet"] | None,
-    Option("--format", help="The kind of file, if its suffix and content mislead."),
+    Option(
+        "--format",
+        help="The format of the input. By default, it is detected from the suffix or the content.",
+    ),
 ]
 Column = Annotated[
-    str | None, Option(metavar="NAME", help="The column or key that holds the text.")
+    str | None, Option(metavar="NAME", help="The table column or JSON key that holds the text.")
 ]
 Answer = Annotated[
     str | None,
-    Option(metavar="NAME", help="The column that lists the sentences from first to last, or none."),
+    Option(
+        metavar="NAME",
+        help="If the sentences of a table are shuffled, the column that gives their correct order, "
+        "as indices from first to last. Use `none` if they are already in order.",
+    ),
 ]
 Units = Annotated[
     Literal["sentences", "paragraphs", "items"] | None,
     Option(
-        help="What moves in Markdown or prose: sentences in their paragraph, paragraphs in their "
-        "section, or items in their list. All else is kept, byte for byte."
+        help="The units to work on in Markdown or prose: sentences within their paragraph, "
+        "paragraphs within their section, or items within their list. Everything else is left "
+        "unchanged."
     ),
 ]
-Diff = Annotated[bool, Option("--diff", help="Print the change, as a unified diff.")]
+Diff = Annotated[bool, Option("--diff", help="Print only the changes, as a unified diff.")]
 Layout = Annotated[
     Literal["sentences", "paragraphs", "lines"] | None,
     Option(
-        help="Of a text file: a sentence a line, or prose in paragraphs, both with blank lines "
-        "between documents; or prose with a document a line."
+        help="How a plain text file is laid out. sentences: one sentence per line, with blank "
+        "lines between documents. paragraphs: each paragraph of prose is a document. lines: each "
+        "line of prose is a document. By default, the layout is detected."
     ),
 ]
 
 
-def reading(language: str, **options: Any) -> "ReadOptions":
+def build_read_options(language: str, **options: Any) -> "ReadOptions":
+    """Return the read options for these flags. An unknown language code is an error."""
     from sentorder.inputs.file import ReadOptions
     from sentorder.text.sentences import known_language
 
     return ReadOptions(language=known_language(language), **options)
 
 
-def reranking(is_wanted: bool | None, language_model: str | None) -> bool | str | None:
-    """Return `Orderer.load`'s `rerank`."""
-    if language_model and is_wanted is False:
-        raise InputError("--language-model asks for what --no-rerank forbids. Drop one.")
-    return language_model or is_wanted
+def rerank_argument(rerank: bool | None, language_model: str | None) -> bool | str | None:
+    """Combine `--rerank` and `--language-model` into the `rerank` argument of `Orderer.load`."""
+    if language_model and rerank is False:
+        raise InputError("--language-model cannot be used with --no-rerank. Drop one.")
+    return language_model or rerank
+
+
+def load_orderer(
+    model: str | None, device: str, rerank: bool | None, language_model: str | None
+) -> "Orderer":
+    """Load the model that these flags select.
+
+    It accepts any language, because the command has already checked the language of the text.
+    """
+    from sentorder.orderer.orderer import Orderer
+
+    rerank_with = rerank_argument(rerank, language_model)
+    return Orderer.load(model, device=device, rerank=rerank_with, any_language=True)

@@ -1,4 +1,4 @@
-"""Where results go. A file is replaced only by a run that finishes."""
+"""Write a command's results to standard output or a file, without overwriting the user's text."""
 
 import csv
 import io
@@ -18,61 +18,76 @@ from sentorder.support.errors import InputError
 from sentorder.support.replacing import replacing
 
 RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
-TRUNCATED = "the model read a truncated copy of a sentence"
+TRUNCATION_WARNING = "the model read a truncated copy of a sentence"
+OUTPUT_IS_COMPLETE = "The output has the full sentence"
 
 log = logging.getLogger(__name__)
 
 
-class Report(NamedTuple):
-    """A kind of output that must not replace a text, and the sign of a file of that kind."""
+class ReportKind(NamedTuple):
+    """A kind of output that describes a text, and so must not overwrite one."""
 
     name: str
-    sign: bytes
+    pattern: bytes  # matches a file that holds an earlier report of this kind
 
 
-JSON = Report("JSON", rb'\A(\{".*\}\r?\n)+\Z')
-DIFF = Report("a diff", rb"(?m)^--- .*\n\+\+\+ .*\n@@ ")
-CONFIDENCE = Report("confidence figures", rb"(?m)^# confidence (\d|unknown)")
+JSON_REPORT = ReportKind("JSON", rb'\A(\{".*\}\r?\n)+\Z')
+DIFF_REPORT = ReportKind("a diff", rb"(?m)^--- .*\n\+\+\+ .*\n@@ ")
+CONFIDENCE_REPORT = ReportKind("confidence figures", rb"(?m)^# confidence (\d|unknown)")
 
 
 @dataclass(frozen=True)
 class Output:
-    """What `--output` and `--json` ask for."""
+    """The destination and format of a command's results, as set by `--output` and `--json`."""
 
     path: Path | None = None
-    json_is_asked: bool = False
-    report: Report | None = None  # what is written in place of the text, if not JSON
+    json_flag: bool = False
+    report: ReportKind | None = None  # set if the command writes a report other than JSON
 
     @property
     def suffix(self) -> str:
+        """The output file's suffix in lower case, or an empty string."""
         return self.path.suffix.lower() if self.path else ""
 
     @property
     def is_json(self) -> bool:
-        """Whether a command writes JSON Lines, which then become what the suffix names."""
-        return self.json_is_asked or self.suffix in RECORD_SUFFIXES
+        """Whether the command should write JSON Lines, which may be converted afterwards."""
+        return self.json_flag or self.suffix in RECORD_SUFFIXES
 
-    def replaces(self, file: Path) -> bool:
+    @property
+    def writes_json_unchanged(self) -> bool:
+        """Whether `--json` was given, and the suffix does not ask for CSV, TSV or Parquet."""
+        return self.json_flag and ("json" in self.suffix or self.suffix not in RECORD_SUFFIXES)
+
+    def overwrites(self, file: Path) -> bool:
+        """Return whether the output is the same file as `file`, where `-` is standard input."""
         with suppress(OSError):
             if self.path and self.path.is_file():
                 status = os.fstat(sys.stdin.fileno()) if str(file) == "-" else file.stat()
                 return os.path.samestat(status, self.path.stat())
         return False
 
-    def protect(self, *inputs: Path | str | None) -> None:
-        """Refuse to write over a file that is read, or over one in a model's folder."""
+    def refuse_overwriting(self, *inputs: Path | str | None) -> None:
+        """Raise an error if the output is an input file, or a model file in an input folder."""
         if not self.path or not self.path.is_file():
             return
-        for given in (Path(given) for given in inputs if given):
-            is_model = self.suffix in (".json", ".safetensors") and given.is_dir()
-            if self.replaces(given) or (is_model and given.samefile(self.path.parent)):
+        has_model_suffix = self.suffix in (".json", ".safetensors")
+        for source in map(Path, filter(None, inputs)):
+            may_be_model = has_model_suffix and source.is_dir()
+            if self.overwrites(source) or (may_be_model and source.samefile(self.path.parent)):
                 raise InputError(
                     f"{self.path} is an input, and would be lost. Name another --output."
                 )
 
     @contextmanager
-    def opened(self) -> Iterator[TextIO]:
-        if (path := self.path) is None or str(path) == "-":
+    def open_stream(self) -> Iterator[TextIO]:
+        """Yield a UTF-8 stream for the results.
+
+        A regular file is replaced only if the block succeeds. JSON Lines are then converted to the
+        format that its suffix names.
+        """
+        path = self.path
+        if path is None or str(path) == "-":
             if isinstance(sys.stdout, io.TextIOWrapper):
                 sys.stdout.reconfigure(encoding="utf-8")
             yield sys.stdout
@@ -83,32 +98,31 @@ class Output:
             with path.open("w", encoding="utf-8") as stream:
                 yield stream
         else:
-            self.protect_text(path)
-            with replacing(path) as partial:
-                with partial.open("w", encoding="utf-8") as stream:
+            self.refuse_report_over_text(path)
+            with replacing(path) as temporary_path:
+                with temporary_path.open("w", encoding="utf-8") as stream:
                     yield stream
-                if self.suffix in RECORD_SUFFIXES and not self.keeps_json:
-                    rewrite(partial, self.suffix)
+                if self.suffix in RECORD_SUFFIXES and not self.writes_json_unchanged:
+                    convert_json_lines(temporary_path, self.suffix)
 
-    def protect_text(self, path: Path) -> None:
-        """Refuse to write a report over a file that is not an earlier report of the same kind."""
-        report = JSON if self.json_is_asked else self.report
+    def refuse_report_over_text(self, path: Path) -> None:
+        """Raise an error if a report would replace anything but an earlier report of its kind.
+
+        A blank file, or one whose suffix is meant for reports, may always be replaced.
+        """
+        report = JSON_REPORT if self.json_flag else self.report
         if not report or self.suffix in (*RECORD_SUFFIXES, ".diff", ".patch") or not path.exists():
             return
         content = path.read_bytes()
-        if content.strip() and not re.search(report.sign, content):
+        if content.strip() and not re.search(report.pattern, content):
             raise InputError(
                 f"{path} holds text that would be lost, replaced by {report.name}. Name another "
                 "--output, or delete that file."
             )
 
-    @property
-    def keeps_json(self) -> bool:
-        """Under `--json`, a file of JSON gets just what would be printed."""
-        return self.json_is_asked and ("json" in self.suffix or self.suffix not in RECORD_SUFFIXES)
 
-
-def rewrite(path: Path, suffix: str) -> None:
+def convert_json_lines(path: Path, suffix: str) -> None:
+    """Convert a file of JSON Lines, in place, to the format that `suffix` names."""
     if suffix in (".jsonl", ".ndjson"):
         return
     records = list(map(json.loads, path.read_bytes().splitlines()))
@@ -121,26 +135,36 @@ def rewrite(path: Path, suffix: str) -> None:
         pq.write_table(pa.Table.from_pylist(records), path)
     else:
         with path.open("w", encoding="utf-8", newline="") as file:
-            table = csv.writer(file, delimiter="," if suffix == ".csv" else "\t")
-            table.writerows([*records[:1], *(map(cell, record.values()) for record in records)])
+            writer = csv.writer(file, delimiter="," if suffix == ".csv" else "\t")
+            if records:
+                writer.writerow(records[0].keys())
+            for record in records:
+                writer.writerow(map(format_csv_cell, record.values()))
 
 
-def cell(value: Any) -> str:
+def format_csv_cell(value: Any) -> str:
+    """Format a value for CSV. Text is escaped so that a spreadsheet will not run it as a formula.
+
+    None becomes an empty cell, and any other value is written as JSON.
+    """
     if isinstance(value, str):
-        return value if value.removeprefix("-").isdecimal() else csv_text(value)
+        is_integer = value.removeprefix("-").isdecimal()
+        return value if is_integer else csv_text(value)
     return "" if value is None else json.dumps(value, ensure_ascii=False)
 
 
-def check_printable(sentences: list[str], place: str) -> None:
+def require_single_lines(sentences: list[str], place: str) -> None:
+    """Raise an error if the sentences cannot be printed one per line."""
     if any("\n" in sentence or "\r" in sentence for sentence in sentences):
-        raise InputError(f"{place}: a sentence holds a line break. Use --json.")
+        raise InputError(f"{place}: a sentence contains a line break. Use --json.")
 
 
 def json_line(content: dict[str, Any]) -> str:
     return json.dumps(content, ensure_ascii=False) + "\n"
 
 
-def warn(places: list[str], what: str) -> None:
+def warn_at(places: list[str], message: str) -> None:
+    """Log one warning that names the first place and counts the rest, if there are any places."""
     if places:
         others = f" and {len(places) - 1:,} more" if len(places) > 1 else ""
-        log.warning("Warning: %s%s: %s.", places[0], others, what)
+        log.warning("Warning: %s%s: %s.", places[0], others, message)

@@ -1,10 +1,10 @@
-"""How `order` and `insert` give a text back: as records, as lines, whole, or as a diff."""
+"""Read a file that a command will edit, choose the form of the output, and write the result."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, TextIO
 
-from sentorder.commands.output import Output, check_printable
+from sentorder.commands.output import Output, require_single_lines
 from sentorder.inputs.editing import difference
 from sentorder.inputs.file import ReadOptions, UserFile
 from sentorder.inputs.language import known_part
@@ -14,54 +14,67 @@ from sentorder.scoring.loading import languages_of
 from sentorder.support.errors import InputError
 from sentorder.text.labels import label_indices
 
-Form = Literal["json", "diff", "whole", "lines"]
+# JSON records, a unified diff, the whole edited file, or one unit per line.
+OutputForm = Literal["json", "diff", "whole", "lines"]
 
 
 def read_for_editing(
     path: Path,
-    reading: ReadOptions,
+    read_options: ReadOptions,
     model: str | None,
     any_language: bool,
     output: Output,
     diff: bool,
-    has_remarks: bool = False,
-) -> tuple[FileContents, Form]:
-    """Refuse now, before a model is loaded, whatever cannot be read or given back."""
-    contents = read(UserFile(path, reading, is_worked_on=True))
-    output.protect(model)
-    form = form_of(contents, output, diff, has_remarks)
+    shows_confidence: bool = False,
+) -> tuple[FileContents, OutputForm]:
+    """Read a file, and return its contents and the form of the output.
+
+    Input that cannot be read or written back is refused here, before a model is loaded. A draft's
+    passages in a language that the model does not know are left out of the contents.
+    """
+    contents = read(UserFile(path, read_options, is_worked_on=True))
+    output.refuse_overwriting(model)
+    form = choose_output_form(contents, output, diff, shows_confidence)
     contents.check_limits()
     return known_part(contents, languages_of(model, any_language)), form
 
 
-def form_of(contents: FileContents, output: Output, diff: bool, has_remarks: bool) -> Form:
-    """A file is replaced only by its own bytes, with its units moved."""
-    file, as_json = contents.file, output.is_json
-    check_diff(contents, diff, as_json)
-    if as_json or diff or has_remarks or file.is_table:
-        output.protect(file.path)
-    if as_json:
+def choose_output_form(
+    contents: FileContents, output: Output, diff: bool, shows_confidence: bool
+) -> OutputForm:
+    """Return the form of the output, or raise an error if the flags do not suit the file.
+
+    The input file may be overwritten only with the form `whole`, which loses none of its bytes.
+    """
+    file = contents.file
+    require_diffable(contents, diff, output.is_json)
+    if output.is_json or diff or shows_confidence or file.is_table:
+        output.refuse_overwriting(file.path)
+    if output.is_json:
         return "json"
-    if has_remarks and (diff or contents.page):
-        raise InputError("Markdown and --diff have no room for confidence. Add --json.")
-    if output.replaces(file.path):
-        check_replaceable(contents)
-    elif not diff and (has_remarks or not contents.is_draft):
+    if shows_confidence and (diff or contents.page):
+        raise InputError("Confidence cannot be shown in Markdown or in a diff. Use --json.")
+    if output.overwrites(file.path):
+        require_editable_in_place(contents)
+    elif not diff and (shows_confidence or not contents.is_draft):
         for passage in contents.passages:
-            check_printable(passage.sentences, passage.place)
+            require_single_lines(passage.sentences, passage.place)
         return "lines"
-    file.encoded(contents.text)
+    file.encoded(contents.text)  # raises an error now if the text cannot be encoded again
     return "diff" if diff else "whole"
 
 
-def check_diff(contents: FileContents, diff: bool, as_json: bool) -> None:
+def require_diffable(contents: FileContents, diff: bool, as_json: bool) -> None:
+    """Raise an error if `--diff` is combined with JSON output or with a table as input."""
     if diff and as_json:
-        raise InputError("--diff and --json both say what to print. Drop one.")
-    if diff and (file := contents.file).is_table:
-        raise InputError(f"--diff is for text, and {file} is {file.kind}. Use --json.")
+        raise InputError("--diff cannot be used with --json. Drop one.")
+    file = contents.file
+    if diff and file.is_table:
+        raise InputError(f"--diff works only on text, and {file} is {file.kind}. Use --json.")
 
 
-def check_replaceable(contents: FileContents) -> None:
+def require_editable_in_place(contents: FileContents) -> None:
+    """Raise an error if editing the file in place could corrupt its text or its answer lines."""
     if contents.file.decoded.is_guess:
         raise InputError(
             f"The encoding of {contents.file} is a guess, and if it is wrong the text would be "
@@ -70,22 +83,27 @@ def check_replaceable(contents: FileContents) -> None:
     for passage in contents.passages:
         if passage.answer and not label_indices(passage.sentences):
             raise InputError(
-                f"{passage.place}: its answer counts the lines as they stand, and would be lost. "
-                "Name another --output."
+                f"{passage.place}: the answer refers to the lines by their current positions, and "
+                "would be lost. Name another --output."
             )
 
 
 def write_lines(stream: TextIO, passage: Passage, lines: Sequence[str], is_first: bool) -> None:
-    gap = [] if is_first else [""]
-    stream.writelines(f"{line}\n" for line in (*gap, *passage.heading, *lines, *passage.footer))
+    """Write `lines` between a passage's heading and footer, with a blank line between passages."""
+    if not is_first:
+        stream.write("\n")
+    stream.writelines(f"{line}\n" for line in (*passage.heading, *lines, *passage.footer))
 
 
-def write_text(
-    stream: TextIO, contents: FileContents, text: str, form: Form, output: Output
+def write_edited_text(
+    stream: TextIO, contents: FileContents, text: str, form: OutputForm, output: Output
 ) -> None:
-    """It goes out in the encoding that it came in, and never over what was saved meanwhile."""
+    """Write the edited text, whole or as a diff, in the encoding of the input file.
+
+    It refuses to overwrite the input if that has changed on disk since it was read.
+    """
     file = contents.file
-    if output.path and output.replaces(file.path) and output.path.read_bytes() != file.content:
-        raise InputError(f"{file} was edited meanwhile, and is left as it is. Run this again.")
+    if output.path and output.overwrites(file.path) and output.path.read_bytes() != file.content:
+        raise InputError(f"{file} was edited during the run, and is left as it is. Run this again.")
     stream.flush()
     stream.buffer.write(difference(file, text) if form == "diff" else file.encoded(text))

@@ -1,4 +1,4 @@
-"""`sentorder summarize`"""
+"""`sentorder summarize`: write an extractive summary of several documents."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from sentorder.commands import options
-from sentorder.commands.output import TRUNCATED, Output, check_printable, json_line, warn
+from sentorder.commands.output import (
+    OUTPUT_IS_COMPLETE,
+    TRUNCATION_WARNING,
+    Output,
+    json_line,
+    require_single_lines,
+    warn_at,
+)
 from sentorder.support.limits import MAX_LENGTH
 
 
@@ -15,17 +22,24 @@ def summarize(
         list[Path] | None,
         Argument(
             metavar="FILE...",
-            help="Several text files, each a document; or one file of any kind that holds several; "
-            "- is standard input, the default.",
+            help="Several text files, each holding one document, or a single file or table that "
+            "holds them all. With - or no file, read standard input.",
         ),
     ] = None,
     model: options.Model = None,
     length: Annotated[
-        int | None, Option(min=1, max=MAX_LENGTH, help="In sentences. By default, 4.")
+        int | None,
+        Option(
+            min=1, max=MAX_LENGTH, help="The number of sentences in the summary. By default, 4."
+        ),
     ] = None,
     weights: Annotated[
         Path | None,
-        Option(metavar="FOLDER", help="A summary model from the workflow, in place of ours."),
+        Option(
+            metavar="FOLDER",
+            help="A summary model trained by the workflow, which decides what sentences to pick. "
+            "By default, the included one, which was trained on product reviews.",
+        ),
     ] = None,
     output: options.Output = None,
     as_json: options.Json = False,
@@ -39,9 +53,10 @@ def summarize(
     rerank: options.Rerank = None,
     language_model: options.LanguageModel = None,
 ) -> None:
-    """Pick and order sentences that sum up documents on one subject.
+    """Summarize several documents about the same subject.
 
-    The model is an ordering model. The summary is printed a sentence a line.
+    It picks the sentences that best cover what the documents have in common, puts them in order
+    with the ordering model (--model), and prints them unchanged, one per line.
 
     \b
     Examples:
@@ -51,16 +66,20 @@ def summarize(
     from sentorder.inputs.file import UserFile
     from sentorder.orderer.summarize import summarize_files
 
-    out, paths = Output(output, as_json), files or [Path("-")]
-    out.protect(model, weights, *paths)
-    reading = options.reading(language, kind=kind, layout=layout, column=column, encoding=encoding)
-    given = [UserFile(path, reading) for path in paths]
-    wanted = options.reranking(rerank, language_model)
-    with out.opened() as stream:
-        summary = summarize_files(given, length, model, weights, wanted, device, any_language)
+    paths = files or [Path("-")]
+    out = Output(output, as_json)
+    out.refuse_overwriting(model, weights, *paths)
+    read_options = options.build_read_options(
+        language, kind=kind, layout=layout, column=column, encoding=encoding
+    )
+    inputs = [UserFile(path, read_options) for path in paths]
+    rerank_with = options.rerank_argument(rerank, language_model)
+    with out.open_stream() as stream:
+        summary = summarize_files(inputs, length, model, weights, rerank_with, device, any_language)
         if out.is_json:
             stream.write(json_line(summary._asdict()))
         else:
-            check_printable(summary.sentences, "The summary")
+            require_single_lines(summary.sentences, "The summary")
             stream.writelines(f"{sentence}\n" for sentence in summary.sentences)
-    warn(["the summary"] * summary.truncated, f"{TRUNCATED}. The output has it whole")
+    if summary.truncated:
+        warn_at(["the summary"], f"{TRUNCATION_WARNING}. {OUTPUT_IS_COMPLETE}")

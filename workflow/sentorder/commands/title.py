@@ -1,4 +1,4 @@
-"""`sentorder title`"""
+"""`sentorder title`: write a title for each text."""
 
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +13,11 @@ from sentorder.support.limits import MAX_LENGTH
 def title(
     files: Annotated[
         list[Path] | None,
-        Argument(metavar="FILE...", help="Text, Markdown or tables; - is standard input."),
+        Argument(
+            metavar="FILE...",
+            help="The text files, Markdown files or tables to write titles for. With - or no "
+            "file, read standard input.",
+        ),
     ] = None,
     model: Annotated[
         Path | None,
@@ -21,15 +25,25 @@ def title(
             "--model",
             "-m",
             metavar="FOLDER",
-            help="A title model. By default the ready one, which is for English.",
+            help="A title model: a folder written by `sentorder train` from Markdown files. By "
+            "default, the ready model for English that comes with sentorder.",
         ),
     ] = None,
     length: Annotated[
         int | None,
-        Option(min=1, max=MAX_LENGTH, help="In content words. By default, the model's own."),
+        Option(
+            min=1,
+            max=MAX_LENGTH,
+            help="The length of each title, not counting words such as 'the' and 'of'. The default "
+            "depends on the model.",
+        ),
     ] = None,
     sections: Annotated[
-        bool, Option("--sections", help="Title each section of Markdown, and not the whole file.")
+        bool,
+        Option(
+            "--sections",
+            help="Write a title for each section of a Markdown file, instead of one for the file.",
+        ),
     ] = False,
     output: options.Output = None,
     as_json: options.Json = False,
@@ -42,9 +56,10 @@ def title(
     device: options.Device = "auto",
     any_language: options.AnyLanguage = False,
 ) -> None:
-    """Write a title for each file, or each record of a table, from its own words.
+    """Write a title for each file, or for each row of a table.
 
-    Headings, code and maths are not read. With several titles, each follows its source and a tab.
+    A title is made of words from the text. Headings, code and math are ignored. If there are
+    several titles, each line has the source, a tab and the title.
 
     \b
     Examples:
@@ -56,13 +71,18 @@ def title(
     from sentorder.inputs.file import ReadOptions, UserFile
     from sentorder.support.progress import terminal_bar
 
-    out, paths = Output(output, as_json), files or [Path("-")]
-    out.protect(model, *paths)
-    reading = ReadOptions(kind=kind, layout=layout, column=column, encoding=encoding)
-    texts = [text for path in paths for text in texts_of(UserFile(path, reading), sections)]
-    wanted = options.reranking(rerank, language_model)
-    with out.opened() as stream, terminal_bar("Titles", len(texts), "texts", stream) as bar:
-        for found in titles(texts, length, model, sections, wanted, device, any_language):
-            source = f"{found.source}\t" if len(texts) > 1 else ""
-            stream.write(json_line(found._asdict()) if out.is_json else f"{source}{found.title}\n")
+    paths = files or [Path("-")]
+    out = Output(output, as_json)
+    out.refuse_overwriting(model, *paths)
+    read_options = ReadOptions(kind=kind, layout=layout, column=column, encoding=encoding)
+    texts = [text for path in paths for text in texts_of(UserFile(path, read_options), sections)]
+    rerank_with = options.rerank_argument(rerank, language_model)
+    with out.open_stream() as stream, terminal_bar("Titles", len(texts), "texts", stream) as bar:
+        for result in titles(texts, length, model, sections, rerank_with, device, any_language):
+            if out.is_json:
+                stream.write(json_line(result._asdict()))
+            elif len(texts) > 1:
+                stream.write(f"{result.source}\t{result.title}\n")
+            else:
+                stream.write(f"{result.title}\n")
             bar.update()

@@ -1,4 +1,4 @@
-"""`sentorder train`"""
+"""`sentorder train`: train an ordering model or a title model on the user's documents."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,8 +10,20 @@ from sentorder.commands.output import Output, json_line
 from sentorder.models.ready import READY_SCORER
 from sentorder.support.errors import InputError
 
-ORDERING_ONLY = {"dev", "test", "scorer", "encoder", "start_from", "judge", "epochs", "max_steps"}
-ORDERING_ONLY |= {"learning_rate", "layout", "column", "answer"}
+ORDERING_ONLY_PARAMETERS = {
+    "dev",
+    "test",
+    "scorer",
+    "encoder",
+    "start_from",
+    "judge",
+    "epochs",
+    "max_steps",
+    "learning_rate",
+    "layout",
+    "column",
+    "answer",
+}
 
 
 def train(
@@ -20,33 +32,64 @@ def train(
         Path,
         Argument(
             metavar="CORPUS",
-            help="Documents in their right order, as text, Markdown or a table; - is "
-            "standard input. Or a folder of Markdown, for a title model.",
+            help="For an ordering model, a file of correctly ordered documents: text, Markdown or "
+            "a table, or - for standard input. For a title model, a folder of Markdown files.",
         ),
     ],
-    out: Annotated[Path, Option(metavar="FOLDER", help="The model folder to write.")],
+    out: Annotated[Path, Option(metavar="FOLDER", help="The folder to save the model in.")],
     task: Annotated[
         Literal["ordering", "titles"] | None,
-        Option(help="By default, titles for a folder and ordering for a file."),
+        Option(
+            help="The kind of model to train. By default, ordering if CORPUS is a file, and titles "
+            "if it is a folder."
+        ),
     ] = None,
     dev: Annotated[
-        Path | None, Option(metavar="FILE", help="For choosing weights; else a tenth of CORPUS.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Validation documents, used to choose the best checkpoint. By default, a tenth "
+            "of CORPUS is held out.",
+        ),
     ] = None,
     test: Annotated[
-        Path | None, Option(metavar="FILE", help="For the card's metrics; else a tenth of CORPUS.")
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Test documents, used to measure the finished model. By default, a tenth of "
+            "CORPUS is held out.",
+        ),
     ] = None,
     scorer: Annotated[
-        str, Option(metavar="NAME", help="set is faster and better; pair is BerTSP's.")
+        str,
+        Option(
+            metavar="NAME",
+            help="The model's architecture. set reads a whole document at once, and is faster and "
+            "more accurate. pair reads two sentences at a time, as in the BerTSP paper.",
+        ),
     ] = READY_SCORER,
     encoder: Annotated[
         str | None,
-        Option(metavar="NAME", help="Start afresh, from a Hugging Face encoder or its folder."),
+        Option(
+            metavar="NAME",
+            help="Start from this pretrained encoder instead of the ready model: a Hugging Face "
+            "name or a local folder.",
+        ),
     ] = None,
-    epochs: Annotated[int, Option(min=1)] = 3,
+    epochs: Annotated[
+        int, Option(min=1, help="The number of passes over the training documents.")
+    ] = 3,
     max_steps: Annotated[int | None, Option(min=1, help="Stop after this many batches.")] = None,
-    learning_rate: Annotated[float, Option(min=1e-9, max=1)] = 1e-4,
-    seed: Annotated[int, Option(min=0, max=2**31 - 1)] = 42,
-    min_words: Annotated[int, Option(min=10, help="Titles: skip shorter sections.")] = 50,
+    learning_rate: Annotated[
+        float, Option(min=1e-9, max=1, help="The optimizer's learning rate.")
+    ] = 1e-4,
+    seed: Annotated[
+        int,
+        Option(min=0, max=2**31 - 1, help="The random seed for splitting CORPUS and for training."),
+    ] = 42,
+    min_words: Annotated[
+        int, Option(min=10, help="For a title model, skip sections with fewer words than this.")
+    ] = 50,
     layout: options.Layout = None,
     column: options.Column = None,
     answer: options.Answer = None,
@@ -57,16 +100,28 @@ def train(
     device: options.Device = "auto",
     start_from: Annotated[
         str | None,
-        Option(metavar="FOLDER", help="A set model to train further. By default, general."),
+        Option(
+            metavar="FOLDER",
+            help="Fine-tune this model, which must use the set scorer. By default, the ready model "
+            "that comes with sentorder.",
+        ),
     ] = None,
     judge: Annotated[
-        bool, Option("--judge", help="Train the reranker's judge too: a second or so a document.")
+        bool,
+        Option(
+            "--judge",
+            help="Also train the judge, a linear probe on the language model that helps it to "
+            "rerank. This takes about a second per document.",
+        ),
     ] = False,
 ) -> None:
-    """Train a model on your own documents.
+    """Train an ordering model or a title model on your own documents.
 
-    The layout of a text file is recognised and named, unless --layout gives it. A run that is
-    interrupted goes on from its checkpoint, and a model in FOLDER is replaced only at the end.
+    By default, it fine-tunes the ready model. Pass the result to other commands with --model.
+
+    The layout of a text file is detected and reported, unless you give --layout. If training is
+    interrupted, run the same command again to resume from the last checkpoint. An existing model in
+    FOLDER is replaced only when training has finished.
 
     \b
     Examples:
@@ -77,29 +132,44 @@ def train(
     from sentorder.evaluation.metrics import evaluate
     from sentorder.orderer.training import train_orderer, train_titles
 
-    if (task or ("titles" if corpus.is_dir() else "ordering")) == "titles":
-        unread = (each for each in context.command.params if each.name in ORDERING_ONLY)
-        if flags := [f.opts[0] for f in unread if context.params[f.name or ""] != f.default]:
-            raise InputError(
-                f"A title model has no use for {' and '.join(flags)}. Drop that or, for a model "
-                "that orders, give a file of documents."
-            )
+    if task is None:
+        task = "titles" if corpus.is_dir() else "ordering"
+    if task == "titles":
+        refuse_ordering_flags(context)
         card = train_titles(corpus, out, min_words, seed, encoding)
-        summary = f"Fitted on {card['sections']:,} sections."
+        summary = f"Trained on {card['sections']:,} sections."
     else:
-        files = {"train": corpus, "dev": dev, "test": test}
-        reading = options.reading(
+        paths = {"train": corpus, "dev": dev, "test": test}
+        files = {split: path for split, path in paths.items() if path}
+        read_options = options.build_read_options(
             language, kind=kind, layout=layout, column=column, answer=answer, encoding=encoding
         )
-        settings: dict[str, Any] = {"epochs": epochs, "max_steps": max_steps}
-        settings |= {"learning_rate": learning_rate, "seed": seed}
-        given = {split: path for split, path in files.items() if path}
+        settings: dict[str, Any] = {
+            "epochs": epochs,
+            "max_steps": max_steps,
+            "learning_rate": learning_rate,
+            "seed": seed,
+        }
         card = train_orderer(
-            given, reading, out, scorer, settings, evaluate, encoder, start_from, device, judge
+            files, read_options, out, scorer, settings, evaluate, encoder, start_from, device, judge
         )
         summary = (
-            "On {documents:,} test documents: tau {tau:.3f}, where chance is 0, and "
-            "{pmr:.1f}% exactly right."
+            "On {documents:,} test documents, Kendall's tau is {tau:.3f} (a random order scores "
+            "0), and {pmr:.1f}% are ordered exactly right."
         ).format(**card["test"])
-    with Output().opened() as stream:
+    with Output().open_stream() as stream:
         stream.write(json_line(card) if as_json else f"{summary} The model is in {out}.\n")
+
+
+def refuse_ordering_flags(context: Context) -> None:
+    """Raise an error if a flag that only an ordering model uses differs from its default."""
+    flags = []
+    for parameter in context.command.params:
+        name = parameter.name or ""
+        if name in ORDERING_ONLY_PARAMETERS and context.params[name] != parameter.default:
+            flags.append(parameter.opts[0])
+    if flags:
+        raise InputError(
+            f"A title model has no use for {' and '.join(flags)}. Drop that or, to train an "
+            "ordering model, give a file of documents."
+        )

@@ -1,1 +1,1 @@
-"""Text that is partly in order already: constraints, misplaced units, and new ones."""
+"""Work on text that is already partly in order: apply constraints, check it, or insert a unit."""

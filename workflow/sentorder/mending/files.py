@@ -1,8 +1,11 @@
-"""What `check` can check among the files that it is given, and what it must skip."""
+"""Run `check` on files and folders: find the passages to check, and count what is skipped."""
 
 import logging
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from sentorder.inputs.file import ReadOptions, UserFile
 from sentorder.inputs.folders import markdown_under, other_documents_under
@@ -10,94 +13,186 @@ from sentorder.inputs.language import require_mostly_known
 from sentorder.inputs.passages import FileContents, Passage
 from sentorder.inputs.reading import read
 from sentorder.mending.constraints import Constraints
-from sentorder.mending.file_constraints import constraints_of
+from sentorder.mending.file_constraints import passage_constraints
 from sentorder.support.errors import InputError
 from sentorder.text.languages import Languages, UnknownLanguage, other_language
 
-NOT_LEARNT = "The model has not learnt that language."
+if TYPE_CHECKING:  # Importing the decoders is slow, and bad input should be refused before that.
+    from sentorder.mending.moves import Checked
+
+UNKNOWN_LANGUAGE_HINT = "The model was not trained on that language."
+
+# Takes each passage's units, constraints and context, and yields each one's result in turn.
+CheckFunction = Callable[[list[list[str]], list[Constraints], list[str]], Iterator["Checked"]]
 
 log = logging.getLogger(__name__)
 
 
+class CheckedPassage(NamedTuple):
+    """The result of checking one passage, and the file that it is in."""
+
+    contents: FileContents
+    passage: Passage
+    outcome: "Checked"
+
+
+class CheckedFile(NamedTuple):
+    """A file whose passages have all been checked."""
+
+    contents: FileContents
+    orders: list[Sequence[int]]  # each passage's order after its best suggestion, if it has one
+
+    def fixed_text(self) -> str:
+        """Return the file's text with the best suggestion for each passage applied."""
+        from sentorder.inputs.editing import reordered
+
+        return reordered(self.contents, self.orders)
+
+
 @dataclass
 class FilesToCheck:
+    """The files of one `check` run, with counts of what was skipped and what was flagged."""
+
     paths: list[Path]
-    known: Languages
-    files: list[FileContents] = field(default_factory=list)  # with just the passages to check
-    constraints: list[Constraints] = field(default_factory=list)  # of each passage
-    unread: int = 0  # files that are bad input
-    skipped: int = 0  # passages and files that were read, and cannot be checked
-    passed_over: list[Path] = field(default_factory=list)  # a folder's text that is not Markdown
+    languages: Languages  # those that the model was trained on, or None to accept any
+    files: list[FileContents] = field(default_factory=list)  # with only the passages to check
+    constraints: list[Constraints] = field(default_factory=list)  # one for each of `passages`
+    unreadable: int = 0  # files that could not be read
+    skipped: int = 0  # passages and files that were read, but cannot be checked
+    non_markdown_paths: list[Path] = field(default_factory=list)  # text files ignored in folders
+    # These two are updated as the results of `check` are consumed.
+    flagged: int = 0  # passages with a suggestion
+    truncated_places: list[str] = field(default_factory=list)  # passages read only in part
 
     @classmethod
-    def of(cls, named: list[Path], reading: ReadOptions, known: Languages) -> "FilesToCheck":
-        paths = dict.fromkeys(path for each in named for path in expanded(each))
-        others = (path for each in named if each.is_dir() for path in other_documents_under(each))
-        gathered = cls(list(paths), known)
-        gathered.passed_over = [path for path in dict.fromkeys(others) if path not in paths]
-        for path in gathered.paths:
+    def from_paths(
+        cls, paths: list[Path], read_options: ReadOptions, languages: Languages
+    ) -> "FilesToCheck":
+        """Read the named files, and the Markdown files in the named folders.
+
+        A file that cannot be read is logged and skipped. If it is the only one, that is an error.
+        """
+        file_paths = dict.fromkeys(file for path in paths for file in expand_folder(path))
+        folders = [path for path in paths if path.is_dir()]
+        text_paths = dict.fromkeys(
+            file for folder in folders for file in other_documents_under(folder)
+        )
+        to_check = cls(list(file_paths), languages)
+        to_check.non_markdown_paths = [path for path in text_paths if path not in file_paths]
+        for path in to_check.paths:
             try:
-                gathered.add(UserFile(path, reading, is_worked_on=True))
+                to_check.add_file(UserFile(path, read_options, is_worked_on=True))
             except UnknownLanguage as error:
-                gathered.skip(f"{path}: it reads as '{error.language}'. {NOT_LEARNT}")
+                to_check.skip(f"{path}: it reads as '{error.language}'. {UNKNOWN_LANGUAGE_HINT}")
             except InputError as error:
-                if len(gathered.paths) == 1:
+                if len(to_check.paths) == 1:
                     raise
-                gathered.unread += 1
+                to_check.unreadable += 1
                 log.warning("Skipped: %s", error)
-        return gathered
+        return to_check
+
+    @property
+    def passages(self) -> list[Passage]:
+        """The passages to check, from all the files in turn."""
+        return [passage for contents in self.files for passage in contents.passages]
 
     @property
     def is_incomplete(self) -> bool:
-        return bool(self.skipped or self.passed_over)
+        """Whether any readable passage or text file is left unchecked."""
+        return bool(self.skipped or self.non_markdown_paths)
 
-    def add(self, file: UserFile) -> None:
+    def check(self, check_function: CheckFunction) -> Iterator[CheckedPassage | CheckedFile]:
+        """Return an iterator over the results, which yields each as soon as it is ready.
+
+        Each file gives a `CheckedPassage` per passage, and then a `CheckedFile`. `check_function`
+        is called once, before this returns. If there are no passages it is not called, so it is a
+        good place to load the model.
+        """
+        passages = self.passages
+        outcomes: Iterator[Checked] = iter(())
+        if passages:
+            documents = [passage.sentences for passage in passages]
+            contexts = [passage.context for passage in passages]
+            outcomes = check_function(documents, self.constraints, contexts)
+        return self._results_by_file(outcomes)
+
+    def _results_by_file(
+        self, outcomes: Iterator["Checked"]
+    ) -> Iterator[CheckedPassage | CheckedFile]:
+        """Match the outcomes to their passages and files, and update the counts."""
+        for contents in self.files:
+            orders: list[Sequence[int]] = []
+            file_outcomes = islice(outcomes, len(contents.passages))
+            for passage, outcome in zip(contents.passages, file_outcomes, strict=True):
+                size = len(passage.sentences)
+                if outcome.moves:
+                    orders.append(outcome.moves[0].order(size))
+                    self.flagged += 1
+                else:
+                    orders.append(range(size))
+                if outcome.truncated:
+                    self.truncated_places.append(passage.place)
+                yield CheckedPassage(contents, passage, outcome)
+            yield CheckedFile(contents, orders)
+
+    def add_file(self, file: UserFile) -> None:
+        """Read a file, and add those of its passages that can be checked."""
         if file.is_empty:
             return
         contents = read(file, with_steps=True)
-        require_mostly_known(contents.passages, file, self.known)
-        movable = [passage for passage in contents.passages if passage.can_move]
-        units = sum(len(passage.sentences) for passage in contents.passages)
-        if not movable and units + contents.held > 1:
+        require_mostly_known(contents.passages, file, self.languages)
+        movable_passages = [passage for passage in contents.passages if passage.can_move]
+        unit_count = sum(len(passage.sentences) for passage in contents.passages)
+        if not movable_passages and unit_count + contents.held > 1:
             self.skip(f"{file}: nothing was checked, since no two units are free to change places.")
-        kept = [passage for passage in movable if self.fits(passage, contents)]
-        contents = replace(contents, passages=kept)
-        constraints = constraints_of(contents, Constraints())
-        for passage, given in zip(kept, constraints, strict=True):
-            given.check_as_given(len(passage.sentences), passage.place)
+        passages = []
+        for passage in movable_passages:
+            if reason := self.reason_to_skip(passage, contents):
+                self.skip(reason)
+            else:
+                passages.append(passage)
+        contents = replace(contents, passages=passages)
+        file_constraints = passage_constraints(contents, Constraints())
+        for passage, constraints in zip(passages, file_constraints, strict=True):
+            constraints.check_as_given(len(passage.sentences), passage.place)
         self.files.append(contents)
-        self.constraints += constraints
+        self.constraints += file_constraints
 
-    def fits(self, passage: Passage, contents: FileContents) -> bool:
+    def reason_to_skip(self, passage: Passage, contents: FileContents) -> str | None:
+        """Return a message if a passage is too long or in an unknown language, or else None."""
         try:
             passage.check_limits(contents.text)
         except InputError as error:
-            self.skip(error)
-            return False
-        if language := other_language(passage.sentences, self.known):
-            self.skip(f"{passage.place}: it reads as '{language}'. {NOT_LEARNT}")
-        return not language
+            return str(error)
+        if language := other_language(passage.sentences, self.languages):
+            return f"{passage.place}: it reads as '{language}'. {UNKNOWN_LANGUAGE_HINT}"
+        return None
 
-    def skip(self, reason: object) -> None:
+    def skip(self, reason: str) -> None:
+        """Count and log a passage or a file that cannot be checked."""
         self.skipped += 1
         log.warning("Skipped: %s", reason)
 
-    def log_omissions(self) -> None:
+    def log_unchecked(self) -> None:
+        """Log one line that counts everything that was not checked, if there is anything."""
         counts = {
-            "skipped above": self.skipped + self.unread,
+            "skipped above": self.skipped + self.unreadable,
             "sentences in markup": sum(contents.held for contents in self.files),
             "passages of references": sum(contents.citing for contents in self.files),
         }
-        if self.passed_over:
-            files = "text files that are" if len(self.passed_over) > 1 else "text file that is"
-            counts[f"{files} not Markdown, such as {self.passed_over[0]}"] = len(self.passed_over)
-        if listed := [f"{count:,} {what}" for what, count in counts.items() if count]:
-            log.info("Not checked: %s.", ", and ".join(listed))
+        if ignored := self.non_markdown_paths:
+            subject = "text files that are" if len(ignored) > 1 else "text file that is"
+            counts[f"{subject} not Markdown, such as {ignored[0]}"] = len(ignored)
+        parts = [f"{count:,} {description}" for description, count in counts.items() if count]
+        if parts:
+            log.info("Not checked: %s.", ", and ".join(parts))
 
 
-def expanded(path: Path) -> list[Path]:
+def expand_folder(path: Path) -> list[Path]:
+    """Return the Markdown files under a folder, or just `path` if it is not a folder."""
     if not path.is_dir():
         return [path]
-    if not (found := list(markdown_under(path))):
-        raise InputError(f"{path} holds no Markdown. Name its files.")
-    return found
+    markdown_paths = list(markdown_under(path))
+    if not markdown_paths:
+        raise InputError(f"{path} has no Markdown files. Name the files to check.")
+    return markdown_paths

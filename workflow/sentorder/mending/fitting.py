@@ -1,8 +1,8 @@
-"""How far to trust an author, from documents as they were written and with one unit moved."""
+"""Fit the weights and threshold of `check`, on clean documents and ones with a unit moved."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from scipy.optimize import minimize
@@ -19,12 +19,24 @@ from sentorder.reranking.reranker import Reranker
 from sentorder.support.errors import InputError
 from sentorder.support.progress import tracked
 
-CorruptedExample = tuple[MoveCandidates, tuple[int, int]]  # with the move that mends it
-# The chances are true of a draft in which this share of the passages have a unit out of place.
+# The probabilities are calibrated for a draft in which this share of passages has a misplaced unit.
 SPOILT_SHARE = 0.1
-# Dev data that is small or easy would let the faintest doubt through.
-LOWEST_THRESHOLD = 0.25
-USUAL = {"scorer_weight": 1.0, "weight": 0.4, "judge_weight": 0.0, "trust": 2.0}
+# Small or easy dev data would otherwise give a threshold so low that weak evidence is flagged.
+MIN_THRESHOLD = 0.25
+# The fit starts from these values, and is regularized toward them.
+PRIOR_WEIGHTS = {"scorer_weight": 1.0, "weight": 0.4, "judge_weight": 0.0, "trust": 2.0}
+WEIGHT_BOUNDS = [(0, 10), (0, 10), (0, 10), (-10, 10)]
+
+# The candidate moves of a corrupted document, and the move (from, to) that fixes it.
+CorruptedExample = tuple[MoveCandidates, tuple[int, int]]
+
+
+class TrainingExample(NamedTuple):
+    """One document's term in the likelihood."""
+
+    candidates: MoveCandidates
+    target: int  # the right answer's index in `candidates.log_odds`, where 0 means no move
+    sample_weight: float
 
 
 class Checker(Protocol):
@@ -41,71 +53,116 @@ class Checker(Protocol):
 def fit_checker(
     out: Path, model: Path, splits: list[Path], settings: MendSettings, load: Callable[..., Checker]
 ) -> None:
-    """Write a copy of `model` whose card says how far to trust a given order."""
+    """Write a copy of `model` whose card has the weights of `check`, fitted on the dev splits.
+
+    One set of weights is fitted without reranking and, if the model reranks, another with it.
+    `load` is `Orderer.load`.
+    """
     documents = in_turn([read_documents(folder / "dev.parquet") for folder in splits])
-    sound = first_words(documents, settings.max_dev_words)
-    if not (to_spoil := list(filter(far_moves, documents))[: settings.max_dev_documents]):
+    clean_documents = first_words(documents, settings.max_dev_words)
+    documents_to_corrupt = list(filter(far_moves, documents))[: settings.max_dev_documents]
+    if not documents_to_corrupt:
         raise InputError("No dev document has 3 sentences or more. Add some, or remove `mend`.")
-    alarms = sum(map(words_in, sound)) / settings.words_per_false_alarm
+    false_alarms = sum(map(words_in, clean_documents)) / settings.words_per_false_alarm
 
-    def belief_of(orderer: Checker) -> CheckWeights:
-        def evidence(document: Document) -> MoveCandidates:
-            return orderer.evidence(
-                list(document.sentences), fixed_ends(document), document.context
-            )
+    def fit(orderer: Checker) -> dict[str, Any]:
+        clean, corrupted = collect_candidates(orderer, clean_documents, documents_to_corrupt)
+        is_reranked = bool(orderer.reranker)
+        return fit_check_weights(clean, corrupted, false_alarms, is_reranked).model_dump()
 
-        def case(document: Document) -> CorruptedExample:
-            text, cure = move_one_sentence(document)
-            return evidence(text), cure
+    default_orderer = load(model)
+    config = {"plain": fit(load(model, rerank=False))}
+    if default_orderer.reranker:
+        config["reranked"] = fit(default_orderer)
+    copy_model(out, model, {"check": config})
 
-        found = for_each(orderer, evidence, sound), for_each(orderer, case, to_spoil)
-        return fit_check_weights(*found, alarms, judged=bool(orderer.reranker))
 
-    orderer = load(model)
-    beliefs = {"plain": belief_of(load(model, rerank=False))}
-    beliefs |= {"reranked": belief_of(orderer)} if orderer.reranker else {}
-    copy_model(out, model, {"check": {name: b.model_dump() for name, b in beliefs.items()}})
+def collect_candidates(
+    orderer: Checker, clean_documents: list[Document], documents_to_corrupt: list[Document]
+) -> tuple[list[MoveCandidates], list[CorruptedExample]]:
+    """Return the candidate moves of the clean documents, and of the others once corrupted."""
+
+    def candidates_for(document: Document) -> MoveCandidates:
+        return orderer.evidence(list(document.sentences), fixed_ends(document), document.context)
+
+    def corrupted_example(document: Document) -> CorruptedExample:
+        corrupted_document, fix = move_one_sentence(document)
+        return candidates_for(corrupted_document), fix
+
+    clean = for_each(orderer, candidates_for, clean_documents)
+    corrupted = for_each(orderer, corrupted_example, documents_to_corrupt)
+    return clean, corrupted
 
 
 def fit_check_weights(
-    sound: Sequence[MoveCandidates],
+    clean: Sequence[MoveCandidates],
     corrupted: Sequence[CorruptedExample],
-    alarms: float,
-    judged: bool,
+    false_alarms: float,
+    is_reranked: bool,
 ) -> CheckWeights:
-    """Fit the chances by likelihood, and then the threshold for so many false alarms.
+    """Fit the weights by maximum likelihood, and then the threshold.
 
-    With `judged`, the belief is for what the language model has read. The rest raises no alarm.
+    The threshold allows about `false_alarms` flagged documents in as much text as `clean`. With
+    `is_reranked`, the weights are fitted only on the documents that the language model read, and
+    otherwise only on the rest.
     """
-    total = len(sound) + len(corrupted)
-    cases = [(evidence, 0, (1 - SPOILT_SHARE) * total / len(sound)) for evidence in sound]
-    # Where the cure is not listed, every remark would be wrong, as on a sound text.
-    cases += [
-        (
-            e,
-            1 + e.moves.index(cure) if cure in e.moves else 0,
-            SPOILT_SHARE * total / len(corrupted),
-        )
-        for e, cure in corrupted
+    examples = [
+        example
+        for example in build_training_examples(clean, corrupted)
+        if example.candidates.is_reranked == is_reranked
     ]
-    cases = [case for case in cases if case[0].is_reranked == judged]
-    usual = np.array([*USUAL.values()])
+    prior = np.array(list(PRIOR_WEIGHTS.values()))
 
-    def belief(values: np.ndarray) -> CheckWeights:
-        return CheckWeights(**dict(zip(USUAL, values.tolist(), strict=True)))
+    def as_weights(values: np.ndarray) -> CheckWeights:
+        return CheckWeights(**dict(zip(PRIOR_WEIGHTS, values.tolist(), strict=True)))
 
     def loss(values: np.ndarray) -> float:
-        held = belief(values)
-        # The pull towards the usual matters only where there are a handful of documents.
-        pull = ((values - usual) ** 2).sum() / 4
-        return pull - sum(count * log_softmax(e.log_odds(held))[right] for e, right, count in cases)
+        weights = as_weights(values)
+        # The regularization is weak, so it matters only if there are very few documents.
+        regularization = ((values - prior) ** 2).sum() / 4
+        log_likelihood = sum(
+            sample_weight * log_softmax(candidates.log_odds(weights))[target]
+            for candidates, target, sample_weight in examples
+        )
+        return regularization - log_likelihood
 
-    fitted = belief(minimize(loss, usual, bounds=[(0, 10)] * 3 + [(-10, 10)]).x)
-    doubts = sorted((e.doubt(fitted) * (e.is_reranked == judged) for e in sound), reverse=True)
-    # Fresh text of this size is expected to pass the k-th highest doubt k times.
-    threshold = doubts[min(max(int(alarms), 1), len(doubts)) - 1]
-    return fitted.model_copy(update={"threshold": max(threshold, LOWEST_THRESHOLD)})
+    fitted_weights = as_weights(minimize(loss, prior, bounds=WEIGHT_BOUNDS).x)
+    threshold = choose_threshold(clean, fitted_weights, false_alarms, is_reranked)
+    return fitted_weights.model_copy(update={"threshold": threshold})
+
+
+def build_training_examples(
+    clean: Sequence[MoveCandidates], corrupted: Sequence[CorruptedExample]
+) -> list[TrainingExample]:
+    """Return one example per document, weighted so that corrupted ones total `SPOILT_SHARE`."""
+    total = len(clean) + len(corrupted)
+    examples = []
+    for candidates in clean:
+        examples.append(TrainingExample(candidates, 0, (1 - SPOILT_SHARE) * total / len(clean)))
+    for candidates, fix in corrupted:
+        # If the fix is not a candidate, any suggestion would be wrong, as in a clean document.
+        target = 1 + candidates.moves.index(fix) if fix in candidates.moves else 0
+        examples.append(TrainingExample(candidates, target, SPOILT_SHARE * total / len(corrupted)))
+    return examples
+
+
+def choose_threshold(
+    clean: Sequence[MoveCandidates], weights: CheckWeights, false_alarms: float, is_reranked: bool
+) -> float:
+    """Return the threshold at which about `false_alarms` of the clean documents are flagged.
+
+    Documents that these weights do not apply to count as never flagged.
+    """
+    probabilities = [
+        candidates.error_probability(weights) if candidates.is_reranked == is_reranked else 0.0
+        for candidates in clean
+    ]
+    probabilities.sort(reverse=True)
+    # New text of the same size is expected to exceed the k-th highest value k times.
+    k = min(max(int(false_alarms), 1), len(probabilities))
+    return max(probabilities[k - 1], MIN_THRESHOLD)
 
 
 def for_each(orderer: Checker, function: Callable, documents: Sequence[Document]) -> list[Any]:
+    """Apply `function` to each document in the orderer's threads, and show the progress."""
     return list(tracked(orderer.map(function, documents), "Checking", len(documents), "documents"))

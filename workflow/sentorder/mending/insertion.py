@@ -1,4 +1,4 @@
-"""Where a new unit belongs among others that stay as they are, and whether it does at all."""
+"""Find the best place for a new unit among units that stay in order, and say if it belongs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,151 +9,201 @@ from scipy.special import softmax
 
 from sentorder.decoding.result import Result
 from sentorder.inputs.passages import Passage
-from sentorder.mending.moves import moved, scored
+from sentorder.mending.moves import order_after_move, score_orders
 from sentorder.reranking.language.model import LanguageModel
 from sentorder.reranking.reranker import Reranker
 from sentorder.scoring.scorers import Terms
 from sentorder.text.labels import as_read
 
-# Gaps are few, so they can afford a wide margin. On dev data, 2 loses the right gap in 3%, and 4
-# in 0.3%.
-GAP_MARGIN = 4.0
-PASSAGES_READ = 6
-UNITS_BEFORE, UNITS_AFTER = 3, 2
-# In nats. A unit of the same text seldom gains under 7, and one on another subject mostly loses.
-LEAST_GAIN = 3.0
+# Gaps that score within this margin of a passage's best are reranked. There are few gaps, so it can
+# be wide. On dev data, a margin of 2 drops the right gap in 3% of cases, and 4 in 0.3%.
+MIN_GAP_MARGIN = 4.0
+MAX_PASSAGES_RERANKED = 6
+# The neighbors that are read with the new unit, to decide whether it belongs.
+MAX_UNITS_BEFORE = 3
+MAX_UNITS_AFTER = 2
+# The gain in log likelihood, in nats, above which a unit belongs. A unit from the same text seldom
+# gains less than 7, and one on another subject usually has a negative gain.
+MIN_BELONGING_GAIN = 3.0
 
 
 class Gap(NamedTuple):
-    passage: int  # its index
+    """A place where the new unit could go."""
+
+    passage: int  # the index of the passage
     position: int  # the index that the new unit would have in that passage
     probability: float = 0.0
 
 
 @dataclass(frozen=True)
 class Insertion:
-    position: int  # the index of the new unit afterwards, among the units of all passages
-    probabilities: list[float]  # of each position, if it belongs at all
-    sentences: list[str]  # with the new one
-    truncated: list[int]  # indices into those
-    belongs: bool | None  # None where no language model can tell
-    # Likeliest first. The end of a passage and the start of the next are two, at one position.
+    """The result of `Orderer.insert`: where the new unit goes, and how likely each place is."""
+
+    position: int  # the new unit's index after insertion, among the units of all passages
+    probabilities: list[float]  # of each position, assuming that the unit belongs somewhere
+    sentences: list[str]  # all the units, including the new one
+    truncated: list[int]  # indices into `sentences` of those that the model read only in part
+    belongs: bool | None  # None if there is no language model, or it cannot tell
+    # Most likely first. The end of a passage and the start of the next are two gaps, although they
+    # have the same position.
     gaps: list[Gap]
 
 
 @dataclass(frozen=True)
 class Draft:
-    """Passages and a new unit, as the scorer reads them."""
+    """Passages and a new unit, flattened into one document for the scorer."""
 
     passages: Sequence[Passage]
-    new: str
-    units: list[str]  # with no labels, with the headings between, and with the new one last
-    starts: list[int]  # of each passage among those
+    new_unit: str
+    # The scorer's input: the units without their labels, the headings if there are several
+    # sections, and the new unit last.
+    units: list[str]
+    starts: list[int]  # the index in `units` at which each passage starts
 
     @classmethod
-    def of(cls, passages: Sequence[Passage], new: str) -> "Draft":
+    def from_passages(cls, passages: Sequence[Passage], new_unit: str) -> "Draft":
+        """Flatten the passages, and append the new unit."""
         units: list[str] = []
         starts = []
         has_sections = len({passage.section for passage in passages}) > 1
-        for section, run in groupby(passages, lambda passage: passage.section):
+        for section, section_passages in groupby(passages, lambda passage: passage.section):
             if section and has_sections:
                 units.append(section)
-            for passage in run:
+            for passage in section_passages:
                 starts.append(len(units))
                 units += as_read(passage.sentences)
-        # The new unit has no number yet, which would make the others' look like text.
-        units.append(as_read([*passages[-1].sentences, new])[-1])
-        return cls(passages, new, units, starts)
+        # Labels are stripped from the passages separately. Next to a new unit with no number, the
+        # numbers of the other units would look like text.
+        units.append(as_read([*passages[-1].sentences, new_unit])[-1])
+        return cls(passages, new_unit, units, starts)
 
-    def units_of(self, passage: int) -> list[str]:
-        """Return a passage's units, and then the new one."""
+    def unit_indices(self, passage: int) -> range:
+        """Return the indices in `units` of one passage's units."""
         start = self.starts[passage]
-        return [*self.units[start : start + len(self.passages[passage].sentences)], self.units[-1]]
+        return range(start, start + len(self.passages[passage].sentences))
 
-    def gaps(self) -> list[Gap]:
-        """Return each place for the new unit, but for those beyond a unit that stays at an end."""
-        found = []
+    def gap_index(self, gap: Gap) -> int:
+        """Return the index in `units` that the new unit would have in this gap."""
+        return self.starts[gap.passage] + gap.position
+
+    def allowed_gaps(self) -> list[Gap]:
+        """Return every gap, except before a fixed first unit or after a fixed last unit."""
+        gaps = []
         for index, passage in enumerate(self.passages):
             first = int(passage.first_stays)
             last = max(len(passage.sentences) - passage.last_stays, first)
-            found += [Gap(index, position) for position in range(first, last + 1)]
-        return found
+            gaps += [Gap(index, position) for position in range(first, last + 1)]
+        return gaps
 
-    def insertion(self, terms: Terms, truncated: list[int], reranker: Reranker | None) -> Insertion:
-        gaps = sorted(self.weighed_gaps(terms, reranker), key=lambda gap: -gap.probability)
-        written = [unit for passage in self.passages for unit in passage.sentences]
+    def insert(self, terms: Terms, truncated: list[int], reranker: Reranker | None) -> Insertion:
+        """Put the new unit in its most likely gap. `terms` and `truncated` are for `units`."""
+        gaps = sorted(self.score_gaps(terms, reranker), key=lambda gap: -gap.probability)
+        best_gap = gaps[0]
         sizes = [len(passage.sentences) for passage in self.passages]
-        probabilities = [0.0] * (len(written) + 1)
+
+        def overall_position(gap: Gap) -> int:
+            return sum(sizes[: gap.passage]) + gap.position
+
+        probabilities = [0.0] * (sum(sizes) + 1)
         for gap in gaps:
-            probabilities[sum(sizes[: gap.passage]) + gap.position] += gap.probability
-        best = gaps[0]
-        position = sum(sizes[: best.passage]) + best.position
-        written.insert(position, self.new)
-        read = [
-            start + i for start, size in zip(self.starts, sizes, strict=True) for i in range(size)
-        ]
-        read.insert(position, len(self.units) - 1)
-        cut = [index for index, unit in enumerate(read) if unit in truncated]
+            probabilities[overall_position(gap)] += gap.probability
+        position = overall_position(best_gap)
+        sentences = [unit for passage in self.passages for unit in passage.sentences]
+        sentences.insert(position, self.new_unit)
+
+        # The index in `units` of each of the sentences.
+        indices = [i for passage in range(len(sizes)) for i in self.unit_indices(passage)]
+        indices.insert(position, len(self.units) - 1)
+        truncated_sentences = [i for i, unit in enumerate(indices) if unit in truncated]
+
         belongs = None
         if reranker:
-            slot = self.starts[best.passage] + best.position
-            belongs = belongs_at(slot, self.units, reranker.model)
-        return Insertion(position, probabilities, written, cut, belongs, gaps)
+            belongs = belongs_at(self.gap_index(best_gap), self.units, reranker.model)
+        return Insertion(position, probabilities, sentences, truncated_sentences, belongs, gaps)
 
-    def weighed_gaps(self, terms: Terms, reranker: Reranker | None) -> list[Gap]:
-        """Give each gap its chance. Those that the language model reads share out theirs anew."""
-        gaps = self.gaps()
-        new = len(self.units) - 1
-        slots = (self.starts[gap.passage] + gap.position for gap in gaps)
-        results = scored((moved(new + 1, new, slot) for slot in slots), terms)
+    def score_gaps(self, terms: Terms, reranker: Reranker | None) -> list[Gap]:
+        """Return the allowed gaps with their probabilities.
+
+        The gaps that are reranked keep the total probability that the scorer gave them, and it is
+        redistributed among them.
+        """
+        gaps = self.allowed_gaps()
+        size = len(self.units)
+        orders = (order_after_move(size, size - 1, self.gap_index(gap)) for gap in gaps)
+        results = score_orders(orders, terms)
         scores = {gap: result.score for gap, result in zip(gaps, results, strict=True)}
-        chances = dict(zip(gaps, softmax(list(scores.values())).tolist(), strict=True))
-        if reranker and (odds := self.reranked(scores, reranker)):
-            shares = sum(map(chances.__getitem__, odds)) * softmax(list(odds.values()))
-            chances.update(zip(odds, shares.tolist(), strict=True))
-        return [gap._replace(probability=chances[gap]) for gap in gaps]
+        probabilities = dict(zip(gaps, softmax(list(scores.values())).tolist(), strict=True))
+        gap_log_odds = self.rerank_gaps(scores, reranker) if reranker else {}
+        if gap_log_odds:
+            total = sum(probabilities[gap] for gap in gap_log_odds)
+            shares = total * softmax(list(gap_log_odds.values()))
+            probabilities.update(zip(gap_log_odds, shares.tolist(), strict=True))
+        return [gap._replace(probability=probabilities[gap]) for gap in gaps]
 
-    def reranked(self, scores: dict[Gap, float], reranker: Reranker) -> dict[Gap, float]:
-        """Return the log odds of the likeliest gaps of the likeliest passages."""
-        ranked = sorted(scores, key=lambda gap: -scores[gap])
-        likeliest = list(dict.fromkeys(gap.passage for gap in ranked))[:PASSAGES_READ]
-        reranker = reranker.narrowed(len(ranked), max(reranker.settings.margin, GAP_MARGIN))
+    def rerank_gaps(self, scores: dict[Gap, float], reranker: Reranker) -> dict[Gap, float]:
+        """Return the reranker's log odds for the best gaps of the best passages.
 
-        def odds_in(passage: int) -> dict[Gap, float]:
-            own = {gap: scores[gap] for gap in ranked if gap.passage == passage}
-            return self.odds_in(passage, own, reranker)
+        The result is empty if the language model cannot read the passage that the scorer prefers,
+        since it then has no grounds to overrule the scorer.
+        """
+        ranked_gaps = sorted(scores, key=lambda gap: -scores[gap])
+        ranked_passages = list(dict.fromkeys(gap.passage for gap in ranked_gaps))
+        margin = max(reranker.settings.margin, MIN_GAP_MARGIN)
+        reranker = reranker.narrowed(len(ranked_gaps), margin)
 
-        found = list(reranker.map(odds_in, likeliest))
-        # A language model that cannot read the scorer's favourite cannot overrule it.
-        return {gap: odds for each in found for gap, odds in each.items()} if found[0] else {}
+        def rerank(passage: int) -> dict[Gap, float]:
+            passage_scores = {gap: scores[gap] for gap in ranked_gaps if gap.passage == passage}
+            return self.rerank_passage(passage, passage_scores, reranker)
 
-    def odds_in(
+        by_passage = list(reranker.map(rerank, ranked_passages[:MAX_PASSAGES_RERANKED]))
+        if not by_passage[0]:
+            return {}
+        return {gap: odds for passage_odds in by_passage for gap, odds in passage_odds.items()}
+
+    def rerank_passage(
         self, passage: int, scores: dict[Gap, float], reranker: Reranker
     ) -> dict[Gap, float]:
-        """Read a passage after its heading, with the new unit in each of its best gaps.
+        """Return the log odds of one passage's best gaps. `scores` lists its gaps, best first.
 
-        Each reading is set against that of the passage as it is, so passages can be compared.
+        The language model reads the passage after its context, with the new unit in each gap. The
+        log odds are relative to the passage without the new unit, so passages can be compared. The
+        result is empty if the passage is empty, or too long to read.
         """
-        units = self.units_of(passage)
+        units = [self.units[i] for i in self.unit_indices(passage)] + [self.units[-1]]
         text = reranker.readable(units, self.passages[passage].context)
         if not text:
             return {}
-        new = len(units) - 1
-        ranked = (Result(moved(new + 1, new, g.position), s, False) for g, s in scores.items())
-        unchanged = Result(list(range(new)), 0.0, False)
-        shortlist = reranker.read_all(text, [*reranker.affordable(ranked, text), unchanged])
-        *odds, baseline = shortlist.log_odds(reranker.settings)
-        return {gap: each - baseline for gap, each in zip(scores, odds, strict=False)}
+        size = len(units)
+        candidates = (
+            Result(order_after_move(size, size - 1, gap.position), score, False)
+            for gap, score in scores.items()
+        )
+        without_new_unit = Result(list(range(size - 1)), 0.0, False)
+        results = [*reranker.affordable(candidates, text), without_new_unit]
+        *gap_log_odds, baseline = reranker.read_all(text, results).log_odds(reranker.settings)
+        return {gap: odds - baseline for gap, odds in zip(scores, gap_log_odds, strict=False)}
 
 
-def belongs_at(gap: int, units: Sequence[str], model: LanguageModel) -> bool | None:
-    """Say whether the last unit and its neighbours there are likelier together than apart."""
-    before, after = units[:-1][max(gap - UNITS_BEFORE, 0) : gap], units[:-1][gap:][:UNITS_AFTER]
-    if not (size := len(before) + len(after)):
+def belongs_at(position: int, units: Sequence[str], model: LanguageModel) -> bool | None:
+    """Return whether the last of `units` belongs at `position` among the others.
+
+    It does if it and its neighbors there are clearly more likely as one text than separately. The
+    answer is None if it has no neighbors, or if they are too long for the model.
+    """
+    *others, new_unit = units
+    before = others[max(position - MAX_UNITS_BEFORE, 0) : position]
+    after = others[position : position + MAX_UNITS_AFTER]
+    neighbor_count = len(before) + len(after)
+    if not neighbor_count:
         return None
-    text = model.text_of([*before, *after, units[-1]])
-    texts = list(map(text.in_order, (moved(size + 1, size, len(before)), range(size), [size])))
-    if len(texts[0]) > model.longest:
+    text = model.text_of([*before, *after, new_unit])
+    new_index = neighbor_count
+    sequences = [
+        text.in_order(order_after_move(neighbor_count + 1, new_index, len(before))),
+        text.in_order(range(neighbor_count)),
+        text.in_order([new_index]),
+    ]
+    if len(sequences[0]) > model.longest:
         return None
-    together, without, alone = model.log_likelihoods(texts)
-    return bool(together - without - alone > LEAST_GAIN)
+    together, neighbors_alone, new_unit_alone = model.log_likelihoods(sequences)
+    return bool(together - neighbors_alone - new_unit_alone > MIN_BELONGING_GAIN)

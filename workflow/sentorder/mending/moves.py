@@ -1,4 +1,7 @@
-"""Orders that differ from a given one by where one unit stands."""
+"""The core of `check`: score each way of moving one unit, and suggest the best moves.
+
+A move is a pair (from, to): the unit's current index, and its index after the move.
+"""
 
 import math
 import textwrap
@@ -15,108 +18,144 @@ from sentorder.mending.settings import CheckWeights
 from sentorder.reranking.reranker import Reranker, Shortlist
 from sentorder.scoring.scorers import Terms
 
-MOVES_JUDGED, MOVES_SHOWN = 6, 3
-# A move that the scorer finds this much worse than leaving alone is not worth the language model.
-MARGIN = 2.0
-# Two neighbours often read as well either way, so a swap starts with these log odds against it.
+MAX_MOVES_RERANKED = 6
+# A move that scores more than this below the current order is not given to the language model.
+RERANK_MARGIN = 2.0
+# Two neighbors often read equally well in either order, so this is taken off a swap's log odds.
 SWAP_PENALTY = 3.0
-UNLIKELY = 0.05
+MAX_SUGGESTIONS = 3
+MIN_SUGGESTION_PROBABILITY = 0.05  # for every suggestion but the best
 
 
 @dataclass(frozen=True)
 class Move:
-    sentence: int  # its index now
-    to: int  # its index afterwards
-    probability: float  # a score: it is a probability only if one passage in ten is faulty
-    text: str  # of the sentence
-    neighbour: str  # the one that it would go past last
+    """A suggestion to move one sentence."""
+
+    sentence: int  # its current index
+    to: int  # its index after the move
+    probability: float  # a score, calibrated for text in which one passage in ten has an error
+    text: str  # the sentence itself
+    neighbour: str  # the last sentence that it passes, which ends up next to it
 
     def __str__(self) -> str:
-        goal = f"{'after' if self.to > self.sentence else 'before'} {opening(self.neighbour)}"
-        return f"move {opening(self.text)} {goal} (score {self.probability:.2f})"
+        side = "after" if self.to > self.sentence else "before"
+        destination = f"{side} {quote_start(self.neighbour)}"
+        return f"move {quote_start(self.text)} {destination} (score {self.probability:.2f})"
 
     def order(self, size: int) -> list[int]:
-        return moved(size, self.sentence, self.to)
+        """Return the order of a passage of `size` units after this move."""
+        return order_after_move(size, self.sentence, self.to)
 
 
 @dataclass(frozen=True)
 class Checked:
-    coherence: float  # the chance that nothing is out of place, rather than one unit
-    moves: list[Move]  # likeliest first; empty unless the doubt is above the threshold
-    truncated: list[int]
+    """The result of `Orderer.check` for one passage."""
+
+    coherence: float  # the estimated probability that no unit is misplaced, rather than one
+    moves: list[Move]  # most likely first, and empty unless 1 - coherence exceeds the threshold
+    truncated: list[int]  # the indices of the sentences that the model read only in part
 
 
-def moved(size: int, unit: int, to: int) -> list[int]:
+@dataclass(frozen=True)
+class MoveCandidates:
+    """The most promising moves in one passage, and how much each improves on the current order."""
+
+    moves: list[tuple[int, int]]
+    gains: np.ndarray  # (moves, 3): the change in the scorer's score, fluency and judge score
+    possible_moves: int  # the number of distinct moves, including those that are not candidates
+
+    @classmethod
+    def from_terms(
+        cls, units: Sequence[str], terms: Terms, reranker: Reranker | None, context: str = ""
+    ) -> "MoveCandidates":
+        """Score every move under `terms`, and have the reranker, if any, read the best few.
+
+        If it reads any moves, only those are candidates. Otherwise every move that the terms allow
+        is a candidate, with no gain in fluency or judge score.
+        """
+        size = len(units)
+        # Moving a unit forward by one is the same swap as moving the next unit back, so skip it.
+        moves = [(i, to) for i in range(size) for to in range(size) if to not in (i, i + 1)]
+        orders = [order_after_move(size, unit, to) for unit, to in moves]
+        current, *results = score_orders([list(range(size)), *orders], terms)
+
+        # The swap penalty counts when the moves are ranked and shortlisted.
+        penalties = swap_penalties(moves)
+        results = [
+            replace(result, score=result.score - penalty)
+            for result, penalty in zip(results, penalties, strict=True)
+        ]
+        ranking = sorted(range(len(moves)), key=lambda i: -results[i].score)
+        allowed = [current, *(results[i] for i in ranking if results[i].score > -np.inf)]
+        shortlist = None
+        if reranker:
+            move_reranker = reranker.narrowed(MAX_MOVES_RERANKED + 1, RERANK_MARGIN)
+            shortlist = move_reranker.weighed(units, iter(allowed), context=context)
+        if shortlist is None:
+            shortlist = Shortlist(allowed, np.zeros(len(allowed)))
+
+        judge_scores = 0 if shortlist.judge_scores is None else shortlist.judge_scores
+        columns = np.broadcast_arrays(shortlist.scores, shortlist.likelihoods, judge_scores)
+        features = np.stack(columns, axis=1)  # the current order is row 0
+        gains = features[1:] - features[0]
+        shortlisted = ranking[: len(gains)]
+        # Take the penalty out again, because `log_odds` applies it after the weights.
+        gains[:, 0] += penalties[shortlisted]
+        return cls([moves[i] for i in shortlisted], gains, len(moves))
+
+    @property
+    def is_reranked(self) -> bool:
+        """Whether the language model read these moves."""
+        return bool(self.gains[:, 1].any())
+
+    def log_odds(self, weights: CheckWeights) -> np.ndarray:
+        """Return the logits of keeping the current order (index 0), and then of each move."""
+        coefficients = [weights.scorer_weight, weights.weight, weights.judge_weight]
+        # The prior probability of an error is shared evenly among all possible moves.
+        move_logits = self.gains @ coefficients - math.log(self.possible_moves or 1)
+        return np.concatenate([[weights.trust], move_logits - swap_penalties(self.moves)])
+
+    def error_probability(self, weights: CheckWeights) -> float:
+        """Return the estimated probability that one of the moves is needed: 1 - coherence."""
+        return min(softmax(self.log_odds(weights))[1:].sum().item(), 1.0)
+
+    def suggest(self, weights: CheckWeights, units: Sequence[str]) -> tuple[float, list[Move]]:
+        """Return the passage's coherence and, if it is flagged, the best moves."""
+        coherence, *probabilities = softmax(self.log_odds(weights)).tolist()
+        is_flagged = self.error_probability(weights) > weights.threshold
+        if not is_flagged:
+            return coherence, []
+        moves = [
+            Move(unit, to, probability, units[unit], units[to])
+            for (unit, to), probability in zip(self.moves, probabilities, strict=True)
+        ]
+        moves.sort(key=lambda move: -move.probability)
+        runners_up = moves[1:MAX_SUGGESTIONS]
+        likely = [move for move in runners_up if move.probability >= MIN_SUGGESTION_PROBABILITY]
+        return coherence, moves[:1] + likely
+
+
+def order_after_move(size: int, unit: int, to: int) -> list[int]:
+    """Return the order 0 to `size` - 1, with `unit` moved to index `to`."""
     order = [other for other in range(size) if other != unit]
     order.insert(to, unit)
     return order
 
 
-def scored(orders: Iterable[list[int]], terms: Terms) -> list[Result]:
+def score_orders(orders: Iterable[list[int]], terms: Terms) -> list[Result]:
+    """Return each order with its score under `terms`. A forbidden order scores -inf."""
     arrays = as_terms(**terms)
     return [Result(order, score_of(np.array(order), *arrays), False) for order in orders]
 
 
-def penalties(moves: Sequence[tuple[int, int]]) -> np.ndarray:
-    return np.array([SWAP_PENALTY * (abs(unit - to) == 1) for unit, to in moves])
+def swap_penalties(moves: Sequence[tuple[int, int]]) -> np.ndarray:
+    """Return `SWAP_PENALTY` for each move that swaps two neighbors, and 0 for the others."""
+    return np.array([SWAP_PENALTY if abs(unit - to) == 1 else 0.0 for unit, to in moves])
 
 
-@dataclass(frozen=True)
-class MoveCandidates:
-    """What the likeliest moves would gain, under the scorer, the language model and its judge."""
-
-    moves: list[tuple[int, int]]
-    gains: np.ndarray  # a row a move
-    possible: int
-
-    @classmethod
-    def of(
-        cls, units: Sequence[str], terms: Terms, reranker: Reranker | None, context: str = ""
-    ) -> "MoveCandidates":
-        size = len(units)
-        # Two neighbours can be swapped by moving either, which is one move.
-        moves = [(i, to) for i in range(size) for to in range(size) if to not in (i, i + 1)]
-        given, *others = scored([list(range(size)), *(moved(size, *m) for m in moves)], terms)
-        handicaps = penalties(moves)
-        others = [replace(o, score=o.score - h) for o, h in zip(others, handicaps, strict=True)]
-        ranked = sorted(range(len(moves)), key=lambda m: -others[m].score)
-        listed = [given, *(others[m] for m in ranked if others[m].score > -np.inf)]
-        shortlist = Shortlist(listed, np.zeros(len(listed)))
-        if reranker:
-            narrowed = reranker.narrowed(MOVES_JUDGED + 1, MARGIN)
-            shortlist = narrowed.weighed(units, iter(listed), context=context) or shortlist
-        judge_scores = 0 if shortlist.judge_scores is None else shortlist.judge_scores
-        columns = np.broadcast_arrays(shortlist.scores, shortlist.likelihoods, judge_scores)
-        features = np.stack(columns, axis=1)
-        kept, gains = ranked[: len(features) - 1], features[1:] - features[0]
-        gains[:, 0] += handicaps[kept]
-        return cls([moves[m] for m in kept], gains, len(moves))
-
-    @property
-    def is_reranked(self) -> bool:
-        return bool(self.gains[:, 1].any())
-
-    def log_odds(self, belief: CheckWeights) -> np.ndarray:
-        """Of leaving the order alone, and then of each move."""
-        weights = [belief.scorer_weight, belief.weight, belief.judge_weight]
-        each = self.gains @ weights - math.log(self.possible or 1)
-        return np.concatenate([[belief.trust], each - penalties(self.moves)])
-
-    def doubt(self, belief: CheckWeights) -> float:
-        return min(softmax(self.log_odds(belief))[1:].sum().item(), 1.0)
-
-    def verdict(self, belief: CheckWeights, units: Sequence[str]) -> tuple[float, list[Move]]:
-        coherence, *chances = softmax(self.log_odds(belief)).tolist()
-        moves = [
-            Move(unit, to, chance, units[unit], units[to])
-            for (unit, to), chance in zip(self.moves, chances, strict=True)
-        ]
-        moves = sorted(moves, key=lambda move: -move.probability)[:MOVES_SHOWN]
-        shown = [*moves[:1], *(move for move in moves[1:] if move.probability >= UNLIKELY)]
-        return coherence, shown if self.doubt(belief) > belief.threshold else []
-
-
-def opening(text: str) -> str:
-    """Return the first words of a text, in quotes."""
-    short = textwrap.shorten(text[:200], 36, placeholder="…")
-    return f'"{short if len(short) > 1 else text[:35] + "…"}"'
+def quote_start(text: str) -> str:
+    """Return the first words of a text in quotes, shortened to 36 characters."""
+    start = textwrap.shorten(text[:200], 36, placeholder="…")
+    if len(start) <= 1:  # not even the first word fits, so cut it
+        start = text[:35] + "…"
+    return f'"{start}"'

@@ -1,4 +1,4 @@
-"""How far `check` trusts a given order, and how that is fitted and measured."""
+"""The weights that `check` uses, and the settings for fitting and measuring them."""
 
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
@@ -6,26 +6,29 @@ from sentorder.support.schema import Name, SettingsModel
 
 
 class CheckWeights(SettingsModel):
-    """A move's log odds against the order as given, from what it gains under each model."""
+    """The weights that turn a move's gains into its log odds, and the threshold for flagging."""
 
     scorer_weight: NonNegativeFloat = 0.6
-    weight: NonNegativeFloat = 0.3
+    weight: NonNegativeFloat = 0.3  # of the language model's fluency
     judge_weight: NonNegativeFloat = 0.0
-    trust: float = 2.0  # the log odds, before reading, that nothing is out of place
-    threshold: float = Field(default=0.5, gt=0, le=1)  # the doubt above which there is a remark
+    trust: float = 2.0  # the prior log odds that nothing is out of place
+    # A passage is flagged when 1 - coherence exceeds this.
+    threshold: float = Field(default=0.5, gt=0, le=1)
 
 
 class CheckConfig(SettingsModel):
-    """What a card holds under `check`. The defaults suit a model on its own kind of text."""
+    """The `check` entry of a model card. The defaults suit a model used on its own kind of text."""
 
-    reranked: CheckWeights = CheckWeights()
-    plain: CheckWeights = CheckWeights(scorer_weight=0.8)
+    reranked: CheckWeights = CheckWeights()  # for passages that the language model read
+    plain: CheckWeights = CheckWeights(scorer_weight=0.8)  # for all other passages
 
 
 class MendSettings(SettingsModel):
-    fit_on: tuple[Name, ...] = ()
-    max_documents: PositiveInt = 100
-    max_dev_documents: PositiveInt = 300
-    max_words: PositiveInt = 10_000
-    max_dev_words: PositiveInt = 40_000
-    words_per_false_alarm: PositiveInt = 4000
+    """The `mend` section of an experiment: the data for fitting and measuring `check`."""
+
+    fit_on: tuple[Name, ...] = ()  # datasets to fit on; by default, the model's own
+    max_documents: PositiveInt = 100  # corrupted documents to measure on, per dataset
+    max_dev_documents: PositiveInt = 300  # corrupted documents to fit on
+    max_words: PositiveInt = 10_000  # words of clean text to measure on, per dataset
+    max_dev_words: PositiveInt = 40_000  # words of clean text to fit on
+    words_per_false_alarm: PositiveInt = 4000  # the false alarm rate that sets the threshold

@@ -1,1 +1,1 @@
-"""The public `Orderer`: loading it, its results, training one, and shipping the ready model."""
+"""The public `Orderer` and its results, and the code to load, train and ship its models."""

@@ -1,4 +1,4 @@
-"""An ordering model, with the language model that reranks its orders."""
+"""Load an ordering model, together with the language model that reranks its orders."""
 
 import logging
 from pathlib import Path
@@ -14,8 +14,11 @@ from sentorder.scoring.loading import load_scorer, model_folder
 from sentorder.scoring.scorers import Scorer
 from sentorder.scoring.set.difference import hub_needs
 
-WITHOUT_RERANKING = ". With --no-rerank, or rerank=False, no language model is needed"
-WITHOUT_JUDGE = "%s is not the language model that the judge learnt on, so it reranks alone."
+# This is appended to the error for a failed download.
+NO_RERANK_HINT = ". With --no-rerank, or rerank=False, no language model is needed"
+NO_JUDGE_WARNING = (
+    "%s is not the language model that the judge was trained on, so it reranks without the judge."
+)
 
 log = logging.getLogger(__name__)
 
@@ -23,18 +26,20 @@ log = logging.getLogger(__name__)
 def load_model(
     source: str | Path | None, precision: str, device: str, rerank: bool | str | Path | None
 ) -> tuple[Scorer, dict[str, Any], Reranker | None]:
-    """The arguments are those of `Orderer.load`. Return the scorer, its card and its reranker."""
-    card = read_card(folder := model_folder(source or READY_NAME))
-    if not ("rerank" in card if rerank is None else rerank):
+    """Return a model's scorer, card and reranker. The arguments are those of `Orderer.load`."""
+    folder = model_folder(source or READY_NAME)
+    card = read_card(folder)
+    should_rerank = "rerank" in card if rerank is None else rerank
+    if not should_rerank:
         return load_scorer(folder, precision, device), card, None
     from sentorder.reranking.language.loading import load_language_model
 
-    named = {} if rerank in (None, True) else {"language_model": str(rerank)}
-    wanted = RerankerConfig(**card.get("rerank", {}) | named).language_model
-    fetch_all([*hub_needs(card), wanted], WITHOUT_RERANKING)
-    settings, judge = stored_reranking(folder, named)
+    overrides = {} if rerank in (None, True) else {"language_model": str(rerank)}
+    language_model_name = RerankerConfig(**card.get("rerank", {}) | overrides).language_model
+    fetch_all([*hub_needs(card), language_model_name], NO_RERANK_HINT)
+    settings, judge = stored_reranking(folder, overrides)
     if judge is None and "judge" in card:
-        log.warning(WITHOUT_JUDGE, wanted)
+        log.warning(NO_JUDGE_WARNING, language_model_name)
     scorer = load_scorer(folder, precision, device)
     language_model = load_language_model(settings.language_model, precision, device)
     return scorer, card, Reranker(language_model, settings, judge)

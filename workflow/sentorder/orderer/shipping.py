@@ -1,4 +1,4 @@
-"""The ready model as the package holds it, with its data, figures and limits in its card."""
+"""Replace the package's ready model, and record its data, metrics and limits in its card."""
 
 import json
 import logging
@@ -18,46 +18,42 @@ from sentorder.support.errors import InputError
 from sentorder.support.workspace import building
 
 LIMITS = (
-    "It was trained on English alone.",
-    "It knows the usual shapes of a text, and no facts: steps, dates and proofs may be misplaced.",
-    "Most documents of more than five sentences come out with some error. Read `confidence`.",
-    "It reads the first 64 tokens of a unit, so it judges a paragraph by its opening.",
-    "The language model may have met the test texts in pre-training.",
+    "It was trained only on English.",
+    "It learned how texts are usually structured, not facts, so it may misplace steps, dates and "
+    "parts of a proof.",
+    "Most documents of more than five sentences are ordered with at least one error. Check "
+    "`confidence`.",
+    "It reads only the first 64 tokens of each unit, so it places a paragraph by its opening.",
+    "The language model may have seen the test texts during pretraining.",
 )
-# The same model's figures differ a little between processors.
+# The metrics of one model differ a little between processors.
 TAU_TOLERANCE = 0.01
 
 Card = dict[str, Any]
+MetricRows = list[dict[str, Any]]  # one row per test dataset
 
 log = logging.getLogger(__name__)
-
-
-def sources_of(mixes: list[Path], notes: dict[str, str]) -> dict[str, Any]:
-    """Every mix draws from the start of a source, so the one that draws most has all its texts."""
-    tallies = defaultdict(list)
-    for mix in mixes:
-        for name, tally in COUNTS.read_json(mix / "counts.json")["mix"].items():
-            tallies[name].append(tally)
-    return {
-        name: {"note": notes[name]}
-        | max(each, key=itemgetter("drawn"))
-        | {"drawn": sum(tally["drawn"] for tally in each)}
-        for name, each in tallies.items()
-    }
 
 
 def ship(
     out: Path, model: Path, mixes: dict[str, list[Path]], table: Path | None, notes: dict[str, str]
 ) -> None:
-    """`mixes` has the data of the scorer, of the judge, or of neither, as each is new.
+    """Write `model` to `out` as the ready model, unless it is worse than the one already there.
 
-    `notes` say what each dataset is, and on what terms it is published.
+    `mixes` lists the folders of training data under "scorer" and "judge", for whichever of the two
+    was newly trained. A new scorer is stored as a delta from its pretrained encoder. `table` is a
+    CSV file of test metrics, and `notes` gives each dataset's description and license.
     """
-    sources = {part: {"sources": sources_of(each, notes)} for part, each in mixes.items()}
-    figures = json.loads(pd.read_csv(table).round(3).to_json(orient="records")) if table else None
-    old = read_card(out) if (out / CARD_FILE).exists() else None
-    if old:
-        check_no_loss(old, read_card(model), figures, out)
+    sources = {part: {"sources": count_sources(folders, notes)} for part, folders in mixes.items()}
+    figures = None
+    if table:
+        figures = json.loads(pd.read_csv(table).round(3).to_json(orient="records"))
+    old_card = read_card(out) if (out / CARD_FILE).exists() else {}
+    if old_card and (regression := find_regression(old_card, read_card(model), figures)):
+        raise InputError(
+            f"The ready model was left as it is, because the new one {regression}. To replace it "
+            f"anyway, move {out} away first."
+        )
     with building(out, out.with_name(f".{out.name}.shipping")) as folder:
         if "scorer" in mixes:
             write_difference(folder, model, sources["scorer"] | {"limits": LIMITS})
@@ -70,43 +66,63 @@ def ship(
         if figures:
             card["figures"] = figures
         write_card(folder, card)
-    log.warning("%s", account_of(old or {}, read_card(out), out))
+    log.warning("%s", describe_changes(old_card, read_card(out), out))
 
 
-def check_no_loss(old: Card, new: Card, figures: list[Card] | None, out: Path) -> None:
-    """Refuse a model that lacks the ready one's judge, or is not shown to be as good as it."""
-    before = {row["dataset"]: row for row in old.get("figures", ())}
-    after = {row["dataset"]: row for row in figures or ()}
+def count_sources(mixes: list[Path], notes: dict[str, str]) -> dict[str, Any]:
+    """Return the note and the document counts of each dataset that the mixes drew from.
+
+    `drawn` is summed over the mixes. The other counts are those of the mix that drew the most,
+    because every mix draws from the start of a dataset, so that one includes the others' documents.
+    """
+    counts_by_dataset = defaultdict(list)
+    for mix in mixes:
+        for name, counts in COUNTS.read_json(mix / "counts.json")["mix"].items():
+            counts_by_dataset[name].append(counts)
+    sources = {}
+    for name, mix_counts in counts_by_dataset.items():
+        largest = max(mix_counts, key=itemgetter("drawn"))
+        total_drawn = sum(counts["drawn"] for counts in mix_counts)
+        sources[name] = {"note": notes[name]} | largest | {"drawn": total_drawn}
+    return sources
+
+
+def find_regression(old_card: Card, new_card: Card, figures: MetricRows | None) -> str | None:
+    """Return how the new model falls short of the old one, as part of a sentence, or None.
+
+    It must have a judge if the old one does. If it has `figures`, they must cover the old model's
+    test sets, and its mean tau on those must not be lower by more than `TAU_TOLERANCE`.
+    """
+    if "judge" in old_card and "judge" not in new_card:
+        return "has no judge"
+    old_rows = {row["dataset"]: row for row in old_card.get("figures", ())}
+    if figures is None or not old_rows:
+        return None
+    new_rows = {row["dataset"]: row for row in figures}
     unmeasured = [
         name
-        for name, row in before.items()
-        if after.get(name, {}).get("documents", 0) < row["documents"]
+        for name, row in old_rows.items()
+        if new_rows.get(name, {}).get("documents", 0) < row["documents"]
     ]
-    fault = None
-    if "judge" in old and "judge" not in new:
-        fault = "has no judge"
-    elif figures is not None and unmeasured:
-        fault = f"was not measured on as many documents of {', '.join(unmeasured)}"
-    elif figures is not None and before:
-        old_tau, new_tau = (
-            fmean(rows[n]["reranked_tau"] for n in before) for rows in (before, after)
-        )
-        if new_tau < old_tau - TAU_TOLERANCE:
-            fault = f"has a mean tau of {new_tau:.3f}, where that one has {old_tau:.3f}"
-    if fault:
-        raise InputError(
-            f"The ready model was left as it is, because the new one {fault}. To replace it all "
-            f"the same, move {out} away first."
-        )
+    if unmeasured:
+        return f"was not measured on as many documents of {', '.join(unmeasured)}"
+    old_tau = fmean(old_rows[name]["reranked_tau"] for name in old_rows)
+    new_tau = fmean(new_rows[name]["reranked_tau"] for name in old_rows)
+    if new_tau < old_tau - TAU_TOLERANCE:
+        return f"has a mean tau of {new_tau:.3f}, and the current one has {old_tau:.3f}"
+    return None
 
 
-def account_of(old: Card, new: Card, out: Path) -> str:
-    hashes = old.get("sha256", {})
-    parts = [name for name, digest in new["sha256"].items() if hashes.get(name) != digest]
-    parts += [
-        f"`{key}`" for key in ("check", "figures") if new.get(key, old.get(key)) != old.get(key)
+def describe_changes(old_card: Card, new_card: Card, out: Path) -> str:
+    """Return a message that lists the weight files and card entries that shipping changed."""
+    old_hashes = old_card.get("sha256", {})
+    changes = [
+        name for name, digest in new_card["sha256"].items() if old_hashes.get(name) != digest
     ]
-    account = f"Shipped to {out}. New: {', '.join(parts) or 'nothing'}."
-    if "check" in old and "check" not in new:
-        account += " Its `check` is no longer fitted: ship the experiment `checking` next."
-    return account
+    for key in ("check", "figures"):
+        if key in new_card and new_card[key] != old_card.get(key):
+            changes.append(f"`{key}`")
+    message = f"Shipped to {out}. New: {', '.join(changes) or 'nothing'}."
+    if "check" in old_card and "check" not in new_card:
+        message += " It has no fitted weights for `check`: ship the experiment `checking` next."
+    return message

@@ -1,4 +1,4 @@
-"""`sentorder.summarize`: load the models, and summarize files or texts."""
+"""`sentorder.summarize`: load the models, and summarize texts or files."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -29,12 +29,22 @@ def summarize(
     device: str = "auto",
     any_language: bool = False,
 ) -> list[str]:
-    """Return the sentences that `sentorder summarize` prints for files that hold these texts."""
-    reading = ReadOptions(language=known_language(language))
+    """Return a summary of documents on one subject, as a list of their own sentences.
+
+    `documents` is one text or several, each read as `sentorder summarize` reads a file. `length` is
+    the number of sentences to pick, 4 by default. `language` selects the sentence splitting rules.
+
+    `weights` is the folder of a summary model from the workflow, which decides what to pick. The
+    default was trained on product reviews. `model` names the ordering model, by default the ready
+    one, and `rerank`, `device` and `any_language` are as in `Orderer.load`.
+    """
+    read_options = ReadOptions(language=known_language(language))
     is_many = isinstance(documents, Iterable) and not isinstance(documents, str)
-    listed: Iterable[Any] = documents if is_many else [documents]
-    texts = enumerate(listed, 1)
-    files = [UserFile.holding(text, f"document {number}", reading) for number, text in texts]
+    texts: Iterable[Any] = documents if is_many else [documents]
+    files = [
+        UserFile.holding(text, f"document {number}", read_options)
+        for number, text in enumerate(texts, 1)
+    ]
     return summarize_files(files, length, model, weights, rerank, device, any_language).sentences
 
 
@@ -47,14 +57,16 @@ def summarize_files(
     device: str,
     any_language: bool,
 ) -> Summary:
-    """Summarize some files. The other arguments are those of `summarize`."""
+    """Summarize the documents in some files. The other arguments are those of `summarize`."""
     check_wanted_length(length)
-    documents, labelled = read_sentences(files, languages_of(model, any_language))
-    # The parts of a lone text are scored as documents, and may still be one story.
+    # `originals` maps each sentence to the form in which it was written, with any list label.
+    documents, originals = read_sentences(files, languages_of(model, any_language))
+    # The parts of a single text are scored as separate documents, but may be one story, whose order
+    # the summary must keep.
     is_one_text = len(files) == 1 and not files[0].is_table
     summary_model = SummaryModel.load(Path(weights or REVIEWS))
     scorer, _, reranker = load_model(model, "auto", device, rerank)
     summary = write_summary(documents, summary_model, scorer, length, reranker, is_one_text)
     if length and len(summary.sentences) < length:
         log.warning("Warning: the text has only %d distinct sentences.", len(summary.sentences))
-    return summary._replace(sentences=[labelled[sentence] for sentence in summary.sentences])
+    return summary._replace(sentences=[originals[sentence] for sentence in summary.sentences])

@@ -1,15 +1,11 @@
-"""Train a model from a user's files, with no workflow around it."""
+"""Train an ordering model or a title model from a user's files, without the workflow."""
 
 import logging
-import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from sentorder.corpora.documents import COUNTS, canonical_order, read_documents
 from sentorder.corpora.formats import READERS
@@ -17,9 +13,10 @@ from sentorder.corpora.readers import markdown, own_files
 from sentorder.corpora.settings import SectionSplitSettings, SplitSettings
 from sentorder.corpora.split import split_corpus
 from sentorder.corpora.split_sources import split_sections
-from sentorder.models.card import CARD, CARD_FILE, read_card, write_card
+from sentorder.models.card import read_card, write_card
 from sentorder.models.hub import absolute, pinned
 from sentorder.models.ready import READY, READY_ENCODER, READY_SCORER
+from sentorder.orderer.destination import TITLES_FILE, check_destination, staging_folder
 from sentorder.orderer.orderer import Orderer
 from sentorder.reranking.judge import carry_judge, language_model_facts, stored_reranking
 from sentorder.reranking.judge_examples import write_judge_examples
@@ -30,13 +27,12 @@ from sentorder.scoring.scorers import SCORERS
 from sentorder.scoring.set.difference import base_of
 from sentorder.scoring.training import train_scorer
 from sentorder.support.errors import InputError
-from sentorder.support.hashes import content_hash, value_hash
+from sentorder.support.hashes import content_hash
 from sentorder.support.limits import MAX_SENTENCES
 from sentorder.support.progress import tracked
-from sentorder.support.workspace import building
 
-TITLES_FILE = "titles.json"
-SETTINGS: dict[str, dict[str, Any]] = {
+# For each scorer, the settings whose default in `sentorder train` is not that of the workflow.
+DEFAULT_SETTINGS: dict[str, dict[str, Any]] = {
     "set": {"warmup_share": 0.05, "dropout": 0.0, "max_dev_documents": 500},
     "pair": {
         "warmup_share": 0.05,
@@ -46,184 +42,203 @@ SETTINGS: dict[str, dict[str, Any]] = {
         "drop_above_tokens": None,
     },
 }
-MOST_LESSONS = 5000
-DROPPED = {"empty": "empty", "one_sentence": "of one sentence", "leaked": "also in another split"}
+MAX_JUDGE_DOCUMENTS = 5000
+# The keys of counts.json that count dropped documents, and their wording in the log.
+DROP_REASONS = {
+    "empty": "empty",
+    "one_sentence": "of one sentence",
+    "leaked": "also in another split",
+}
 
-Evaluate = Callable[[Iterable[Any]], dict[str, float]]  # from orders to their metrics
+# `sentorder.evaluate`, which is passed in because it is in a higher layer.
+Evaluate = Callable[[Iterable[Any]], dict[str, float]]
 
 log = logging.getLogger(__name__)
 
 
 def train_orderer(
     files: dict[str, Path],
-    reading: own_files.Options,
+    read_options: own_files.Options,
     out: Path,
     scorer: str,
-    choices: dict[str, Any],
+    overrides: dict[str, Any],
     evaluate: Evaluate,
     encoder: str | None = None,
     start_from: str | None = None,
     device: str = "auto",
     judge: bool = False,
 ) -> dict[str, Any]:
-    """Write the model folder `out`, and return its card. A scorer ignores choices that it lacks."""
+    """Train an ordering model, test it, write it to the folder `out`, and return its card.
+
+    `files` maps "train", and optionally "dev" and "test", to the user's files. `overrides` are
+    training settings, and any that the scorer does not have are ignored. The other arguments are
+    the flags of `sentorder train`.
+    """
     if scorer not in SCORERS:
         raise InputError(f"Unknown scorer '{scorer}'. Use one of: {', '.join(SCORERS)}.")
-    section = import_module(SCORERS[scorer].module).Settings
-    if start := starting_model(start_from, encoder, scorer):
+    settings_class = import_module(SCORERS[scorer].module).Settings
+    start = find_starting_model(start_from, encoder, scorer)
+    if start:
         encoder = read_card(start)["settings"]["encoder"]
-    elif section.model_fields["encoder"].is_required():
-        encoder = encoder or READY_ENCODER
+    elif not encoder and settings_class.model_fields["encoder"].is_required():
+        encoder = READY_ENCODER
     if judge and not (start and "rerank" in read_card(start)):
         raise InputError(
             "--judge needs a model that reranks to start from, such as the ready one. Drop "
             "--scorer, --encoder and --start-from."
         )
-    chosen = SETTINGS.get(scorer, {}) | choices | {"encoder": encoder}
-    settings = section(**{name: chosen[name] for name in chosen if name in section.model_fields})
+    values = DEFAULT_SETTINGS.get(scorer, {}) | overrides | {"encoder": encoder}
+    values = {name: value for name, value in values.items() if name in settings_class.model_fields}
+    settings = settings_class(**values)
     check_destination(out, "ordering", *files.values())
-    with tempfile.TemporaryDirectory() as name:
-        splits, reader = Path(name), READERS["documents"]
-        sampling = SplitSettings(max_sentences=MAX_SENTENCES, seed=settings.seed)
-        split_corpus(splits, files["train"].name, reader, files, reading, sampling, False, [])
-        counts = COUNTS.read_json(splits / "counts.json")["splits"]
-        log.info(describe(counts))
-        # A model folder holds its own encoder, wherever that came from.
-        source = str(base_of(start)) if start else encoder
-        source = absolute(pinned(source, Path())) if source else ""
-        weights = content_hash(Path(source)) if source and Path(source).is_dir() else source
-        inherited = inheritance(start) if start else {}
-        identity = [content_hash(splits), scorer, settings.model_dump(), weights]
-        with replacing(out, "ordering", [*identity, start and content_hash(start)]) as folder:
-            train_scorer(folder, scorer, splits, source, settings, start, device)
-            card = read_card(folder) | inherited
-            card["data"] |= {"files": {s: path.name for s, path in files.items()}, "splits": counts}
+
+    with tempfile.TemporaryDirectory() as temporary_folder:
+        splits = Path(temporary_folder)
+        counts = split_user_files(splits, files, read_options, settings.seed)
+        encoder_source = resolve_encoder(start, encoder)
+        inherited_entries = inherited_card_entries(start) if start else {}
+        identity = run_identity(splits, scorer, settings.model_dump(), encoder_source, start)
+        with staging_folder(out, "ordering", identity) as folder:
+            train_scorer(folder, scorer, splits, encoder_source, settings, start, device)
+            card = read_card(folder) | inherited_entries
+            card["data"]["files"] = {split: path.name for split, path in files.items()}
+            card["data"]["splits"] = counts
             write_card(folder, card)
             if start:
                 carry_judge(start, folder)
-            if start and judge:
-                teach_judge(folder, start, splits, device)
-            metrics = measure(folder, splits / "test.parquet", device, evaluate)
+                if judge:
+                    fine_tune_judge(folder, start, splits, device)
+            metrics = measure_model(folder, splits / "test.parquet", device, evaluate)
             write_card(folder, read_card(folder) | {"test": metrics})
     return read_card(out)
 
 
-def measure(model: Path, split: Path, device: str, evaluate: Evaluate) -> dict[str, float]:
-    """Return the metrics of the finished model, used as a command would use it."""
-    tested = read_documents(split)
-    shuffles = [canonical_order(d.sentences, d.id) for d in tested]
-    shown = [[d.sentences[i] for i in s] for d, s in zip(tested, shuffles, strict=True)]
-    orderer = Orderer.load(model, device=device, any_language=True)
-    results = tracked(orderer.order_each(shown), "Testing", len(shown), "documents")
-    return evaluate([s[i] for i in r.order] for r, s in zip(results, shuffles, strict=True))
-
-
-def teach_judge(model: Path, start: Path, splits: Path, device: str) -> None:
-    """The lessons are the lists of `start`, since `model` knows the training documents by heart."""
-    settings, _ = stored_reranking(start, {})
-    choices = RerankSettings(language_model=settings.language_model, ks=(16, 24), margins=(2, 3))
-    wanted = {"train": (start, MOST_LESSONS), "dev": (model, choices.max_dev_documents)}
-    folders = [model / "resume" / split for split in wanted]
-    for folder, (split, (lister, most)) in zip(folders, wanted.items(), strict=True):
-        documents = read_documents(splits / f"{split}.parquet")[:most]
-        write_judge_examples(folder, lister, {split: documents}, choices, device)
-    train_judge(model, folders, choices)
-
-
-def starting_model(start_from: str | None, encoder: str | None, scorer: str) -> Path | None:
+def find_starting_model(start_from: str | None, encoder: str | None, scorer: str) -> Path | None:
+    """Return the folder of the model to fine-tune, or None to start from a pretrained encoder."""
     if not start_from:
         return READY if scorer == READY_SCORER and not encoder else None
     if encoder:
-        raise InputError("--start-from brings its own encoder. Drop it, or --encoder.")
-    if {scorer, read_card(start := model_folder(start_from))["scorer"]} != {READY_SCORER}:
-        raise InputError("--start-from is for set models. Name one, and drop --scorer.")
+        raise InputError("The --start-from model has its own encoder. Drop it, or drop --encoder.")
+    start = model_folder(start_from)
+    if read_card(start)["scorer"] != READY_SCORER or scorer != READY_SCORER:
+        raise InputError("--start-from works only with set models. Name one, and drop --scorer.")
     return start
 
 
-def inheritance(start: Path) -> dict[str, Any]:
-    """Return the part of a card that makes a model rerank as the one that it starts from.
+def split_user_files(
+    splits: Path, files: dict[str, Path], read_options: own_files.Options, seed: int
+) -> dict[str, dict[str, int]]:
+    """Write train, dev and test to the folder `splits`, and log and return their counts."""
+    settings = SplitSettings(max_sentences=MAX_SENTENCES, seed=seed)
+    name = files["train"].name
+    split_corpus(splits, name, READERS["documents"], files, read_options, settings, False, [])
+    counts = COUNTS.read_json(splits / "counts.json")["splits"]
+    log.info(describe_splits(counts))
+    return counts
 
-    The language model is fetched and checked now, so that no training is lost for the lack of it.
+
+def describe_splits(counts: dict[str, dict[str, int]]) -> str:
+    """Return a message with the size of each split, and the number of documents left out."""
+    sizes = [f"{split_counts['documents']:,} {split}" for split, split_counts in counts.items()]
+    message = f"Documents: {', '.join(sizes)}."
+    dropped = []
+    for key, reason in DROP_REASONS.items():
+        total = sum(split_counts[key] for split_counts in counts.values())
+        if total:
+            dropped.append(f"{total:,} {reason}")
+    if dropped:
+        message += f" Left out: {', '.join(dropped)}."
+    return message
+
+
+def resolve_encoder(start: Path | None, encoder: str | None) -> str:
+    """Return the encoder as an absolute folder or a pinned hub name, or "" if there is none."""
+    # A starting model supplies its own encoder, wherever that first came from.
+    source = str(base_of(start)) if start else encoder
+    return absolute(pinned(source, Path())) if source else ""
+
+
+def run_identity(
+    splits: Path, scorer: str, settings: dict[str, Any], encoder: str, start: Path | None
+) -> list[Any]:
+    """Return everything that must be unchanged for a run to resume from an earlier checkpoint."""
+    is_local_encoder = bool(encoder) and Path(encoder).is_dir()
+    encoder_identity = content_hash(Path(encoder)) if is_local_encoder else encoder
+    start_identity = content_hash(start) if start else None
+    return [content_hash(splits), scorer, settings, encoder_identity, start_identity]
+
+
+def inherited_card_entries(start: Path) -> dict[str, Any]:
+    """Return the card entries that give a new model the encoder and reranking of `start`.
+
+    The language model is fetched and checked here, so a problem with it shows before training.
     """
     card = read_card(start)
-    facts: dict[str, Any] = {key: card[key] for key in ("encoder", "rerank") if key in card}
+    entries: dict[str, Any] = {key: card[key] for key in ("encoder", "rerank") if key in card}
     if "rerank" in card:
-        facts |= language_model_facts(RerankerConfig(**card["rerank"]).language_model)
-        stored_reranking(start, {})  # it refuses one that was replaced
-    return facts
+        entries |= language_model_facts(RerankerConfig(**card["rerank"]).language_model)
+        stored_reranking(start, {})  # raises an error if the language model's weights have changed
+    return entries
 
 
-def describe(counts: dict[str, dict[str, int]]) -> str:
-    sizes = ", ".join(f"{tally['documents']:,} {split}" for split, tally in counts.items())
-    totals = {what: sum(tally[key] for tally in counts.values()) for key, what in DROPPED.items()}
-    dropped = ", ".join(f"{count:,} {what}" for what, count in totals.items() if count)
-    return f"Documents: {sizes}." + (f" Left out: {dropped}." if dropped else "")
+def fine_tune_judge(model: Path, start: Path, splits: Path, device: str) -> None:
+    """Train the judge of the new `model` further on the user's documents.
+
+    The candidate orders of the training examples come from `start`, because `model` has memorized
+    those documents. The candidates for dev come from `model`.
+    """
+    start_settings, _ = stored_reranking(start, {})
+    settings = RerankSettings(
+        language_model=start_settings.language_model, ks=(16, 24), margins=(2, 3)
+    )
+    example_folders = []
+    for split, candidate_model, max_documents in (
+        ("train", start, MAX_JUDGE_DOCUMENTS),
+        ("dev", model, settings.max_dev_documents),
+    ):
+        documents = read_documents(splits / f"{split}.parquet")[:max_documents]
+        folder = model / "resume" / split
+        write_judge_examples(folder, candidate_model, {split: documents}, settings, device)
+        example_folders.append(folder)
+    train_judge(model, example_folders, settings)
+
+
+def measure_model(model: Path, split: Path, device: str, evaluate: Evaluate) -> dict[str, float]:
+    """Return a model's metrics on a shuffled split, when used as `sentorder order` uses it."""
+    documents = read_documents(split)
+    shuffles = []
+    shuffled_documents = []
+    for document in documents:
+        shuffle = canonical_order(document.sentences, document.id)
+        shuffles.append(shuffle)
+        shuffled_documents.append([document.sentences[i] for i in shuffle])
+    orderer = Orderer.load(model, device=device, any_language=True)
+    results = orderer.order_each(shuffled_documents)
+    results = tracked(results, "Testing", len(documents), "documents")
+    gold_positions = [
+        [shuffle[i] for i in result.order]
+        for result, shuffle in zip(results, shuffles, strict=True)
+    ]
+    return evaluate(gold_positions)
 
 
 def train_titles(
     corpus: Path, out: Path, min_words: int, seed: int, encoding: str | None
 ) -> dict[str, Any]:
+    """Train a title model on a folder of Markdown, write it to `out`, and return its card."""
     from sentorder.generation.titles import model, training
 
     check_destination(out, "titles", corpus)
     if not corpus.is_dir():
         raise InputError(f"{corpus} is not a folder. Name a folder of Markdown files.")
-    with tempfile.TemporaryDirectory() as name:
-        splits, sampling = Path(name), SectionSplitSettings(min_words=min_words, seed=seed)
-        # The mixing weights are measured on folds of their own, so nothing is kept for a test.
-        sampling = sampling.model_copy(update={"test_share": 0})
-        reading = markdown.Options(encoding=encoding)
-        split_sections(splits, str(corpus), READERS["markdown"], {"all": corpus}, reading, sampling)
-        with replacing(out, "titles", TITLES_FILE) as folder:
+    with tempfile.TemporaryDirectory() as temporary_folder:
+        splits = Path(temporary_folder)
+        settings = SectionSplitSettings(min_words=min_words, seed=seed)
+        # Training holds out its own folds to fit the mixing weights, so no test split is needed.
+        settings = settings.model_copy(update={"test_share": 0})
+        read_options = markdown.Options(encoding=encoding)
+        reader = READERS["markdown"]
+        split_sections(splits, str(corpus), reader, {"all": corpus}, read_options, settings)
+        with staging_folder(out, "titles", TITLES_FILE) as folder:
             training.train(folder, splits / "train.parquet")
     return model.TITLE_MODEL.read_json(out / TITLES_FILE)["card"]
-
-
-def check_destination(out: Path, task: str, *inputs: Path) -> None:
-    """Refuse a folder that holds anything but a model for this task, since all is replaced."""
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. Name a new folder for the model.")
-    for path in (*inputs, Path.cwd()):
-        if out.resolve() in (path.resolve(), *path.resolve().parents, *path.absolute().parents):
-            what = "the current folder" if path == Path.cwd() else path
-            raise InputError(f"{out} holds {what}. Name a new folder for the model.")
-    held, ours = model_in(out)
-    if held and held != task:
-        raise InputError(f"{out} holds a model for {held}. Name a new folder, or delete that one.")
-    if others := sorted({path.name for path in out.glob("*")} - {*ours, ".DS_Store"}):
-        raise InputError(
-            f"{out} holds {others[0]}, which is no part of a model. Name a new folder."
-        )
-
-
-def model_in(folder: Path) -> tuple[str | None, list[str]]:
-    """Return the task of a folder's model and its files, which a name alone does not prove."""
-    from sentorder.generation.titles.model import TITLE_MODEL
-
-    with suppress(InputError):
-        return "ordering", [CARD_FILE, *CARD.read_json(folder / CARD_FILE)["files"]]
-    with suppress(InputError):
-        TITLE_MODEL.read_json(folder / TITLES_FILE)
-        return "titles", [TITLES_FILE]
-    return None, []
-
-
-@contextmanager
-def replacing(out: Path, task: str, identity: Any) -> Iterator[Path]:
-    """Yield a folder that becomes `out` on success, and is yielded again to the same `identity`."""
-    out = out.resolve()
-    work = out.with_name(f".{out.name}.training")
-    folder = work / value_hash(identity)
-    work.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(work / "lock", blocking=False):
-            with building(out, folder):
-                yield folder
-                check_destination(out, task)
-            shutil.rmtree(work)
-    except Timeout as error:
-        raise InputError(f"Another run is training {out}. Wait, or name another folder.") from error
-    except InputError:
-        if not any(work.glob("*/*")):
-            shutil.rmtree(work)
-        raise
