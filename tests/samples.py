@@ -1,4 +1,4 @@
-"""Made-up documents whose order a tiny model can learn, in each upstream format."""
+"""Synthetic documents, their files in each corpus format, and tiny models that can learn them."""
 
 import io
 import json
@@ -14,38 +14,52 @@ WORDS = ["we", "mix", "flour", "water", "salt", "bake", "bread", "slowly", "warm
 
 
 def recipes(count, seed, sizes=(3, 4, 5, 6)):
+    """Return random documents whose sentences start with "first", "second" and so on.
+
+    Each has a number of sentences drawn from `sizes`.
+    """
     rng = random.Random(seed)
-    return [
-        [
-            f"{opener} {' '.join(rng.choices(WORDS, k=4))} ."
-            for opener in OPENERS[: rng.choice(sizes)]
-        ]
-        for _ in range(count)
-    ]
+    documents = []
+    for _ in range(count):
+        openers = OPENERS[: rng.choice(sizes)]
+        documents.append([f"{opener} {' '.join(rng.choices(WORDS, k=4))} ." for opener in openers])
+    return documents
+
+
+# One document of five sentences, and the same with its last sentence moved to second place.
+RECIPE = recipes(1, 4, sizes=[5])[0]
+CORRUPTED_RECIPE = [RECIPE[i] for i in (0, 4, 1, 2, 3)]
 
 
 def eos_lines(documents):
+    """Return text with one document per line, and `<eos>` between its sentences."""
     return "".join(" <eos> ".join(document) + "\n" for document in documents)
 
 
 def as_text(documents):
+    """Return text with one sentence per line, and a blank line between documents."""
     return "\n".join("".join(f"{sentence}\n" for sentence in document) for document in documents)
 
 
 def aan_file(documents):
+    """Return text in the format of the AAN corpus: a title line, and then the abstract."""
     return "".join(f"a title\n{' '.join(document)}\n\n" for document in documents)
 
 
 def btsort_file(documents):
-    return "".join(
-        f"{number}-{len(d)}-{len(d) * (len(d) - 1) // 2}\t{d[a]}\t{d[b]}\t1\t{a}\t{b}\t-1.5\t2\t1\n"
-        for number, d in enumerate(documents, 1)
-        for b in range(len(d))
-        for a in range(b)
-    )
+    """Return a B-TSort `test_results.tsv` in which every pair is predicted correctly."""
+    lines = []
+    for number, document in enumerate(documents, 1):
+        size = len(document)
+        key = f"{number}-{size}-{size * (size - 1) // 2}"
+        for b in range(size):
+            for a in range(b):
+                lines.append(f"{key}\t{document[a]}\t{document[b]}\t1\t{a}\t{b}\t-1.5\t2\t1\n")
+    return "".join(lines)
 
 
 def zipped(members):
+    """Return the bytes of a zip archive. `members` maps each file name to its text."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, text in members.items():
@@ -54,6 +68,7 @@ def zipped(members):
 
 
 def sind_archive(splits):
+    """Return the bytes of a SIND archive. `splits` maps each split's name to its stories."""
     content = io.BytesIO()
     with tarfile.open(fileobj=content, mode="w:gz") as archive:
         for split, stories in splits.items():
@@ -70,7 +85,7 @@ def sind_archive(splits):
 
 
 def nsf_archive(awards):
-    """`awards` maps (year, number) to the text of an abstract."""
+    """Return the bytes of an NSF archive. `awards` maps (year, number) to an abstract's text."""
     members = {"Part1/index.html": "<html>", "Part1/awards_1990/awd_1990_00/links.idx": "x"}
     for (year, number), text in awards.items():
         body = "".join(f"{' ' * 14}{line}\n" for line in text.split("\n"))
@@ -80,10 +95,18 @@ def nsf_archive(awards):
 
 
 def prose(document):
+    """Return a recipe as a paragraph, with ordinary capitals and punctuation."""
     return " ".join(sentence.capitalize().replace(" .", ".") for sentence in document)
 
 
+def markdown_page(document):
+    """Return Markdown with a heading, code, `document` from line 8 on, and then `RECIPE`."""
+    paragraph = prose(document).replace(". ", ".\n")
+    return f"# Café\n\n```\nsecond\nfirst\n```\n\n{paragraph}\n\n{prose(RECIPE)}"
+
+
 def save_tiny_encoder(folder, family="bert", **changes):
+    """Save a tiny encoder with random weights, with `changes` to its config. Return `folder`."""
     import torch
     import transformers
 
@@ -109,39 +132,50 @@ def save_tiny_encoder(folder, family="bert", **changes):
     return folder
 
 
-def save_tiny_language_model(folder, family="llama", steps=0, rate=1e-2, **changes):
-    """After some `steps` of training, it knows the order of `recipes`."""
+def save_tiny_language_model(folder, family="llama", steps=0, learning_rate=1e-2, **changes):
+    """Save a tiny causal language model, with `changes` to its config. Return `folder`.
+
+    It is trained for `steps` steps on `recipes`. About 120 are enough to learn their order.
+    """
     import tokenizers
     import torch
     import transformers
 
     vocabulary = {w: i for i, w in enumerate(["<s>", "<unk>", "\n", ".", *OPENERS, *WORDS])}
-    splitter = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "<unk>"))
-    splitter.pre_tokenizer = tokenizers.pre_tokenizers.Split(
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, "<unk>"))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Split(
         tokenizers.Regex(r"\w+|[^\w ]"), "removed", invert=True
     )
-    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
-    sizes |= {"intermediate_size": 64, "num_key_value_heads": 2, "initializer_range": 0.1}
-    marks = {"bos_token_id": 0, "eos_token_id": 0, "pad_token_id": None}
+    defaults = {
+        "hidden_size": 32,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 4,
+        "intermediate_size": 64,
+        "num_key_value_heads": 2,
+        "initializer_range": 0.1,
+        "bos_token_id": 0,
+        "eos_token_id": 0,
+        "pad_token_id": None,
+    }
     config = transformers.AutoConfig.for_model(
-        family, vocab_size=len(vocabulary), **sizes | marks | changes
+        family, vocab_size=len(vocabulary), **defaults | changes
     )
     torch.manual_seed(0)
     model = transformers.AutoModelForCausalLM.from_config(config)
-    optimizer = torch.optim.Adam(model.parameters(), rate)
+    optimizer = torch.optim.Adam(model.parameters(), learning_rate)
     for step in range(steps):
         texts = [" ".join(d) + "\n" for d in recipes(8, step, sizes=[3 + step % 4])]
-        tokens = torch.tensor([[0, *splitter.encode(text).ids] for text in texts])
+        tokens = torch.tensor([[0, *tokenizer.encode(text).ids] for text in texts])
         model(tokens, labels=tokens).loss.backward()
         optimizer.step()
         optimizer.zero_grad()
     model.save_pretrained(folder)
-    transformers.PreTrainedTokenizerFast(tokenizer_object=splitter).save_pretrained(folder)
+    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
     return folder
 
 
 def cookbook(files, seed):
-    """Return Markdown files in which a section keeps coming back to the two words of its title."""
+    """Return Markdown texts by file name. Each section repeats the two words of its heading."""
     rng = random.Random(seed)
     kinds = [f"{a}{b}al" for a in ("flor", "rur", "coast", "miner") for b in ("ic", "on", "ent")]
     foods = [f"{a}{b}cake" for a in ("oat", "rye", "nut", "fig") for b in ("pan", "pot", "tin")]
@@ -156,7 +190,7 @@ def cookbook(files, seed):
 
 
 def reviews_table(products, seed):
-    """Return FewSum's columns. Every review has one sentence that the summary shares."""
+    """Return a TSV table in FewSum's format. Each review shares one sentence with its summary."""
     rng = random.Random(seed)
     rows = [["group_id", *(f"rev{i}" for i in range(1, 7)), "summ1"]]
     for number, summary in enumerate(recipes(products, seed, sizes=[3])):
@@ -167,6 +201,7 @@ def reviews_table(products, seed):
 
 
 def write_splits(folder):
+    """Write train, dev and test splits of recipes to a folder, and return it."""
     for seed, (name, count) in enumerate({"train": 60, "dev": 15, "test": 15}.items()):
         documents = [Document(str(i), d) for i, d in enumerate(recipes(count, seed))]
         write_documents(folder / f"{name}.parquet", documents)

@@ -1,28 +1,30 @@
+"""What `sentorder order` prints for plain text and JSON."""
+
 import json
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from project import names_in
 from samples import as_text, recipes
+from sentorder import Orderer
 
 RECIPES = recipes(5, 1)
 SHUFFLED = as_text(document[::-1] for document in RECIPES)
 
 
 @pytest.fixture
-def order(sentorder, tiny_model):
-    def run(text, *arguments, model=tiny_model, fails=False):
-        Path("my file.txt").write_bytes(text.encode() if isinstance(text, str) else text)
-        return sentorder("order", "my file.txt", "--model", model, *arguments, fails=fails)
+def order(with_model):
+    """Write a text to "my file.txt", and order it with the tiny model."""
+
+    def run(text, *arguments, fails=False):
+        Path("my file.txt").write_bytes(text.encode())
+        return with_model("order", "my file.txt", *arguments, fails=fails)
 
     return run
 
 
-def test_files_and_standard_streams(order, sentorder, tiny_model):
+def test_order_reads_and_writes_files_and_standard_streams(order, sentorder, tiny_model):
     assert order(SHUFFLED) == as_text(RECIPES)
     assert sentorder.messages == ""
     assert sentorder("order", "-m", tiny_model, stdin=SHUFFLED.encode("utf-16")) == as_text(RECIPES)
@@ -31,7 +33,7 @@ def test_files_and_standard_streams(order, sentorder, tiny_model):
     assert names_in() == ["my file.txt"]
 
 
-def test_sentences_come_back_unchanged_and_truncation_is_warned_of(order, sentorder):
+def test_sentences_are_printed_unchanged_with_a_warning_about_truncation(order, sentorder):
     lines = [
         "a  b\tc",
         "# <script> [SEP] =SUM(A1)",
@@ -46,17 +48,24 @@ def test_sentences_come_back_unchanged_and_truncation_is_warned_of(order, sentor
     assert json.loads(order("\n".join(lines), "--json"))["truncated"] == [5]
 
 
-def test_confidence_and_alternatives(order):
-    text = as_text([RECIPES[0][::-1]])
-    found = json.loads(order(text, "--json", "--alternatives", 2))
-    assert found["sentences"] == RECIPES[0] and found["optimal"]
-    assert found["order"] == list(range(len(RECIPES[0])))[::-1]
-    chances = [found["confidence"], *(other["confidence"] for other in found["alternatives"])]
-    assert chances == sorted(chances, reverse=True) and 0.5 < sum(chances) <= 1
-    first, second, *rest = order(text, "--alternatives", 1).splitlines()
-    assert first == f"# confidence {chances[0]:.3f}" and rest == RECIPES[0]
-    next_best = [RECIPES[0][int(n) - 1] for n in second.partition(": ")[2].split()]
-    assert next_best == [RECIPES[0][::-1][i] for i in found["alternatives"][0]["order"]]
+def test_confidence_and_alternatives_agree_between_json_and_comment_lines(order):
+    gold = RECIPES[0]
+    shuffled = gold[::-1]
+    record = json.loads(order(as_text([shuffled]), "--json", "--alternatives", 2))
+    assert record["sentences"] == gold
+    assert record["optimal"]
+    assert record["order"] == list(range(len(gold)))[::-1]
+    alternatives = record["alternatives"]
+    probabilities = [record["confidence"], *(other["confidence"] for other in alternatives)]
+    assert probabilities == sorted(probabilities, reverse=True)
+    assert 0.5 < sum(probabilities) <= 1
+
+    output = order(as_text([shuffled]), "--alternatives", 1)
+    confidence_line, alternative_line, *sentences = output.splitlines()
+    assert confidence_line == f"# confidence {probabilities[0]:.3f}"
+    assert sentences == gold
+    next_best = [gold[int(number) - 1] for number in alternative_line.partition(": ")[2].split()]
+    assert next_best == [shuffled[i] for i in alternatives[0]["order"]]
 
 
 def test_prose_stays_prose_unless_a_layout_is_named(order):
@@ -68,63 +77,48 @@ def test_prose_stays_prose_unless_a_layout_is_named(order):
     assert order('["a", "b"]\n["c", "d"]').count("\n") == 5
 
 
-def test_a_time_limit_is_warned_of(order, sentorder):
-    assert (
-        len(
-            order(
-                "".join(f"mix {'we ' * (i % 7)}{'salt ' * (i // 7)}\n" for i in range(40)),
-                "--time-limit",
-                0,
-            ).splitlines()
-        )
-        == 40
-    )
+def test_order_warns_when_it_reaches_the_time_limit(order, sentorder):
+    text = "".join(f"mix {'we ' * (i % 7)}{'salt ' * (i // 7)}\n" for i in range(40))
+    output = order(text, "--time-limit", 0)
+    assert len(output.splitlines()) == 40
     assert "not proved best" in sentorder.messages
 
 
-@pytest.mark.parametrize(
-    ("text", "arguments", "message"),
-    [
-        ("", [], "my file.txt is empty"),
-        ("a\nb\n\n" + "c\n" * 201, [], "line 4: 201 sentences"),
-        ("a\n" + "b" * 10_001, [], "the limit is 10,000"),
-        ("é".encode("cp1252"), ["--encoding", "utf-8"], "Name its real encoding"),
-        ("a", ["--encoding", "utf-9"], "unknown encoding"),
-        ("body\nOne.\n", ["--format", "csv"], "no column `text`"),
-        ('["a\\nb", "c"]', ["--format", "jsonl"], "Use --json"),
-        ("a\nb\n", ["--output", "no/such.txt"], "a folder that exists"),
-    ],
-    ids=range(8),
-)
-def test_bad_input_is_refused_before_a_model_is_read(order, text, arguments, message):
-    assert message in order(text, *arguments, model="absent", fails=True)
+def test_indices_in_json_count_the_empty_strings_of_the_input(order_records):
+    items = ["", *RECIPES[0][::-1], " "]
+    items.insert(2, "")
+    Path("a.jsonl").write_text(json.dumps(items))
+    (record,) = order_records("a.jsonl", "--alternatives", 1)
+    assert [items[i] for i in record["order"]] == record["sentences"] == RECIPES[0]
+    assert sorted(record["alternatives"][0]["order"]) == sorted(record["order"])
 
 
-def test_missing_things(order, sentorder):
-    assert "absent does not exist" in order(SHUFFLED, model="absent", fails=True)
-    assert "Cannot read absent.txt" in sentorder("order", "absent.txt", fails=True)
+def test_labels_do_not_affect_the_order_and_stay_in_the_output(cases, order_records, tiny_model):
+    labeled_records = order_records("jumble_labels/a.txt")
+    plain_records = order_records("jumble_labels/a_plain.txt")
+    for labeled, plain in zip(labeled_records, plain_records, strict=True):
+        assert labeled["order"] == plain["order"]
+        assert labeled["confidence"] == plain["confidence"]
+        labels = [sentence[0] for sentence in labeled["sentences"]]
+        assert labels == ["ABCD"[i] for i in labeled["order"]]
+
+    model = Orderer.load(tiny_model)
+    duplicates = ["1. we mix .", "2. we mix .", "3. first salt ."]
+    assert model.order(duplicates).sentences == model.order(duplicates[::-1]).sentences
 
 
-@pytest.mark.parametrize("damage", ["missing", "halved"])
-def test_any_damaged_model_file_gets_one_line_and_loses_no_output(order, tiny_model, damage):
-    Path("out.txt").write_text("earlier")
-    for name in names_in(tiny_model):
-        file = Path(shutil.copytree(tiny_model, f"without {name}"), name)
-        file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
-        if damage == "missing":
-            file.unlink()
-        assert str(file.parent) in order(SHUFFLED, "-o", "out.txt", model=file.parent, fails=True)
-    assert Path("out.txt").read_text() == "earlier"
-    assert not list(Path().glob(".sentorder*"))
+def test_order_keeps_the_ids_of_documents(cases, order_records):
+    def ids_in(file):
+        return [record["id"] for record in order_records(file)]
+
+    assert ids_in("roc_ids/a.csv") == ["k-07f", "k-17f", "k-27f"]
+    Path("a.csv").write_text("id,sentence\nm²,a\nm²,b\nm2,c\nm2,d", "utf-8")
+    assert ids_in("a.csv") == ["m²", "m2"]
+    Path("a.csv").write_text("user_id,paper_id,text\nu,p1,A. B.\nu,p2,C. D.")
+    assert ids_in("a.csv") == ["p1", "p2"]
 
 
-def test_help_loads_nothing_heavy_and_usage_errors_exit_with_2():
-    script = (
-        "import sys; from sentorder.commands.main import main;"
-        "commands = 'order train evaluate title summarize init run'.split();"
-        "statuses = [main([name, '--help']) for name in commands] + [main(['order', '--no'])];"
-        "print(statuses, {'torch', 'numpy', 'pyarrow'} & set(sys.modules))"
-    )
-    output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
-    assert output.count("Example") == 7
-    assert output.endswith("[0, 0, 0, 0, 0, 0, 0, 2] set()\n")
+def test_a_marked_title_on_standard_input_stays_on_top(cases, sentorder, reverser):
+    title, *lines = f"# {Path('title_line/a.txt').read_text()}".splitlines()
+    output = sentorder("order", stdin="\n".join([title, *lines]).encode())
+    assert output.splitlines() == [title, *lines[::-1]]

@@ -1,3 +1,5 @@
+"""`sentorder init` and `sentorder run`."""
+
 import os
 import shutil
 import subprocess
@@ -11,9 +13,8 @@ from sentorder import Orderer
 
 
 def files_in(folder):
-    return {
-        p.relative_to(folder) for p in folder.rglob("*") if p.is_file() and ".git" not in p.parts
-    }
+    files = (path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts)
+    return {path.relative_to(folder) for path in files}
 
 
 def test_a_wheel_makes_the_same_working_copy_as_a_checkout(sentorder, tmp_path):
@@ -36,7 +37,7 @@ def test_init_overwrites_nothing_and_run_needs_a_copy(sentorder):
     assert "sentorder init" in sentorder("run", fails=True)
 
 
-def test_run_passes_flags_on_and_order_leaves_the_copys_model_alone(
+def test_run_forwards_its_flags_and_order_still_uses_the_ready_model(
     sentorder, tmp_path, tiny_encoder, tiny_model, monkeypatch
 ):
     sentorder("init", "my study")
@@ -46,7 +47,15 @@ def test_run_passes_flags_on_and_order_leaves_the_copys_model_alone(
     assert "unrecognized arguments: --no-such" in project.run(*run, "--no-such", fails=True)
     assert "Committed to DVC: data/tiny.dvc." in project.run(*run, "prepare", "--keep-going")
     assert project.run("dvc", "status", "--json", "data/tiny.dvc").strip() == "{}"
+
+    # A model in the working copy is not used unless --model names it.
     shutil.copytree(tiny_model, project.folder / "data/tiny/models/bread/pair")
-    loaded = []
-    monkeypatch.setattr(Orderer, "load", lambda name, **_: loaded.append(name) or Reverser())
-    assert sentorder("order", stdin=b"Go.\nStop.") == "Stop.\nGo.\n" and loaded == [None]
+    loaded_models = []
+
+    def load(name, **options):
+        loaded_models.append(name)
+        return Reverser()
+
+    monkeypatch.setattr(Orderer, "load", load)
+    assert sentorder("order", stdin=b"Go.\nStop.") == "Stop.\nGo.\n"
+    assert loaded_models == [None]
