@@ -69,7 +69,7 @@ def check(
     any_language: options.AnyLanguage = False,
     device: options.Device = "auto",
 ) -> None:
-    """Find sentences that seem out of place, and suggest where to move them.
+    """Find misplaced sentences, and suggest where to move them.
 
     It assumes that the text is mostly in the right order, and looks for one misplaced unit (a
     sentence, paragraph or list item) in each passage. Each suggestion has a score from 0 to 1. Your
@@ -140,7 +140,7 @@ def write_diff(stream: TextIO, result: "CheckedFile", output: Output) -> None:
 
 
 def passage_record(result: "CheckedPassage") -> dict[str, Any]:
-    """Return the JSON record of one passage. Its indices count the input's empty items too."""
+    """Return the JSON record of one `Passage`. Its indices count the input's empty items too."""
     contents, passage, outcome = result
     lines = passage.lines
     moves = []

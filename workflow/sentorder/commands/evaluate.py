@@ -92,7 +92,7 @@ def evaluate(
     rerank: options.Rerank = None,
     language_model: options.LanguageModel = None,
 ) -> None:
-    """Measure the accuracy of predicted orders, pairwise scores or a model.
+    """Measure the accuracy of predictions, scores or a model.
 
     It prints the percentage of documents that are ordered exactly right (pmr), the percentage of
     sentences in the right position (acc), Kendall's tau and other metrics. It also reports how much

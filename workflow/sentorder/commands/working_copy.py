@@ -83,7 +83,7 @@ def copy_files(source: Path, destination: Path) -> None:
 
 
 def run(context: Context) -> None:
-    """Run the research workflow, in a folder made by `sentorder init`.
+    """Run the research workflow in a copy made by `init`.
 
     It runs the experiment that params.yaml selects. All arguments are passed on to Snakemake, with
     `--cores all` added unless they set the number of cores or a profile.

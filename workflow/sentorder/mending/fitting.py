@@ -134,7 +134,7 @@ def fit_check_weights(
 def build_training_examples(
     clean: Sequence[MoveCandidates], corrupted: Sequence[CorruptedExample]
 ) -> list[TrainingExample]:
-    """Return one example per document, weighted so that corrupted ones total `SPOILT_SHARE`."""
+    """Return an example per document. Corrupted ones get `SPOILT_SHARE` of the weight."""
     total = len(clean) + len(corrupted)
     examples = []
     for candidates in clean:
