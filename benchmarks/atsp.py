@@ -13,8 +13,8 @@ from scipy.special import expit
 from benchmarks.timing import timed
 from sentorder import best_order_batch, decode
 from sentorder.decoding.compiled import available_cores
-from sentorder.report.rendering.figure import COLOURS, panels, save
-from sentorder.report.rendering.table import Table, frame
+from sentorder.report.rendering.figure import COLORS, make_panels, save_figure
+from sentorder.report.rendering.table import Table, make_frame
 from sentorder.scoring.scores import read_scores
 
 PEERS_PYTHON = ".venv-peers/bin/python"
@@ -56,7 +56,7 @@ def run(data: Path, out: Path) -> Iterator[Table]:
                 if answer is not None:
                     points.append((solver, len(p), answer[1]))
     plot_times(pd.DataFrame(points, columns=["solver", "n", "seconds"]), out)
-    yield Table("atsp", "The atsp decoder against other exact solvers", frame(rows), [NOTE])
+    yield Table("atsp", "The atsp decoder against other exact solvers", make_frame(rows), [NOTE])
 
 
 def run_solvers(
@@ -107,10 +107,10 @@ def sum_up(answers: Answers, matrices: list[np.ndarray], best_scores: list[float
 
 def plot_times(points: pd.DataFrame, out: Path) -> None:
     """Save a plot of each solver's median time against the number of sentences."""
-    figure, (panel,) = panels(["NSF test documents"])
+    figure, (panel,) = make_panels(["NSF test documents"])
     # The batch has no times for single documents.
     by_solver = points[points["solver"] != "best_order_batch"].groupby("solver", sort=False)
-    for (solver, rows), color in zip(by_solver, COLOURS, strict=False):
+    for (solver, rows), color in zip(by_solver, COLORS, strict=False):
         panel.plot(rows.groupby("n")["seconds"].median(), "o-", ms=3, color=color, label=solver)
     panel.set(xlabel="sentences", ylabel="median seconds", yscale="log")
-    save(figure, "Time to prove the best path", out / "atsp_time_by_n")
+    save_figure(figure, "Time to prove the best path", out / "atsp_time_by_n")

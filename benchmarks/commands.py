@@ -8,7 +8,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from sentorder.corpora.documents import read_documents
-from sentorder.report.rendering.table import Table, frame
+from sentorder.report.rendering.table import Table, make_frame
 
 DOCUMENT_COUNTS = (1_000, 10_000)
 # A child process's peak memory starts at its parent's, so the command is started by this small one.
@@ -35,7 +35,7 @@ def run(data: Path, out: Path) -> Iterator[Table]:
             file.write_text("\n\n".join(texts), encoding="utf-8")
             usage = measure_command("order", file, "--model", "general", "--no-rerank")
             rows.append({"command": f"order, {count:,} documents", **usage})
-    yield Table("commands", "Time and memory of the command line", frame(rows), [NOTE])
+    yield Table("commands", "Time and memory of the command line", make_frame(rows), [NOTE])
 
 
 def measure_command(*arguments: str | Path) -> dict[str, float]:

@@ -9,8 +9,8 @@ from transformers import AutoModel
 
 from benchmarks.timing import timed
 from sentorder.models.card import read_card
-from sentorder.models.runtime import encoder_config
-from sentorder.report.rendering.table import Table, frame
+from sentorder.models.runtime import load_encoder_config
+from sentorder.report.rendering.table import Table, make_frame
 from sentorder.scoring.set import Settings
 from sentorder.scoring.training import train_scorer
 
@@ -33,13 +33,13 @@ def run(data: Path, out: Path) -> Iterator[Table]:
     """Yield the table of each encoder's dev loss and accuracy after training."""
     general = data.with_name("general")
     rows = [train_within_budget(general, encoder, rate) for encoder, rate in LEARNING_RATES.items()]
-    yield Table("encoders", "Encoders trained with equal compute", frame(rows), [NOTE])
+    yield Table("encoders", "Encoders trained with equal compute", make_frame(rows), [NOTE])
 
 
 def train_within_budget(data: Path, encoder: str, learning_rate: float) -> dict:
     """Train a set scorer on as many documents as the budget allows, and return its table row."""
     with torch.device("meta"):
-        network = AutoModel.from_config(encoder_config(encoder, None))
+        network = AutoModel.from_config(load_encoder_config(encoder, None))
         parameter_count = network.num_parameters(exclude_embeddings=True)
     settings = Settings(
         encoder=encoder,

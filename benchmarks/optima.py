@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.timing import timed
 from sentorder import best_order
-from sentorder.report.rendering.table import Table, frame
+from sentorder.report.rendering.table import Table, make_frame
 
 
 def run(data: Path, out: Path) -> Iterator[Table]:
@@ -36,7 +36,7 @@ def run(data: Path, out: Path) -> Iterator[Table]:
             }
         )
     title = "Instances with published optima"
-    yield Table("optima", title, frame(rows), formats={"seconds": ".3f"})
+    yield Table("optima", title, make_frame(rows), formats={"seconds": ".3f"})
 
 
 def published_instances(shared: Path) -> Iterator[tuple[str, dict[str, np.ndarray], float]]:

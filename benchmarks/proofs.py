@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from benchmarks.timing import Timed, timed
 from sentorder import decode
-from sentorder.report.rendering.table import Table, frame
+from sentorder.report.rendering.table import Table, make_frame
 from sentorder.scoring.scores import DocumentScores, read_scores
 
 TIME_LIMIT = 1.0
@@ -39,7 +39,7 @@ def run(data: Path, out: Path) -> Iterator[Table]:
                 }
             )
     title = f"Orders proved optimal within {TIME_LIMIT:g} s per document"
-    yield Table("proofs", title, frame(rows))
+    yield Table("proofs", title, make_frame(rows))
 
 
 def time_decoder(document: DocumentScores, decoder: str) -> Timed:

@@ -11,9 +11,9 @@ from transformers import AutoModelForCausalLM
 from benchmarks.timing import timed
 from sentorder import Orderer, best_order, evaluate
 from sentorder.corpora.documents import read_documents
-from sentorder.models.hub import fetched
-from sentorder.orderer.orderer import objective
-from sentorder.report.rendering.table import Table, frame
+from sentorder.models.hub import fetch_model
+from sentorder.orderer.objective import build_objective
+from sentorder.report.rendering.table import Table, make_frame
 
 # The two sides alternate for this many rounds, so that a slow period of the machine affects both.
 ROUNDS = 2
@@ -36,7 +36,7 @@ def run(data: Path, out: Path) -> Iterator[Table]:
     for row, note in (compare_scoring(documents), compare_reranking(to_rerank)):
         rows.append({**row, "times_as_fast": row["peer_seconds"] / row["seconds"]})
         notes.append(note)
-    yield Table("ready", "Speed of the ready model", frame(rows), notes)
+    yield Table("ready", "Speed of the ready model", make_frame(rows), notes)
 
 
 def compare_scoring(documents: list[list[str]]) -> tuple[dict, str]:
@@ -52,7 +52,7 @@ def compare_scoring(documents: list[list[str]]) -> tuple[dict, str]:
         for precision, scorer in scorers.items():
             call = timed(scorer.score, batch)
             seconds[precision] += call.seconds
-            for terms in map(objective, batch, call.result):
+            for terms in map(build_objective, batch, call.result):
                 orders[precision].append(best_order(**terms).order)
     int8_tau = evaluate(orders["auto"])["tau"]
     fp32_tau = evaluate(orders["fp32"])["tau"]
@@ -77,15 +77,15 @@ def compare_reranking(documents: list[list[str]]) -> tuple[dict, str]:
     """
     model = Orderer.load(device="cpu")
     reranker = model.reranker
-    peer_folder = fetched(reranker.settings.language_model)
+    peer_folder = fetch_model(reranker.settings.language_model)
     peer = AutoModelForCausalLM.from_pretrained(peer_folder, dtype=torch.float32)
     latencies = [timed(model.order, document).seconds for document in documents[:LATENCY_DOCUMENTS]]
     shortlists = []  # for each document, the token ids of each candidate order
     for document in documents:
         terms = model.scores(document)
-        tokenized = reranker.model.text_of(document)
+        tokenized = reranker.model.tokenize_document(document)
         results = reranker.shortlist(document, terms, None).results
-        shortlists.append([tokenized.in_order(result.order) for result in results])
+        shortlists.append([tokenized.tokens_in_order(result.order) for result in results])
     seconds = 0.0
     peer_seconds = 0.0
     errors = []

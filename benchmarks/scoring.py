@@ -9,7 +9,7 @@ import torch
 
 from benchmarks.timing import timed
 from sentorder.corpora.documents import read_documents
-from sentorder.report.rendering.table import Table, frame
+from sentorder.report.rendering.table import Table, make_frame
 from sentorder.scoring.loading import load_scorer
 from sentorder.scoring.pair.scorer import PairScorer
 
@@ -55,7 +55,7 @@ def run(data: Path, out: Path) -> Iterator[Table]:
         f"The input is {document_count} NIPS test abstracts. On a CPU, pair and set are quantized "
         "to int8."
     )
-    yield Table("scoring", "Scoring throughput", frame(rows), [note])
+    yield Table("scoring", "Scoring throughput", make_frame(rows), [note])
 
 
 def score_padded_batches(

@@ -8,11 +8,11 @@ from statistics import median
 
 from benchmarks.timing import timed
 from sentorder import select
-from sentorder.corpora.records import read_sources
+from sentorder.corpora.sources import read_sources
 from sentorder.generation.graphs import Case, TextGraph, read_cases
 from sentorder.generation.titles.body import Body
 from sentorder.generation.titles.model import TitleModel
-from sentorder.report.rendering.table import Table, frame
+from sentorder.report.rendering.table import Table, make_frame
 
 DATASET = "cp_algorithms"
 LARGE_K = 12
@@ -63,7 +63,9 @@ def decoder_speed_table(cases: list[Case]) -> Table:
         "content words in its title."
     )
     formats = {"median_ms": ".3f", "median_cpu_ms": ".3f"}
-    return Table("selection", "Selection decoders against the ILP", frame(rows), [note], formats)
+    return Table(
+        "selection", "Selection decoders against the ILP", make_frame(rows), [note], formats
+    )
 
 
 def large_k_table(groups: dict[str, list[TextGraph]]) -> Table:
@@ -82,7 +84,7 @@ def large_k_table(groups: dict[str, list[TextGraph]]) -> Table:
                 "slowest_ms": 1e3 * max(call.seconds for call in calls),
             }
         )
-    return Table("selection_k12", f"Speed of the exact decoder at k = {LARGE_K}", frame(rows))
+    return Table("selection_k12", f"Speed of the exact decoder at k = {LARGE_K}", make_frame(rows))
 
 
 def memory_table(graphs: list[TextGraph]) -> Table:
@@ -106,4 +108,4 @@ def memory_table(graphs: list[TextGraph]) -> Table:
         "The vertices are the most probable words of all test sections, joined into one text. "
         "Peak memory is measured by tracemalloc."
     )
-    return Table("selection_memory", title, frame(rows), [note])
+    return Table("selection_memory", title, make_frame(rows), [note])

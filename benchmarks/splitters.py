@@ -9,9 +9,9 @@ from itertools import accumulate
 from pathlib import Path
 
 from benchmarks.timing import timed
-from sentorder.corpora.documents import letters
+from sentorder.corpora.documents import text_fingerprint
 from sentorder.corpora.readers import authors, eos
-from sentorder.report.rendering.table import Table, frame
+from sentorder.report.rendering.table import Table, make_frame
 from sentorder.text.sentences import segment
 
 PEERS = ("sentencex", "pysbd", "syntok", "blingfire")
@@ -45,7 +45,7 @@ def run(data: Path, out: Path) -> Iterator[Table]:
     our_seconds = rows[0]["time"]
     for row in rows:
         row["time"] /= our_seconds
-    yield Table("splitters", "Sentence splitters", frame(rows), [NOTE])
+    yield Table("splitters", "Sentence splitters", make_frame(rows), [NOTE])
 
 
 def read_gold_sentences(folder: Path) -> dict[str, list[list[str]]]:
@@ -96,6 +96,6 @@ def sentence_boundaries(documents: list[list[str]]) -> set[tuple[int, int]]:
     """
     boundaries = set()
     for index, sentences in enumerate(documents):
-        lengths = [len(letters(sentence)) for sentence in sentences[:-1]]
+        lengths = [len(text_fingerprint(sentence)) for sentence in sentences[:-1]]
         boundaries.update((index, offset) for offset in accumulate(lengths))
     return boundaries

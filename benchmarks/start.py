@@ -11,7 +11,7 @@ from statistics import median
 from benchmarks.commands import measure_command
 from benchmarks.timing import timed
 from sentorder import Orderer
-from sentorder.report.rendering.table import Table, frame
+from sentorder.report.rendering.table import Table, make_frame
 
 ROOT = Path(__file__).parents[1]
 ABSTRACTS = ROOT / "corpora/invented_abstracts.txt"
@@ -50,7 +50,7 @@ def run(data: Path, out: Path) -> Iterator[Table]:
     rows = [*cold_start_rows(), warm_latency_row(), long_document_row()]
     for row in rows:
         row["times_as_long"] = row["seconds"] / row["peer_seconds"]
-    yield Table("start", "Startup time and latency of the ready model", frame(rows), [NOTE])
+    yield Table("start", "Startup time and latency of the ready model", make_frame(rows), [NOTE])
 
 
 def cold_start_rows() -> Iterator[dict]:

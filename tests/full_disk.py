@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def files_up_to(size):
+def limit_file_size(size):
     """Make the operating system fail any write that would grow a file beyond `size` bytes.
 
     Python ignores the SIGXFSZ signal, so the write raises `OSError`, as it does on a full disk.

@@ -24,8 +24,8 @@ WORKING_COPY_PATHS = (
     *(".dvc/.gitignore", "profiles", "workflow", "corpora/README.md", "config"),
 )
 # The rules of the tiny experiment, from each stage to the end.
-REPORTING = {"write_ordering_tables", "write_page"}
-FROM_DECODING = {"decode_orders", "join_predictions", *REPORTING}
+REPORT_RULES = {"write_ordering_tables", "write_page"}
+FROM_DECODING = {"decode_orders", "join_predictions", *REPORT_RULES}
 FROM_SCORING = {"score_documents", "gather_scores", *FROM_DECODING}
 FROM_TRAINING = {"train_scorer", *FROM_SCORING}
 ALL_RULES = {"split", "cap_test", *FROM_TRAINING}
@@ -177,7 +177,7 @@ class Project:
         files = self.folder.glob("data/*/**/record.json")
         return {file: file.stat().st_ino for file in files if "checkpoints" not in file.parts}
 
-    def worked(self, *command):
+    def rules_run(self, *command):
         """Run Snakemake with these arguments, or a `dvc` command, and return the rules that ran.
 
         A job that found its result up to date does not count. The output is kept in `output`.

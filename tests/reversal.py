@@ -1,14 +1,14 @@
 """Reverse every unit of a file that is free to move: the largest change that a model could make."""
 
-from sentorder.inputs.editing import reordered
+from sentorder.inputs.editing import reorder_text
 from sentorder.inputs.file import ReadOptions, UserFile
-from sentorder.inputs.reading import read
+from sentorder.inputs.reading import read_user_file
 from sentorder.orderer.ordered import Ordered
 
 
 def contents_of(text, units=None, name="a.md"):
     """Read a text as if it were a file with this name."""
-    return read(UserFile.holding(text, name, ReadOptions(units=units)))
+    return read_user_file(UserFile.from_text(text, name, ReadOptions(units=units)))
 
 
 def reverse_order(size, first_stays=False, last_stays=False):
@@ -30,7 +30,7 @@ def reversed_orders(contents):
 def reversed_text(text, units=None, name="a.md"):
     """Return the text with each of its passages reversed."""
     contents = contents_of(text, units, name)
-    return reordered(contents, reversed_orders(contents))
+    return reorder_text(contents, reversed_orders(contents))
 
 
 class Reverser:

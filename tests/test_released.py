@@ -15,7 +15,7 @@ import pytest
 from project import ROOT
 from sentorder import Orderer, title
 from sentorder.corpora.documents import read_documents
-from sentorder.corpora.matching import listing
+from sentorder.corpora.matching import read_listing
 from sentorder.evaluation.predictions import MENDING, read_predictions
 from sentorder.pipeline.params import load_settings
 from sentorder.report.provenance import PROVENANCE
@@ -50,7 +50,9 @@ def test_an_old_delta_listing_and_title_models_can_be_read(released, monkeypatch
     expected = json.loads((released / "expected.json").read_text())
     (terms,) = Orderer.load("difference", "fp32").scorer.score([expected["document"]])
     assert terms["precedence"] == pytest.approx(np.array(expected["difference"]), abs=1e-4)
-    assert len(listing(released / "data/tiny/corpora/splits/bread", "test")) == expected["listed"]
+    assert (
+        len(read_listing(released / "data/tiny/corpora/splits/bread", "test")) == expected["listed"]
+    )
     for folder, expected_title in expected["titles"].items():
         assert title(expected["text"], model=folder, rerank=False) == expected_title
 

@@ -32,7 +32,7 @@ def toy_repository(folder):
     project.run("git", "init")
     project.run("dvc", "remote", "add", "--default", "store", str(folder.parent / "remote"))
     project.commit()
-    project.first_rules = project.worked()
+    project.first_rules = project.rules_run()
     project.first_output = project.output
     project.repro_output = project.run("dvc", "repro")
     project.commit()

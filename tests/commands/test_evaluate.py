@@ -5,10 +5,16 @@ import json
 from itertools import permutations
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from samples import as_text, btsort_file, recipes
 from sentorder import Ordered, Orderer
+from sentorder.evaluation.external.pair_scores import summarize_predictions
+from sentorder.evaluation.ordering import prediction_rows
+from sentorder.evaluation.settings import DecodeSettings
+from sentorder.scoring.scores import DocumentScores
 
 # The first document is predicted exactly, and the second with one of its three pairs swapped.
 GOLD = [[2, 0, 1], [1, 2, 0]]
@@ -197,3 +203,19 @@ def test_bad_input_and_flags_that_do_not_apply_are_refused(evaluate, sentorder, 
     Path("test_results.tsv").write_text(scores)
     Path("test_results_cut.tsv").write_text("".join(scores.splitlines(True)[:-1]))
     assert message in sentorder("evaluate", *arguments, fails=True)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl", "txt"])
+def test_an_empty_gold_file_is_refused(sentorder, suffix):
+    Path("orders.txt").write_text(index_lines(PREDICTED))
+    Path(f"gold.{suffix}").touch()
+    message = sentorder("evaluate", "orders.txt", "--gold", f"gold.{suffix}", fails=True)
+    assert f"gold.{suffix} is empty" in message
+
+
+def test_a_timeout_under_any_numbering_is_reported():
+    document = DocumentScores("a", np.arange(3), {"precedence": np.triu(np.ones((3, 3)), 1)})
+    rows = pd.DataFrame(prediction_rows(document, DecodeSettings(shuffles=2)))
+    rows["timed_out"] = rows["indexing"] == "shuffled"
+    notes = summarize_predictions(rows, ["lop"], shuffles=2).notes
+    assert "lop reached its time limit on 1 documents." in notes

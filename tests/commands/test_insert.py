@@ -10,7 +10,7 @@ import pytest
 
 from samples import RECIPE, as_text
 from sentorder import Orderer
-from sentorder.reranking.language.model import LanguageModel, Read
+from sentorder.reranking.language.model import LanguageModel, LanguageModelOutput
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankerConfig
 
@@ -31,9 +31,9 @@ class RepeatedWordModel(LanguageModel):
     def token_ids(self, pieces):
         return [list(map(self.word_id, re.findall(r"\w+", piece.lower()))) for piece in pieces]
 
-    def read(self, texts, with_states=False):
+    def score_tokens(self, texts, with_hidden_states=False):
         for text in texts:
-            yield Read(np.where(np.diff(text) == 0, -1.0, -99.0))
+            yield LanguageModelOutput(np.where(np.diff(text) == 0, -1.0, -99.0))
 
 
 def numbered_list(steps):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from samples import as_text, recipes
-from sentorder.support.replacing import overwrite
+from sentorder.support.replacing import overwrite_in_place
 
 TEXT = "One.\nTwo.\n"
 ORDERED = "Two.\nOne.\n"
@@ -69,7 +69,7 @@ def test_an_edit_saved_during_the_run_is_not_overwritten(order, monkeypatch):
         Path("a.txt").write_text("New.")
         return ORDERED
 
-    monkeypatch.setattr("sentorder.inputs.editing.changed", save_an_edit)
+    monkeypatch.setattr("sentorder.inputs.editing.apply_changes", save_an_edit)
     assert "edited during the run" in order("-o", "a.txt", fails=True)
     assert Path("a.txt").read_text() == "New."
 
@@ -130,7 +130,7 @@ def test_overwriting_a_file_that_cannot_grow_leaves_it_unchanged(tmp_path):
     resource.setrlimit(resource.RLIMIT_FSIZE, (2 * len(TEXT), limits[1]))
     try:
         with pytest.raises(OSError, match="too large"):
-            overwrite(file, b"x" * 100)
+            overwrite_in_place(file, b"x" * 100)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         signal.signal(signal.SIGXFSZ, handler)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sentorder.corpora.documents import LISTING, Document, write_documents
+from sentorder.corpora.documents import LISTING_FORMAT, Document, write_documents
 from sentorder.evaluation.external.own_predictions import import_predictions
 from sentorder.evaluation.predictions import read_predictions
 
@@ -129,7 +129,7 @@ def test_the_command_and_the_workflow_read_predictions_alike(metrics, row):
     Path("gold.jsonl").write_text(json.dumps({"id": "a", "sentences": GOLD}))
     assert metrics("a.jsonl", "--gold", "gold.jsonl")["pmr"] == 100
     write_documents(Path("test.parquet"), [Document("a", GOLD)])
-    LISTING.write_json(Path("listing.json"), {"test": []})
+    LISTING_FORMAT.write_json(Path("listing.json"), {"test": []})
     import_predictions(Path(), Path("a.jsonl"), Path(), "test")
     assert list(read_predictions(Path("predictions.parquet"))["order"][0]) == [0, 1, 2]
 

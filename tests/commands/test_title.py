@@ -46,7 +46,7 @@ def test_title_refuses_unusable_text_and_a_folder_without_a_model(sentorder, tit
     assert "no prose" in sentorder("title", stdin=b"$x + y$ `code`", fails=True)
     assert "the limit is" in sentorder("title", stdin=b"word " * 200_001, fails=True)
     Path("new.md").write_text(PAGE)
-    assert "no title model" in sentorder("title", "new.md", "-m", "my book", fails=True)
+    assert "not a title model" in sentorder("title", "new.md", "-m", "my book", fails=True)
 
 
 def test_each_row_of_a_table_gets_a_title_from_its_own_text(cases, json_records):

@@ -15,7 +15,7 @@ from samples import sind_archive, zipped
 from sentorder.corpora.download import MAX_RETRIES, download
 from sentorder.corpora.settings import File
 from sentorder.support.errors import InputError
-from sentorder.support.workspace import building
+from sentorder.support.workspace import atomic_folder
 
 CONTENT = b"one . <eos> two .\n" * 100
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
@@ -81,7 +81,7 @@ def test_a_failed_download_resumes_without_refetching_finished_files(server, tmp
     ]
 
     def run_job():
-        with building(tmp_path / "out", tmp_path / "work") as folder:
+        with atomic_folder(tmp_path / "out", tmp_path / "work") as folder:
             download(folder, files, None, tmp_path / "seen")
 
     with pytest.raises(InputError, match=r"limits requests.*running again continues"):

@@ -5,10 +5,10 @@ from collections import Counter
 
 import pytest
 
-from sentorder.corpora.documents import COUNTS, Document, read_documents, write_documents
+from sentorder.corpora.documents import COUNTS_FORMAT, Document, read_documents, write_documents
 from sentorder.corpora.mixture import excerpt_for_repeat, mix_datasets
-from sentorder.corpora.records import Source, write_sources
 from sentorder.corpora.settings import Mixture
+from sentorder.corpora.sources import Source, write_sources
 
 MIXTURE = Mixture(documents={"a": 40, "b": 9}, dev_documents=2, lower_case_share=0.5)
 
@@ -57,7 +57,7 @@ def test_a_mix_has_the_requested_number_of_documents_from_each_dataset(train):
 
 def test_near_duplicates_of_held_out_texts_are_skipped_and_counted(train, tmp_path):
     assert not {"a/0", "a/1"} & train.keys()
-    counts = COUNTS.read_json(tmp_path / "counts.json")
+    counts = COUNTS_FORMAT.read_json(tmp_path / "counts.json")
     assert counts["mix"]["a"]["near_duplicates"] == 2
 
 

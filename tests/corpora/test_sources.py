@@ -7,12 +7,12 @@ import pytest
 from samples import cookbook, reviews_table
 from sentorder.corpora.formats import READERS
 from sentorder.corpora.readers import fewsum, markdown
-from sentorder.corpora.records import read_sources
 from sentorder.corpora.settings import SectionSplitSettings
+from sentorder.corpora.sources import read_sources
 from sentorder.corpora.split_sources import split_sections
 from sentorder.inputs.encoding import decode_text
 from sentorder.inputs.markdown.page import Page
-from sentorder.inputs.markdown.sections import sections
+from sentorder.inputs.markdown.sections import iter_page_sections
 from sentorder.support.errors import InputError
 
 PAGE = """---
@@ -41,12 +41,14 @@ Baking
 
 
 def test_markdown_sections_leave_out_code_and_math():
-    assert list(sections(Page(PAGE))) == [
+    assert list(iter_page_sections(Page(PAGE))) == [
         ("", "Above the title."),
         ("Rising in time", "Mix … with water and … salt for $5 a day."),
         ("Baking", "one"),
     ]
-    assert list(sections(Page(PAGE.replace("\n", "\r\n")))) == list(sections(Page(PAGE)))
+    assert list(iter_page_sections(Page(PAGE.replace("\n", "\r\n")))) == list(
+        iter_page_sections(Page(PAGE))
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -200,8 +200,8 @@ def test_color_coding_fails_no_more_often_than_delta():
 def test_the_number_of_colors_minimizes_the_expected_work():
     for k in range(1, 30):
         costs = {r: 2**r * r**k / math.perm(r, k) for r in range(k, 2 * k + 1)}
-        assert costs[color_coding.best_colors(k)] == pytest.approx(min(costs.values()))
-    assert color_coding.best_colors(1000) / 1000 == pytest.approx(1.302, abs=0.002)
+        assert costs[color_coding.best_color_count(k)] == pytest.approx(min(costs.values()))
+    assert color_coding.best_color_count(1000) / 1000 == pytest.approx(1.302, abs=0.002)
 
 
 def test_the_number_of_runs_follows_from_delta():

@@ -8,16 +8,16 @@ import pytest
 from sentorder import Result, evaluate
 from sentorder.decoding.pairwise.toposort import toposort
 from sentorder.evaluation.numbering import numbering_effects
-from sentorder.evaluation.ordering import built_in, decode_scores, predictions
+from sentorder.evaluation.ordering import decode_scores, load_decoders, prediction_rows
+from sentorder.evaluation.outcomes import Outcomes
 from sentorder.evaluation.settings import DecodeSettings, ReportSettings
-from sentorder.evaluation.summary import Outcomes
 from sentorder.scoring.scores import DocumentScores, scores_table
 
 
 def decode_all(documents, settings, decoders=None):
     """Return the predictions as `read_predictions` would, with each order as an array."""
     rows = pd.DataFrame(
-        row for document in documents for row in predictions(document, settings, decoders)
+        row for document in documents for row in prediction_rows(document, settings, decoders)
     )
     return rows.assign(order=rows["order"].map(np.array))
 
@@ -63,11 +63,11 @@ def test_without_ties_only_leaky_decoders_depend_on_the_numbering():
         for i in range(60)
     ]
     decoders = {
-        **built_in(["approx", "atsp", "ensemble"]),
+        **load_decoders(["approx", "atsp", "ensemble"]),
         # These two names are swapped, to show that a leak is measured and not assumed.
         "lop": toposort,
-        "toposort": built_in(["lop"])["lop"],
-        "as_given": lambda problem: problem.unproved(list(range(6))),
+        "toposort": load_decoders(["lop"])["lop"],
+        "as_given": lambda problem: problem.heuristic_result(list(range(6))),
         "timing_out": lambda problem: Result(list(range(6)), 0, False, timed_out=True),
     }
     rows = decode_all(documents, DecodeSettings(), decoders)

@@ -35,7 +35,7 @@ def make_decoder(tmp_path, monkeypatch):
 )
 def test_a_faulty_decoder_gets_a_one_line_error_that_names_its_file(make_decoder, source, message):
     with pytest.raises(InputError, match=f"mine.py.*{message}") as error:
-        make_decoder(source).try_out()
+        make_decoder(source).run_trial()
     assert "\n" not in str(error.value)
 
 
@@ -43,7 +43,7 @@ def test_a_missing_or_shadowed_module_is_an_input_error(make_decoder, tmp_path):
     with pytest.raises(InputError, match=r"absent\.py does not exist"):
         OwnDecoder(tmp_path, "absent:order")
     with pytest.raises(InputError, match="name of an installed module"):
-        make_decoder("def order(problem): ...", "json").try_out()
+        make_decoder("def order(problem): ...", "json").run_trial()
 
 
 def test_source_files_include_local_modules_that_are_imported_indirectly(make_decoder, tmp_path):
@@ -56,5 +56,5 @@ def test_source_files_include_local_modules_that_are_imported_indirectly(make_de
     }
     for name, text in modules.items():
         (tmp_path / f"{name}.py").write_text(text)
-    sources = make_decoder("import numpy\ndef order(problem):\n    import tools").sources()
+    sources = make_decoder("import numpy\ndef order(problem):\n    import tools").source_files()
     assert [file.name for file in sources] == ["mine.py", "__init__.py", "b.py", "deep.py"]

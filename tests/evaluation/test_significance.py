@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sentorder.evaluation.significance import difference, interval, paired_test
+from sentorder.evaluation.significance import bootstrap_interval, paired_differences, paired_test
 
 
 def as_fractions(numerators, denominators=1):
@@ -24,17 +24,17 @@ def test_the_bootstrap_interval_agrees_with_scipy():
         method="percentile",
         rng=rng,
     )
-    ends = interval(as_fractions(correct, sizes), 10000, 0)[:, 0]
+    ends = bootstrap_interval(as_fractions(correct, sizes), 10000, 0)[:, 0]
     assert ends == pytest.approx(expected.confidence_interval, abs=0.001)
 
 
 def test_the_p_value_agrees_with_the_exact_test():
     system, baseline = np.random.default_rng(1).normal([[0.8], [0]], 1, (2, 12))
     exact = stats.permutation_test((system - baseline,), np.mean, permutation_type="samples")
-    gains = difference(as_fractions(system), as_fractions(baseline))
+    gains = paired_differences(as_fractions(system), as_fractions(baseline))
     _, _, (p,) = paired_test(gains, 40000, 0)
     assert p == pytest.approx(exact.pvalue, abs=0.005)
-    _, _, (p_against_itself,) = paired_test(difference(gains, gains), 200, 0)
+    _, _, (p_against_itself,) = paired_test(paired_differences(gains, gains), 200, 0)
     assert p_against_itself == 1
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from samples import cookbook
 from sentorder import select
-from sentorder.corpora.records import Source, write_sources
+from sentorder.corpora.sources import Source, write_sources
 from sentorder.generation.graphs import read_cases, write_cases
 from sentorder.generation.titles import training
 from sentorder.generation.titles.bigrams import BOUNDARY, Bigrams
@@ -16,14 +16,14 @@ from sentorder.generation.titles.cases import build_case
 from sentorder.generation.titles.model import MixingWeights, TitleModel
 from sentorder.generation.words import FUNCTION_WORDS
 from sentorder.inputs.markdown.page import Page
-from sentorder.inputs.markdown.sections import sections
+from sentorder.inputs.markdown.sections import iter_page_sections
 
 
 def cookbook_sections(file_count, seed):
     return [
         Source(f"{name}{title}", name, [text], [title])
         for name, page in cookbook(file_count, seed).items()
-        for title, text in sections(Page(page))
+        for title, text in iter_page_sections(Page(page))
     ]
 
 

@@ -8,7 +8,7 @@ import pytest
 from samples import recipes
 from sentorder.decoding.result import Result
 from sentorder.generation.graphs import TextGraph
-from sentorder.generation.settings import ARTICLES_MODEL, REVIEWS, SECTIONS_MODEL
+from sentorder.generation.settings import ARTICLES_MODEL, REVIEWS_MODEL, SECTIONS_MODEL
 from sentorder.generation.summaries.centrality import SentencePool
 from sentorder.generation.summaries.consensus import choose_set_greedily, consensus_scorer
 from sentorder.generation.summaries.model import SummaryModel
@@ -16,7 +16,7 @@ from sentorder.generation.summaries.writing import choose_path, write_summary
 from sentorder.generation.titles.phrase_model import Candidate, PhraseModel, list_candidates
 from sentorder.generation.titles.prose import prose_or_original, strip_non_prose
 from sentorder.generation.words import content_words, words
-from sentorder.reranking.language.model import LanguageModel, Read
+from sentorder.reranking.language.model import LanguageModel, LanguageModelOutput
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankerConfig
 from sentorder.scoring.loading import load_scorer
@@ -38,10 +38,10 @@ class SubstringLanguageModel(LanguageModel):
     def token_ids(self, pieces):
         return [list(map(ord, piece)) for piece in pieces]
 
-    def read(self, texts, with_states=False):
+    def score_tokens(self, texts, with_hidden_states=False):
         for ids in texts:
             text = "".join(map(chr, ids))
-            yield Read(np.array([1e3 if self.preferred in text else 0.0]))
+            yield LanguageModelOutput(np.array([1e3 if self.preferred in text else 0.0]))
 
 
 class OpeningScorer:
@@ -180,7 +180,7 @@ def test_a_summary_opens_as_the_scorer_prefers_and_keeps_a_pronoun_with_its_cont
         ["The harbour board will dredge the shallow channel.", "New ferry boats are too deep."],
         ["Ferry boats need a channel.", "Officials said that dredging is slow."],
     ]
-    model = SummaryModel.load(REVIEWS)
+    model = SummaryModel.load(REVIEWS_MODEL)
     scorer = OpeningScorer("storm")
     for length in (1, 2, 3):
         summary = write_summary(documents, model, scorer, length).sentences
@@ -210,7 +210,7 @@ def test_the_language_model_chooses_among_the_best_summaries():
         ["Nets hang on the boats."],
         ["Gulls sit on the nets."],
     ]
-    model = SummaryModel.load(REVIEWS)
+    model = SummaryModel.load(REVIEWS_MODEL)
     scorer = OpeningScorer("nothing")
     plain = write_summary(documents, model, scorer, 3)
     assert plain.optimal
@@ -236,7 +236,7 @@ def test_long_sentences_outside_the_best_paths_do_not_prevent_reranking():
 def test_sentences_of_one_document_keep_their_order(weak_model, seed):
     documents = [steps[::-1] for steps in recipes(1 + seed % 3, seed, sizes=[6])]
     whole_text = [sentence for document in documents for sentence in document]
-    model = SummaryModel.load(REVIEWS)
+    model = SummaryModel.load(REVIEWS_MODEL)
     scorer = load_scorer(weak_model)
     for is_one_text, sources in ((False, documents), (True, [whole_text])):
         summary = write_summary(documents, model, scorer, 5, is_one_text=is_one_text).sentences

@@ -3,7 +3,7 @@
 import pytest
 
 from reversal import contents_of, reversed_text
-from sentorder.inputs.inserting import with_unit
+from sentorder.inputs.inserting import insert_unit
 from sentorder.inputs.markdown.page import Page
 
 # The kind of unit, a text, and that text with everything that can move reversed.
@@ -94,7 +94,7 @@ def test_text_between_off_and_on_comments_is_not_read(off, on):
 )
 def test_an_inserted_unit_is_formatted_like_its_neighbors(units, text, position, expected):
     contents = contents_of(text, units)
-    assert with_unit(contents, [(contents.passages[0], position)], "New.") == expected
+    assert insert_unit(contents, [(contents.passages[0], position)], "New.") == expected
 
 
 @pytest.mark.parametrize("suffix", [" ^beans-log", "\n^a1", " #garden #to/do", " #garden ^a1"])

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from reversal import contents_of, reversed_orders, reversed_text
-from sentorder.inputs.editing import reordered
+from sentorder.inputs.editing import reorder_text
 
 UNITS = ("sentences", "paragraphs", "items")
 # Block templates. Each S becomes a unique sentence, and each W a name that no dialect defines.
@@ -103,7 +103,7 @@ def assert_only_spans_moved(text, units):
     """Check the reversed text against the spans alone, and return how many characters moved."""
     contents = contents_of(text, units)
     orders = reversed_orders(contents)
-    output = reordered(contents, orders)
+    output = reorder_text(contents, orders)
     moved_characters = 0
     input_position = 0
     output_position = 0

@@ -5,7 +5,7 @@ import pytest
 
 from reversal import contents_of
 from sentorder.inputs.file import UserFile
-from sentorder.inputs.reading import read
+from sentorder.inputs.reading import read_user_file
 
 
 @pytest.mark.parametrize(
@@ -29,5 +29,5 @@ def test_each_unit_of_a_table_has_the_number_of_its_row(name, content, expected)
 
 def test_parquet_rows_are_numbered_across_batches(tmp_path):
     pd.DataFrame({"sentences": [["One.", "Two."]] * 300}).to_parquet(tmp_path / "a.parquet")
-    passages = read(UserFile(tmp_path / "a.parquet")).passages
+    passages = read_user_file(UserFile(tmp_path / "a.parquet")).passages
     assert [passage.lines for passage in passages] == [[row, row] for row in range(1, 301)]

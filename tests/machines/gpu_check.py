@@ -161,7 +161,7 @@ def scorer_checks(scorer, encoder, device, work):
 def features_of_all_orders(model, documents):
     """Return the features of all six orders of each three-unit document, gold order first."""
     orders = [list(order) for order in permutations(range(3))]
-    tokenized = [model.text_of(units) for units in documents]
+    tokenized = [model.tokenize_document(units) for units in documents]
     return [
         OrderFeatures.compute(model, document, orders, with_judge_features=True)
         for document in tokenized

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sentorder import Orderer
-from sentorder.reranking.language.model import LanguageModel, Read
+from sentorder.reranking.language.model import LanguageModel, LanguageModelOutput
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankerConfig
 
@@ -24,10 +24,10 @@ class RecentWordModel(LanguageModel):
     def token_ids(self, pieces):
         return [list(map(self.word_id, piece.split())) for piece in pieces]
 
-    def read(self, texts, with_states=False):
+    def score_tokens(self, texts, with_hidden_states=False):
         for text in texts:
             is_recent = [token in text[max(i - 3, 0) : i] for i, token in enumerate(text)]
-            yield Read(np.where(is_recent, -1.0, -40.0)[1:])
+            yield LanguageModelOutput(np.where(is_recent, -1.0, -40.0)[1:])
 
 
 @pytest.fixture(scope="module")

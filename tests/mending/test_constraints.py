@@ -50,8 +50,10 @@ def test_constrained_orders_match_brute_force(weak, reranked, seed):
     assert result.confidence == pytest.approx(softmax(scores).max())
 
     language_model = reranked.reranker.model
-    text = language_model.text_of(document)
-    log_likelihoods = language_model.log_likelihoods([text.in_order(order) for order in allowed])
+    text = language_model.tokenize_document(document)
+    log_likelihoods = language_model.log_likelihoods(
+        [text.tokens_in_order(order) for order in allowed]
+    )
     expected = allowed[(scores + log_likelihoods / 2).argmax()]
     assert reranked.order(document, **constraints).order == expected
 

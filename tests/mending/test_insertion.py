@@ -23,7 +23,7 @@ def test_gap_probabilities_match_ordering_with_the_other_units_kept_in_order(wea
 
 
 def test_insert_reranks_gaps_beyond_the_rerankers_own_margin(weak, reranked):
-    narrow = replace(reranked, reranker=reranked.reranker.narrowed(2, 1e-6))
+    narrow = replace(reranked, reranker=reranked.reranker.with_shortlist_limits(2, 1e-6))
     result = narrow.insert(OTHER_STEPS, NEW_STEP)
     assert result.position == 2
     assert max(result.probabilities) > max(weak.insert(OTHER_STEPS, NEW_STEP).probabilities) + 0.1

@@ -16,11 +16,11 @@ from huggingface_hub import close_session
 from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
 from transformers import AutoConfig, PreTrainedModel
 
-from full_disk import files_up_to
+from full_disk import limit_file_size
 from loopback import serve
 from samples import as_text, recipes
 from sentorder import Orderer
-from sentorder.models.hub import SHARD_INDEX_FILES, fetched, find_on_disk, pinned
+from sentorder.models.hub import SHARD_INDEX_FILES, fetch_model, find_on_disk, pin_source
 from sentorder.models.runtime import load_pretrained
 from sentorder.support.errors import InputError
 
@@ -102,9 +102,9 @@ def hub(point_hub_at, tiny_encoder):
 
 
 LOADERS = {
-    "language model": fetched,
+    "language model": fetch_model,
     "ordering model": Orderer.load,
-    "encoder's commit": lambda source: pinned(source, Path()),
+    "encoder's commit": lambda source: pin_source(source, Path()),
     "encoder": lambda source: load_pretrained(AutoConfig, source),
 }
 
@@ -144,8 +144,8 @@ def test_an_encoder_is_refused_as_an_ordering_model(hub):
 
 
 def test_a_full_disk_is_not_blamed_on_the_network(hub):
-    with files_up_to(20_000), pytest.raises(OSError, match=r"too large: .*cache"):
-        fetched("owner/encoder")
+    with limit_file_size(20_000), pytest.raises(OSError, match=r"too large: .*cache"):
+        fetch_model("owner/encoder")
 
 
 def test_training_and_ordering_announce_each_download_once(hub, sentorder):

@@ -8,7 +8,7 @@ import pytest
 import torch
 from safetensors import SafetensorError
 
-from full_disk import files_up_to
+from full_disk import limit_file_size
 from samples import as_text, recipes, save_tiny_language_model, write_splits
 from sentorder import Orderer
 from sentorder.models.int8.sessions import create_session
@@ -93,7 +93,10 @@ def train(request, tiny_encoder, tmp_path):
 
 @pytest.mark.parametrize(("checkpoint_steps", "file"), [(1, "checkpoint"), (9, "model")])
 def test_a_failed_write_in_training_names_its_file(train, checkpoint_steps, file, tmp_path):
-    with files_up_to(20_000), pytest.raises(OSError, match=rf"too large: .*{file}\.safetensors'"):
+    with (
+        limit_file_size(20_000),
+        pytest.raises(OSError, match=rf"too large: .*{file}\.safetensors'"),
+    ):
         train(checkpoint_steps=checkpoint_steps)
     files_left = [path for path in tmp_path.glob("out/**/*") if path.is_file()]
     assert all(path.suffix == ".json" for path in files_left)
@@ -106,7 +109,7 @@ def test_a_checkpoint_survives_a_full_disk_and_a_lack_of_memory(train, tmp_path,
     train(checkpoint_steps=1)
     checkpoint = tmp_path / "out/resume/checkpoint.safetensors"
     before = checkpoint.read_bytes()
-    with files_up_to(20_000), pytest.raises(OSError):
+    with limit_file_size(20_000), pytest.raises(OSError):
         train(checkpoint_steps=1)
     monkeypatch.setattr("sentorder.models.checkpoint.safe_open", fail_to_map)
     with pytest.raises(MemoryError):
@@ -119,7 +122,7 @@ def test_train_on_a_full_disk_prints_one_error_and_keeps_the_earlier_model(sento
     command = ["train", "a.txt", "--encoder", tiny_encoder, "--max-steps", "1", "--out", "model"]
     sentorder(*command)
     before = {file: file.read_bytes() for file in Path("model").iterdir()}
-    with files_up_to(20_000):
+    with limit_file_size(20_000):
         assert "model.safetensors" in sentorder(*command, "--seed", "1", fails=True)
     assert {file: file.read_bytes() for file in Path("model").iterdir()} == before
     sentorder(*command, "--seed", "1")
@@ -129,7 +132,7 @@ def test_train_on_a_full_disk_prints_one_error_and_keeps_the_earlier_model(sento
 def test_a_failed_write_of_a_tokenizer_or_of_scores_names_its_file(tiny_model, tmp_path):
     scorer = Orderer.load(tiny_model).scorer
     documents = write_splits(tmp_path) / "test.parquet"
-    with files_up_to(1000):
+    with limit_file_size(1000):
         with pytest.raises(OSError, match=r"tokenizer\.json"):
             save_pretrained(Mock(), scorer.tokenizer, tmp_path)
         with pytest.raises(OSError, match=r"0\.parquet"):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sentorder.models.int8 import sessions
-from sentorder.models.int8.rounding import QuantizedActivations, rotated_int8_linear
+from sentorder.models.int8.quantization import QuantizedActivations, rotated_int8_linear
 
 
 def int8_linear(activations, weight, rotate=False):

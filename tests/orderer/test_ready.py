@@ -13,21 +13,21 @@ from transformers import AutoConfig
 from project import ROOT
 from sentorder import Orderer, evaluate
 from sentorder.models.card import read_card
-from sentorder.models.hub import fetch_all
-from sentorder.models.identity import weights_sha256
-from sentorder.models.int8.configs import ENCODER_SETTINGS, config_of
-from sentorder.models.ready import READY, READY_ENCODER
-from sentorder.scoring.set.difference import hub_needs
+from sentorder.models.hub import fetch_models
+from sentorder.models.int8.pretrained import ENCODER_SETTINGS, read_config
+from sentorder.models.ready import READY_ENCODER, READY_FOLDER
+from sentorder.models.weights import weights_sha256
+from sentorder.scoring.set.delta import required_base_models
 from sentorder.support.errors import InputError
 
-CARD = read_card(READY)
-SOURCES = [*hub_needs(CARD), CARD["rerank"]["language_model"]]
+CARD = read_card(READY_FOLDER)
+SOURCES = [*required_base_models(CARD), CARD["rerank"]["language_model"]]
 READ_CONFIGS_SCRIPT = """
 import pathlib, sys
-from sentorder.models.int8.configs import config_of
+from sentorder.models.int8.pretrained import read_config
 
 for folder in sys.argv[1:]:
-    config_of(pathlib.Path(folder))
+    read_config(pathlib.Path(folder))
 print("transformers" in sys.modules)
 """
 
@@ -36,7 +36,7 @@ print("transformers" in sys.modules)
 def folders():
     """The folders of the pretrained encoder and language model. Skips if they cannot be had."""
     try:
-        return fetch_all(SOURCES)
+        return fetch_models(SOURCES)
     except InputError:
         pytest.skip("the model hub cannot be reached")
 
@@ -61,7 +61,7 @@ def metrics_after_shuffling(model, documents):
 
 
 def test_the_ready_model_is_small_pinned_and_documented():
-    files = list(READY.iterdir())
+    files = list(READY_FOLDER.iterdir())
     assert {path.suffix for path in files} == {".json", ".safetensors"}
     assert sum(path.stat().st_size for path in files) < 25e6
     assert len(SOURCES) == 2
@@ -92,7 +92,7 @@ def test_accuracy_with_reranking_stays_above_its_floor(folders):
 def test_configs_are_read_as_transformers_reads_them(folders):
     llama_keys = {"head_dim", "num_key_value_heads", "rope_parameters", "rms_norm_eps"}
     for folder, required_keys in zip(folders, (ENCODER_SETTINGS, llama_keys), strict=True):
-        actual = config_of(folder)
+        actual = read_config(folder)
         expected = AutoConfig.from_pretrained(folder).to_dict()
         keys = (actual.keys() & expected.keys()) - {"transformers_version", "_name_or_path"}
         assert keys >= required_keys

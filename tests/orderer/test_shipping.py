@@ -6,10 +6,10 @@ import pytest
 
 from project import contents
 from sentorder import InputError
-from sentorder.corpora.documents import COUNTS
-from sentorder.models.card import copy_model, verified_card
+from sentorder.corpora.documents import COUNTS_FORMAT
+from sentorder.models.card import copy_model, read_verified_card
 from sentorder.orderer.shipping import count_sources, ship
-from sentorder.reranking.judge import add_judge, stored_reranking
+from sentorder.reranking.judge import add_judge, read_config_and_judge
 
 
 def write_mix(folder, **documents_drawn):
@@ -19,7 +19,7 @@ def write_mix(folder, **documents_drawn):
         name: {"drawn": drawn, "distinct": min(drawn, 30)}
         for name, drawn in documents_drawn.items()
     }
-    COUNTS.write_json(folder / "counts.json", {"mix": counts})
+    COUNTS_FORMAT.write_json(folder / "counts.json", {"mix": counts})
     return folder
 
 
@@ -47,8 +47,8 @@ def test_a_full_model_ships_as_a_delta_with_its_judge(weak_model, tmp_path):
     ready = tmp_path / "ready"
     ship(ready, model, mixes, None, {"news": ""})
     files = ["difference.safetensors", "head.safetensors", "judge.safetensors"]
-    assert verified_card(ready)["files"] == files
-    assert stored_reranking(ready, {})[1].tolist() == [0, 1, 2]
+    assert read_verified_card(ready)["files"] == files
+    assert read_config_and_judge(ready, {})[1].tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize(

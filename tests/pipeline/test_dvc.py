@@ -29,7 +29,7 @@ def test_a_snakemake_run_leaves_dvc_up_to_date_and_declares_the_model(toy):
 def test_repro_reruns_only_the_affected_jobs_and_respects_the_core_limit(toy, cloned):
     set_exact_up_to(cloned, 0)
     cloned.environment["SENTORDER_CORES"] = "1"
-    assert cloned.worked("dvc", "repro") == FROM_DECODING
+    assert cloned.rules_run("dvc", "repro") == FROM_DECODING
     assert "Provided cores: 1 " in cloned.output
     assert "WARNING" not in cloned.output
     changes = json.loads(dvc(cloned, "metrics", "diff", "--json"))["results/tiny/metrics.json"]
@@ -54,7 +54,7 @@ def test_a_git_clone_would_rebuild_everything_but_trains_nothing_after_dvc_pull(
     assert clone.rules_planned(TABLE) == ALL_RULES - {"write_page"}
     dvc(clone, "pull")
     # The page and the examples are in neither git nor DVC.
-    assert clone.worked() == {"write_ordering_tables", "write_page"}
+    assert clone.rules_run() == {"write_ordering_tables", "write_page"}
     assert not re.search("results/", clone.git_status())
     set_smoothing(clone, 5)
     assert "train_scorer" in clone.rules_planned()
@@ -63,12 +63,12 @@ def test_a_git_clone_would_rebuild_everything_but_trains_nothing_after_dvc_pull(
 def test_checkout_restores_a_replaced_model(cloned):
     old = cloned.read(WEIGHTS)
     set_smoothing(cloned, 5)
-    assert cloned.worked("train") == {"train_scorer"}
+    assert cloned.rules_run("train") == {"train_scorer"}
     assert cloned.read(WEIGHTS) != old
     cloned.run("git", "checkout", ".")
     dvc(cloned, "checkout")
     assert cloned.read(WEIGHTS) == old
-    assert not cloned.worked("train")
+    assert not cloned.rules_run("train")
 
 
 def test_checkout_keeps_the_data_of_every_experiment(cloned):

@@ -10,7 +10,7 @@ import statistics
 import pandas as pd
 import pytest
 
-from project import REPORTING, Project
+from project import REPORT_RULES, Project
 
 SCORER = "workflow/sentorder/scoring/openers.py"
 # No training ends until both have begun, nor the second until a decoder has run.
@@ -87,7 +87,7 @@ def test_a_run_with_nothing_to_do_leaves_git_clean(project):
 
 def test_a_table_names_the_commit_of_its_scores_and_whether_it_was_clean(project, tmp_path):
     cloned = project.clone(tmp_path / "clone")
-    assert cloned.worked("everything", "--config", "report={seed: 1}") == REPORTING
+    assert cloned.rules_run("everything", "--config", "report={seed: 1}") == REPORT_RULES
     assert provenance(cloned)["stages"] == provenance(project)["stages"]
     cloned.snakemake("everything", "--config", "score={precision: fp32}", "--forcerun", "report")
     later = cloned.run("git", "rev-parse", "HEAD").strip()
@@ -103,7 +103,7 @@ def test_tables_that_an_experiment_no_longer_has_are_deleted_in_a_clone(project,
         params["experiments"]["tiny"]["datasets"]["bread"]["seeds"] = []
         params["experiments"]["tiny"]["train"]["openers"] = {"seed": 1}
     assert (seeds := cloned.folder / "results/tiny/tables/seeds.csv").exists()
-    assert cloned.worked() == REPORTING and not seeds.exists()
+    assert cloned.rules_run() == REPORT_RULES and not seeds.exists()
 
 
 def test_added_long_documents_count_only_as_long_and_each_seed_counts_once(project):

@@ -71,7 +71,7 @@ def test_killed_training_resumes_even_outside_a_git_repository(tmp_path, tiny_en
     process.communicate()
     assert not list(archive.folder.glob("data/tiny/models/**/*.json"))
 
-    assert archive.worked("train") - {"split"} == {"train_scorer"}
+    assert archive.rules_run("train") - {"split"} == {"train_scorer"}
     output = archive.output
     assert "not a git and DVC repository" in output
     log = archive.folder / "logs/tiny/train_scorer/bread/pair.log"

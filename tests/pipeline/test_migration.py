@@ -72,7 +72,7 @@ def test_models_of_older_releases_are_backed_up_before_they_are_replaced(
     with project.params() as params:
         params["experiments"]["tiny"]["train"]["pair"]["max_steps"] = 1
     before = models_and_scores(project)
-    assert "train_scorer" in project.worked("train")
+    assert "train_scorer" in project.rules_run("train")
     assert before < models_and_scores(project)
 
 

@@ -162,7 +162,7 @@ def test_scores_need_no_corpus(copied):
     assert "write_page" in rules_in(copied.snakemake())
     assert set(table(copied, "table3_all")["documents"]) == {len(DOCUMENTS)}
     write_lines(copied.folder / "corpora/my_scores.jsonl", noisy_scores(4))
-    assert "cap_test" not in copied.worked("score")
+    assert "cap_test" not in copied.rules_run("score")
 
 
 def test_splits_can_be_prepared_before_any_scores_exist(copied):

@@ -45,7 +45,9 @@ def load(tmp_path):
     ],
 )
 def test_a_datasets_max_steps_keeps_its_meaning(load, experiment, dataset, scorer, steps):
-    assert load(PARAMS).experiments[experiment].training(dataset, scorer).max_steps == steps
+    assert (
+        load(PARAMS).experiments[experiment].training_settings(dataset, scorer).max_steps == steps
+    )
 
 
 def test_false_alarms_becomes_a_rate_per_word_with_a_warning(load, caplog):
@@ -56,7 +58,7 @@ def test_false_alarms_becomes_a_rate_per_word_with_a_warning(load, caplog):
 def test_an_included_file_is_migrated(load, tmp_path):
     (tmp_path / "old.yaml").write_text(PARAMS.replace("experiment: both\n", ""))
     settings = load("{version: 2, experiment: both, include: [old.yaml]}")
-    assert settings.experiments["both"].training("short", "set").max_steps == 6
+    assert settings.experiments["both"].training_settings("short", "set").max_steps == 6
 
 
 def test_version_2_refuses_the_removed_settings(load):

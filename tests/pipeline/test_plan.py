@@ -45,14 +45,17 @@ def test_start_from_applies_only_to_set_models_and_keeps_the_seed():
     plan = plan_of()
     assert plan.starting_model("further", "set_seed4") == ["own/set_seed4"]
     assert plan.starting_model("further", "pair") == []
-    assert [plan.training("own", name)["seed"] for name in ("pair", "pair_seed4")] == [3, 4]
+    assert [plan.training_settings("own", name)["seed"] for name in ("pair", "pair_seed4")] == [
+        3,
+        4,
+    ]
 
 
 def test_a_datasets_seeds_also_apply_to_datasets_that_borrow_its_model():
     plan = plan_of(datasets=DATASETS | {"own": NEWS | {"seeds": [7, 8, 9]}})
     seeds = {name: plan.seeds(name) for name in ("own", "borrows", "further", "ready")}
     assert seeds == {"own": (7, 8, 9), "borrows": (7, 8, 9), "further": (3, 4), "ready": ()}
-    assert [plan.training("own", name)["seed"] for name in ("set", "set_seed4")] == [7, 4]
+    assert [plan.training_settings("own", name)["seed"] for name in ("set", "set_seed4")] == [7, 4]
 
 
 def test_training_data_excludes_every_test_set_of_the_model():
@@ -113,7 +116,7 @@ def test_a_jobs_code_hash_covers_only_what_it_imports():
     scoring = hashed_files("score_documents", "sentorder.scoring.set:load")
     assert "scoring/set/head.py" in training & scoring
     assert "models/training.py" in training - scoring
-    assert "models/int8/rounding.py" in scoring - training
+    assert "models/int8/quantization.py" in scoring - training
     assert not any("pair/" in name or "text/sentences" in name for name in training)
     assert "mending/settings.py" in hashed_files("fit_checker")
     assert "report/page.html" in hashed_files("write_page")

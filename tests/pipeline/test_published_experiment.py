@@ -9,7 +9,7 @@ from sentorder.corpora.settings import SplitSettings
 from sentorder.corpora.split import split_corpus
 from sentorder.evaluation.external.own_scores import import_scores
 from sentorder.evaluation.metrics import evaluate
-from sentorder.evaluation.ordering import predictions
+from sentorder.evaluation.ordering import prediction_rows
 from sentorder.evaluation.settings import DecodeSettings
 from sentorder.scoring.scores import read_scores
 
@@ -44,7 +44,7 @@ def test_the_stages_reproduce_the_expected_figures(shared, tmp_path):
     import_scores(tmp_path, shared / "reference/btsort/nips.npy", tmp_path, "test")
     documents = read_scores(tmp_path / "scores.parquet")
     rows = pd.DataFrame(
-        row for d in documents for row in predictions(d, DecodeSettings(shuffles=1))
+        row for d in documents for row in prediction_rows(d, DecodeSettings(shuffles=1))
     )
     groups = rows.groupby(["decoder", "indexing"])["order"]
     assert [pmr_and_tau(evaluate(groups.get_group(system))) for system in SYSTEMS] == EXPECTED[

@@ -11,7 +11,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from project import ROOT
-from sentorder.models.identity import is_pinned
+from sentorder.models.hub import is_pinned
 from sentorder.pipeline.origin import RUN_INFO_VARIABLE, describe_run
 from sentorder.pipeline.params import load_settings
 from sentorder.pipeline.settings import is_same_encoder

@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 
 from project import ROOT, Project
 from sentorder.corpora.settings import File
-from sentorder.models.hub import pinned
+from sentorder.models.hub import pin_source
 from sentorder.pipeline.params import load_settings
 from sentorder.pipeline.plan.report import Plan
 from sentorder.pipeline.settings import Settings
@@ -40,11 +40,11 @@ def with_own_results(**results):
 def test_a_datasets_training_overrides_apply_only_to_its_own_model(project):
     overrides = with_cake(train={"pair": {"epochs": 7, "max_steps": 5}})
     experiment = load_settings(project.folder / "params.yaml", overrides).experiments["tiny"]
-    bread = experiment.training("bread", "pair")
-    cake = experiment.training("cake", "pair")
+    bread = experiment.training_settings("bread", "pair")
+    cake = experiment.training_settings("cake", "pair")
     assert cake == bread.model_copy(update={"epochs": 7, "max_steps": 5})
     assert cake != bread
-    assert experiment.training("cake", "set").epochs == 3
+    assert experiment.training_settings("cake", "set").epochs == 3
 
 
 def test_a_starting_model_is_trained_first_and_without_later_test_sets(project):
@@ -67,7 +67,7 @@ def test_missing_or_misplaced_files_and_models_are_rejected():
     with pytest.raises(InputError, match="outside `local_folder`"):
         plan.file_path("a", File(local="../a"))
     with pytest.raises(InputError, match="Cannot get 'no/such/model'"):
-        pinned("no/such/model", Path())
+        pin_source("no/such/model", Path())
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def clone(upstream, tmp_path):
 
 def test_a_fresh_clone_gives_the_same_results_with_no_training(toy, clone):
     shutil.rmtree(clone.folder / "results")
-    assert clone.worked() == {"copy_shipped_scores", *FROM_DECODING}
+    assert clone.rules_run() == {"copy_shipped_scores", *FROM_DECODING}
     assert "Nothing was trained" in clone.output
     assert "--forcerun train" in clone.output
     assert not clone.git_status()
@@ -43,13 +43,13 @@ def test_a_fresh_clone_gives_the_same_results_with_no_training(toy, clone):
         reproduced = clone.folder / "results/tiny" / name
         assert original.read_bytes() == reproduced.read_bytes(), name
     set_exact_up_to(clone, 0)
-    assert clone.worked("dvc", "repro") == FROM_DECODING
+    assert clone.rules_run("dvc", "repro") == FROM_DECODING
 
 
 def test_forced_training_bypasses_shipped_scores_and_later_runs_use_its_model(clone):
     assert clone.rules_planned("--forcerun", "train") == ALL_RULES
     assert clone.rules_planned("--config", "use_shipped=false") == ALL_RULES
-    assert clone.worked("train", "--forcerun", "train") == {"split", "train_scorer"}
+    assert clone.rules_run("train", "--forcerun", "train") == {"split", "train_scorer"}
     assert (clone.folder / MODEL).exists()
     assert clone.rules_planned() == ALL_RULES - {"split", "train_scorer"}
 
@@ -71,7 +71,7 @@ def test_the_examples_are_quoted_once_the_corpus_is_prepared(upstream, tmp_path)
     examples = project.folder / "results/tiny/examples/table7_examples.md"
     assert not examples.exists()
     project.snakemake("prepare")
-    assert project.worked() <= {"write_ordering_tables", "write_page"}
+    assert project.rules_run() <= {"write_ordering_tables", "write_page"}
     assert examples.exists()
     assert "results/" not in project.git_status()
 

@@ -12,7 +12,7 @@ from project import (
     FROM_DECODING,
     FROM_SCORING,
     FROM_TRAINING,
-    REPORTING,
+    REPORT_RULES,
     contents,
     damage,
     docs_example,
@@ -47,7 +47,7 @@ def test_editing_comments_resources_or_unused_code_reruns_nothing(cloned):
 @pytest.mark.parametrize(
     ("setting", "rules"),
     [
-        ("report={resamples: 500}", REPORTING),
+        ("report={resamples: 500}", REPORT_RULES),
         ("score={precision: fp32}", FROM_SCORING),
         (
             "experiments={tiny: {datasets: {bread: {max_documents: {test: 9, dev: null}}}}}",
@@ -76,7 +76,7 @@ def test_an_edit_reruns_downstream_jobs_even_without_snakemakes_metadata(cloned,
 
 def test_an_edit_that_leaves_the_splits_the_same_retrains_nothing(cloned):
     cloned.append("workflow/sentorder/corpora/split.py", "UNUSED = 1\n")
-    assert cloned.worked() == {"split"}
+    assert cloned.rules_run() == {"split"}
     assert "Params have changed" in cloned.output
     assert not cloned.jobs_planned()
 
@@ -89,10 +89,10 @@ def test_a_job_fails_if_it_loads_a_module_that_is_not_hashed(cloned):
 def test_a_table_requested_by_its_path_is_rebuilt_if_stale(cloned):
     before = cloned.read(TABLE)
     set_exact_up_to(cloned, 0)
-    assert cloned.worked(TABLE) == FROM_DECODING - {"write_page"}
+    assert cloned.rules_run(TABLE) == FROM_DECODING - {"write_page"}
     assert cloned.read(TABLE) != before
     cloned.run("git", "checkout", "results")
-    assert cloned.worked("results/tiny/tables/numbering.csv") == {"write_ordering_tables"}
+    assert cloned.rules_run("results/tiny/tables/numbering.csv") == {"write_ordering_tables"}
     assert cloned.read(TABLE) != before
     missing = "results/tiny/tables/table33.csv"
     assert f"makes no {missing}" in cloned.snakemake(missing, fails=True)
@@ -104,10 +104,10 @@ def test_forced_training_replaces_the_model_and_keeps_a_users_files(cloned):
     user_files = [f"{MODEL}/README.md", "results/tiny/tables/seeds.tex"]
     for file in user_files:
         cloned.append(file, "mine")
-    assert cloned.worked("train", "--forcerun", "train") == {"train_scorer"}
+    assert cloned.rules_run("train", "--forcerun", "train") == {"train_scorer"}
     assert cloned.read(WEIGHTS) != before
     shutil.rmtree(cloned.folder / ".snakemake")
-    assert cloned.worked() == {"score_documents", "gather_scores"}  # the scores are the same
+    assert cloned.rules_run() == {"score_documents", "gather_scores"}  # the scores are the same
     assert [cloned.read(file) for file in user_files] == ["mine", "mine"]
 
 
@@ -127,14 +127,14 @@ def test_deleted_weights_are_retrained_and_read_only_commands_change_nothing(clo
         cloned.snakemake(option)
     cloned.snakemake("--delete-all-output", "--dry-run")
     assert contents(cloned.folder / "data") | contents(cloned.folder / "results") == before
-    assert cloned.worked("train") == {"train_scorer"}
+    assert cloned.rules_run("train") == {"train_scorer"}
 
 
 def test_a_damaged_result_is_made_again(cloned):
     file = cloned.folder / "data/tiny/scores/bread/openers/scores.parquet"
     original = file.read_bytes()
     damage(file)
-    assert cloned.worked("score") == {"gather_scores"}
+    assert cloned.rules_run("score") == {"gather_scores"}
     assert file.read_bytes() == original
 
 
@@ -167,7 +167,7 @@ def test_delete_all_output_deletes_all_but_a_users_files(cloned):
 def test_the_example_rule_in_the_docs_works(cloned):
     cloned.append("workflow/rules/prepare.smk", "\n\n" + docs_example("snakemake", "### A rule"))
     cloned.append("workflow/scripts/count_words.py", docs_example("python", "### A rule"))
-    assert cloned.worked("data/tiny/corpora/words/bread/words.txt") == {"count_words"}
+    assert cloned.rules_run("data/tiny/corpora/words/bread/words.txt") == {"count_words"}
     test = pd.read_parquet(cloned.folder / "data/tiny/corpora/splits/bread/test.parquet")
     words = " ".join(test["sentences"].explode()).split()
     assert cloned.read("data/tiny/corpora/words/bread/words.txt") == str(len(words))

@@ -6,10 +6,10 @@ import pyarrow.parquet as pq
 import pytest
 from scipy.stats import kendalltau
 
-from sentorder.evaluation.ordering import predictions
+from sentorder.evaluation.ordering import prediction_rows
+from sentorder.evaluation.outcomes import System
 from sentorder.evaluation.predictions import SCHEMA
 from sentorder.evaluation.settings import DecodeSettings, ReportSettings
-from sentorder.evaluation.summary import System
 from sentorder.report.ordering.claims import ordering_claims
 from sentorder.report.ordering.paper_layout import CYCLIC, OVERALL, paper_layout
 from sentorder.report.ordering.run import OrderingRun
@@ -24,7 +24,7 @@ def rows():
     settings = DecodeSettings(shuffles=2, built_in=("toposort", "approx", "ensemble"))
     noisy = ({"precedence": truth + rng.normal(size=(6, 6))} for _ in range(80))
     documents = (DocumentScores(str(i), np.arange(6), terms) for i, terms in enumerate(noisy))
-    return [row for document in documents for row in predictions(document, settings)]
+    return [row for document in documents for row in prediction_rows(document, settings)]
 
 
 def run_of(rows, folder):

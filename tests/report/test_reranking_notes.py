@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 from sentorder.models.card import read_card
 from sentorder.report.ordering.reranking import reranker_notes
-from sentorder.reranking.settings import LANGUAGE_MODEL
+from sentorder.reranking.settings import DEFAULT_LANGUAGE_MODEL
 from sentorder.scoring.loading import model_folder
 
 
@@ -16,7 +16,7 @@ def caption(language_model):
 
 def test_the_judge_is_named_only_beside_its_own_language_model():
     examples = read_card(model_folder("general"))["judge"]["lessons"]
-    own, other = caption(LANGUAGE_MODEL), caption("some/other@1")
+    own, other = caption(DEFAULT_LANGUAGE_MODEL), caption("some/other@1")
     assert "SmolLM2-135M," in own and f"fitted on dev. Its judge was trained on {examples:,}" in own
     assert "by some/other," in other and other.endswith("on dev for another language model.")
 

@@ -29,8 +29,8 @@ def reference_log_likelihoods(folder, texts):
 
 def sample_texts(model):
     """Return all 24 orders of a document, then a duplicate, and then a prefix of one."""
-    document = model.text_of([*recipes(1, 0, sizes=[3])[0], "mix"])
-    texts = [document.in_order(order) for order in permutations(range(4))]
+    document = model.tokenize_document([*recipes(1, 0, sizes=[3])[0], "mix"])
+    texts = [document.tokens_in_order(order) for order in permutations(range(4))]
     random.Random(0).shuffle(texts)
     return [*texts, texts[0], texts[1][:5]]
 
@@ -106,8 +106,8 @@ def test_rope_scaling_under_its_legacy_key_falls_back_to_torch(tmp_path):
 def test_an_int8_likelihood_does_not_depend_on_the_other_texts(tmp_path):
     save_wide_llama(tmp_path, num_hidden_layers=6)
     model = load_language_model(str(tmp_path), device="cpu")
-    document = model.text_of(recipes(1, 0, sizes=[4])[0])
-    texts = [document.in_order(order) for order in permutations(range(4))]
+    document = model.tokenize_document(recipes(1, 0, sizes=[4])[0])
+    texts = [document.tokens_in_order(order) for order in permutations(range(4))]
     one_by_one = [model.log_likelihoods([text])[0] for text in texts]
     assert model.log_likelihoods(texts) == pytest.approx(one_by_one, abs=1e-4)
 
@@ -124,7 +124,7 @@ def test_hidden_states_match_transformers(family, precision, tolerance, tmp_path
     model = load_language_model(str(tmp_path), precision, "cpu")
     reference = AutoModelForCausalLM.from_pretrained(tmp_path)
     texts = sample_texts(model)[-6:]
-    outputs = model.read(texts, with_states=True)
+    outputs = model.score_tokens(texts, with_hidden_states=True)
     for text, output in zip(texts, outputs, strict=True):
         all_layers = reference(torch.tensor([text[:-1]]), output_hidden_states=True).hidden_states
         layers = [all_layers[layer][0].detach().numpy() for layer in (2, 3, 4, 4)]

@@ -11,7 +11,7 @@ from samples import as_text, recipes, save_tiny_language_model
 from sentorder import InputError, Orderer
 from sentorder.models.card import copy_model, read_card
 from sentorder.models.weights import weights_sha256
-from sentorder.reranking.judge import add_judge, language_model_facts
+from sentorder.reranking.judge import add_judge, language_model_identity
 from sentorder.support.hashes import sha256
 
 
@@ -22,7 +22,7 @@ def model_with_judge(sentorder, weak_model, tiny_language_model):
     rerank = {"language_model": "language", "k": 24, "margin": 99}
     folder = Path("with_judge")
     folder.mkdir()
-    copy_model(folder, weak_model, {"rerank": rerank} | language_model_facts("language"))
+    copy_model(folder, weak_model, {"rerank": rerank} | language_model_identity("language"))
     add_judge(folder, np.zeros(3 * 4 * 32), {"rerank": rerank | {"judge_weight": 1}})
     return folder
 
@@ -32,7 +32,7 @@ def test_a_replaced_language_model_is_refused_unless_it_is_named(model_with_judg
     with pytest.raises(InputError, match="language is no longer the language model"):
         Orderer.load(model_with_judge)
     assert Orderer.load(model_with_judge, rerank="language").reranker.judge is None
-    assert "not the language model that the judge learnt on" in caplog.text
+    assert "not the language model that the judge was trained on" in caplog.text
 
 
 def test_a_copy_of_the_language_model_keeps_the_judge(model_with_judge):

@@ -10,7 +10,7 @@ import pytest
 from samples import recipes
 from sentorder import Orderer, best_order
 from sentorder.reranking import links
-from sentorder.reranking.language.model import LanguageModel, Read
+from sentorder.reranking.language.model import LanguageModel, LanguageModelOutput
 from sentorder.reranking.language.trie import Trie
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankerConfig
@@ -26,14 +26,14 @@ class CountingModel(LanguageModel):
     def token_ids(self, strings):
         return [[int(word) for word in string.split()] for string in strings]
 
-    def read(self, texts, with_states=False):
+    def score_tokens(self, texts, with_hidden_states=False):
         self.tokens_processed += len(Trie.from_texts(texts).tokens)
         for text in texts:
             is_expected = np.diff(text) == 1
             log_probabilities = np.where(is_expected, 0, -30.0)
             # A token's hidden state is 1 if that token was expected.
             states = np.append(False, is_expected[:-1])[:, None].astype(np.float32)
-            yield Read(log_probabilities, states if with_states else None)
+            yield LanguageModelOutput(log_probabilities, states if with_hidden_states else None)
 
 
 def counting_document(size, unit_length=3):
@@ -62,7 +62,7 @@ def test_links_fix_a_long_document_unless_their_weights_are_zero(config, judge, 
     units, terms = counting_document(14)
     gold_order = list(range(14))
     without_links = best_order(**terms).order
-    linked_terms = Reranker(CountingModel(), config, judge).linked(units, terms)
+    linked_terms = Reranker(CountingModel(), config, judge).add_link_scores(units, terms)
     assert without_links != gold_order
     assert best_order(**linked_terms).order == (gold_order if is_fixed else without_links)
 
@@ -71,7 +71,7 @@ def test_the_cost_of_links_is_linear_in_the_number_of_units():
     def tokens_processed(size):
         model = CountingModel()
         units, terms = counting_document(size, unit_length=40)
-        Reranker(model, RerankerConfig()).linked(units, terms)
+        Reranker(model, RerankerConfig()).add_link_scores(units, terms)
         return model.tokens_processed
 
     assert tokens_processed(links.MIN_UNITS - 1) == 0
@@ -82,15 +82,15 @@ def test_the_cost_of_links_is_linear_in_the_number_of_units():
 def test_a_link_gains_its_log_likelihood_minus_the_mean_of_the_links_into_its_unit(orderer):
     units = recipes(1, 0, sizes=[11])[0]
     model = orderer.reranker.model
-    document = model.text_of(units)
+    document = model.tokenize_document(units)
     adjacency = np.random.default_rng(0).normal(size=(11, 11))
     reranker = Reranker(model, RerankerConfig(weight=0.5))
-    gains = reranker.linked(units, {"adjacency": adjacency})["adjacency"] - adjacency
+    gains = reranker.add_link_scores(units, {"adjacency": adjacency})["adjacency"] - adjacency
     probabilities = np.exp(adjacency) * (1 - np.eye(11))
     probabilities /= probabilities.sum(1, keepdims=True)
     for unit in range(11):
         predecessors = np.argsort(-probabilities[:, unit])[:8]
-        pair_texts = [document.in_order([other, unit]) for other in predecessors]
+        pair_texts = [document.tokens_in_order([other, unit]) for other in predecessors]
         predecessor_texts = [document.prefix + document.as_first[other] for other in predecessors]
         conditional = model.log_likelihoods(pair_texts) - model.log_likelihoods(predecessor_texts)
         centered = conditional - conditional.mean()

@@ -54,8 +54,8 @@ def test_the_chosen_order_and_its_confidence_match_brute_force(orderer, k):
     scores = np.array([order_score(order, **result._terms) for order in orders])
     orders = [[result._units[unit] for unit in order] for order in orders]
     model = orderer.reranker.model
-    document = model.text_of(units)
-    texts = [document.in_order(order) for order in orders[:k]]
+    document = model.tokenize_document(units)
+    texts = [document.tokens_in_order(order) for order in orders[:k]]
     log_likelihoods = np.concatenate([model.log_likelihoods([text]) for text in texts])
     probabilities = softmax(scores)
     probabilities[:k] = probabilities[:k].sum() * softmax(0.7 * scores[:k] + 0.2 * log_likelihoods)
@@ -77,13 +77,13 @@ def test_the_language_model_stays_within_max_tokens_and_runs_only_if_there_is_a_
     orderer, tiny_model, monkeypatch
 ):
     trie_sizes = []
-    score_tokens = orderer.reranker.model.read
+    score_tokens = orderer.reranker.model.score_tokens
 
-    def record_and_score(texts, with_states):
+    def record_and_score(texts, with_hidden_states):
         trie_sizes.append(len(Trie.from_texts(texts).tokens))
-        return score_tokens(texts, with_states)
+        return score_tokens(texts, with_hidden_states)
 
-    monkeypatch.setattr(orderer.reranker.model, "read", record_and_score)
+    monkeypatch.setattr(orderer.reranker.model, "score_tokens", record_and_score)
     monkeypatch.setattr("sentorder.reranking.links.MIN_UNITS", 18)
     long = [*recipes(1, 0, sizes=[12])[0], *recipes(1, 1, sizes=[5])[0]]
     result = with_config(orderer, k=50, margin=99, max_tokens=300).order(long)
@@ -103,7 +103,7 @@ def test_the_language_model_stays_within_max_tokens_and_runs_only_if_there_is_a_
 def test_fluency_discounts_each_token_by_its_position_in_its_unit(orderer):
     reranker = with_config(orderer, k=6, margin=99, decay=0.4, bonus=2).reranker
     units = recipes(1, 2, sizes=[3])[0]
-    document = reranker.model.text_of(units)
+    document = reranker.model.tokenize_document(units)
     orders = [list(order) for order in permutations(range(3))]
 
     def fluency_token_by_token(first, *rest):
@@ -121,8 +121,8 @@ def test_fluency_discounts_each_token_by_its_position_in_its_unit(orderer):
         return fluency
 
     expected = [fluency_token_by_token(*order) for order in orders]
-    shortlist = reranker.weighed(units, (Result(order, 0, True) for order in orders))
-    assert shortlist.likelihoods == pytest.approx(expected, abs=1e-3)
+    shortlist = reranker.shortlist_from(units, (Result(order, 0, True) for order in orders))
+    assert shortlist.fluencies == pytest.approx(expected, abs=1e-3)
 
 
 def test_fitting_recovers_the_weights_and_the_k_that_generated_the_data():

@@ -13,17 +13,17 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from full_disk import files_up_to
+from full_disk import limit_file_size
 from samples import as_text, recipes, save_tiny_encoder, write_splits
 from sentorder import Orderer
-from sentorder.models.int8.pretrained import config_of
+from sentorder.models.int8.pretrained import read_config
 from sentorder.models.int8.sessions import create_session
 from sentorder.models.weights import read_weights
 from sentorder.scoring.pair import Settings as PairSettings
 from sentorder.scoring.pair.int8 import Int8PairScorer
 from sentorder.scoring.pair.scorer import PairScorer
 from sentorder.scoring.set import Settings as SetSettings
-from sentorder.scoring.set.difference import read_trained_encoder, write_difference
+from sentorder.scoring.set.delta import copy_model_as_delta, read_trained_encoder
 from sentorder.scoring.set.graph import build_set_graph, run_set_graph
 from sentorder.scoring.set.int8 import Int8SetScorer
 from sentorder.scoring.set.scorer import SetScorer
@@ -85,7 +85,7 @@ def test_the_unquantized_set_graph_matches_the_torch_network(model):
     scorer = SetScorer.load(model, "fp32")
     head_weights = read_weights(model / "head.safetensors")
     predict = graph_predictor(
-        config_of(model), read_trained_encoder(model), head_weights, is_quantized=False
+        read_config(model), read_trained_encoder(model), head_weights, is_quantized=False
     )
     documents = scorer.tokenize(DOCUMENTS[:-1])
     for document, torch_logits in zip(documents, scorer.predict(documents), strict=True):
@@ -103,7 +103,7 @@ def test_the_int8_set_scorer_is_close_to_torch_and_tokenizes_alike(model):
 
 
 def test_the_int8_encoder_stays_accurate_with_an_outlier_feature(model):
-    config = config_of(model)
+    config = read_config(model)
     weights = read_trained_encoder(model)
     head_weights = read_weights(model / "head.safetensors")
     for prefix in ("encoder.layer.0.attention", "encoder.layer.1.attention"):
@@ -200,7 +200,7 @@ def test_ordering_on_a_cpu_imports_neither_torch_nor_transformers(model):
 
 @pytest.fixture
 def delta_model(model, tmp_path):
-    write_difference(tmp_path / "delta", model, {"limits": ["none"]})
+    copy_model_as_delta(tmp_path / "delta", model, {"limits": ["none"]})
     return tmp_path / "delta"
 
 
@@ -220,8 +220,8 @@ def test_train_starts_from_the_ready_model_and_keeps_its_reranker(
     card = json.loads((delta_model / "sentorder.json").read_text())
     card["rerank"] = {"language_model": str(tiny_language_model)}
     (delta_model / "sentorder.json").write_text(json.dumps(card))
-    monkeypatch.setattr("sentorder.orderer.training.READY", delta_model)
-    monkeypatch.setattr("sentorder.scoring.loading.READY", delta_model)
+    monkeypatch.setattr("sentorder.orderer.training.READY_FOLDER", delta_model)
+    monkeypatch.setattr("sentorder.scoring.loading.READY_FOLDER", delta_model)
     (tmp_path / "a.txt").write_text(as_text(recipes(30, 1)))
     sentorder("train", "a.txt", "--out", "mine", "--max-steps", "1", "--learning-rate", "1e-9")
     shutil.copytree("mine", "moved")
@@ -249,6 +249,6 @@ def test_a_damaged_file_of_a_delta_model_is_named(delta_model, name):
 
 def test_a_full_disk_leaves_the_earlier_delta_intact(model, delta_model):
     before = {file.name: file.read_bytes() for file in delta_model.iterdir()}
-    with files_up_to(1000), pytest.raises(OSError, match=r"difference\.safetensors"):
-        write_difference(delta_model, model, {})
+    with limit_file_size(1000), pytest.raises(OSError, match=r"difference\.safetensors"):
+        copy_model_as_delta(delta_model, model, {})
     assert {file.name: file.read_bytes() for file in delta_model.iterdir()} == before

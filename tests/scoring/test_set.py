@@ -13,11 +13,11 @@ from transformers import AutoModel
 from oracles import all_order_scores
 from samples import recipes, save_tiny_encoder, write_splits
 from sentorder import best_order
-from sentorder.models.card import verified_card
+from sentorder.models.card import read_verified_card
 from sentorder.scoring.set import Settings as SetSettings
 from sentorder.scoring.set import training as set_training
 from sentorder.scoring.set.calibration import Calibration
-from sentorder.scoring.set.difference import write_difference
+from sentorder.scoring.set.delta import copy_model_as_delta
 from sentorder.scoring.set.head import scatter_sum
 from sentorder.scoring.set.network import ENCODER_TYPES
 from sentorder.scoring.set.scorer import BATCH_TOKENS, SetScorer, document_lengths
@@ -188,8 +188,8 @@ def test_training_as_a_delta_gives_the_same_bytes_as_converting_the_full_model(s
     for out, as_difference in ((full, False), (direct, True)):
         settings = SetSettings(encoder=encoder, max_steps=2, as_difference=as_difference)
         train_scorer(out, "set", splits, encoder, settings)
-    write_difference(converted, full, {})
-    assert verified_card(direct)["sha256"] == verified_card(converted)["sha256"]
+    copy_model_as_delta(converted, full, {})
+    assert read_verified_card(direct)["sha256"] == read_verified_card(converted)["sha256"]
 
 
 @pytest.mark.parametrize("storage", ["bf16", "bin", "shards"])

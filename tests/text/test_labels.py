@@ -2,7 +2,7 @@
 
 import pytest
 
-from sentorder.text.labels import strip_labels
+from sentorder.text.labels import label_ranks, strip_labels
 
 # Each case is the labels of three sentences, separated by "|".
 LABEL_CASES = [
@@ -58,3 +58,19 @@ def test_labels_are_stripped(labels):
 )
 def test_text_that_only_resembles_a_label_is_kept(units):
     assert strip_labels(units) == units
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        "i ii iii iv v vi vii viii ix x",
+        "IV V VI",
+        "8 9 10 11",
+        "2.8 2.9 2.10 10.1",
+        "h i j",
+        "v w x",
+    ],
+)
+def test_labels_are_ranked_in_the_order_in_which_they_count(values):
+    units = [f"({value}) We went on." for value in reversed(values.split())]
+    assert label_ranks(units) == list(reversed(range(len(units))))

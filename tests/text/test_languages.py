@@ -10,7 +10,7 @@ from sentorder import Orderer
 from sentorder.commands.main import main
 from sentorder.models.card import read_card
 from sentorder.support.errors import InputError
-from sentorder.text.languages import other_language
+from sentorder.text.languages import detect_unknown_language
 
 GERMAN = ["Dann wird das Brot gebacken.", "Zuerst knetet man den Teig.", "Er ruht eine Stunde."]
 SPANISH = ["Luego se hornea el pan.", "Primero se amasa la harina.", "La masa reposa una hora."]
@@ -19,7 +19,7 @@ CHINESE = ["然后把面包烤好。", "首先揉面团。", "面团发酵一个
 
 @pytest.mark.parametrize(("units", "code"), [(GERMAN, "de"), (SPANISH, "es"), (CHINESE, "zh")])
 def test_other_languages_are_detected(units, code):
-    assert other_language(units) == code
+    assert detect_unknown_language(units) == code
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_other_languages_are_detected(units, code):
     ],
 )
 def test_english_with_foreign_names_lists_or_quotations_is_accepted(units):
-    assert other_language(units) is None
+    assert detect_unknown_language(units) is None
 
 
 @pytest.mark.parametrize("model_flags", [[], ["--model", "general"]])

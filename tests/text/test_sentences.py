@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from project import ROOT
 from sentorder.support.errors import InputError
-from sentorder.text.prose import sentences_of
-from sentorder.text.sentences import known_language, segment, split_sentences
+from sentorder.text.prose import split_prose
+from sentorder.text.sentences import parse_language_code, segment, split_sentences
 
 # Each line is a paragraph, with " | " between its sentences.
 CASES = (ROOT / "tests/cases/splitting.txt").read_text("utf-8").splitlines()
@@ -20,14 +20,14 @@ PIECES = st.sampled_from(
 def test_hard_cases_are_split_correctly_in_user_files_and_in_corpora(case):
     gold = case.split(" | ")
     paragraph = " ".join(gold)
-    assert sentences_of(paragraph) == gold
+    assert split_prose(paragraph) == gold
     assert split_sentences(paragraph) == gold
 
 
 @given(st.lists(PIECES, max_size=30).map("".join))
 def test_splitting_loses_no_characters(text):
     assert "".join(segment(text)) == text
-    rejoined = "".join(sentences_of(text))
+    rejoined = "".join(split_prose(text))
     assert "".join(rejoined.split()) == "".join(text.split())  # ignoring whitespace
 
 
@@ -42,13 +42,13 @@ def test_splitting_loses_no_characters(text):
 )
 def test_other_languages_are_split_by_their_own_conventions(language, gold):
     separator = "" if language == "zh" else " "
-    assert sentences_of(separator.join(gold), language) == gold
+    assert split_prose(separator.join(gold), language) == gold
 
 
 def test_a_language_code_is_normalized_or_rejected():
-    assert known_language("DE_at") == "de"
+    assert parse_language_code("DE_at") == "de"
     with pytest.raises(InputError, match="'german' is not a language code"):
-        known_language("german")
+        parse_language_code("german")
 
 
 @pytest.mark.parametrize(
@@ -76,4 +76,4 @@ def test_a_language_code_is_normalized_or_rejected():
     ids=range(9),
 )
 def test_wrapped_lines_are_joined_and_list_items_stay_separate(prose, units):
-    assert sentences_of(prose) == units
+    assert split_prose(prose) == units

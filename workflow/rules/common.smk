@@ -54,19 +54,19 @@ wildcard_constraints:
     part=r"\d+",
 
 
-def updated(pattern, **values):
+def update_outputs(pattern, **values):
     """Return the paths that a pattern expands to, as outputs marked update()."""
     return [update(path) for path in paths(pattern, **values)]
 
 
-def in_report(pattern, names, caption=None):
+def report_outputs(pattern, names, caption=None):
     """Return one output for each name, marked for inclusion in `snakemake --report`.
 
     The caption is workflow/report/<caption>.rst, where `caption` defaults to the output's name.
     """
     outputs = []
     for name in names:
-        (file,) = updated(pattern, name=name)
+        (file,) = update_outputs(pattern, name=name)
         section = {"category": "{experiment}", "subcategory": Path(pattern).parent.name}
         outputs.append(report(file, caption=f"../report/{caption or name}.rst", **section))
     return outputs

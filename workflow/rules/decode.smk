@@ -54,7 +54,7 @@ rule rerank:
     resources:
         **machine.reserve("score", gpu=True),
     params:
-        settings=plan.reranking,
+        settings=plan.rerank_settings,
         decoding=settings.decode.model_dump(include={"shuffles", "time_limit", "seed"}),
         code=code_of("rerank"),
     script:

@@ -126,7 +126,7 @@ rule cap_test:
         "../envs/sentorder.yaml"
     params:
         cap=plan.test_cap,
-        long=plan.long_sample,
+        long=plan.long_document_quota,
         code=code_of("cap_test"),
     script:
         "../scripts/cap_test.py"

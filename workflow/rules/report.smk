@@ -18,14 +18,15 @@ rule write_ordering_tables:
     """Write the tables and figures of sentence ordering, and the learning curves."""
     input:
         predictions=paths(
-            "data/{experiment}/predictions/{system}/predictions.parquet", system=plan.predicted
+            "data/{experiment}/predictions/{system}/predictions.parquet",
+            system=plan.predicted_systems,
         ),
         # The script also reads counts.json and card.json beside each of these.
-        scores=paths("data/{experiment}/scores/{system}/scores.parquet", system=plan.scored),
+        scores=paths("data/{experiment}/scores/{system}/scores.parquet", system=plan.scored_systems),
         # The text of the examples. With shipped scores, only for datasets that are prepared.
         texts=paths(
             "data/{experiment}/corpora/splits/{dataset}/{split}.parquet",
-            dataset=shipped.quotable,
+            dataset=shipped.datasets_with_text,
             split=SPLIT,
         ),
         # The cards of the reranked models, if the experiment has `rerank`.
@@ -34,15 +35,15 @@ rule write_ordering_tables:
         ),
         mending=paths(
             "data/{experiment}/predictions/{dataset}/set_parts/mending/mending.json",
-            dataset=plan.mended,
+            dataset=plan.mending_datasets,
         ),
     output:
         section=update("data/{experiment}/report/ordering/section.json"),
-        tables=in_report("results/{experiment}/tables/{name}.csv", PAPER_TABLES, "tables"),
-        rendered=updated(
+        tables=report_outputs("results/{experiment}/tables/{name}.csv", PAPER_TABLES, "tables"),
+        rendered=update_outputs(
             "results/{experiment}/tables/{name}.{kind}", name=PAPER_TABLES, kind=["md", "tex"]
         ),
-        figures=in_report("results/{experiment}/figures/{name}.png", ["accuracy_by_length"]),
+        figures=report_outputs("results/{experiment}/figures/{name}.png", ["accuracy_by_length"]),
         record=update("data/{experiment}/report/ordering/record.json"),
     log:
         "logs/{experiment}/write_ordering_tables.log",
@@ -68,11 +69,11 @@ rule write_selection_tables:
         ),
     output:
         section=update("data/{experiment}/report/selection/section.json"),
-        tables=in_report("results/{experiment}/tables/{name}.csv", SELECTION_TABLES, "tables"),
-        rendered=updated(
+        tables=report_outputs("results/{experiment}/tables/{name}.csv", SELECTION_TABLES, "tables"),
+        rendered=update_outputs(
             "results/{experiment}/tables/{name}.{kind}", name=SELECTION_TABLES, kind=["md", "tex"]
         ),
-        figures=in_report("results/{experiment}/figures/{name}.png", SELECTION_FIGURES),
+        figures=report_outputs("results/{experiment}/figures/{name}.png", SELECTION_FIGURES),
         record=update("data/{experiment}/report/selection/record.json"),
     log:
         "logs/{experiment}/write_selection_tables.log",

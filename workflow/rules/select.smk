@@ -72,7 +72,7 @@ rule train_phraser:
     resources:
         **machine.reserve("train", gpu=True),
     params:
-        settings=plan.reranking,
+        settings=plan.rerank_settings,
         code=code_of("train_phraser"),
     script:
         "../scripts/train_phraser.py"
@@ -152,7 +152,7 @@ rule write_texts:
     resources:
         **machine.reserve("score", gpu=True),
     params:
-        settings=plan.reranking,
+        settings=plan.rerank_settings,
         caps=plan.graph_caps,
         code=code_of("write_texts", plan.transition_code),
     script:

@@ -88,7 +88,7 @@ rule ship:
         # model: data/EXPERIMENT/models/MODEL/sentorder.json, the last fitted copy of the set model
         # scorer, judge: data/EXPERIMENT/corpora/mixed/MIX/counts.json, for each training mix
         # table: results/EXPERIMENT/tables/reranking.csv
-        unpack(lambda wildcards: targets.ready_model_plan().shipping()),
+        unpack(lambda wildcards: targets.ready_model_plan().ship_inputs()),
         # Run last: this job edits the source, so a later job would record uncommitted changes.
         reports=targets.requested_reports,
     log:

@@ -41,7 +41,7 @@ rule train_scorer:
         encoder=plan.encoder_label,  # so that a dry run shows it
     params:
         kind=plan.scorer_kind,
-        settings=plan.training,
+        settings=plan.training_settings,
         encoder=plan.encoder,
         code=code_of("train_scorer", plan.training_code),
     script:
@@ -87,7 +87,7 @@ rule fit_reranker:
     resources:
         **machine.reserve("score", gpu=True),
     params:
-        settings=plan.reranking,
+        settings=plan.rerank_settings,
         code=code_of("fit_reranker", plan.loading_code),
     script:
         "../scripts/fit_reranker.py"
@@ -116,7 +116,7 @@ rule build_judge_examples:
     resources:
         **machine.reserve("train", gpu=True),
     params:
-        settings=plan.reranking,
+        settings=plan.rerank_settings,
         code=code_of("build_judge_examples", plan.loading_code),
     script:
         "../scripts/build_judge_examples.py"
@@ -143,7 +143,7 @@ rule fit_judge:
     resources:
         **machine.reserve("train"),
     params:
-        settings=plan.reranking,
+        settings=plan.rerank_settings,
         code=code_of("fit_judge"),
     script:
         "../scripts/fit_judge.py"

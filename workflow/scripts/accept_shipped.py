@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from sentorder.pipeline.job import logged
+from sentorder.pipeline.job import job_logging
 from sentorder.pipeline.shipped import accept_current_code
 
-with logged(snakemake):
+with job_logging(snakemake):
     for result, fingerprint in snakemake.params.fingerprints.items():
         accept_current_code(Path(result), fingerprint)

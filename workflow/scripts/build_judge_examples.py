@@ -4,7 +4,7 @@ from sentorder.pipeline.job import folder, run
 from sentorder.reranking.judge_examples import build_judge_examples
 from sentorder.reranking.settings import RerankSettings
 
-settings = RerankSettings.of_job(snakemake.params.settings)
+settings = RerankSettings.from_rule_params(snakemake.params.settings)
 run(
     snakemake,
     build_judge_examples,

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sentorder.evaluation.ordering import built_in, decode_scores
+from sentorder.evaluation.ordering import decode_scores, load_decoders
 from sentorder.evaluation.own_decoder import OwnDecoder
 from sentorder.evaluation.settings import DecodeSettings
 from sentorder.pipeline.job import path, run
@@ -12,7 +12,7 @@ if snakemake.params.own:
     local_folder, function = snakemake.params.own
     decoders = {name: OwnDecoder(Path(local_folder), function)}
 else:
-    decoders = built_in([name])
+    decoders = load_decoders([name])
 settings = DecodeSettings(**snakemake.params.settings)
 part = int(snakemake.wildcards.part) - 1  # the wildcard counts from 1
 run(snakemake, decode_scores, path(snakemake.input.scores), settings, part, decoders)

@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 
 from sentorder.corpora.download import download
-from sentorder.corpora.settings import File, members
+from sentorder.corpora.settings import File, expand_manifest
 from sentorder.pipeline.job import folder, run
 
-files = [member for file in snakemake.params.files for member in members(File(**file))]
+files = [member for file in snakemake.params.files for member in expand_manifest(File(**file))]
 mirror = os.getenv("SENTORDER_MIRROR")
 mirror_folder = Path(mirror).expanduser() if mirror else None
 # Files of an earlier download are reused if their hashes are still right.

@@ -6,5 +6,5 @@ from sentorder.reranking.settings import RerankSettings
 
 model = folder(snakemake.input.model)
 examples = folder(snakemake.input.examples)
-settings = RerankSettings.of_job(snakemake.params.settings)
+settings = RerankSettings.from_rule_params(snakemake.params.settings)
 run(snakemake, fit_judge, model, examples, settings)

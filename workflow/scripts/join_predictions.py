@@ -3,6 +3,6 @@
 from pathlib import Path
 
 from sentorder.pipeline.job import run
-from sentorder.support.parts import join
+from sentorder.support.parts import join_parquet_files
 
-run(snakemake, join, "predictions.parquet", list(map(Path, snakemake.input.parts)))
+run(snakemake, join_parquet_files, "predictions.parquet", list(map(Path, snakemake.input.parts)))

@@ -11,6 +11,6 @@ run(
     path(snakemake.input.scores),
     path(snakemake.input.split),
     folder(snakemake.input.model),
-    RerankSettings.of_job(snakemake.params.settings),
+    RerankSettings.from_rule_params(snakemake.params.settings),
     DecodeSettings(**snakemake.params.decoding),
 )

@@ -1,8 +1,8 @@
 """Train the model that picks a phrase from a text as its title."""
 
-from sentorder.generation.titles.phraser_training import train
+from sentorder.generation.titles.phrase_training import train
 from sentorder.pipeline.job import path, run
 from sentorder.reranking.settings import RerankSettings
 
-settings = RerankSettings.of_job(snakemake.params.settings)
+settings = RerankSettings.from_rule_params(snakemake.params.settings)
 run(snakemake, train, path(snakemake.input.train), settings)

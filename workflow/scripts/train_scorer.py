@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from sentorder.models.hub import absolute
+from sentorder.models.hub import absolute_source
 from sentorder.pipeline.job import folder, run
 from sentorder.scoring.scorers import SCORERS
 from sentorder.scoring.training import train_scorer
@@ -15,4 +15,4 @@ if steps := snakemake.resources.checkpoint_steps:
 settings = import_module(SCORERS[params.kind].module).Settings(**values)
 splits = folder(snakemake.input.train)
 start = folder(snakemake.input.start)
-run(snakemake, train_scorer, params.kind, splits, absolute(params.encoder), settings, start)
+run(snakemake, train_scorer, params.kind, splits, absolute_source(params.encoder), settings, start)

@@ -6,7 +6,7 @@ from sentorder.reranking.settings import RerankSettings
 
 split = path(snakemake.input.split)
 model = folder(snakemake.input.model)
-settings = RerankSettings.of_job(snakemake.params.settings)
+settings = RerankSettings.from_rule_params(snakemake.params.settings)
 if transitions := folder(snakemake.input.transitions):
     run(snakemake, write_summaries, split, model, transitions, settings)
 else:

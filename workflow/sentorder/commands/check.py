@@ -83,8 +83,8 @@ def check(
     """
     from sentorder.commands.rewriting import require_diffable
     from sentorder.mending.files import CheckedFile, FilesToCheck
-    from sentorder.scoring.loading import languages_of
-    from sentorder.support.progress import progress
+    from sentorder.scoring.loading import model_languages
+    from sentorder.support.progress import progress_bar
 
     def load_and_check(
         documents: list[list[str]], constraints: list["Constraints"], contexts: list[str]
@@ -96,7 +96,7 @@ def check(
     read_options = options.build_read_options(
         language, kind=kind, layout=layout, units=units, column=column, encoding=encoding
     )
-    languages = languages_of(model, any_language)
+    languages = model_languages(model, any_language)
     to_check = FilesToCheck.from_paths(files or [Path("-")], read_options, languages)
     out.refuse_overwriting(model, *to_check.paths)
     for contents in to_check.files:
@@ -105,7 +105,7 @@ def check(
     total = len(to_check.passages)
     with out.open_stream() as stream:
         results = to_check.check(load_and_check)
-        with progress("Checking", total, "passages", leave=False) as bar:
+        with progress_bar("Checking", total, "passages", leave=False) as bar:
             for result in results:
                 # The bar is cleared before printing, since it may share a terminal with the output.
                 if isinstance(result, CheckedFile):
@@ -145,7 +145,7 @@ def passage_record(result: "CheckedPassage") -> dict[str, Any]:
     lines = passage.lines
     moves = []
     for move in outcome.moves:
-        sentence, to = passage.as_given([move.sentence, move.to])
+        sentence, to = passage.to_input_indices([move.sentence, move.to])
         moves.append(
             {
                 "sentence": sentence,
@@ -161,7 +161,7 @@ def passage_record(result: "CheckedPassage") -> dict[str, Any]:
         "line": lines[0],
         "coherence": outcome.coherence,
         "moves": moves,
-        "truncated": passage.as_given(outcome.truncated),
+        "truncated": passage.to_input_indices(outcome.truncated),
     }
 
 

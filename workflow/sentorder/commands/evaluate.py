@@ -109,9 +109,9 @@ def evaluate(
     from sentorder.evaluation.settings import DecodeSettings
     from sentorder.inputs.file import UserFile
     from sentorder.inputs.gold import read_with_answers
-    from sentorder.inputs.language import require_mostly_known
-    from sentorder.inputs.orders import holds_predictions, refuse_orders
-    from sentorder.scoring.loading import languages_of
+    from sentorder.inputs.language import check_main_language
+    from sentorder.inputs.orders import holds_predictions, refuse_unparsed_predictions
+    from sentorder.scoring.loading import model_languages
 
     read_options = options.build_read_options(
         language, layout=layout, column=column, encoding=encoding
@@ -151,9 +151,9 @@ def evaluate(
             for document in documents:
                 document.check_limits()
             if not model:
-                refuse_orders(documents)
+                refuse_unparsed_predictions(documents)
                 log.info("%s holds no predictions, so the ready model is run on it.", inputs[0])
-            require_mostly_known(documents, inputs[0], languages_of(model, any_language))
+            check_main_language(documents, inputs[0], model_languages(model, any_language))
             # This import is slow, so it waits until the input is known to be valid.
             from sentorder.evaluation.external.model import evaluate_model
 

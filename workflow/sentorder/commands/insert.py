@@ -10,7 +10,7 @@ from typer import Argument
 from sentorder.commands import options
 from sentorder.commands.output import DIFF_REPORT, TRUNCATION_WARNING, Output, json_line, warn_at
 from sentorder.support.errors import InputError
-from sentorder.support.limits import check_document
+from sentorder.support.limits import check_document_size
 
 if TYPE_CHECKING:
     from sentorder.inputs.passages import Passage
@@ -65,7 +65,7 @@ def insert(
       sentorder insert "$(cat new.md)" draft.md --units paragraphs --json
     """
     from sentorder.commands import rewriting
-    from sentorder.inputs.inserting import as_written, check_draft, with_unit
+    from sentorder.inputs.inserting import check_draft, insert_unit, prepare_new_unit
 
     # Path.is_file() would raise an error for a text that is too long to be a file name.
     if not text.strip() or os.path.isfile(text):  # noqa: PTH113
@@ -83,10 +83,10 @@ def insert(
     else:
         groups = [[passage] for passage in contents.passages]
         names = [passage.place for passage in contents.passages]
-    text = as_written(text, contents)
+    text = prepare_new_unit(text, contents)
     new_unit = " ".join(text.split())
     for passage in contents.passages:
-        check_document([*passage.sentences, new_unit], passage.place)
+        check_document_size([*passage.sentences, new_unit], passage.place)
 
     with out.open_stream() as stream:
         orderer = options.load_orderer(model, device, rerank, language_model)
@@ -106,7 +106,7 @@ def insert(
                 is_first = result is results[0]
                 rewriting.write_lines(stream, group[0], result.sentences, is_first)
         if form in ("whole", "diff"):
-            edited_text = with_unit(contents, places, text)
+            edited_text = insert_unit(contents, places, text)
             rewriting.write_edited_text(stream, contents, edited_text, form, out)
     truncated = [name for name, result in zip(names, results, strict=True) if result.truncated]
     warn_at(truncated, TRUNCATION_WARNING)

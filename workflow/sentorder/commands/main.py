@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from sentorder.commands import check, evaluate, insert, order, summarize, title, train, working_copy
-from sentorder.support.errors import InputError, Messages, explaining_memory
+from sentorder.support.errors import EscapingFormatter, InputError, explain_out_of_memory
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -68,14 +68,14 @@ def main(arguments: list[str] | None = None) -> int:
     one line, with no traceback.
     """
     handler = logging.StreamHandler()
-    handler.setFormatter(Messages())
+    handler.setFormatter(EscapingFormatter())
     log = logging.getLogger("sentorder")
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     log.propagate = False
     logging.getLogger("sentorder.models.runtime").setLevel(logging.WARNING)
     try:
-        with explaining_memory():
+        with explain_out_of_memory():
             app(arguments, prog_name="sentorder")
     except SystemExit as stop:
         return int(stop.code or 0)

@@ -114,9 +114,9 @@ Layout = Annotated[
 def build_read_options(language: str, **options: Any) -> "ReadOptions":
     """Return the read options for these flags. An unknown language code is an error."""
     from sentorder.inputs.file import ReadOptions
-    from sentorder.text.sentences import known_language
+    from sentorder.text.sentences import parse_language_code
 
-    return ReadOptions(language=known_language(language), **options)
+    return ReadOptions(language=parse_language_code(language), **options)
 
 
 def rerank_argument(rerank: bool | None, language_model: str | None) -> bool | str | None:

@@ -12,7 +12,7 @@ from sentorder.commands.output import (
     json_line,
     warn_at,
 )
-from sentorder.inputs.editing import reordered
+from sentorder.inputs.editing import reorder_text
 from sentorder.inputs.passages import FileContents, Passage
 from sentorder.support.errors import InputError
 from sentorder.support.progress import terminal_bar
@@ -69,7 +69,7 @@ def write_orders(
                 unsure_places.append(document.place)
             bar.update()
     if form in ("whole", "diff"):
-        rewriting.write_edited_text(stream, contents, reordered(contents, orders), form, output)
+        rewriting.write_edited_text(stream, contents, reorder_text(contents, orders), form, output)
     warn_at(truncated_places, f"{TRUNCATION_WARNING}. {OUTPUT_IS_COMPLETE}")
     warn_at(timed_out_places, "the search reached --time-limit, so the order is not proved best")
     log_low_confidence(unsure_places, len(documents))
@@ -90,15 +90,15 @@ def order_record(document: Passage, result: "Ordered", alternatives: int) -> dic
     """Return the JSON record of one document. Its indices count the input's empty items too."""
     record: dict[str, Any] = {
         "id": document.id,
-        "order": document.as_given(result.order),
+        "order": document.to_input_indices(result.order),
         "sentences": result.sentences,
         "optimal": result.optimal,
         "confidence": result.confidence,
-        "truncated": document.as_given(result.truncated),
+        "truncated": document.to_input_indices(result.truncated),
     }
     if alternatives:
         record["alternatives"] = [
-            {"order": document.as_given(other.order), "confidence": other.confidence}
+            {"order": document.to_input_indices(other.order), "confidence": other.confidence}
             for other in result.alternatives(alternatives)
         ]
     return record

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TextIO
 
 from sentorder.report.rendering.escaping import csv_text
 from sentorder.support.errors import InputError
-from sentorder.support.replacing import replacing
+from sentorder.support.replacing import replace_contents
 
 RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet")
 TRUNCATION_WARNING = "the model read a truncated copy of a sentence"
@@ -99,7 +99,7 @@ class Output:
                 yield stream
         else:
             self.refuse_report_over_text(path)
-            with replacing(path) as temporary_path:
+            with replace_contents(path) as temporary_path:
                 with temporary_path.open("w", encoding="utf-8") as stream:
                     yield stream
                 if self.suffix in RECORD_SUFFIXES and not self.writes_json_unchanged:

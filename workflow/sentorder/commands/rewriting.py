@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Literal, TextIO
 
 from sentorder.commands.output import Output, require_single_lines
-from sentorder.inputs.editing import difference
+from sentorder.inputs.editing import make_unified_diff
 from sentorder.inputs.file import ReadOptions, UserFile
-from sentorder.inputs.language import known_part
+from sentorder.inputs.language import drop_foreign_passages
 from sentorder.inputs.passages import FileContents, Passage
-from sentorder.inputs.reading import read
-from sentorder.scoring.loading import languages_of
+from sentorder.inputs.reading import read_user_file
+from sentorder.scoring.loading import model_languages
 from sentorder.support.errors import InputError
-from sentorder.text.labels import label_indices
+from sentorder.text.labels import label_ranks
 
 # JSON records, a unified diff, the whole edited file, or one unit per line.
 OutputForm = Literal["json", "diff", "whole", "lines"]
@@ -32,11 +32,11 @@ def read_for_editing(
     Input that cannot be read or written back is refused here, before a model is loaded. A draft's
     passages in a language that the model does not know are left out of the contents.
     """
-    contents = read(UserFile(path, read_options, is_worked_on=True))
+    contents = read_user_file(UserFile(path, read_options, units_will_move=True))
     output.refuse_overwriting(model)
     form = choose_output_form(contents, output, diff, shows_confidence)
     contents.check_limits()
-    return known_part(contents, languages_of(model, any_language)), form
+    return drop_foreign_passages(contents, model_languages(model, any_language)), form
 
 
 def choose_output_form(
@@ -60,7 +60,7 @@ def choose_output_form(
         for passage in contents.passages:
             require_single_lines(passage.sentences, passage.place)
         return "lines"
-    file.encoded(contents.text)  # raises an error now if the text cannot be encoded again
+    file.encode_text(contents.text)  # raises an error now if the text cannot be encoded again
     return "diff" if diff else "whole"
 
 
@@ -81,7 +81,7 @@ def require_editable_in_place(contents: FileContents) -> None:
             "lost. Name it with --encoding, or name another --output."
         )
     for passage in contents.passages:
-        if passage.answer and not label_indices(passage.sentences):
+        if passage.answer and not label_ranks(passage.sentences):
             raise InputError(
                 f"{passage.place}: the answer refers to the lines by their current positions, and "
                 "would be lost. Name another --output."
@@ -106,4 +106,4 @@ def write_edited_text(
     if output.path and output.overwrites(file.path) and output.path.read_bytes() != file.content:
         raise InputError(f"{file} was edited during the run, and is left as it is. Run this again.")
     stream.flush()
-    stream.buffer.write(difference(file, text) if form == "diff" else file.encoded(text))
+    stream.buffer.write(make_unified_diff(file, text) if form == "diff" else file.encode_text(text))

@@ -14,7 +14,7 @@ from sentorder.commands.output import (
     require_single_lines,
     warn_at,
 )
-from sentorder.support.limits import MAX_LENGTH
+from sentorder.support.limits import MAX_OUTPUT_LENGTH
 
 
 def summarize(
@@ -30,7 +30,9 @@ def summarize(
     length: Annotated[
         int | None,
         Option(
-            min=1, max=MAX_LENGTH, help="The number of sentences in the summary. By default, 4."
+            min=1,
+            max=MAX_OUTPUT_LENGTH,
+            help="The number of sentences in the summary. By default, 4.",
         ),
     ] = None,
     weights: Annotated[

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from sentorder.commands import options
 from sentorder.commands.output import Output, json_line
-from sentorder.support.limits import MAX_LENGTH
+from sentorder.support.limits import MAX_OUTPUT_LENGTH
 
 
 def title(
@@ -33,7 +33,7 @@ def title(
         int | None,
         Option(
             min=1,
-            max=MAX_LENGTH,
+            max=MAX_OUTPUT_LENGTH,
             help="The length of each title, not counting words such as 'the' and 'of'. The default "
             "depends on the model.",
         ),
@@ -66,8 +66,8 @@ def title(
       sentorder title article.txt
       sentorder title notes/*.md --sections --length 3
     """
-    from sentorder.generation.titles.texts import texts_of
-    from sentorder.generation.titles.writing import titles
+    from sentorder.generation.titles.texts import read_title_inputs
+    from sentorder.generation.titles.writing import generate_titles
     from sentorder.inputs.file import ReadOptions, UserFile
     from sentorder.support.progress import terminal_bar
 
@@ -75,10 +75,14 @@ def title(
     out = Output(output, as_json)
     out.refuse_overwriting(model, *paths)
     read_options = ReadOptions(kind=kind, layout=layout, column=column, encoding=encoding)
-    texts = [text for path in paths for text in texts_of(UserFile(path, read_options), sections)]
+    texts = [
+        text for path in paths for text in read_title_inputs(UserFile(path, read_options), sections)
+    ]
     rerank_with = options.rerank_argument(rerank, language_model)
     with out.open_stream() as stream, terminal_bar("Titles", len(texts), "texts", stream) as bar:
-        for result in titles(texts, length, model, sections, rerank_with, device, any_language):
+        for result in generate_titles(
+            texts, length, model, sections, rerank_with, device, any_language
+        ):
             if out.is_json:
                 stream.write(json_line(result._asdict()))
             elif len(texts) > 1:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from sentorder.corpora.documents import COUNTS
+from sentorder.corpora.documents import COUNTS_FORMAT
 
 
 def cap_test(
@@ -27,7 +27,7 @@ def cap_test(
     if cap is None or cap >= test_file.metadata.num_rows:
         return
     table = test_file.read()
-    counts = COUNTS.read_json(splits / "counts.json")["splits"]
+    counts = COUNTS_FORMAT.read_json(splits / "counts.json")["splits"]
     kept_rows = list(range(cap))
     if long_sample:
         long_count, long_above = long_sample
@@ -42,4 +42,4 @@ def cap_test(
         counts["test"] |= {"documents": len(capped), "sentences": sentence_count}
     else:  # a dataset of titles or summaries
         counts["test"]["kept"] = cap
-    COUNTS.write_json(out / "counts.json", {"splits": counts})
+    COUNTS_FORMAT.write_json(out / "counts.json", {"splits": counts})

@@ -12,12 +12,12 @@ import pyarrow.parquet as pq
 from sentorder.support.storage import FileFormat
 
 SPLITS = ("train", "dev", "test")
-DOCUMENTS = FileFormat("documents", 2)
+DOCUMENTS_FORMAT = FileFormat("documents", 2)
 # counts.json: how many documents each split read, dropped and kept.
-COUNTS = FileFormat("counts", 1)
+COUNTS_FORMAT = FileFormat("counts", 1)
 # listing.json: the id and length of each dev and test document, in the corpus's original order.
-LISTING = FileFormat("listing", 1)
-SCHEMA = DOCUMENTS.schema(
+LISTING_FORMAT = FileFormat("listing", 1)
+SCHEMA = DOCUMENTS_FORMAT.schema(
     {
         "id": pa.string(),
         "sentences": pa.list_(pa.string()),
@@ -52,7 +52,7 @@ def hash_uniform(*key: object) -> float:
     return int.from_bytes(digest[:6], "big") / 2**48
 
 
-def letters(text: str) -> str:
+def text_fingerprint(text: str) -> str:
     """Return the case-folded letters and digits, to compare texts without spaces or punctuation."""
     return "".join(filter(str.isalnum, text.casefold()))
 
@@ -76,7 +76,7 @@ def write_documents(path: Path, documents: Sequence[Document]) -> None:
 
 def document_batches(path: Path, size: int, rows: range | None = None) -> Iterator[list[Document]]:
     """Yield a file's documents in batches of `size`, or only the batches that start in `rows`."""
-    for index, batch in enumerate(DOCUMENTS.open_parquet(path).iter_batches(size)):
+    for index, batch in enumerate(DOCUMENTS_FORMAT.open_parquet(path).iter_batches(size)):
         if rows is None or index * size in rows:
             yield [Document(**row) for row in batch.to_pylist()]
 
@@ -86,6 +86,6 @@ def read_documents(path: Path) -> list[Document]:
     return [document for batch in document_batches(path, 1024) for document in batch]
 
 
-def in_turn(datasets: Sequence[Sequence[Document]]) -> list[Document]:
+def interleave(datasets: Sequence[Sequence[Document]]) -> list[Document]:
     """Take one document from each dataset in turn, so that a later cap keeps some of each."""
     return [document for row in zip_longest(*datasets) for document in row if document]

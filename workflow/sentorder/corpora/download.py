@@ -22,7 +22,7 @@ from urllib3.util import Retry
 
 from sentorder.corpora.settings import File
 from sentorder.support.errors import InputError
-from sentorder.support.progress import progress
+from sentorder.support.progress import progress_bar
 
 MAX_RETRIES = 3  # after a truncated transfer or an error from the host
 MAX_RATE_LIMIT_RETRIES = 8
@@ -111,7 +111,7 @@ def fetch_url(url: str, target: Path) -> None:
     rate_limit_hits = 0
     while True:
         try:
-            with progress(target.name, total=1, unit="B") as bar:
+            with progress_bar(target.name, total=1, unit="B") as bar:
                 downloader = pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT_SECONDS)
                 downloader(url, str(target), None)
             return

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from sentorder.corpora.documents import LISTING, Document, letters, read_documents
+from sentorder.corpora.documents import LISTING_FORMAT, Document, read_documents, text_fingerprint
 from sentorder.support.errors import InputError
-from sentorder.text.labels import as_read
+from sentorder.text.labels import normalize_units
 
 # The start of each placeholder sentence in a document for which only scores are available.
-NO_TEXT = "(no text)"
+NO_TEXT_PREFIX = "(no text)"
 
 log = logging.getLogger(__name__)
 
@@ -31,19 +31,19 @@ class Entry:
 EntryT = TypeVar("EntryT", bound=Entry)
 
 
-def listing(splits: Path, split: str) -> list[tuple[str, int]]:
+def read_listing(splits: Path, split: str) -> list[tuple[str, int]]:
     """Return the id and length of each document of a split, in the order of the original corpus.
 
     If the corpus did not come with this split, the order is that of the split's Parquet file.
     """
-    listing = LISTING.read_json(splits / "listing.json")[split]
+    listing = LISTING_FORMAT.read_json(splits / "listing.json")[split]
     if listing:
         return listing
     documents = read_documents(splits / f"{split}.parquet")
     return [(document.id, len(document.sentences)) for document in documents]
 
 
-def matched(
+def match_entries(
     entries: Sequence[EntryT], file: object, splits: Path, split: str
 ) -> list[tuple[Document, EntryT]]:
     """Pair each document of a split with its entry, in the split's order. Ignore other entries.
@@ -63,7 +63,7 @@ def matched(
     matches = by_text if len(by_text) >= len(by_id) else by_id
     if len(matches) < len(documents) and (not by_id or ids_are_row_numbers(entries)):
         stored_listing = [(document.id, len(document.sentences)) for document in documents]
-        by_position = match_by_position(entries, file, listing(splits, split), stored_listing)
+        by_position = match_by_position(entries, file, read_listing(splits, split), stored_listing)
         if by_position:
             matches = by_position
     for document in documents:
@@ -136,14 +136,14 @@ def ids_are_row_numbers(entries: Sequence[Entry]) -> bool:
     return [entry.id for entry in entries] == list(map(str, range(len(entries))))
 
 
-def wording(sentences: Sequence[str] | None) -> list[str]:
+def sentence_fingerprints(sentences: Sequence[str] | None) -> list[str]:
     """Return a key for each sentence that ignores its label, case, spacing and punctuation."""
-    return list(map(letters, as_read(sentences or ())))
+    return list(map(text_fingerprint, normalize_units(sentences or ())))
 
 
 def unordered_fingerprint(sentences: Sequence[str] | None) -> tuple[str, ...]:
     """Return a key that is equal for documents with the same sentences in any order."""
-    return tuple(sorted(wording(sentences)))
+    return tuple(sorted(sentence_fingerprints(sentences)))
 
 
 def check_word_overlap(entry: Entry, document: Document) -> None:
@@ -151,7 +151,7 @@ def check_word_overlap(entry: Entry, document: Document) -> None:
 
     A different tokenizer changes only some words, but a different document changes most of them.
     """
-    if not entry.sentences or document.sentences[0].startswith(NO_TEXT):
+    if not entry.sentences or document.sentences[0].startswith(NO_TEXT_PREFIX):
         return
     entry_words = distinct_words(entry.sentences)
     document_words = distinct_words(document.sentences)

@@ -9,12 +9,12 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from sentorder.corpora.documents import (
-    COUNTS,
-    LISTING,
+    COUNTS_FORMAT,
+    LISTING_FORMAT,
     SPLITS,
     Document,
     hash_uniform,
-    in_turn,
+    interleave,
     read_documents,
     write_documents,
 )
@@ -107,7 +107,7 @@ def mix_datasets(
         source_counts[name] = {"drawn": quota, **counts}
     splits = {
         "train": sorted(train, key=lambda document: hash_uniform("mix", document.id)),
-        "dev": in_turn(dev_sets),
+        "dev": interleave(dev_sets),
         "test": [],
     }
     split_counts = {}
@@ -115,8 +115,8 @@ def mix_datasets(
         write_documents(out / f"{split}.parquet", documents)
         sentence_count = sum(len(document.sentences) for document in documents)
         split_counts[split] = {"documents": len(documents), "sentences": sentence_count}
-    COUNTS.write_json(out / "counts.json", {"splits": split_counts, "mix": source_counts})
-    LISTING.write_json(out / "listing.json", {split: [] for split in SPLITS[1:]})
+    COUNTS_FORMAT.write_json(out / "counts.json", {"splits": split_counts, "mix": source_counts})
+    LISTING_FORMAT.write_json(out / "listing.json", {split: [] for split in SPLITS[1:]})
 
 
 def skip_near_duplicates(

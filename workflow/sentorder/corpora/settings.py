@@ -17,7 +17,7 @@ from sentorder.corpora.formats import READERS
 from sentorder.support.errors import InputError
 from sentorder.support.schema import Name, Seed, SettingsModel, Share, require_known
 
-MANIFESTS = Path(__file__).with_name("manifests")
+MANIFEST_FOLDER = Path(__file__).with_name("manifests")
 
 
 class File(SettingsModel):
@@ -48,11 +48,11 @@ class File(SettingsModel):
         return "/".join(part for part in PurePosixPath(self.name).parts if part not in {"..", "/"})
 
 
-def members(file: File) -> list[File]:
+def expand_manifest(file: File) -> list[File]:
     """Return the files that a folder's manifest lists, or the file itself if it has no manifest."""
     if not file.manifest:
         return [file]
-    manifest = MANIFESTS / f"{file.manifest}.csv"
+    manifest = MANIFEST_FOLDER / f"{file.manifest}.csv"
     if not manifest.is_file():
         raise InputError(f"params.yaml: {manifest} does not exist. Correct `manifest`.")
     rows = list(csv.reader(manifest.read_text("utf-8").splitlines()))

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from sentorder.corpora.documents import (
-    COUNTS,
-    LISTING,
+    COUNTS_FORMAT,
+    LISTING_FORMAT,
     SPLITS,
     Document,
     hash_uniform,
-    letters,
     read_documents,
+    text_fingerprint,
     write_documents,
 )
 from sentorder.corpora.settings import SplitSettings
@@ -78,8 +78,8 @@ def split_corpus(
         write_documents(out / f"{split}.parquet", documents)
         counts[split]["documents"] = len(documents)
         counts[split]["sentences"] = sum(len(document.sentences) for document in documents)
-    COUNTS.write_json(out / "counts.json", {"splits": counts})
-    LISTING.write_json(out / "listing.json", listing)
+    COUNTS_FORMAT.write_json(out / "counts.json", {"splits": counts})
+    LISTING_FORMAT.write_json(out / "listing.json", listing)
 
 
 def read_splits(
@@ -201,4 +201,4 @@ def shuffle_and_cap(
 
 def document_fingerprint(document: Document) -> str:
     """Return a key that ignores case, spacing, punctuation and sentence boundaries."""
-    return letters("".join(document.sentences))
+    return text_fingerprint("".join(document.sentences))

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
-from sentorder.corpora.documents import COUNTS, SPLITS, hash_uniform
-from sentorder.corpora.records import Source, write_sources
+from sentorder.corpora.documents import COUNTS_FORMAT, SPLITS, hash_uniform
 from sentorder.corpora.settings import SectionSplitSettings
+from sentorder.corpora.sources import Source, write_sources
 from sentorder.support.errors import InputError
 
 # A title made only of these words, such as "Practice Problems", says nothing about its section.
@@ -131,4 +131,4 @@ def write_splits(
             )
         write_sources(out / f"{split}.parquet", sources)
         counts[split]["kept"] = len(sources)
-    COUNTS.write_json(out / "counts.json", {"splits": counts})
+    COUNTS_FORMAT.write_json(out / "counts.json", {"splits": counts})

@@ -12,7 +12,7 @@ from sentorder.decoding.compiled import available_cores, kernel
 from sentorder.decoding.order.solver import solve_compiled
 from sentorder.decoding.order.terms import TermArrays, as_terms
 from sentorder.decoding.result import Result
-from sentorder.decoding.stopping import NEVER_STOP, run_in_threads, stop_if_asked
+from sentorder.decoding.stopping import NEVER_STOP, raise_if_stopped, run_in_threads
 
 # Large enough that a thread spends its time in one compiled call, and not waiting for the GIL.
 MAX_CHUNK_SIZE = 128
@@ -44,7 +44,7 @@ def solve_chunk(
     stop: np.ndarray = NEVER_STOP,
 ) -> list[Result]:
     """Solve a list of (index, problem): the easy ones in one compiled call, the rest one by one."""
-    stop_if_asked()  # ends a chunk that was still queued when Ctrl-C arrived
+    raise_if_stopped()  # ends a chunk that was still queued when Ctrl-C arrived
     problems: list[TermArrays] = []
     results = []
     try:

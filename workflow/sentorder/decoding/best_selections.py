@@ -87,7 +87,7 @@ def best_path_in_part(
     next_weights = (graph.transition[prefix[-1]] if prefix else graph.first).copy()
     next_weights[excluded] = -np.inf
     available = np.flatnonzero(~np.isin(graph.classes, graph.classes[prefix]))
-    rest = graph._replace(first=next_weights).among(available)
+    rest = graph._replace(first=next_weights).subgraph(available)
     # `exact` reads only the deadline.
     options = Options(deadline, width=1, delta=0, seed=None, colors=None, runs=None, threads=None)
     try:

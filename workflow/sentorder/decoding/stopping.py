@@ -22,7 +22,7 @@ POLL_SECONDS = 0.2
 _worker = threading.local()  # in a worker thread, `_worker.stop` is its pool's stop flag
 
 
-def stop_if_asked() -> None:
+def raise_if_stopped() -> None:
     """Raise CancelledError if this is a worker thread whose stop flag is set."""
     stop = getattr(_worker, "stop", NEVER_STOP)
     if stop[0]:
@@ -32,9 +32,9 @@ def stop_if_asked() -> None:
 def seconds_left(deadline: float) -> float:
     """Return the seconds until the deadline, negative once it has passed.
 
-    Like `stop_if_asked`, it raises CancelledError in a worker thread whose stop flag is set.
+    Like `raise_if_stopped`, it raises CancelledError in a worker thread whose stop flag is set.
     """
-    stop_if_asked()
+    raise_if_stopped()
     return deadline - time.perf_counter()
 
 
@@ -60,7 +60,7 @@ def run_in_threads(
     return [future.result() for future in futures]
 
 
-def each_in_threads(
+def map_in_threads(
     function: Callable[..., Output], jobs: Iterable, threads: int
 ) -> Iterator[Output]:
     """Yield `function(job)` for each job in order, computed in a thread pool.

@@ -6,9 +6,14 @@ from typing import Any
 
 from sentorder.corpora.documents import Document, hash_uniform, read_documents
 from sentorder.evaluation.predictions import MENDING
-from sentorder.mending.corruption import far_moves, first_words, move_one_sentence, words_in
-from sentorder.mending.file_constraints import fixed_ends
-from sentorder.mending.fitting import for_each
+from sentorder.mending.corruption import (
+    count_words,
+    far_moves,
+    limit_by_word_count,
+    move_one_sentence,
+)
+from sentorder.mending.file_constraints import end_constraints
+from sentorder.mending.fitting import map_with_progress
 from sentorder.mending.moves import Checked
 from sentorder.mending.settings import MendSettings
 from sentorder.orderer.orderer import Orderer
@@ -26,12 +31,14 @@ def measure_mending(
     documents = read_documents(split)
 
     def run_check(document: Document) -> Checked:
-        return orderer.checked(list(document.sentences), fixed_ends(document), document.context)
+        return orderer.checked(
+            list(document.sentences), end_constraints(document), document.context
+        )
 
     def clean_trial(document: Document) -> dict[str, Any]:
         """Record the top suggestion for a clean document. Any suggestion is a false alarm."""
         suggestions = run_check(document).moves
-        trial: dict[str, Any] = {"id": document.id, "words": words_in(document)}
+        trial: dict[str, Any] = {"id": document.id, "words": count_words(document)}
         if suggestions:
             trial["stated"] = suggestions[0].probability
             trial["remark"] = str(suggestions[0])
@@ -67,12 +74,12 @@ def measure_mending(
             "stranger_refused": foreign_insertion.belongs is False,
         }
 
-    clean_sample = first_words(documents, settings.max_words)
+    clean_sample = limit_by_word_count(documents, settings.max_words)
     corruptible_sample = list(filter(far_moves, documents))[: settings.max_documents]
     insert_sample = corruptible_sample[: math.ceil(len(corruptible_sample) / 2)]
     trials = {
-        "sound": for_each(orderer, clean_trial, clean_sample),
-        "spoilt": for_each(orderer, corrupted_trial, corruptible_sample),
-        "inserts": for_each(orderer, insert_trial, insert_sample),
+        "sound": map_with_progress(orderer, clean_trial, clean_sample),
+        "spoilt": map_with_progress(orderer, corrupted_trial, corruptible_sample),
+        "inserts": map_with_progress(orderer, insert_trial, insert_sample),
     }
     MENDING.write_json(out / "mending.json", trials)

@@ -49,7 +49,7 @@ def evaluate(
     fractions = [metric_fractions(order) for order in position_lists if len(order) > 1]
     if not fractions:
         raise ValueError("there is no document of two or more sentences to evaluate")
-    values = dict(zip(METRICS, pooled(np.array(fractions)).tolist(), strict=True))
+    values = dict(zip(METRICS, pool_fractions(np.array(fractions)).tolist(), strict=True))
     return values | {"documents": len(fractions), "skipped": len(position_lists) - len(fractions)}
 
 
@@ -89,7 +89,7 @@ def metric_fractions(order: Sequence[int]) -> np.ndarray:
     return np.array([fractions[metric] for metric in METRICS], float).T
 
 
-def pooled(fractions: np.ndarray) -> np.ndarray:
+def pool_fractions(fractions: np.ndarray) -> np.ndarray:
     """Return the value of each metric, from fractions of the shape (documents, 2, metrics)."""
     numerators, denominators = fractions.sum(axis=0)
     return numerators / denominators

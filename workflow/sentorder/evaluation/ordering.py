@@ -25,14 +25,14 @@ from sentorder.evaluation.settings import DecodeSettings
 from sentorder.scoring.scores import SCORES, DocumentScores, read_scores
 from sentorder.support.errors import InputError
 from sentorder.support.parts import rows_of_part, write_in_shards
-from sentorder.support.progress import progress
+from sentorder.support.progress import progress_bar
 
 DOCUMENTS_PER_SHARD = 64
 
 Decoders = Mapping[str, Callable[[Problem], Result]]
 
 
-def built_in(names: Sequence[str]) -> Decoders:
+def load_decoders(names: Sequence[str]) -> Decoders:
     """Import the built-in decoders with these names, and return them by name."""
     return {name: resolve_name(PAIRWISE[name]) for name in names}
 
@@ -57,15 +57,15 @@ def decode_scores(
             yield batch
 
     def decode_batch(batch: list[DocumentScores]) -> pa.Table:
-        rows = [row for document in batch for row in predictions(document, settings, decoders)]
+        rows = [row for document in batch for row in prediction_rows(document, settings, decoders)]
         return pa.Table.from_pylist(rows, SCHEMA)
 
-    with progress("Decoding", len(row_range), "documents") as bar:
+    with progress_bar("Decoding", len(row_range), "documents") as bar:
         for decoded_count in write_in_shards(out / "predictions.parquet", batches(), decode_batch):
             bar.update(decoded_count)
 
 
-def predictions(
+def prediction_rows(
     document: DocumentScores,
     settings: DecodeSettings,
     decoders: Decoders | None = None,
@@ -76,7 +76,7 @@ def predictions(
     """
     problem, document_columns, rng = build_problem(document, settings)
     if decoders is None:
-        decoders = built_in(settings.built_in)
+        decoders = load_decoders(settings.built_in)
     if not problem.terms:
         # With precedence scores alone, `joint` would only repeat `lop`.
         decoders = {name: decoder for name, decoder in decoders.items() if name != "joint"}

@@ -36,7 +36,7 @@ class OwnDecoder:
         if not self.file.is_file():
             raise InputError(f"params.yaml: {self.file} does not exist. Correct `decode.own`.")
 
-    def sources(self) -> list[Path]:
+    def source_files(self) -> list[Path]:
         """Return the decoder's file, and the files of the local modules that it may depend on.
 
         A module counts if its name appears as a word in one of these files, so it does not matter
@@ -55,7 +55,7 @@ class OwnDecoder:
                     files.append(other_file)
         return sorted(files)
 
-    def try_out(self) -> None:
+    def run_trial(self) -> None:
         """Run the decoder on a tiny problem, so that a fault is reported before any job starts."""
         terms = {"adjacency": TRIAL_MATRIX, "first": TRIAL_MATRIX[0], "last": TRIAL_MATRIX[1]}
         problem = Problem(TRIAL_MATRIX, np.triu(TRIAL_MATRIX) > 0, 10, 10.0, terms=terms)
@@ -103,7 +103,7 @@ class OwnDecoder:
             )
         if isinstance(output, Result):
             return replace(output, order=order)
-        return problem.unproved(order)
+        return problem.heuristic_result(order)
 
     @contextmanager
     def reporting_errors(self, what_happened: str) -> Iterator[None]:

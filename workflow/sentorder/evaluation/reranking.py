@@ -13,12 +13,12 @@ from sentorder.decoding.pairwise.joint import joint_terms
 from sentorder.evaluation.ordering import build_problem, numberings
 from sentorder.evaluation.predictions import SCHEMA
 from sentorder.evaluation.settings import DecodeSettings
-from sentorder.reranking.judge import stored_reranking
-from sentorder.reranking.language.loading import load_language_model
+from sentorder.reranking.judge import read_config_and_judge
+from sentorder.reranking.language import load_language_model
 from sentorder.reranking.reranker import FeatureCache, Reranker
 from sentorder.reranking.settings import RerankerConfig, RerankSettings
 from sentorder.scoring.scores import DocumentScores, read_scores
-from sentorder.support.progress import tracked
+from sentorder.support.progress import track_progress
 
 
 def rerank_scores(
@@ -37,7 +37,7 @@ def rerank_scores(
     overrides = rerank_settings.model_dump(include={"language_model", "max_tokens"})
     language_model = load_language_model(rerank_settings.language_model, rerank_settings.precision)
     if model_folder:
-        config, judge = stored_reranking(model_folder, overrides)
+        config, judge = read_config_and_judge(model_folder, overrides)
     else:
         config = RerankerConfig(**overrides)
         judge = None
@@ -52,7 +52,7 @@ def rerank_scores(
 
     results = reranker.map(rerank_document, read_scores(scores_file))
     rows = []
-    for document_rows in tracked(results, "Reranking", len(sentences_by_id), "documents"):
+    for document_rows in track_progress(results, "Reranking", len(sentences_by_id), "documents"):
         rows += document_rows
     pq.write_table(pa.Table.from_pylist(rows, SCHEMA), out / "predictions.parquet")
 
@@ -72,9 +72,9 @@ def reranked_rows(
         permuted = problem.renumbered(permutation)
         permuted_units = [units[i] for i in permutation]
         scorer_terms = joint_terms(permuted.p, permuted.precedence_weight, **permuted.terms)
-        terms = reranker.linked(permuted_units, scorer_terms, feature_cache)
+        terms = reranker.add_link_scores(permuted_units, scorer_terms, feature_cache)
         shortlist = reranker.shortlist(permuted_units, terms, settings.time_limit, feature_cache)
-        result = shortlist.choice(reranker.settings)
+        result = shortlist.choose_order(reranker.settings)
         if problem.terms and top_probability is None:
             confidence = shortlist.confidence(terms, reranker.settings)
             top_probability = confidence.probabilities[0] if confidence else None

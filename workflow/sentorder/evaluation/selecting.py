@@ -15,10 +15,10 @@ from sentorder.decoding.result import Result
 from sentorder.decoding.select import select
 from sentorder.decoding.selection.color_coding import TableTooLargeError
 from sentorder.decoding.selection.graph import as_graph, score_of
-from sentorder.evaluation.paths import PATHS_SCHEMA, SWEEPS
+from sentorder.evaluation.selection_formats import PATHS_SCHEMA, SWEEPS
 from sentorder.evaluation.settings import SelectSettings
 from sentorder.generation.graphs import Case, TextGraph, read_cases
-from sentorder.support.progress import tracked
+from sentorder.support.progress import track_progress
 
 TIE_TOLERANCE = 1e-9
 MAX_BEAM_WIDTH = 1 << 17
@@ -33,7 +33,7 @@ def decode_graphs(out: Path, graphs_file: Path, settings: SelectSettings) -> Non
     cases = list(read_cases(graphs_file))
     warm_up(settings)
     rows: list[dict[str, Any]] = []
-    for index, case in enumerate(tracked(cases, "Decoding", len(cases), "graphs")):
+    for index, case in enumerate(track_progress(cases, "Decoding", len(cases), "graphs")):
         rows += [{"id": case.id} | row for row in decode_case(case, settings, index)]
     pq.write_table(pa.Table.from_pylist(rows, PATHS_SCHEMA), out / "paths.parquet")
 
@@ -137,7 +137,7 @@ def select_then_order(selection: Any, transition: Any, k: int, **other_weights: 
     ranking = np.argsort(-graph.selection, kind="stable")
     _, best_rank_per_class = np.unique(graph.classes[ranking], return_index=True)
     units = ranking[np.sort(best_rank_per_class)[:k]]
-    subgraph = graph.among(units)
+    subgraph = graph.subgraph(units)
     order = best_order(None, subgraph.transition, subgraph.first, subgraph.last).order
     path = units[order]
     return Result(path.tolist(), score_of(path, graph), optimal=False)

@@ -8,10 +8,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentorder.evaluation.paths import (
+from sentorder.evaluation.selection_formats import (
     OUTCOMES_SCHEMA,
     PATHS,
-    QUOTED,
+    QUOTED_TEXTS,
     WRITTEN_TEXTS,
 )
 from sentorder.generation.graphs import read_cases
@@ -45,7 +45,7 @@ def measure_selections(
         row["vertices"] = len(case.graph.units)
         texts_by_case[case.id] |= {"reference": case.references[0], row["decoder"]: row["text"]}
     pq.write_table(pa.Table.from_pylist(rows, OUTCOMES_SCHEMA), out / "outcomes.parquet")
-    QUOTED.write_json(out / "texts.json", {"texts": texts_by_case})
+    QUOTED_TEXTS.write_json(out / "texts.json", {"texts": texts_by_case})
 
     restored_files = graphs_file.parent.glob("restored.json")  # only summaries have one
     for file in (counts_file, paths_file.with_name("sweeps.json"), *restored_files):

@@ -9,11 +9,11 @@ import math
 import numpy as np
 from scipy.stats import bootstrap
 
-SIGNIFICANCE = 0.05
+SIGNIFICANCE_LEVEL = 0.05
 MAX_BATCH_CELLS = 4_000_000  # resamples times documents in one batch, which bounds the memory
 
 
-def interval(fractions: np.ndarray, resamples: int, seed: int) -> np.ndarray:
+def bootstrap_interval(fractions: np.ndarray, resamples: int, seed: int) -> np.ndarray:
     """Return the two ends of each metric's 95% percentile interval, with the shape (2, metrics)."""
     count = len(fractions)
     if count == 1:
@@ -36,7 +36,7 @@ def interval(fractions: np.ndarray, resamples: int, seed: int) -> np.ndarray:
     return np.array(result.confidence_interval)
 
 
-def difference(system: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+def paired_differences(system: np.ndarray, baseline: np.ndarray) -> np.ndarray:
     """Return the fractions of `system` minus `baseline`, which must be on the same documents."""
     return np.stack([system[:, 0] - baseline[:, 0], system[:, 1]], axis=1)
 
@@ -74,7 +74,7 @@ def paired_test(
 
     extreme_count = ((lows <= null_value) & (null_value <= highs)).sum(axis=0)
     p_values = (extreme_count + 1) / (resamples + 1)
-    rank = math.ceil(SIGNIFICANCE * (resamples + 1)) - 1
+    rank = math.ceil(SIGNIFICANCE_LEVEL * (resamples + 1)) - 1
     low = np.sort(lows, axis=0)[rank - 1]
     high = np.sort(highs, axis=0)[-rank]
     return low, high, p_values

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from sentorder.corpora.records import Source, read_sources
-from sentorder.decoding.stopping import each_in_threads
-from sentorder.evaluation.paths import WRITTEN_TEXTS
+from sentorder.corpora.sources import Source, read_sources
+from sentorder.decoding.stopping import map_in_threads
+from sentorder.evaluation.selection_formats import WRITTEN_TEXTS
 from sentorder.generation.summaries.model import SummaryModel
 from sentorder.generation.summaries.writing import write_summary
 from sentorder.generation.titles.phrase_model import PhraseModel
 from sentorder.generation.words import content_words
 from sentorder.orderer.orderer import Orderer
-from sentorder.reranking.language.loading import load_language_model
+from sentorder.reranking.language import load_language_model
 from sentorder.reranking.settings import RerankSettings
-from sentorder.support.progress import tracked
+from sentorder.support.progress import track_progress
 from sentorder.text.sentences import split_sentences
 
 
@@ -41,7 +41,7 @@ def write_titles(
             "reranked_default_length": model.best_title(text, None, language_model).text,
         }
 
-    save_texts(out, sources, each_in_threads(titles_by_method, sources, language_model.threads))
+    save_texts(out, sources, map_in_threads(titles_by_method, sources, language_model.threads))
 
 
 def write_summaries(
@@ -70,6 +70,6 @@ def write_summaries(
 
 def save_texts(out: Path, sources: list[Source], outputs: Iterable[dict[str, Any]]) -> None:
     """Collect each source's texts, with a progress bar, and write them by id to `written.json`."""
-    outputs = tracked(outputs, "Writing", len(sources), "texts")
+    outputs = track_progress(outputs, "Writing", len(sources), "texts")
     texts = {source.id: output for source, output in zip(sources, outputs, strict=True)}
     WRITTEN_TEXTS.write_json(out / "written.json", {"texts": texts})

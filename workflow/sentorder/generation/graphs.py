@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from sentorder.support.storage import FileFormat
 
 GRAPHS = FileFormat("graphs", 1)
-RESTORED = FileFormat("restored orders", 1)
+RESTORED_ORDERS = FileFormat("restored orders", 1)
 SCHEMA = GRAPHS.schema(
     {
         "id": pa.string(),

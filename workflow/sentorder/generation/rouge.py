@@ -7,7 +7,7 @@ from statistics import fmean
 from rouge_score import rouge_scorer, tokenizers
 
 # Our column name for each metric, and its name in `rouge_score`.
-KINDS = {"rouge_1": "rouge1", "rouge_2": "rouge2", "rouge_l": "rougeL"}
+ROUGE_TYPES = {"rouge_1": "rouge1", "rouge_2": "rouge2", "rouge_l": "rougeL"}
 
 
 class CachedTokenizer(tokenizers.Tokenizer):
@@ -22,7 +22,7 @@ class CachedTokenizer(tokenizers.Tokenizer):
         return [token for word in text.split() for token in self.tokenize_word(word)]
 
 
-ROUGE_SCORER = rouge_scorer.RougeScorer(list(KINDS.values()), tokenizer=CachedTokenizer())
+ROUGE_SCORER = rouge_scorer.RougeScorer(list(ROUGE_TYPES.values()), tokenizer=CachedTokenizer())
 
 
 def rouge(text: str, references: Sequence[str]) -> dict[str, float]:
@@ -30,5 +30,5 @@ def rouge(text: str, references: Sequence[str]) -> dict[str, float]:
     scores = [ROUGE_SCORER.score(reference, text) for reference in references]
     return {
         name: fmean(score[rouge_type].fmeasure for score in scores)
-        for name, rouge_type in KINDS.items()
+        for name, rouge_type in ROUGE_TYPES.items()
     }

@@ -9,10 +9,10 @@ from sentorder.support.schema import SettingsModel
 FITTED_FOLDER = Path(__file__).parent / "fitted"
 ARTICLES_MODEL = FITTED_FOLDER / "headlines"  # the phrase model that titles a whole text
 SECTIONS_MODEL = FITTED_FOLDER / "cp_algorithms"  # the phrase model that titles Markdown sections
-REVIEWS = FITTED_FOLDER / "amazon"  # the summary model
+REVIEWS_MODEL = FITTED_FOLDER / "amazon"  # the summary model
 
 
-class SummaryGraphs(SettingsModel):
+class SummaryGraphSettings(SettingsModel):
     """The length of a summary, and how its graph of candidate sentences is built."""
 
     length: PositiveInt = 4  # in sentences

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from sentorder.text.indices import with_plain_indices
+from sentorder.text.indices import normalize_indices
 
 ANSWER_COLUMNS = (
     "orig_sents",
@@ -89,7 +89,7 @@ def parse_indices(value: Any) -> list[int] | None:
     text = SPECIAL_TOKEN_PATTERN.sub("", str(value)).strip()
     if len(text) > MAX_ORDER_CHARACTERS:
         return None
-    text = QUESTION_PREFIX_PATTERN.sub("", with_plain_indices(text))
+    text = QUESTION_PREFIX_PATTERN.sub("", normalize_indices(text))
     if LETTER_ORDER_PATTERN.fullmatch(text):
         return parse_letters(text)
     if not NUMBER_ORDER_PATTERN.fullmatch(text) or NEGATIVE_NUMBER_PATTERN.search(text):
@@ -118,7 +118,7 @@ def find_order(value: Any) -> list[int] | None:
     text = str(value)
     if len(text) > MAX_ORDER_CHARACTERS:
         return None
-    text = QUESTION_PREFIX_PATTERN.sub("", with_plain_indices(text))
+    text = QUESTION_PREFIX_PATTERN.sub("", normalize_indices(text))
     text = ASIDE_PATTERN.sub(" ", text)
     orders = set()
     for run in ORDER_IN_PROSE_PATTERN.findall(text):

@@ -15,8 +15,8 @@ from sentorder.inputs.multiple_choice import (
     find_option_lines,
     resolve_choice,
 )
-from sentorder.text.endings import is_finished
-from sentorder.text.labels import is_label, label_value, labels_of
+from sentorder.text.endings import has_sentence_ending
+from sentorder.text.labels import find_labels, is_label, label_value
 
 INSTRUCTION_PATTERN = re.compile(
     r"""(?i)
@@ -143,14 +143,14 @@ def is_incidental_list(parts: BlockParts, layout: Layout) -> bool:
         # Two lines may start with initials, such as "A. Smith" and "B. Jones".
         may_be_initials = len(parts.unit_starts) == 2 and parts.body[0].text[1:2] == "."
         return may_be_initials and len(parts.body) > 2
-    sentences_above = sum(is_finished(line.text) for line in parts.above)
+    sentences_above = sum(has_sentence_ending(line.text) for line in parts.above)
     if len(parts.above) > MAX_INTRO_LINES or sentences_above > 1:
         return True
     *other_units, last_unit = parts.units
     max_lines = max(map(len, other_units))
     # One more line may belong to the last unit, if other units span lines too, or if its first
     # line ends in mid-sentence. Any further lines are the rest of the document.
-    if max_lines > 1 or not is_finished(last_unit[0].text):
+    if max_lines > 1 or not has_sentence_ending(last_unit[0].text):
         max_lines += 1
     return len(last_unit) > max_lines
 
@@ -163,7 +163,7 @@ def is_instruction(lines: list[Line]) -> bool:
 def find_unit_starts(lines: list[Line]) -> list[int]:
     """Return the indices of the lines that start labeled units, or [] if there are under two."""
     texts = pad_lone_labels(lines)
-    starts = [index for index, label in enumerate(labels_of(texts)) if label]
+    starts = [index for index, label in enumerate(find_labels(texts)) if label]
     # Among numbers or letters, a bullet marks a point within a unit.
     starts_without_bullets = [index for index in starts if label_value(texts[index])]
     if len(starts_without_bullets) > 1:
@@ -178,7 +178,7 @@ def pad_lone_labels(lines: list[Line]) -> list[str]:
 
 def is_footer_line(line: Line, previous_line: Line) -> bool:
     """Return whether a line under the last unit is a question or a footnote, not part of it."""
-    if not is_finished(previous_line.text):
+    if not has_sentence_ending(previous_line.text):
         return False
     return is_instruction([line]) or bool(FOOTNOTE_PATTERN.match(line.text))
 

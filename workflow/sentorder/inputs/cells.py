@@ -8,9 +8,9 @@ from contextlib import suppress
 from typing import Any
 
 from sentorder.support.errors import InputError
-from sentorder.support.limits import check_length
-from sentorder.text.endings import is_finished
-from sentorder.text.prose import sentences_of, stripped
+from sentorder.support.limits import check_text_length
+from sentorder.text.endings import has_sentence_ending
+from sentorder.text.prose import split_prose, strip_and_drop_empty
 
 # What separates steps in exports such as wikiHow's: a comma or semicolon just before or after a
 # line break ("Mix.,\nBake."), or one that is left over after the last sentence ("Bake.,").
@@ -23,7 +23,7 @@ SURROGATE_PATTERN = re.compile("[\ud800-\udfff]")
 
 def cell_sentences(cell: Any, column: str, place: str, language: str = "en") -> list[str]:
     """Return the non-empty sentences of a cell."""
-    return stripped(cell_units(cell, column, place, language))
+    return strip_and_drop_empty(cell_units(cell, column, place, language))
 
 
 def cell_units(cell: Any, column: str, place: str, language: str = "en") -> list[str]:
@@ -34,22 +34,22 @@ def cell_units(cell: Any, column: str, place: str, language: str = "en") -> list
     """
     if not isinstance(cell, str):
         return require_strings([] if cell is None else cell, place)
-    check_length(len(cell), place)
+    check_text_length(len(cell), place)
     if LIST_LITERAL_PATTERN.fullmatch(cell.strip()):
         return require_strings(parse_list_literal(cell.strip(), place), place)
     if steps := split_steps(cell):
-        return checked(steps, place)
+        return require_sentence_list(steps, place)
     if column == "sentences" and "\n" in cell.strip():
-        return checked(cell.split("\n"), place)
+        return require_sentence_list(cell.split("\n"), place)
     (prose,) = require_strings([cell], place)
-    return sentences_of(prose, language, place)
+    return split_prose(prose, language, place)
 
 
 def split_steps(cell: str) -> list[str] | None:
     """Split steps that are joined by a comma and a line break, or return None for other text."""
-    steps = stripped(STEP_SEPARATOR_PATTERN.split(cell))
+    steps = strip_and_drop_empty(STEP_SEPARATOR_PATTERN.split(cell))
     # Wrapped prose can also break after a comma, but it then continues in mid-sentence.
-    splits_after_sentence = any(map(is_finished, steps[:-1]))
+    splits_after_sentence = any(map(has_sentence_ending, steps[:-1]))
     are_whole_lines = all("\n" not in step and not step[0].islower() for step in steps)
     return steps if len(steps) > 1 and (splits_after_sentence or are_whole_lines) else None
 
@@ -67,9 +67,9 @@ def parse_list_literal(cell: str, place: str) -> Any:
     raise InputError(f"{place}: the list of sentences is not in JSON or Python syntax. Use JSON.")
 
 
-def checked(value: Any, place: str) -> list[str]:
+def require_sentence_list(value: Any, place: str) -> list[str]:
     """Check that a value is a list of strings, and return the non-empty ones, stripped."""
-    return stripped(require_strings(value, place))
+    return strip_and_drop_empty(require_strings(value, place))
 
 
 def require_strings(value: Any, place: str) -> list[str]:

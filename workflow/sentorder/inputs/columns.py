@@ -38,7 +38,7 @@ def normalize_id(cell: Any) -> str:
     return "" if cell is None else unicodedata.normalize("NFC", str(cell).strip())
 
 
-def id_of(row: dict[str, Any], text_column: str | None = None) -> str:
+def read_document_id(row: dict[str, Any], text_column: str | None = None) -> str:
     """Return the id in the first of `ID_COLUMNS` that the row has, or an empty string.
 
     `text_column` is skipped, since a column named `document` may hold the text itself.
@@ -54,11 +54,11 @@ def read_document_ids(rows: Sequence[dict[str, Any]], text_column: str | None = 
 
     Without one of `ID_COLUMNS`, use a column such as `paper_id` if its values are unique.
     """
-    if rows and not id_of(rows[0], text_column):
+    if rows and not read_document_id(rows[0], text_column):
         for name in filter(OTHER_ID_PATTERN.fullmatch, rows[0]):
             if ids := unique_ids(rows, name):
                 return ids
-    return [id_of(row, text_column) for row in rows]
+    return [read_document_id(row, text_column) for row in rows]
 
 
 def unique_ids(rows: Sequence[dict[str, Any]], column: str) -> list[str] | None:

@@ -13,8 +13,8 @@ from sentorder.inputs.file import UserFile
 from sentorder.inputs.headerless import count_title_rows, name_cells, sentence_like_cells
 from sentorder.support.errors import InputError
 from sentorder.support.limits import MAX_LINE_BYTES
-from sentorder.text.endings import is_finished
-from sentorder.text.prose import stripped
+from sentorder.text.endings import has_sentence_ending
+from sentorder.text.prose import strip_and_drop_empty
 
 MAX_LINES_ABOVE_HEADER = 20
 MAX_HEADER_CHARACTERS = 100_000
@@ -43,6 +43,8 @@ def read_csv_rows(file: UserFile, is_expected_column: Callable[[str], bool]) -> 
     non-empty line is the header.
     """
     sample = [line[:MAX_HEADER_CHARACTERS] for line in islice(iter_lines(file), 1000)]
+    if not sample:
+        return iter(())
     header_index, separator = find_header(sample, is_expected_column)
     if not any(map(is_expected_column, parse_column_names(sample[header_index], separator))):
         headerless_separator = find_headerless_separator(sample)
@@ -56,7 +58,7 @@ def read_headerless_rows(file: UserFile, separator: str) -> list[Row]:
     """Return the rows of a table with no header, below any title, with their cells named."""
     parse = partial(parse_without_header, file, separator)
     rows = parse_with_either_quoting(parse, separator, suspect_characters="\t\n")
-    cells_by_row = [stripped(row.value.values()) for row in rows]
+    cells_by_row = [strip_and_drop_empty(row.value.values()) for row in rows]
     title_count = count_title_rows(cells_by_row)
     rows = rows[title_count:]
     named_cells = name_cells(cells_by_row[title_count:], [row.place for row in rows], file)
@@ -156,7 +158,10 @@ def parse_without_header(file: UserFile, separator: str, quoting: Any) -> list[R
 def find_headerless_separator(lines: list[str]) -> str | None:
     """Return the separator that splits the lines into sentences with no header, or None."""
     for separator in ("\t", ",", ";", "|"):
-        rows = (stripped(split_cells(line, separator)) for line in lines[:MAX_LINES_ABOVE_HEADER])
+        rows = (
+            strip_and_drop_empty(split_cells(line, separator))
+            for line in lines[:MAX_LINES_ABOVE_HEADER]
+        )
         wide_rows = [cells for cells in rows if len(cells) > 1]
         document_count = sum(
             are_sentences(sentence_like_cells(cells), separator) for cells in wide_rows
@@ -164,7 +169,7 @@ def find_headerless_separator(lines: list[str]) -> str | None:
         if 2 * document_count <= len(wide_rows):
             continue
         # A first row of only short names is a header, even if none of the names is expected.
-        if any(is_finished(cell) or len(cell.split()) > 2 for cell in wide_rows[0]):
+        if any(has_sentence_ending(cell) or len(cell.split()) > 2 for cell in wide_rows[0]):
             return separator
     return None
 
@@ -176,7 +181,7 @@ def are_sentences(cells: list[str], separator: str) -> bool:
     average of three words per cell is enough.
     """
     are_long_tsv_cells = separator == "\t" and len(" ".join(cells).split()) >= 3 * len(cells)
-    return len(cells) > 1 and (are_long_tsv_cells or all(map(is_finished, cells)))
+    return len(cells) > 1 and (are_long_tsv_cells or all(map(has_sentence_ending, cells)))
 
 
 def find_header(lines: list[str], is_expected_column: Callable[[str], bool]) -> tuple[int, str]:

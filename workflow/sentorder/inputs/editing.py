@@ -10,15 +10,15 @@ from typing import NamedTuple
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.markdown.page import Page
 from sentorder.inputs.passages import FileContents, Passage
-from sentorder.text.endings import is_finished
-from sentorder.text.labels import labels_of
-from sentorder.text.markers import ANY_MARKER
+from sentorder.text.endings import has_sentence_ending
+from sentorder.text.labels import find_labels
+from sentorder.text.markers import MARKER_PATTERN
 
 # (start, end, replacement): put the replacement in place of text[start:end].
 Edit = tuple[int, int, str]
 # What explicitly ends a unit, after any spaces: a line break, a marker such as <eos>, or the end
 # of the text.
-UNIT_BOUNDARY_PATTERN = re.compile(rf"(?i)[^\S\r\n]*(\r|\n|{ANY_MARKER.pattern}|\Z)")
+UNIT_BOUNDARY_PATTERN = re.compile(rf"(?i)[^\S\r\n]*(\r|\n|{MARKER_PATTERN.pattern}|\Z)")
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ class Change(NamedTuple):
     edits: list[Edit]
 
 
-def reordered(contents: FileContents, orders: Sequence[Sequence[int]]) -> str:
+def reorder_text(contents: FileContents, orders: Sequence[Sequence[int]]) -> str:
     """Return the file's text with each passage put in its order.
 
     `orders[p][i]` is the index of the unit that goes to position i of passage p. A passage is left
@@ -56,7 +56,7 @@ def reordered(contents: FileContents, orders: Sequence[Sequence[int]]) -> str:
         refused_passages += [change.passage for change in unsafe_changes]
     for passage in refused_passages:
         log.warning("Warning: %s: left as it is, since its markup would break.", passage.place)
-    return changed(text, changes)
+    return apply_changes(text, changes)
 
 
 def partition_by_markup_safety(
@@ -73,7 +73,7 @@ def partition_by_markup_safety(
     original_signature = page.markup_signature(page.text)
 
     def is_safe(subset: list[Change]) -> bool:
-        return page.markup_signature(changed(page.text, subset)) == original_signature
+        return page.markup_signature(apply_changes(page.text, subset)) == original_signature
 
     if is_safe(changes):
         return changes, []
@@ -127,10 +127,10 @@ def keeps_unit_boundaries(text: str, passage: Passage, order: Sequence[int]) -> 
     """
     ends_at_boundary = [bool(UNIT_BOUNDARY_PATTERN.match(text, span.end)) for span in passage.spans]
     starts_at_boundary = [True, *ends_at_boundary[:-1]]
-    labels = labels_of(passage.sentences)
+    labels = find_labels(passage.sentences)
     for position, unit in enumerate(order):
         loses_boundary = ends_at_boundary[unit] and not ends_at_boundary[position]
-        if loses_boundary and not is_finished(passage.sentences[unit]):
+        if loses_boundary and not has_sentence_ending(passage.sentences[unit]):
             return False
         if labels[unit] and not starts_at_boundary[position] and not all(labels):
             return False
@@ -155,7 +155,7 @@ def reordering_edits(text: str, passage: Passage, order: Sequence[int]) -> Itera
         yield target.start, target.end, unit_text
 
 
-def changed(text: str, changes: list[Change]) -> str:
+def apply_changes(text: str, changes: list[Change]) -> str:
     """Return the text with the edits of all the changes applied."""
     return apply_edits(text, (edit for change in changes for edit in change.edits))
 
@@ -170,10 +170,10 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     return "".join([*pieces, text[copied_until:]])
 
 
-def difference(file: UserFile, text: str) -> bytes:
+def make_unified_diff(file: UserFile, text: str) -> bytes:
     """Return a unified diff from the file to `text`, in the file's encoding if possible."""
     old_content = file.content
-    new_content = file.encoded(text)
+    new_content = file.encode_text(text)
     if b"\0" in old_content:  # a patch cannot be in UTF-16, so use UTF-8
         old_content = file.decoded.text.encode()
         new_content = text.encode()

@@ -23,8 +23,8 @@ from sentorder.inputs.multiple_choice import (
     is_option_line,
 )
 from sentorder.support.limits import MAX_SENTENCES
-from sentorder.text.endings import is_finished
-from sentorder.text.labels import LONGEST_LABEL, counts_up, label_value
+from sentorder.text.endings import has_sentence_ending
+from sentorder.text.labels import MAX_LABEL_CHARACTERS, is_label_sequence, label_value
 
 # In a file of exercises, at least this share of the text is in numbered or lettered units, and at
 # most this many unlabeled blocks come before each list.
@@ -88,7 +88,7 @@ def group_labeled_blocks(blocks: list[list[Line]], layout: Layout) -> Iterator[l
             if not label or starts_new_list:
                 break
             labels.append(label)
-        size = len(labels) if len(labels) > 1 and counts_up(labels) else 1
+        size = len(labels) if len(labels) > 1 and is_label_sequence(labels) else 1
         yield blocks[start : start + size]
         start += size
 
@@ -99,7 +99,7 @@ def single_unit_label(block: list[Line], layout: Layout, may_have_intro: bool) -
     With `may_have_intro`, the label need not be on the block's first line.
     """
     # This quick test rules out most blocks. The dummy word lets a lone label be recognized.
-    if not any(label_value(f"{line.text[:LONGEST_LABEL]} x") for line in block):
+    if not any(label_value(f"{line.text[:MAX_LABEL_CHARACTERS]} x") for line in block):
         return ""
     lines, _ = split_off_answer(block[: find_option_lines(block).start])
     texts = pad_lone_labels(lines)
@@ -139,4 +139,4 @@ def is_exercise_file(blocks: list[BlockParts]) -> bool:
 def is_sentence_per_line(lines: list[Line]) -> bool:
     """Return whether the lines are a document of three or more sentences, one per line."""
     texts = [line.text for line in lines]
-    return len(texts) > 2 and all(map(is_finished, texts)) and not is_hard_wrapped([texts])
+    return len(texts) > 2 and all(map(has_sentence_ending, texts)) and not is_hard_wrapped([texts])

@@ -20,7 +20,7 @@ from sentorder.inputs.kinds import (
 )
 from sentorder.inputs.layouts import Layout
 from sentorder.support.errors import InputError, require_text
-from sentorder.support.limits import MAX_LINE_BYTES, check_length
+from sentorder.support.limits import MAX_LINE_BYTES, check_text_length
 from sentorder.support.schema import SettingsModel
 from sentorder.text.sentences import Language
 
@@ -46,17 +46,17 @@ class UserFile:
     """An input file, which is read and decoded once, on first use."""
 
     path: Path  # "-" is standard input
-    reading: ReadOptions = ReadOptions()  # noqa: RUF009 (it is frozen)
+    read_options: ReadOptions = ReadOptions()  # noqa: RUF009 (it is frozen)
     # Set by commands that move the file's units. There, a block of lines may well be one document,
     # whereas in a corpus it is more likely to be a document per line.
-    is_worked_on: bool = False
+    units_will_move: bool = False
 
     @classmethod
-    def holding(cls, text: str, name: str, reading: ReadOptions | None = None) -> "UserFile":
+    def from_text(cls, text: str, name: str, read_options: ReadOptions | None = None) -> "UserFile":
         """Return an in-memory file with this text. `name` is its path, and is never opened."""
         require_text(text, name)
-        check_length(len(text), name)
-        file = cls(Path(name), reading or ReadOptions())
+        check_text_length(len(text), name)
+        file = cls(Path(name), read_options or ReadOptions())
         vars(file)["content"] = text.encode(errors="replace")  # fills the cached property
         return file
 
@@ -70,19 +70,19 @@ class UserFile:
     @property
     def declared_kind(self) -> FileKind | None:
         """The kind that `--format` or else the suffix gives, without reading the file."""
-        return self.reading.kind or KIND_BY_SUFFIX.get(self.suffix)
+        return self.read_options.kind or KIND_BY_SUFFIX.get(self.suffix)
 
     @cached_property
     def kind(self) -> FileKind:
         """The kind of file, according to `--format`, else the suffix, else the content."""
         if declared_kind := self.declared_kind:
             return declared_kind
-        if self.reading.layout:
+        if self.read_options.layout:
             return "text"
         if self.content.startswith(b"PAR1"):
             return "parquet"
         refuse_source_format(self.suffix, self.text, self)
-        return guess_kind(self.text, self.reading.language)
+        return guess_kind(self.text, self.read_options.language)
 
     @property
     def is_table(self) -> bool:
@@ -103,13 +103,13 @@ class UserFile:
     def content(self) -> bytes:
         """The file's bytes."""
         with self.open_bytes() as stream:
-            is_binary = self.reading.kind == "parquet" or self.suffix in (".parquet", ".npy")
+            is_binary = self.read_options.kind == "parquet" or self.suffix in (".parquet", ".npy")
             return stream.read() if is_binary else self.read_within_limit(stream)
 
     def read_within_limit(self, stream: BinaryIO) -> bytes:
         """Read a text stream in chunks, and refuse an oversized document before it fills memory."""
         has_rows = self.declared_kind in ("csv", "jsonl")
-        has_blocks = self.is_worked_on and not has_rows and self.reading.layout != "lines"
+        has_blocks = self.units_will_move and not has_rows and self.read_options.layout != "lines"
         if has_blocks:
             boundary_pattern = BLANK_LINE_PATTERN
         elif self.suffix == ".json":
@@ -138,7 +138,7 @@ class UserFile:
     @cached_property
     def decoded(self) -> DecodedText:
         """The text with its original line endings, and its encoding."""
-        decoded = decode_bytes(self.content, self, self.reading.encoding)
+        decoded = decode_bytes(self.content, self, self.read_options.encoding)
         if "\0" in decoded.text:
             raise InputError(
                 f"{self} holds NUL characters, so it is binary or UTF-16 with no byte-order mark. "
@@ -158,7 +158,7 @@ class UserFile:
         """Whether the file holds only whitespace. A Parquet file never counts as empty."""
         return self.kind != "parquet" and (not self.text or self.text.isspace())
 
-    def encoded(self, text: str) -> bytes:
+    def encode_text(self, text: str) -> bytes:
         """Return `text` in this file's encoding, with the file's byte-order mark if it has one."""
         old_text, encoding, _ = self.decoded
         try:

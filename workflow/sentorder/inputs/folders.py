@@ -18,12 +18,12 @@ PLAIN_TEXT_NAME_PATTERN = re.compile(
 )
 
 
-def markdown_under(folder: Path) -> Iterator[Path]:
+def find_markdown_files(folder: Path) -> Iterator[Path]:
     """Yield the Markdown files in a folder, at any depth."""
     return (path for path in walk_files(folder) if path.suffix.lower() in MARKDOWN_SUFFIXES)
 
 
-def other_documents_under(folder: Path) -> Iterator[Path]:
+def find_other_documents(folder: Path) -> Iterator[Path]:
     """Yield the files in a folder that hold prose but are not Markdown, at any depth."""
     for path in walk_files(folder):
         has_document_suffix = path.suffix.lower() in UNSUPPORTED_DOCUMENT_SUFFIXES

@@ -18,9 +18,9 @@ from sentorder.inputs.cells import cell_sentences
 from sentorder.inputs.columns import normalize_column_name
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.passages import Passage
-from sentorder.inputs.reading import read
+from sentorder.inputs.reading import read_user_file
 from sentorder.support.errors import InputError
-from sentorder.text.labels import label_indices
+from sentorder.text.labels import label_ranks
 
 MAX_SAMPLED_ROWS = 200
 # Part of the name of a column that may hold the gold order, such as "target_text".
@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 def read_with_answers(file: UserFile) -> list[Passage]:
     """Return the documents of a file, with `answer` set on those whose gold order is given."""
-    documents = read(file).passages
+    documents = read_user_file(file).passages
     column = find_answer_column(documents, file) if file.is_table else None
     if column:
         log.info("The right order of %s is in `%s`, as indices from first to last.", file, column)
@@ -49,7 +49,7 @@ def find_answer_column(documents: list[Passage], file: UserFile) -> str | None:
     sentence's position, or neither.
     """
     sample = [document for document in documents if len(document.sentences) > 1][:MAX_SAMPLED_ROWS]
-    requested_column = file.reading.answer
+    requested_column = file.read_options.answer
     if requested_column:
         requested_column = normalize_column_name(requested_column)
     if not sample or requested_column == "none":
@@ -113,9 +113,9 @@ def sentence_numbering(document: Passage) -> list[int]:
 
     It is the rank of the sentence's label if all have labels, and else its index in the input.
     """
-    if label_ranks := label_indices(document.sentences):
-        return label_ranks
-    return document.as_given(list(range(len(document.sentences))))
+    if ranks := label_ranks(document.sentences):
+        return ranks
+    return document.to_input_indices(list(range(len(document.sentences))))
 
 
 def columns_with_orders(document: Passage) -> Iterator[str]:
@@ -149,7 +149,7 @@ def resolve_answer(cell: Any, document: Passage, may_be_text: bool = True) -> li
         with suppress(InputError):
             sentences = cell_sentences(cell, "sentences", document.place)
             if sorted(sentences) == sorted(document.sentences):
-                return match(sentences, document.sentences)
+                return find_unit_indices(sentences, document.sentences)
     indices = parse_answer(cell) if may_be_text else parse_indices(cell)
     if indices is None:
         return None
@@ -201,7 +201,7 @@ def refuse_missing_sentence(document: Passage, before: int) -> None:
             )
 
 
-def match(texts: list[str], units: list[str]) -> list[int]:
+def find_unit_indices(texts: list[str], units: list[str]) -> list[int]:
     """Return the index of each text in `units`. Duplicates get their indices in ascending order."""
     unused_indices = defaultdict(list)
     for index, unit in reversed(list(enumerate(units))):

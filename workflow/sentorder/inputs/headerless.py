@@ -5,8 +5,8 @@ import re
 
 from sentorder.inputs.answers import is_permutation, parse_indices
 from sentorder.support.errors import InputError
-from sentorder.support.limits import MAX_SUMMARY_SENTENCES, check_document
-from sentorder.text.endings import is_finished
+from sentorder.support.limits import MAX_SUMMARY_SENTENCES, check_document_size
+from sentorder.text.endings import has_sentence_ending
 
 # One word of printable ASCII that does not end in punctuation, such as "doc_7" or "train".
 SINGLE_WORD_PATTERN = re.compile(r"[!-~]*[A-Za-z0-9]")
@@ -29,7 +29,7 @@ def sentence_like_cells(cells: list[str]) -> list[str]:
 def count_title_rows(rows: list[list[str]]) -> int:
     """Count the leading rows that are one cell with no final punctuation, never the last row."""
     for index, cells in enumerate(rows[:-1]):
-        if len(cells) != 1 or is_finished(cells[0]):
+        if len(cells) != 1 or has_sentence_ending(cells[0]):
             return index
     return max(len(rows) - 1, 0)
 
@@ -42,7 +42,9 @@ def name_cells(rows: list[list[str]], places: list[str], file: object) -> list[d
     modified in place. `places` locates each row for messages.
     """
     for place, cells in zip(places, rows, strict=True):
-        check_document(cells, place, 2 + MAX_SUMMARY_SENTENCES)  # with room for an id and an answer
+        check_document_size(
+            cells, place, 2 + MAX_SUMMARY_SENTENCES
+        )  # with room for an id and an answer
     extras = [{"answer": cells.pop()} if ends_with_answer(cells) else {} for cells in rows]
     for side in (FIRST, LAST):
         removed_count = 0
@@ -92,7 +94,7 @@ def refuse_ambiguous_column(column: list[str], rows: list[list[str]], place: str
         return
     are_class_labels = len(set(column)) < len(column) or not any(cell.istitle() for cell in column)
     other_cells = (cell for cells in rows for cell in sentence_like_cells(cells))
-    if not are_class_labels or not all(map(is_finished, other_cells)):
+    if not are_class_labels or not all(map(has_sentence_ending, other_cells)):
         raise InputError(
             f"{place} has single words, such as '{column[0][:30]}', which may be ids, labels or "
             "sentences. Add a header that names the columns: id, sentence1, sentence2 and so on."

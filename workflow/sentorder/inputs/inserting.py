@@ -10,26 +10,28 @@ from sentorder.inputs.markdown.blocks import CHECK_BOX_PATTERN
 from sentorder.inputs.passages import FileContents, Passage, Span
 from sentorder.support.errors import InputError
 from sentorder.support.limits import MAX_SENTENCES
-from sentorder.text.endings import is_finished
-from sentorder.text.markers import ANY_MARKER, marker_in
-from sentorder.text.sentences import LINE_END
+from sentorder.text.endings import has_sentence_ending
+from sentorder.text.markers import MARKER_PATTERN, find_marker
+from sentorder.text.sentences import LINE_END_PATTERN
 
 # The markers and spaces between two sentences on one line, such as " <eos> " or " </s> <s> ".
-MARKER_SEPARATOR_PATTERN = re.compile(rf"(?i)(?<=[^\s>]) *(?:{ANY_MARKER.pattern} *)+(?=[^\s<])")
+MARKER_SEPARATOR_PATTERN = re.compile(
+    rf"(?i)(?<=[^\s>]) *(?:{MARKER_PATTERN.pattern} *)+(?=[^\s<])"
+)
 # A bullet or number at the start of a text, such as "- " or "2. ".
 LEADING_LIST_MARKER_PATTERN = re.compile(r"^\s*(?:[-+*]|\d+[.)]) +")
 
 log = logging.getLogger(__name__)
 
 
-def with_unit(contents: FileContents, targets: Sequence[tuple[Passage, int]], unit: str) -> str:
+def insert_unit(contents: FileContents, targets: Sequence[tuple[Passage, int]], unit: str) -> str:
     """Return the file's text with `unit` inserted at each (passage, position) of `targets`.
 
     The position is the number of units that come before the new one. A draft has only one target.
     """
     text = contents.text
-    lines = LINE_END.split(unit.strip())
-    first_line_end = LINE_END.search(text)
+    lines = LINE_END_PATTERN.split(unit.strip())
+    first_line_end = LINE_END_PATTERN.search(text)
     line_end = first_line_end[0] if first_line_end else "\n"
     if not contents.is_draft:
         separator = line_end if contents.layout == "sentences" else inline_separator(text)
@@ -58,7 +60,7 @@ def with_unit(contents: FileContents, targets: Sequence[tuple[Passage, int]], un
 def inline_separator(text: str) -> str:
     """Return what separates sentences on one line of a text: its markers, or else a space."""
     separator = MARKER_SEPARATOR_PATTERN.search(text)
-    return separator[0] if separator and marker_in(text) else " "
+    return separator[0] if separator and find_marker(text) else " "
 
 
 def insertion_edit(passage: Passage, position: int, unit: str, separator: str) -> Edit:
@@ -104,7 +106,7 @@ def is_loose_list(text: str, items: list[Span]) -> bool:
     if len(items) < 2:
         return False
     gap = text[items[-2].end : items[-1].start - items[-1].indent]
-    return len(LINE_END.findall(gap)) > 1
+    return len(LINE_END_PATTERN.findall(gap)) > 1
 
 
 def check_draft(draft: FileContents) -> None:
@@ -119,12 +121,12 @@ def check_draft(draft: FileContents) -> None:
         )
 
 
-def as_written(text: str, contents: FileContents) -> str:
+def prepare_new_unit(text: str, contents: FileContents) -> str:
     """Return the text to insert. A list item loses its marker, since it will take the list's.
 
     Warn if a sentence that goes into a draft has no final punctuation.
     """
     units = contents.passages[0].units
-    if contents.is_draft and units == "sentences" and not is_finished(text.strip()):
+    if contents.is_draft and units == "sentences" and not has_sentence_ending(text.strip()):
         log.warning("Warning: the new sentence has no final punctuation, so it runs into the next.")
     return LEADING_LIST_MARKER_PATTERN.sub("", text) if units == "items" else text

@@ -116,13 +116,13 @@ def is_dict_of_columns(value: dict[str, Any], file: UserFile) -> bool:
     if any(name in ORDER_COLUMNS and "label" not in name for name in columns):
         return False
     texts = [cell for name in text_columns for cell in columns[name] if isinstance(cell, str)]
-    return is_multi_sentence_prose(texts, 0.2, file.reading.language)
+    return is_multi_sentence_prose(texts, 0.2, file.read_options.language)
 
 
 def is_known_column(name: str, file: UserFile) -> bool:
     """Return whether a name is that of a text column, an order column, or the `--column`."""
     name = normalize_column_name(name)
-    requested_column = file.reading.column
+    requested_column = file.read_options.column
     if requested_column and name == normalize_column_name(requested_column):
         return True
     return is_text_column(name) or name in ORDER_COLUMNS
@@ -140,7 +140,7 @@ def refuse_unnamed_columns(items: list[Any], file: UserFile) -> None:
         return
     columns = [list(map(str, column)) for column in zip(*items, strict=True)]
     has_ids = any(all(map(ID_VALUE_PATTERN.fullmatch, column)) for column in columns)
-    language = file.reading.language
+    language = file.read_options.language
     if has_ids and any(is_multi_sentence_prose(column, 0.5, language) for column in columns):
         raise InputError(
             f"{file} is a table with no names for its columns. Write it with to_json(orient="

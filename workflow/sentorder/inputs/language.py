@@ -6,30 +6,32 @@ from dataclasses import replace
 from itertools import islice
 
 from sentorder.inputs.passages import FileContents, Passage
-from sentorder.text.languages import Languages, other_language, require_language
+from sentorder.text.languages import Languages, detect_unknown_language, require_language
 
 MAX_SAMPLED_UNITS = 200
 
 log = logging.getLogger(__name__)
 
 
-def require_mostly_known(passages: Iterable[Passage], name: object, languages: Languages) -> None:
+def check_main_language(passages: Iterable[Passage], name: object, languages: Languages) -> None:
     """Refuse a file whose first units, taken together, are clearly in none of `languages`."""
     units = (unit for passage in passages for unit in passage.sentences)
     require_language(list(islice(units, MAX_SAMPLED_UNITS)), name, languages)
 
 
-def known_part(contents: FileContents, languages: Languages) -> FileContents:
+def drop_foreign_passages(contents: FileContents, languages: Languages) -> FileContents:
     """Drop, with a warning, the passages of a draft that are clearly in none of `languages`.
 
     Refuse a draft that is mostly in another language, and any other file with such a passage.
     """
-    require_mostly_known(contents.passages, contents.file, languages)
+    check_main_language(contents.passages, contents.file, languages)
     kept_passages = []
     for passage in contents.passages:
         if not contents.is_draft:
             require_language(passage.sentences, passage.place, languages)
-        elif passage.can_move and (language := other_language(passage.sentences, languages)):
+        elif passage.can_move and (
+            language := detect_unknown_language(passage.sentences, languages)
+        ):
             log.warning(
                 "Warning: %s: left as it is, since it reads as '%s'.", passage.place, language
             )

@@ -9,10 +9,10 @@ from itertools import groupby, islice, pairwise
 from typing import Literal, NamedTuple
 
 from sentorder.inputs.answers import is_answer_line
-from sentorder.text.endings import is_finished
-from sentorder.text.labels import is_label, labels_of
-from sentorder.text.markers import marker_in
-from sentorder.text.prose import INNER_STOP, sentences_of
+from sentorder.text.endings import has_sentence_ending
+from sentorder.text.labels import find_labels, is_label
+from sentorder.text.markers import find_marker
+from sentorder.text.prose import INNER_SENTENCE_END_PATTERN, split_prose
 
 Layout = Literal["sentences", "paragraphs", "lines"]
 LAYOUT_DESCRIPTIONS = {
@@ -82,7 +82,7 @@ def guess_layout(text: str, language: str = "en") -> LayoutGuess:
     blocks = []
     for block in islice(split_blocks(sample), MAX_SAMPLED_LINES):
         blocks.append([line.text for line in block[:MAX_SAMPLED_LINES]])
-    if any(marker_in(line) for lines in blocks[:2] for line in lines[:MAX_MARKER_SEARCH_LINES]):
+    if any(find_marker(line) for lines in blocks[:2] for line in lines[:MAX_MARKER_SEARCH_LINES]):
         return LayoutGuess("lines")
     if is_hard_wrapped(blocks):
         return LayoutGuess("paragraphs")
@@ -95,7 +95,7 @@ def guess_layout(text: str, language: str = "en") -> LayoutGuess:
         return LayoutGuess("paragraphs")
     texts = []
     for lines in multiline_blocks:
-        for line, label in zip(lines, labels_of(lines), strict=True):
+        for line, label in zip(lines, find_labels(lines), strict=True):
             texts.append("" if label else line)  # a labeled line is one unit, whatever it holds
     if not is_multi_sentence_prose(texts, 0.5, language):
         return LayoutGuess("sentences")
@@ -107,7 +107,7 @@ def is_hard_wrapped(blocks: list[list[str]]) -> bool:
     line_breaks = []
     for block in blocks:
         is_lowercase_text = block[0][0].islower()
-        for (line, next_line), label in zip(pairwise(block), labels_of(block)[1:], strict=True):
+        for (line, next_line), label in zip(pairwise(block), find_labels(block)[1:], strict=True):
             # A lowercase start shows a continued sentence only in text that uses capitals, and
             # only if it is not a label such as "b)".
             continues = next_line[0].islower() and not is_lowercase_text and not label
@@ -116,11 +116,11 @@ def is_hard_wrapped(blocks: list[list[str]]) -> bool:
     certain_count = 0
     likely_count = 0
     for line, continues in line_breaks:
-        if is_finished(line):
+        if has_sentence_ending(line):
             continue
         if continues or CONTINUING_END_PATTERN.search(line):
             certain_count += 1
-        if len(line) < MAX_WRAP_WIDTH and INNER_STOP.search(line):
+        if len(line) < MAX_WRAP_WIDTH and INNER_SENTENCE_END_PATTERN.search(line):
             likely_count += 1
     threshold = MIN_WRAPPED_SHARE * len(line_breaks)
     return certain_count > threshold or certain_count + likely_count > 2 * threshold
@@ -133,12 +133,12 @@ def looks_like_title(line: str) -> bool:
     continues = line[-1] == "," or CONTINUING_END_PATTERN.search(line) or is_label(line)
     if continues or line[0].islower() or is_answer_line(line):
         return False
-    return not is_finished(line) and not SENTENCE_END_PATTERN.search(line)
+    return not has_sentence_ending(line) and not SENTENCE_END_PATTERN.search(line)
 
 
 def has_several_sentences(text: str, language: str) -> bool:
     """Return whether the start of a text splits into more than one sentence."""
-    return len(sentences_of(text[:MAX_SAMPLED_CHARACTERS], language)) > 1
+    return len(split_prose(text[:MAX_SAMPLED_CHARACTERS], language)) > 1
 
 
 def is_multi_sentence_prose(

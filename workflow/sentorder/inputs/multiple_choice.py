@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sentorder.inputs.answers import ANSWER_PREFIX_PATTERN
 from sentorder.inputs.layouts import Line
-from sentorder.text.labels import counts_up
+from sentorder.text.labels import is_label_sequence
 
 # A run of letters and digits.
 TOKEN_PATTERN = re.compile(r"[^\W_]+")
@@ -85,7 +85,7 @@ def parse_label_order(text: str) -> list[str]:
             labels.extend(token)  # each character is a label
         elif token not in JOINING_WORDS:
             return []
-    return labels if len(set(labels)) == len(labels) > 1 and counts_up(labels) else []
+    return labels if len(set(labels)) == len(labels) > 1 and is_label_sequence(labels) else []
 
 
 def is_run_of_labels(word: str) -> bool:

@@ -18,7 +18,7 @@ from sentorder.inputs.csv_rows import (
     iter_lines,
 )
 from sentorder.inputs.file import UserFile
-from sentorder.text.endings import is_finished
+from sentorder.text.endings import has_sentence_ending
 
 # Two sides with one to three bars between them. NSEG and its successors write `prediction|||gold`.
 PAIR_PATTERN = re.compile(r"([^|]*)\|{1,3}([^|]*)")
@@ -81,7 +81,7 @@ def is_order_pair(line: str) -> bool:
 
 def is_header_line(line: str) -> bool:
     """Return whether a line is a short title or header, and not an order or a failed reply."""
-    if len(line.split()) > MAX_HEADER_WORDS or is_finished(line):
+    if len(line.split()) > MAX_HEADER_WORDS or has_sentence_ending(line):
         return False
     if len(parse_answer(line) or ()) > 1:
         return False

@@ -22,7 +22,7 @@ from sentorder.inputs.answers import (
     parse_indices,
     parse_question_id,
 )
-from sentorder.inputs.cells import cell_sentences, checked
+from sentorder.inputs.cells import cell_sentences, require_sentence_list
 from sentorder.inputs.columns import is_text_column, normalize_column_name
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.gold import (
@@ -38,7 +38,7 @@ from sentorder.inputs.passages import Passage
 from sentorder.inputs.records import find_text_column, read_text_rows, row_passage, sentence_cells
 from sentorder.inputs.rows import read_rows
 from sentorder.support.errors import InputError
-from sentorder.text.indices import with_plain_indices
+from sentorder.text.indices import normalize_indices
 
 # Other names for the list of sentences that a system was given, such as "input_sents" or "steps".
 INPUT_COLUMN_PATTERN = re.compile(
@@ -62,7 +62,7 @@ class Order:
     row: dict[str, Any] = field(default_factory=dict)  # the table row that it came from
     question_id: str = ""  # the number or id before it on its line
     # The sentences in the same row that `indices` refer to, keyed by their index from 0.
-    counted: dict[int, str] | None = None
+    indexed_sentences: dict[int, str] | None = None
 
 
 def holds_predictions(file: UserFile, lenient: bool) -> bool:
@@ -75,7 +75,7 @@ def read_predictions(file: UserFile, lenient: bool = False) -> list[Order]:
     orders = read_orders(file, PREDICTION_COLUMNS, lenient)
     if orders:
         for order in orders:
-            order.counted = find_indexed_sentences(order, file)
+            order.indexed_sentences = find_indexed_sentences(order, file)
         return orders
     # An answer column with no text beside it holds predictions, as in a submission file.
     orders = read_orders(file, ANSWER_COLUMNS, lenient)
@@ -96,11 +96,11 @@ def find_indexed_sentences(order: Order, file: UserFile) -> dict[int, str] | Non
     if shuffled_column := find_shuffled_column(row):
         return dict(enumerate(cell_sentences(row[shuffled_column], "sentences", order.place)))
     # --column names a column of the gold file, so it does not apply to a file of predictions.
-    file = replace(file, reading=file.reading.model_copy(update={"column": None}))
+    file = replace(file, read_options=file.read_options.model_copy(update={"column": None}))
     if not has_text(row, file):
         for name, cell in row.items():
             if INPUT_COLUMN_PATTERN.fullmatch(name) and is_list_of_sentences(cell):
-                return dict(enumerate(checked(cell, order.place)))
+                return dict(enumerate(require_sentence_list(cell, order.place)))
         return None
     sentence_numbers = sorted(sentence_cells(row))
     passage = row_passage(row, order.place, file, sentence_numbers, is_one_sentence=False)
@@ -118,7 +118,7 @@ def is_list_of_sentences(cell: Any) -> bool:
     return is_list and all(isinstance(item, str) and " " in item for item in cell)
 
 
-def refuse_orders(documents: list[Passage]) -> None:
+def refuse_unparsed_predictions(documents: list[Passage]) -> None:
     """Refuse documents that are really malformed predictions, before a model runs on them."""
     sample = documents[:MAX_SAMPLED_ROWS]
     units = [(document.place, unit) for document in sample for unit in document.sentences]
@@ -142,7 +142,7 @@ def looks_like_order(text: str) -> bool:
 
 def has_text(row: dict[str, Any], file: UserFile) -> bool:
     """Return whether `--column` is given, or the row has a text column that is not a count."""
-    if file.reading.column:
+    if file.read_options.column:
         return True
     return any(is_text_column(name) and not str(cell).isdigit() for name, cell in row.items())
 
@@ -204,7 +204,7 @@ def parse_order(place: str, value: Any, row: dict[str, Any], lenient: bool) -> O
     """Parse a value as indices or as a list of sentences. With `lenient`, any numbers will do."""
     indices = [] if value in ([], [""]) else extract_indices(value)
     if lenient and indices is None and not is_list_with_words(value):
-        integers = re.findall(r"-?\d{1,9}", with_plain_indices(str(value)))
+        integers = re.findall(r"-?\d{1,9}", normalize_indices(str(value)))
         indices = list(map(int, integers))
     if indices is not None:
         # `sentorder order --json` gives sentences too. They are needed, because its indices refer
@@ -218,7 +218,7 @@ def parse_order(place: str, value: Any, row: dict[str, Any], lenient: bool) -> O
         raise InputError(
             f"{place}: {reprlib.repr(value):.40} is not a list of indices or sentences. Correct it."
         )
-    return Order(place, None, checked(value, place), row)
+    return Order(place, None, require_sentence_list(value, place), row)
 
 
 def is_list_with_words(value: Any) -> bool:
@@ -234,7 +234,7 @@ def read_gold(file: UserFile, is_gold_file: bool) -> list[Order]:
     `is_gold_file` means that the user gave the file as `--gold`. Otherwise it is the file of
     predictions, and the result is empty unless that file also gives the gold orders.
     """
-    answer = file.reading.answer
+    answer = file.read_options.answer
     # With `--answer none`, or beside a shuffled copy, the file's own sentences are in gold order.
     if file.is_table and (answer == "none" or has_shuffled_copy(read_first_row(file))):
         is_gold_file = True

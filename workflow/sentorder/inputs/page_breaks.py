@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from sentorder.inputs.layouts import Line, looks_like_title, split_blocks
 from sentorder.support.errors import InputError
-from sentorder.text.endings import is_finished
-from sentorder.text.prose import NARROWEST_WRAP
+from sentorder.text.endings import has_sentence_ending
+from sentorder.text.prose import MIN_WRAP_WIDTH
 
 # A line that is only a page number: "7", "- 7 -", "[7]", "p. 7", "7/12" or "Page 7 of 12".
 PAGE_NUMBER_PATTERN = re.compile(
@@ -36,7 +36,7 @@ class PageGap(NamedTuple):
     @property
     def ends_mid_sentence(self) -> bool:
         """Whether the line before the gap ends in the middle of a sentence."""
-        return not is_finished(self.before.text) and not self.before.text.endswith(":")
+        return not has_sentence_ending(self.before.text) and not self.before.text.endswith(":")
 
     @property
     def resumes_mid_sentence(self) -> bool:
@@ -69,7 +69,7 @@ def remove_page_breaks(
             if layout_is_guess and is_likely_page_break(gap, bool(page_numbers)):
                 raise gap.make_error(name)
             continue
-        may_be_footer = may_be_margin(gap.before) and len(gap.before.text) < NARROWEST_WRAP
+        may_be_footer = may_be_margin(gap.before) and len(gap.before.text) < MIN_WRAP_WIDTH
         if gap.ends_mid_sentence and gap.resumes_mid_sentence and not may_be_footer:
             dropped_lines.update(gap.margin)
             block_starts.discard(gap.after)
@@ -103,7 +103,7 @@ def is_likely_page_break(gap: PageGap, has_page_number: bool) -> bool:
     """Return whether a sentence seems to be interrupted by a margin line with a number."""
     if not gap.ends_mid_sentence:
         return False
-    if has_page_number and len(gap.before.text) >= NARROWEST_WRAP:
+    if has_page_number and len(gap.before.text) >= MIN_WRAP_WIDTH:
         return True
     has_edge_number = any(EDGE_NUMBER_PATTERN.search(line.text) for line in gap.margin)
     return gap.resumes_mid_sentence and has_edge_number
@@ -139,5 +139,5 @@ def find_page_gaps(blocks: list[list[Line]], text: str) -> Iterator[PageGap]:
 
 def may_be_margin(line: Line) -> bool:
     """Return whether a line could be a page number, a header or a footer."""
-    is_brief = len(line.text.split()) <= MAX_MARGIN_WORDS and not is_finished(line.text)
+    is_brief = len(line.text.split()) <= MAX_MARGIN_WORDS and not has_sentence_ending(line.text)
     return is_brief or bool(PAGE_NUMBER_PATTERN.fullmatch(line.text)) or looks_like_title(line.text)

@@ -6,7 +6,7 @@ from sentorder.inputs.orders import Order
 from sentorder.support.errors import InputError
 
 
-def paired(golds: list[Order], predictions: list[Order]) -> list[Order]:
+def align_gold_orders(golds: list[Order], predictions: list[Order]) -> list[Order]:
     """Return the gold order of each prediction: by id if both files have ids, else by position."""
     predicted_ids = order_ids(predictions)
     gold_ids = order_ids(golds)

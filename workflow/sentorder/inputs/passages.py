@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from sentorder.inputs.file import Units, UserFile
 from sentorder.inputs.layouts import Layout
 from sentorder.inputs.markdown.page import Page
-from sentorder.support.limits import MAX_SENTENCES, check_document
-from sentorder.text.labels import normalized
+from sentorder.support.limits import MAX_SENTENCES, check_document_size
+from sentorder.text.labels import normalize_unicode
 
 MAX_CONTEXT_HEADING_WORDS = 12
 MAX_CONTEXT_PARAGRAPH_WORDS = 32
@@ -57,7 +57,7 @@ class Passage:
     # If it has one row per sentence: the cells of each column.
     columns: dict[str, list[Any]] = field(default_factory=dict)
 
-    def as_given(self, indices: list[int]) -> list[int]:
+    def to_input_indices(self, indices: list[int]) -> list[int]:
         """Convert indices into `sentences` to indices into the input list, which counts blanks."""
         return [self.slots[index] for index in indices] if self.slots else indices
 
@@ -73,7 +73,7 @@ class Passage:
             return [span.line for span in self.spans]
         return [self.row_number] * len(self.sentences)
 
-    def check_limits(self, text: str = "", most: int = MAX_SENTENCES) -> None:
+    def check_limits(self, text: str = "", max_sentences: int = MAX_SENTENCES) -> None:
         """Refuse a passage that has too many units, or a unit that is too long.
 
         Given the `text` that the spans index, a sentence's markup counts toward its length.
@@ -81,7 +81,7 @@ class Passage:
         sentences = self.sentences
         if text and self.spans and self.units == "sentences":
             sentences = [text[span.start : span.end] for span in self.spans]
-        check_document(sentences, self.place, most)
+        check_document_size(sentences, self.place, max_sentences)
 
 
 def make_passage(file: UserFile, units: Units, located_units: list[LocatedUnit]) -> Passage:
@@ -95,7 +95,7 @@ def format_context(heading: str, paragraph: str) -> str:
     """Return a passage's context: the start of its heading, then the previous paragraph's end."""
     heading_start = " ".join(heading.split()[:MAX_CONTEXT_HEADING_WORDS])
     paragraph_end = " ".join(paragraph.split()[-MAX_CONTEXT_PARAGRAPH_WORDS:])
-    return normalized("\n".join(line for line in (heading_start, paragraph_end) if line))
+    return normalize_unicode("\n".join(line for line in (heading_start, paragraph_end) if line))
 
 
 @dataclass(frozen=True)
@@ -110,8 +110,8 @@ class FileContents:
 
     # For Markdown:
     page: Page | None = None
-    held: int = 0  # sentences that cannot move because of the markup around them
-    citing: int = 0  # passages that were left out as lists of references
+    fixed_sentence_count: int = 0  # sentences that cannot move because of the markup around them
+    reference_passage_count: int = 0  # passages that were left out as lists of references
 
     @property
     def text(self) -> str:

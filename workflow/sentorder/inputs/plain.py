@@ -11,26 +11,26 @@ from sentorder.inputs.file import UserFile
 from sentorder.inputs.layouts import Layout, Line, looks_like_title, split_blocks
 from sentorder.inputs.page_breaks import refuse_page_breaks, remove_page_breaks
 from sentorder.inputs.passages import LocatedUnit, Passage, Span
-from sentorder.support.limits import check_length
-from sentorder.text.endings import is_finished
-from sentorder.text.labels import is_label, labels_of
-from sentorder.text.markers import ANY_MARKER
-from sentorder.text.prose import sentences_of, unwrapped
-from sentorder.text.sentences import LINE_END
+from sentorder.support.limits import check_text_length
+from sentorder.text.endings import has_sentence_ending
+from sentorder.text.labels import find_labels, is_label
+from sentorder.text.markers import MARKER_PATTERN
+from sentorder.text.prose import split_prose, unwrap_lines
+from sentorder.text.sentences import LINE_END_PATTERN
 
 # A line that is marked as a title: "## Garden", "Title: Garden" or "== Garden ==".
 MARKED_TITLE_PATTERN = re.compile(r"(?i)#{1,6} |title: |(==+) .* \1$")
 # One character three or more times, such as "=====" under a title.
 UNDERLINE_PATTERN = re.compile(r"([=~*_-])\1{2,}")
 # What may lie between two sentences: a marker such as <eos>, whitespace, or a byte-order mark.
-MARKER_OR_SPACE_PATTERN = re.compile(rf"(?i){ANY_MARKER.pattern}|[\s\ufeff]")
+MARKER_OR_SPACE_PATTERN = re.compile(rf"(?i){MARKER_PATTERN.pattern}|[\s\ufeff]")
 
 
 def read_plain_passages(file: UserFile, layout: Layout) -> list[Passage]:
     """Return a passage for each document of a plain text file, with ids that count from 1."""
     blocks = divide_file(file, layout)
     # The instructions of an exercise stay above it, as a title does.
-    has_instructions = not file.reading.layout and is_exercise_file(blocks)
+    has_instructions = not file.read_options.layout and is_exercise_file(blocks)
     passages: list[Passage] = []
     heading: list[str] = []
     for parts in blocks:
@@ -62,7 +62,7 @@ def read_plain_passages(file: UserFile, layout: Layout) -> list[Passage]:
 def divide_file(file: UserFile, layout: Layout) -> list[BlockParts]:
     """Divide a file into the parts of each document. With `--layout`, no line is a title."""
     text = file.decoded.text
-    layout_is_guess = not file.reading.layout
+    layout_is_guess = not file.read_options.layout
     if layout != "lines":
         check_longest_block(file.text, file)
     blocks = list(split_blocks(text))
@@ -102,7 +102,7 @@ def check_longest_block(text: str, name: object) -> None:
     edges = [0, *(gap.end() for gap in blank_lines), len(text)]
     start, end = max(pairwise(edges), key=lambda block: block[1] - block[0])
     line = text.count("\n", 0, start) + 1
-    check_length(end - start, f"{name}, line {line}")
+    check_text_length(end - start, f"{name}, line {line}")
 
 
 def count_title_lines(blocks: list[list[Line]], layout: Layout) -> list[int]:
@@ -142,8 +142,8 @@ def first_line_stands_out(block: list[str], next_block: list[str], layout: Layou
         # With one sentence per line, only a block of two or more lines is a document to title.
         if layout == "sentences" and len(next_block) < 2:
             return False
-        return any(map(is_finished, next_block))
-    if labels_of(block)[0]:
+        return any(map(has_sentence_ending, next_block))
+    if find_labels(block)[0]:
         return False
     if layout != "sentences":
         return not body[0][0].islower() and len(title) < 0.6 * len(body[0])
@@ -161,14 +161,14 @@ def is_title_or_upper_case(line: str) -> bool:
 
 def are_complete_lines(lines: list[str]) -> bool:
     """Return whether every line has a label, ends a sentence, or gives the answer."""
-    pairs = zip(lines, labels_of(lines), strict=True)
-    return all(label or is_finished(line) or is_answer_line(line) for line, label in pairs)
+    pairs = zip(lines, find_labels(lines), strict=True)
+    return all(label or has_sentence_ending(line) or is_answer_line(line) for line, label in pairs)
 
 
 def split_units(parts: BlockParts, layout: Layout, file: UserFile, place: str) -> list[LocatedUnit]:
     """Split a document's body into units: at labels if it has them, else by line or by sentence."""
     if parts.unit_starts:
-        return [join_unit_lines(lines, file.reading.language) for lines in parts.units]
+        return [join_unit_lines(lines, file.read_options.language) for lines in parts.units]
     if layout == "sentences":
         return line_units(parts.body)
     return prose_units(file, parts.body, place)
@@ -176,7 +176,7 @@ def split_units(parts: BlockParts, layout: Layout, file: UserFile, place: str) -
 
 def join_unit_lines(lines: list[Line], language: str) -> LocatedUnit:
     """Join hard-wrapped lines into one unit."""
-    text = unwrapped([line.text for line in lines], language)
+    text = unwrap_lines([line.text for line in lines], language)
     return text, Span(lines[0].start, lines[-1].end, lines[0].number)
 
 
@@ -195,7 +195,7 @@ def line_units(lines: list[Line]) -> list[LocatedUnit]:
 def prose_units(file: UserFile, lines: list[Line], place: str) -> list[LocatedUnit]:
     """Split lines of prose into sentences, and locate each in the file."""
     prose = "\n".join(line.text for line in lines)
-    sentences = sentences_of(prose, file.reading.language, place)
+    sentences = split_prose(prose, file.read_options.language, place)
     spans = locate_sentences(sentences, file.decoded.text, lines)
     return list(zip(sentences, spans, strict=True))
 
@@ -218,7 +218,7 @@ def locate_sentences(sentences: list[str], source: str, lines: list[Line]) -> It
             if not gap:
                 break
             end = gap.end()
-        line_number += len(LINE_END.findall(text, start, end))
+        line_number += len(LINE_END_PATTERN.findall(text, start, end))
         start = end
         if text.startswith(sentence, start):
             end = start + len(sentence)

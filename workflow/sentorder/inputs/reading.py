@@ -14,18 +14,18 @@ from sentorder.inputs.passages import FileContents, Passage, format_context
 from sentorder.inputs.plain import read_plain_passages
 from sentorder.inputs.records import read_table_passages
 from sentorder.support.errors import InputError
-from sentorder.text.endings import is_finished
+from sentorder.text.endings import has_sentence_ending
 
 log = logging.getLogger(__name__)
 
 
-def read(file: UserFile, with_steps: bool = False) -> FileContents:
+def read_user_file(file: UserFile, with_steps: bool = False) -> FileContents:
     """Return the passages of a table, a Markdown file or plain text.
 
     `with_steps` selects the passages of Markdown that `check` reads: see `markdown_contents`.
     """
-    layout = file.reading.layout
-    units = file.reading.units
+    layout = file.read_options.layout
+    units = file.read_options.units
     if file.is_empty:
         raise InputError(f"{file} is empty. Give a file with text in it.")
     if units and (layout or file.is_table):
@@ -39,8 +39,8 @@ def read(file: UserFile, with_steps: bool = False) -> FileContents:
         return FileContents(file, read_plain_passages(file, layout), layout)
     if not units and file.kind != "markdown":
         return read_with_guessed_layout(file)
-    page = page_of(file)
-    if not units and page.is_sentence_per_line(file.reading.language):
+    page = parse_markdown_page(file)
+    if not units and page.is_sentence_per_line(file.read_options.language):
         return read_with_guessed_layout(file)
     if not units and is_exam(page, file):
         return replace(read_with_guessed_layout(file), is_draft=True)
@@ -61,10 +61,10 @@ def is_exam(page: Page, file: UserFile) -> bool:
     return has_exam_question and is_exercise_file(blocks)
 
 
-def page_of(file: UserFile) -> Page:
+def parse_markdown_page(file: UserFile) -> Page:
     """Parse a file as Markdown, whatever its kind."""
     # In plain text, an indented paragraph is not a code block.
-    has_code = file.kind == "markdown" or file.reading.units == "items"
+    has_code = file.kind == "markdown" or file.read_options.units == "items"
     return Page(file.decoded.text, has_code)
 
 
@@ -72,7 +72,7 @@ def read_with_guessed_layout(file: UserFile) -> FileContents:
     """Read plain text for which no `--layout` was given, and log what was assumed."""
     layout = choose_layout(file)
     passages = read_plain_passages(file, layout)
-    if layout != "sentences" or not file.is_worked_on:
+    if layout != "sentences" or not file.units_will_move:
         log.info("Reading %s as layout '%s': %s.", file, layout, LAYOUT_DESCRIPTIONS[layout])
     first_title = next((passage.heading[0] for passage in passages if passage.heading), None)
     if first_title is not None:
@@ -108,13 +108,15 @@ def ends_with_lead_in(passage: Passage) -> bool:
     if not passage.sentences:
         return False
     *earlier_sentences, last_sentence = passage.sentences
-    return not is_finished(last_sentence) and any(map(is_finished, earlier_sentences))
+    return not has_sentence_ending(last_sentence) and any(
+        map(has_sentence_ending, earlier_sentences)
+    )
 
 
 def choose_layout(file: UserFile) -> Layout:
     """Return the guessed layout, refusing an uncertain guess if the file's units will move."""
-    layout, is_certain = guess_layout(file.text, file.reading.language)
-    if not is_certain and file.is_worked_on:
+    layout, is_certain = guess_layout(file.text, file.read_options.language)
+    if not is_certain and file.units_will_move:
         raise InputError(
             f"{file}: most lines hold several sentences. Pass --layout sentences to move whole "
             f"lines, or --layout {layout} for {LAYOUT_DESCRIPTIONS[layout]}."

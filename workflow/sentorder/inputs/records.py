@@ -7,13 +7,13 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from sentorder.inputs.cells import cell_units, checked, require_strings
+from sentorder.inputs.cells import cell_units, require_sentence_list, require_strings
 from sentorder.inputs.columns import (
     SENTENCE_COLUMN_PATTERN,
     TEXT_COLUMNS,
-    id_of,
     is_text_column,
     normalize_column_name,
+    read_document_id,
     read_document_ids,
 )
 from sentorder.inputs.csv_rows import Row
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 def requested_text_column(file: UserFile) -> str | None:
     """Return the normalized name that `--column` gives, or None."""
-    column = file.reading.column
+    column = file.read_options.column
     return normalize_column_name(column) if column else None
 
 
@@ -51,7 +51,7 @@ def read_table_passages(file: UserFile) -> list[Passage]:
     records = [
         row.value if isinstance(row.value, dict) else {column or "text": row.value} for row in rows
     ]
-    ids = [id_of(record, column) for record in records]
+    ids = [read_document_id(record, column) for record in records]
     filled_ids = [name for name in ids if name]
     ids_repeat = len(set(filled_ids)) < len(filled_ids)
     # `position` orders the rows of one document. If no id repeats, it means something else.
@@ -93,9 +93,9 @@ def row_passage(
             slot: sentence_numbers[slot] for slot, unit in enumerate(units) if not unit
         }
     elif column == "sentence" or is_one_sentence:
-        units = checked([row[column] or ""], place)
+        units = require_sentence_list([row[column] or ""], place)
     else:
-        units = cell_units(row[column], column, place, file.reading.language)
+        units = cell_units(row[column], column, place, file.read_options.language)
     slots = [slot for slot, unit in enumerate(units) if unit]
     return Passage(
         id="",
@@ -171,7 +171,7 @@ def group_by_document(
     groups: dict[tuple[str, str], list[Passage]] = defaultdict(list)
     previous_key = None
     for passage in passages:
-        name = id_of(passage.row, column)
+        name = read_document_id(passage.row, column)
         if not name:
             raise InputError(
                 f"{passage.place}: the sentence has no document id. Add a `document` column."

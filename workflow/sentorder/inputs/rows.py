@@ -9,14 +9,14 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentorder.inputs.cells import checked
+from sentorder.inputs.cells import require_sentence_list
 from sentorder.inputs.columns import normalize_column_name
 from sentorder.inputs.csv_rows import Row, read_csv_rows
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.json_tables import read_json_table, refuse_unnamed_columns
 from sentorder.inputs.layouts import is_multi_sentence_prose
 from sentorder.support.errors import InputError
-from sentorder.support.limits import MAX_DOCUMENT_CHARACTERS, MAX_LINE_BYTES, check_length
+from sentorder.support.limits import MAX_DOCUMENT_CHARACTERS, MAX_LINE_BYTES, check_text_length
 
 NON_SPACE_PATTERN = re.compile(r"\S")
 
@@ -74,8 +74,8 @@ def is_one_document(items: list[Any], file: UserFile) -> bool:
     if items and all(isinstance(item, str) for item in items):
         if file.suffix != ".json":
             return True
-        texts = checked(items, str(file))
-        return not is_multi_sentence_prose(texts, 0.5, file.reading.language)
+        texts = require_sentence_list(items, str(file))
+        return not is_multi_sentence_prose(texts, 0.5, file.read_options.language)
     return not all(isinstance(item, list | dict) for item in items)
 
 
@@ -138,4 +138,4 @@ def check_text_lengths(batch: pa.RecordBatch, file: UserFile) -> None:
         if cells.nbytes > MAX_LINE_BYTES and cells.type in (pa.string(), pa.large_string()):
             import pyarrow.compute as pc  # slow to import, and few files need it
 
-            check_length(pc.max(pc.utf8_length(cells)).as_py(), f"{file}, column `{name}`")
+            check_text_length(pc.max(pc.utf8_length(cells)).as_py(), f"{file}, column `{name}`")

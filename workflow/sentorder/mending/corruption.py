@@ -6,12 +6,12 @@ from sentorder.corpora.documents import Document, hash_uniform
 from sentorder.mending.moves import order_after_move
 
 
-def words_in(document: Document) -> int:
+def count_words(document: Document) -> int:
     """Return the number of words in a document, as separated by whitespace."""
     return sum(len(sentence.split()) for sentence in document.sentences)
 
 
-def first_words(documents: list[Document], words: int) -> list[Document]:
+def limit_by_word_count(documents: list[Document], words: int) -> list[Document]:
     """Return documents from the start of the list until they add up to at least `words` words."""
     selected = []
     total = 0
@@ -19,7 +19,7 @@ def first_words(documents: list[Document], words: int) -> list[Document]:
         if total >= words:
             break
         selected.append(document)
-        total += words_in(document)
+        total += count_words(document)
     return selected
 
 

@@ -22,7 +22,7 @@ def passage_constraints(contents: FileContents, from_flags: Constraints) -> list
     """
     passages = contents.passages
     if not from_flags.named:
-        return list(map(fixed_ends if contents.is_draft else row_constraints, passages))
+        return list(map(end_constraints if contents.is_draft else row_constraints, passages))
     targets = passages
     if contents.is_draft:
         targets = [passage for passage in passages if len(passage.sentences) > 1]
@@ -38,7 +38,7 @@ def passage_constraints(contents: FileContents, from_flags: Constraints) -> list
     return [from_flags if len(passage.sentences) > 1 else Constraints() for passage in passages]
 
 
-def fixed_ends(passage: Passage | Document) -> Constraints:
+def end_constraints(passage: Passage | Document) -> Constraints:
     """Return constraints that pin the first and last units, where the passage marks them fixed."""
     first = 0 if passage.first_stays else None
     last = len(passage.sentences) - 1 if passage.last_stays else None

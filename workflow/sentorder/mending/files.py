@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from sentorder.inputs.file import ReadOptions, UserFile
-from sentorder.inputs.folders import markdown_under, other_documents_under
-from sentorder.inputs.language import require_mostly_known
+from sentorder.inputs.folders import find_markdown_files, find_other_documents
+from sentorder.inputs.language import check_main_language
 from sentorder.inputs.passages import FileContents, Passage
-from sentorder.inputs.reading import read
+from sentorder.inputs.reading import read_user_file
 from sentorder.mending.constraints import Constraints
 from sentorder.mending.file_constraints import passage_constraints
 from sentorder.support.errors import InputError
-from sentorder.text.languages import Languages, UnknownLanguage, other_language
+from sentorder.text.languages import Languages, UnknownLanguage, detect_unknown_language
 
 if TYPE_CHECKING:  # Importing the decoders is slow, and bad input should be refused before that.
     from sentorder.mending.moves import Checked
@@ -44,9 +44,9 @@ class CheckedFile(NamedTuple):
 
     def fixed_text(self) -> str:
         """Return the file's text with the best suggestion for each passage applied."""
-        from sentorder.inputs.editing import reordered
+        from sentorder.inputs.editing import reorder_text
 
-        return reordered(self.contents, self.orders)
+        return reorder_text(self.contents, self.orders)
 
 
 @dataclass
@@ -75,13 +75,13 @@ class FilesToCheck:
         file_paths = dict.fromkeys(file for path in paths for file in expand_folder(path))
         folders = [path for path in paths if path.is_dir()]
         text_paths = dict.fromkeys(
-            file for folder in folders for file in other_documents_under(folder)
+            file for folder in folders for file in find_other_documents(folder)
         )
         to_check = cls(list(file_paths), languages)
         to_check.non_markdown_paths = [path for path in text_paths if path not in file_paths]
         for path in to_check.paths:
             try:
-                to_check.add_file(UserFile(path, read_options, is_worked_on=True))
+                to_check.add_file(UserFile(path, read_options, units_will_move=True))
             except UnknownLanguage as error:
                 to_check.skip(f"{path}: it reads as '{error.language}'. {UNKNOWN_LANGUAGE_HINT}")
             except InputError as error:
@@ -139,11 +139,11 @@ class FilesToCheck:
         """Read a file, and add those of its passages that can be checked."""
         if file.is_empty:
             return
-        contents = read(file, with_steps=True)
-        require_mostly_known(contents.passages, file, self.languages)
+        contents = read_user_file(file, with_steps=True)
+        check_main_language(contents.passages, file, self.languages)
         movable_passages = [passage for passage in contents.passages if passage.can_move]
         unit_count = sum(len(passage.sentences) for passage in contents.passages)
-        if not movable_passages and unit_count + contents.held > 1:
+        if not movable_passages and unit_count + contents.fixed_sentence_count > 1:
             self.skip(f"{file}: nothing was checked, since no two units are free to change places.")
         passages = []
         for passage in movable_passages:
@@ -164,7 +164,7 @@ class FilesToCheck:
             passage.check_limits(contents.text)
         except InputError as error:
             return str(error)
-        if language := other_language(passage.sentences, self.languages):
+        if language := detect_unknown_language(passage.sentences, self.languages):
             return f"{passage.place}: it reads as '{language}'. {UNKNOWN_LANGUAGE_HINT}"
         return None
 
@@ -177,8 +177,10 @@ class FilesToCheck:
         """Log one line that counts everything that was not checked, if there is anything."""
         counts = {
             "skipped above": self.skipped + self.unreadable,
-            "sentences in markup": sum(contents.held for contents in self.files),
-            "passages of references": sum(contents.citing for contents in self.files),
+            "sentences in markup": sum(contents.fixed_sentence_count for contents in self.files),
+            "passages of references": sum(
+                contents.reference_passage_count for contents in self.files
+            ),
         }
         if ignored := self.non_markdown_paths:
             subject = "text files that are" if len(ignored) > 1 else "text file that is"
@@ -192,7 +194,7 @@ def expand_folder(path: Path) -> list[Path]:
     """Return the Markdown files under a folder, or just `path` if it is not a folder."""
     if not path.is_dir():
         return [path]
-    markdown_paths = list(markdown_under(path))
+    markdown_paths = list(find_markdown_files(path))
     if not markdown_paths:
         raise InputError(f"{path} has no Markdown files. Name the files to check.")
     return markdown_paths

@@ -8,19 +8,24 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from sentorder.corpora.documents import Document, in_turn, read_documents
+from sentorder.corpora.documents import Document, interleave, read_documents
 from sentorder.mending.constraints import Constraints
-from sentorder.mending.corruption import far_moves, first_words, move_one_sentence, words_in
-from sentorder.mending.file_constraints import fixed_ends
+from sentorder.mending.corruption import (
+    count_words,
+    far_moves,
+    limit_by_word_count,
+    move_one_sentence,
+)
+from sentorder.mending.file_constraints import end_constraints
 from sentorder.mending.moves import MoveCandidates
 from sentorder.mending.settings import CheckWeights, MendSettings
 from sentorder.models.card import copy_model
 from sentorder.reranking.reranker import Reranker
 from sentorder.support.errors import InputError
-from sentorder.support.progress import tracked
+from sentorder.support.progress import track_progress
 
 # The probabilities are calibrated for a draft in which this share of passages has a misplaced unit.
-SPOILT_SHARE = 0.1
+CORRUPTED_SHARE = 0.1
 # Small or easy dev data would otherwise give a threshold so low that weak evidence is flagged.
 MIN_THRESHOLD = 0.25
 # The fit starts from these values, and is regularized toward them.
@@ -58,12 +63,12 @@ def fit_checker(
     One set of weights is fitted without reranking and, if the model reranks, another with it.
     `load` is `Orderer.load`.
     """
-    documents = in_turn([read_documents(folder / "dev.parquet") for folder in splits])
-    clean_documents = first_words(documents, settings.max_dev_words)
+    documents = interleave([read_documents(folder / "dev.parquet") for folder in splits])
+    clean_documents = limit_by_word_count(documents, settings.max_dev_words)
     documents_to_corrupt = list(filter(far_moves, documents))[: settings.max_dev_documents]
     if not documents_to_corrupt:
         raise InputError("No dev document has 3 sentences or more. Add some, or remove `mend`.")
-    false_alarms = sum(map(words_in, clean_documents)) / settings.words_per_false_alarm
+    false_alarms = sum(map(count_words, clean_documents)) / settings.words_per_false_alarm
 
     def fit(orderer: Checker) -> dict[str, Any]:
         clean, corrupted = collect_candidates(orderer, clean_documents, documents_to_corrupt)
@@ -83,14 +88,16 @@ def collect_candidates(
     """Return the candidate moves of the clean documents, and of the others once corrupted."""
 
     def candidates_for(document: Document) -> MoveCandidates:
-        return orderer.evidence(list(document.sentences), fixed_ends(document), document.context)
+        return orderer.evidence(
+            list(document.sentences), end_constraints(document), document.context
+        )
 
     def corrupted_example(document: Document) -> CorruptedExample:
         corrupted_document, fix = move_one_sentence(document)
         return candidates_for(corrupted_document), fix
 
-    clean = for_each(orderer, candidates_for, clean_documents)
-    corrupted = for_each(orderer, corrupted_example, documents_to_corrupt)
+    clean = map_with_progress(orderer, candidates_for, clean_documents)
+    corrupted = map_with_progress(orderer, corrupted_example, documents_to_corrupt)
     return clean, corrupted
 
 
@@ -134,15 +141,17 @@ def fit_check_weights(
 def build_training_examples(
     clean: Sequence[MoveCandidates], corrupted: Sequence[CorruptedExample]
 ) -> list[TrainingExample]:
-    """Return an example per document. Corrupted ones get `SPOILT_SHARE` of the weight."""
+    """Return an example per document. Corrupted ones get `CORRUPTED_SHARE` of the weight."""
     total = len(clean) + len(corrupted)
     examples = []
     for candidates in clean:
-        examples.append(TrainingExample(candidates, 0, (1 - SPOILT_SHARE) * total / len(clean)))
+        examples.append(TrainingExample(candidates, 0, (1 - CORRUPTED_SHARE) * total / len(clean)))
     for candidates, fix in corrupted:
         # If the fix is not a candidate, any suggestion would be wrong, as in a clean document.
         target = 1 + candidates.moves.index(fix) if fix in candidates.moves else 0
-        examples.append(TrainingExample(candidates, target, SPOILT_SHARE * total / len(corrupted)))
+        examples.append(
+            TrainingExample(candidates, target, CORRUPTED_SHARE * total / len(corrupted))
+        )
     return examples
 
 
@@ -163,6 +172,10 @@ def choose_threshold(
     return max(probabilities[k - 1], MIN_THRESHOLD)
 
 
-def for_each(orderer: Checker, function: Callable, documents: Sequence[Document]) -> list[Any]:
+def map_with_progress(
+    orderer: Checker, function: Callable, documents: Sequence[Document]
+) -> list[Any]:
     """Apply `function` to each document in the orderer's threads, and show the progress."""
-    return list(tracked(orderer.map(function, documents), "Checking", len(documents), "documents"))
+    return list(
+        track_progress(orderer.map(function, documents), "Checking", len(documents), "documents")
+    )

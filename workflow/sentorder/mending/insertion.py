@@ -13,7 +13,7 @@ from sentorder.mending.moves import order_after_move, score_orders
 from sentorder.reranking.language.model import LanguageModel
 from sentorder.reranking.reranker import Reranker
 from sentorder.scoring.scorers import Terms
-from sentorder.text.labels import as_read
+from sentorder.text.labels import normalize_units
 
 # Gaps that score within this margin of a passage's best are reranked. There are few gaps, so it can
 # be wide. On dev data, a margin of 2 drops the right gap in 3% of cases, and 4 in 0.3%.
@@ -71,10 +71,10 @@ class Draft:
                 units.append(section)
             for passage in section_passages:
                 starts.append(len(units))
-                units += as_read(passage.sentences)
+                units += normalize_units(passage.sentences)
         # Labels are stripped from the passages separately. Next to a new unit with no number, the
         # numbers of the other units would look like text.
-        units.append(as_read([*passages[-1].sentences, new_unit])[-1])
+        units.append(normalize_units([*passages[-1].sentences, new_unit])[-1])
         return cls(passages, new_unit, units, starts)
 
     def unit_indices(self, passage: int) -> range:
@@ -149,7 +149,7 @@ class Draft:
         ranked_gaps = sorted(scores, key=lambda gap: -scores[gap])
         ranked_passages = list(dict.fromkeys(gap.passage for gap in ranked_gaps))
         margin = max(reranker.settings.margin, MIN_GAP_MARGIN)
-        reranker = reranker.narrowed(len(ranked_gaps), margin)
+        reranker = reranker.with_shortlist_limits(len(ranked_gaps), margin)
 
         def rerank(passage: int) -> dict[Gap, float]:
             passage_scores = {gap: scores[gap] for gap in ranked_gaps if gap.passage == passage}
@@ -170,7 +170,7 @@ class Draft:
         result is empty if the passage is empty, or too long to read.
         """
         units = [self.units[i] for i in self.unit_indices(passage)] + [self.units[-1]]
-        text = reranker.readable(units, self.passages[passage].context)
+        text = reranker.tokenize_if_rerankable(units, self.passages[passage].context)
         if not text:
             return {}
         size = len(units)
@@ -179,8 +179,10 @@ class Draft:
             for gap, score in scores.items()
         )
         without_new_unit = Result(list(range(size - 1)), 0.0, False)
-        results = [*reranker.affordable(candidates, text), without_new_unit]
-        *gap_log_odds, baseline = reranker.read_all(text, results).log_odds(reranker.settings)
+        results = [*reranker.take_within_budget(candidates, text), without_new_unit]
+        *gap_log_odds, baseline = reranker.score_candidates(text, results).log_odds(
+            reranker.settings
+        )
         return {gap: odds - baseline for gap, odds in zip(scores, gap_log_odds, strict=False)}
 
 
@@ -196,14 +198,14 @@ def belongs_at(position: int, units: Sequence[str], model: LanguageModel) -> boo
     neighbor_count = len(before) + len(after)
     if not neighbor_count:
         return None
-    text = model.text_of([*before, *after, new_unit])
+    text = model.tokenize_document([*before, *after, new_unit])
     new_index = neighbor_count
     sequences = [
-        text.in_order(order_after_move(neighbor_count + 1, new_index, len(before))),
-        text.in_order(range(neighbor_count)),
-        text.in_order([new_index]),
+        text.tokens_in_order(order_after_move(neighbor_count + 1, new_index, len(before))),
+        text.tokens_in_order(range(neighbor_count)),
+        text.tokens_in_order([new_index]),
     ]
-    if len(sequences[0]) > model.longest:
+    if len(sequences[0]) > model.max_text_tokens:
         return None
     together, neighbors_alone, new_unit_alone = model.log_likelihoods(sequences)
     return bool(together - neighbors_alone - new_unit_alone > MIN_BELONGING_GAIN)

@@ -15,7 +15,8 @@ from sentorder.decoding.order.costs import score_of
 from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.result import Result
 from sentorder.mending.settings import CheckWeights
-from sentorder.reranking.reranker import Reranker, Shortlist
+from sentorder.reranking.reranker import Reranker
+from sentorder.reranking.shortlist import Shortlist
 from sentorder.scoring.scorers import Terms
 
 MAX_MOVES_RERANKED = 6
@@ -89,13 +90,13 @@ class MoveCandidates:
         allowed = [current, *(results[i] for i in ranking if results[i].score > -np.inf)]
         shortlist = None
         if reranker:
-            move_reranker = reranker.narrowed(MAX_MOVES_RERANKED + 1, RERANK_MARGIN)
-            shortlist = move_reranker.weighed(units, iter(allowed), context=context)
+            move_reranker = reranker.with_shortlist_limits(MAX_MOVES_RERANKED + 1, RERANK_MARGIN)
+            shortlist = move_reranker.shortlist_from(units, iter(allowed), context=context)
         if shortlist is None:
             shortlist = Shortlist(allowed, np.zeros(len(allowed)))
 
         judge_scores = 0 if shortlist.judge_scores is None else shortlist.judge_scores
-        columns = np.broadcast_arrays(shortlist.scores, shortlist.likelihoods, judge_scores)
+        columns = np.broadcast_arrays(shortlist.scores, shortlist.fluencies, judge_scores)
         features = np.stack(columns, axis=1)  # the current order is row 0
         gains = features[1:] - features[0]
         shortlisted = ranking[: len(gains)]

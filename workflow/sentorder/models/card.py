@@ -9,7 +9,7 @@ from typing import Any
 
 from sentorder.support.errors import InputError
 from sentorder.support.hashes import sha256
-from sentorder.support.storage import FileFormat, writing
+from sentorder.support.storage import FileFormat, explain_write_errors
 
 CARD = FileFormat("model", 1)
 CARD_FILE = "sentorder.json"
@@ -31,7 +31,7 @@ def read_card(folder: Path) -> dict[str, Any]:
     return card
 
 
-def verified_card(folder: Path, only: str | None = None) -> dict[str, Any]:
+def read_verified_card(folder: Path, only: str | None = None) -> dict[str, Any]:
     """Return a model's card, after checking the weight files against any hashes that it records.
 
     `only` restricts the check to the file of that name.
@@ -59,6 +59,6 @@ def copy_model(out: Path, model: Path, card_updates: dict[str, Any]) -> None:
     """Copy a model's files to `out`, and add `card_updates` to the copy's card."""
     card = read_card(model)
     for name in card["files"]:
-        with writing(out / name):
+        with explain_write_errors(out / name):
             shutil.copyfile(model / name, out / name)
     write_card(out, card | card_updates)

@@ -8,7 +8,7 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import save_file
 
-from sentorder.support.storage import FileFormat, atomic
+from sentorder.support.storage import FileFormat, atomic_write
 
 CHECKPOINT = FileFormat("checkpoint", 1)
 
@@ -43,7 +43,7 @@ class TrainingState:
             for name, tensor in group_tensors.items():
                 tensors[f"{group}/{name}"] = tensor
         history = {"step": self.step, "recent_losses": self.recent_losses, "curve": self.curve}
-        with atomic(path) as partial:
+        with atomic_write(path) as partial:
             save_file(tensors, partial, {"history": json.dumps(CHECKPOINT.stamp | history)})
 
     def restore(self, path: Path) -> None:

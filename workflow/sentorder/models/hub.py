@@ -13,8 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sentorder.support.errors import InputError, causes, first_line
-from sentorder.support.storage import writing
+from sentorder.support.errors import InputError, exception_chain, first_line
+from sentorder.support.storage import explain_write_errors
 
 COMMIT_PATTERN = re.compile("[0-9a-f]{40}")
 PINNED_SOURCE_PATTERN = re.compile(rf"[\w.-]+(/[\w.-]+)?@{COMMIT_PATTERN.pattern}")
@@ -34,7 +34,7 @@ def is_pinned(source: str) -> bool:
     return bool(PINNED_SOURCE_PATTERN.fullmatch(source))
 
 
-def pinned(source: str, local_folder: Path) -> str:
+def pin_source(source: str, local_folder: Path) -> str:
     """Return a local model's folder, or else a hub model's `name@commit`.
 
     A relative path is looked up in `local_folder` first.
@@ -49,7 +49,7 @@ def pinned(source: str, local_folder: Path) -> str:
     return f"{name}@{revision}"
 
 
-def absolute(source: str) -> str:
+def absolute_source(source: str) -> str:
     """Return a local model's absolute path, or any other source unchanged.
 
     A model card that stores this path can find the model from any working directory.
@@ -113,12 +113,12 @@ def fetch_file(name: str, filename: str, revision: str | None) -> Path:
             return Path(hf_hub_download(name, filename, revision=revision))
 
 
-def fetched(source: str) -> Path:
+def fetch_model(source: str) -> Path:
     """Return the folder of a pretrained model, downloading it if it is not on disk."""
-    return fetch_all([source])[0]
+    return fetch_models([source])[0]
 
 
-def fetch_all(sources: list[str], hint: str = "") -> list[Path]:
+def fetch_models(sources: list[str], hint: str = "") -> list[Path]:
     """Return the folders of several pretrained models, downloading those that are not on disk.
 
     `hint` is appended to the message of a failed download, to say how to do without the hub.
@@ -165,7 +165,7 @@ def explain_hub_errors(sources: list[str], hint: str = "") -> Iterator[None]:
     from huggingface_hub import constants
 
     try:
-        with writing(Path(constants.HF_HUB_CACHE)):
+        with explain_write_errors(Path(constants.HF_HUB_CACHE)):
             yield
     except Exception as error:  # the hub client's errors share no base class
         if isinstance(error, MemoryError) or getattr(error, "errno", None) in DISK_ERRNOS:
@@ -187,7 +187,7 @@ def describe_hub_error(error: Exception, sources: list[str]) -> str:
         f"hf download {source.replace('@', ' --revision ')} --exclude '*/*'" for source in sources
     )
     offline_fix = f"or run `{commands}` elsewhere and copy the hub's cache"
-    for cause in causes(error):
+    for cause in exception_chain(error):
         match cause:
             case errors.GatedRepoError():
                 return "it is gated. Accept its terms on its page, and run `hf auth login`"
@@ -207,5 +207,5 @@ def describe_hub_error(error: Exception, sources: list[str]) -> str:
             case errors.HfHubHTTPError():
                 status = cause.response.status_code
                 return f"the hub returned HTTP {status}. Check the name, try later, {offline_fix}"
-    root_cause = first_line(causes(error)[-1])
+    root_cause = first_line(exception_chain(error)[-1])
     return f"the connection failed ({root_cause}). Check the network, {offline_fix}"

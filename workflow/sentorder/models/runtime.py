@@ -14,9 +14,9 @@ import transformers
 from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
 
 from sentorder.models.devices import cpu_threads, parallel_documents, resolve_device
-from sentorder.models.hub import fetched
-from sentorder.support.errors import InputError, explaining_memory, first_line
-from sentorder.support.storage import writing
+from sentorder.models.hub import fetch_model
+from sentorder.support.errors import InputError, explain_out_of_memory, first_line
+from sentorder.support.storage import explain_write_errors
 
 Batch = TypeVar("Batch")
 Output = TypeVar("Output")
@@ -84,10 +84,10 @@ def tokenize_with_lock(tokenizer: Any, *texts: list[str], **options: Any) -> Any
         return tokenizer(*texts, **options)
 
 
-@explaining_memory()
+@explain_out_of_memory()
 def load_pretrained(auto_class: Any, source: str, **options: Any) -> Any:
     """Call `auto_class.from_pretrained` on a folder, or a hub name with an optional `@revision`."""
-    folder = fetched(source)
+    folder = fetch_model(source)
     silence_transformers()
     try:
         return auto_class.from_pretrained(folder, local_files_only=True, **options)
@@ -106,7 +106,7 @@ def load_network(auto_class: Any, source: str, **options: Any) -> Any:
     return load_pretrained(auto_class, source, use_kernels=False, **options)
 
 
-def encoder_config(source: str, dropout: float | None, **options: Any) -> Any:
+def load_encoder_config(source: str, dropout: float | None, **options: Any) -> Any:
     """Load an encoder's config, with every dropout rate set to `dropout` unless that is None."""
     config = load_pretrained(transformers.AutoConfig, source, **options)
     if dropout is not None:
@@ -139,9 +139,9 @@ def training_options(runtime: Runtime) -> dict[str, Any]:
 
 def save_pretrained(model: Any, tokenizer: Any, folder: Path) -> None:
     """Save a model and its tokenizer in the format of transformers."""
-    with writing(folder / "model.safetensors"):
+    with explain_write_errors(folder / "model.safetensors"):
         model.save_pretrained(folder)
-    with writing(folder / "tokenizer.json"):
+    with explain_write_errors(folder / "tokenizer.json"):
         tokenizer.save_pretrained(folder)
 
 

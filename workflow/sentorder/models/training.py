@@ -14,8 +14,8 @@ from safetensors import SafetensorError
 from sentorder.models.batching import training_batches
 from sentorder.models.checkpoint import TrainingState
 from sentorder.models.settings import FineTuning
-from sentorder.support.errors import InputError, explaining_memory
-from sentorder.support.progress import progress
+from sentorder.support.errors import InputError, explain_out_of_memory
+from sentorder.support.progress import progress_bar
 
 log = logging.getLogger(__name__)
 
@@ -56,14 +56,14 @@ def fit(
     checkpoint = out / "resume" / "checkpoint.safetensors"
     if checkpoint.exists():
         try:
-            with explaining_memory():
+            with explain_out_of_memory():
                 state.restore(checkpoint)
             log.info("Resuming from the checkpoint at step %d of %d", state.step, total_steps)
         except MemoryError:  # the checkpoint is intact, and must not be overwritten
             raise
         except (SafetensorError, ValueError):
             log.warning("Warning: %s is damaged, so training starts again.", checkpoint)
-    with progress("Training", total_steps, "steps", done=state.step) as bar:
+    with progress_bar("Training", total_steps, "steps", done=state.step) as bar:
         for step, batch in zip(range(total_steps), all_batches(task, settings), strict=False):
             if step < state.step:
                 continue

@@ -11,7 +11,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from sentorder.support.hashes import sha256
-from sentorder.support.storage import unreadable
+from sentorder.support.storage import unreadable_file_error
 
 MODEL_FILE = "model.safetensors"
 SHA256_PATTERN = re.compile(r"[0-9a-f]{64}")
@@ -28,7 +28,7 @@ def read_weights(path: Path) -> Weights:
                 import ml_dtypes  # noqa: F401 (it adds bfloat16 to NumPy, and is slow to import)
             return {name: file.get_tensor(name).astype(np.float32, copy=False) for name in names}
     except (OSError, SafetensorError) as error:
-        raise unreadable(path, error) from error
+        raise unreadable_file_error(path, error) from error
 
 
 def extract_encoder_weights(weights: Weights) -> Weights:

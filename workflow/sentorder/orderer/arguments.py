@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from sentorder.mending.constraints import Constraints
 from sentorder.support.errors import InputError
-from sentorder.support.limits import check_document
+from sentorder.support.limits import check_document_size
 from sentorder.text.prose import split
 
 Document = Sequence[str] | str  # a list of sentences, or prose to split into sentences
@@ -44,7 +44,7 @@ def validate_document(document: Document, number: int) -> list[str]:
                 f"document {number} must be a string or a list of strings, but contains "
                 f"{reprlib.repr(value)}. Drop or fill in the missing text."
             )
-    check_document(sentences, f"document {number}")
+    check_document_size(sentences, f"document {number}")
     return sentences
 
 

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from sentorder.models.card import CARD, CARD_FILE
 from sentorder.support.errors import InputError
 from sentorder.support.hashes import value_hash
-from sentorder.support.workspace import building
+from sentorder.support.workspace import atomic_folder
 
 TITLES_FILE = "titles.json"
 
@@ -67,7 +67,7 @@ def staging_folder(out: Path, task: str, run_identity: Any) -> Iterator[Path]:
     work_folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(work_folder / "lock", blocking=False):
-            with building(out, folder):
+            with atomic_folder(out, folder):
                 yield folder
                 check_destination(out, task)  # files may have been added during training
             shutil.rmtree(work_folder)

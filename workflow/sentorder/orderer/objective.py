@@ -9,7 +9,7 @@ from sentorder.corpora.documents import canonical_order, hash_uniform
 from sentorder.decoding.pairwise.joint import joint_terms
 from sentorder.mending.constraints import Constraints
 from sentorder.support.errors import InputError
-from sentorder.text.labels import as_read
+from sentorder.text.labels import normalize_units
 
 
 class CanonicalDocument(NamedTuple):
@@ -25,7 +25,7 @@ class CanonicalDocument(NamedTuple):
     @classmethod
     def from_input(cls, document: list[str], constraints: Constraints) -> "CanonicalDocument":
         """Strip the labels from a document, and renumber its sentences and constraints."""
-        sentences = as_read(document)
+        sentences = normalize_units(document)
         indices = canonical_numbering(sentences, document)
         return cls([sentences[i] for i in indices], constraints.renumbered(indices.index), indices)
 

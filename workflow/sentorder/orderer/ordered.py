@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sentorder.decoding.confidence import Confidence, confidence
-from sentorder.reranking.reranker import Shortlist
 from sentorder.reranking.settings import RerankerConfig
+from sentorder.reranking.shortlist import Shortlist
 from sentorder.scoring.scorers import Terms
 
 

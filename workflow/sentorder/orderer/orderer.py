@@ -25,9 +25,9 @@ from sentorder.orderer.objective import CanonicalDocument, build_objective
 from sentorder.orderer.ordered import Ordered
 from sentorder.reranking.reranker import Answer, Job, Reranker
 from sentorder.scoring.scorers import Scorer, Terms
-from sentorder.scoring.scores import checked_scores
+from sentorder.scoring.scores import score_and_validate
 from sentorder.support.errors import InputError, require_text
-from sentorder.text.labels import as_read
+from sentorder.text.labels import normalize_units
 from sentorder.text.languages import Languages, require_language
 
 DOCUMENTS_PER_BATCH = 64
@@ -178,7 +178,7 @@ class Orderer:
         weights = config.reranked if candidates.is_reranked else config.plain
         if threshold is not None:
             weights = weights.model_copy(update={"threshold": threshold})
-        truncated = self.scorer.truncated(as_read(document))
+        truncated = self.scorer.truncated(normalize_units(document))
         coherence, moves = candidates.suggest(weights, document)
         return Checked(coherence, moves, truncated)
 
@@ -187,7 +187,7 @@ class Orderer:
     ) -> MoveCandidates:
         """Return the candidate moves that the constraints `fixed` allow, with their gains."""
         terms = self._terms(document, fixed or Constraints(), keep_duplicates_in_order=False)
-        return MoveCandidates.from_terms(as_read(document), terms, self.reranker, context)
+        return MoveCandidates.from_terms(normalize_units(document), terms, self.reranker, context)
 
     def insert(self, sentences: Document, new: str) -> Insertion:
         """Find the best place for the sentence `new`, while `sentences` stay in their order."""
@@ -248,9 +248,9 @@ class Orderer:
             input_indices = batch[index].input_indices
             terms: Terms = objectives[index]
             if reranker:
-                terms = reranker.linked(sentences, terms, alone=len(documents) == 1)
+                terms = reranker.add_link_scores(sentences, terms, use_threads=len(documents) == 1)
                 shortlist = reranker.shortlist(sentences, terms, time_limit)
-                best = shortlist.choice(reranker.settings)
+                best = shortlist.choose_order(reranker.settings)
                 reranked = (shortlist, reranker.settings)
             else:
                 best = decoded[index]
@@ -272,9 +272,9 @@ class Orderer:
 
     def _scores(self, documents: list[list[str]]) -> list[dict[str, np.ndarray]]:
         """Run the scorer, one document at a time if batching would change its scores."""
-        if self.scorer.is_truer_alone:
-            return [checked_scores(self.scorer, [document])[0] for document in documents]
-        return checked_scores(self.scorer, documents)
+        if self.scorer.is_more_accurate_unbatched:
+            return [score_and_validate(self.scorer, [document])[0] for document in documents]
+        return score_and_validate(self.scorer, documents)
 
 
 def strip_revision(name: str) -> str:

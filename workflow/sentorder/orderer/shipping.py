@@ -10,12 +10,12 @@ from typing import Any
 
 import pandas as pd
 
-from sentorder.corpora.documents import COUNTS
+from sentorder.corpora.documents import COUNTS_FORMAT
 from sentorder.models.card import CARD_FILE, copy_model, read_card, write_card
-from sentorder.reranking.judge import carry_judge
-from sentorder.scoring.set.difference import write_difference
+from sentorder.reranking.judge import copy_judge
+from sentorder.scoring.set.delta import copy_model_as_delta
 from sentorder.support.errors import InputError
-from sentorder.support.workspace import building
+from sentorder.support.workspace import atomic_folder
 
 LIMITS = (
     "It was trained only on English.",
@@ -54,10 +54,10 @@ def ship(
             f"The ready model was left as it is, because the new one {regression}. To replace it "
             f"anyway, move {out} away first."
         )
-    with building(out, out.with_name(f".{out.name}.shipping")) as folder:
+    with atomic_folder(out, out.with_name(f".{out.name}.shipping")) as folder:
         if "scorer" in mixes:
-            write_difference(folder, model, sources["scorer"] | {"limits": LIMITS})
-            carry_judge(model, folder)
+            copy_model_as_delta(folder, model, sources["scorer"] | {"limits": LIMITS})
+            copy_judge(model, folder)
         else:
             copy_model(folder, model, {})
         card = read_card(folder)
@@ -77,7 +77,7 @@ def count_sources(mixes: list[Path], notes: dict[str, str]) -> dict[str, Any]:
     """
     counts_by_dataset = defaultdict(list)
     for mix in mixes:
-        for name, counts in COUNTS.read_json(mix / "counts.json")["mix"].items():
+        for name, counts in COUNTS_FORMAT.read_json(mix / "counts.json")["mix"].items():
             counts_by_dataset[name].append(counts)
     sources = {}
     for name, mix_counts in counts_by_dataset.items():

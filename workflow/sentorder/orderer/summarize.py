@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from sentorder.generation.ready import REVIEWS
+from sentorder.generation.settings import REVIEWS_MODEL
 from sentorder.generation.summaries.model import SummaryModel
 from sentorder.generation.summaries.sources import read_sentences
 from sentorder.generation.summaries.writing import Summary, write_summary
 from sentorder.inputs.file import ReadOptions, UserFile
 from sentorder.orderer.loading import load_model
-from sentorder.scoring.loading import languages_of
-from sentorder.support.limits import check_wanted_length
-from sentorder.text.sentences import known_language
+from sentorder.scoring.loading import model_languages
+from sentorder.support.limits import check_output_length
+from sentorder.text.sentences import parse_language_code
 
 log = logging.getLogger(__name__)
 
@@ -38,11 +38,11 @@ def summarize(
     default was trained on product reviews. `model` names the ordering model, by default the ready
     one, and `rerank`, `device` and `any_language` are as in `Orderer.load`.
     """
-    read_options = ReadOptions(language=known_language(language))
+    read_options = ReadOptions(language=parse_language_code(language))
     is_many = isinstance(documents, Iterable) and not isinstance(documents, str)
     texts: Iterable[Any] = documents if is_many else [documents]
     files = [
-        UserFile.holding(text, f"document {number}", read_options)
+        UserFile.from_text(text, f"document {number}", read_options)
         for number, text in enumerate(texts, 1)
     ]
     return summarize_files(files, length, model, weights, rerank, device, any_language).sentences
@@ -58,13 +58,13 @@ def summarize_files(
     any_language: bool,
 ) -> Summary:
     """Summarize the documents in some files. The other arguments are those of `summarize`."""
-    check_wanted_length(length)
+    check_output_length(length)
     # `originals` maps each sentence to the form in which it was written, with any list label.
-    documents, originals = read_sentences(files, languages_of(model, any_language))
+    documents, originals = read_sentences(files, model_languages(model, any_language))
     # The parts of a single text are scored as separate documents, but may be one story, whose order
     # the summary must keep.
     is_one_text = len(files) == 1 and not files[0].is_table
-    summary_model = SummaryModel.load(Path(weights or REVIEWS))
+    summary_model = SummaryModel.load(Path(weights or REVIEWS_MODEL))
     scorer, _, reranker = load_model(model, "auto", device, rerank)
     summary = write_summary(documents, summary_model, scorer, length, reranker, is_one_text)
     if length and len(summary.sentences) < length:

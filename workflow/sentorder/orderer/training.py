@@ -7,29 +7,29 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from sentorder.corpora.documents import COUNTS, canonical_order, read_documents
+from sentorder.corpora.documents import COUNTS_FORMAT, canonical_order, read_documents
 from sentorder.corpora.formats import READERS
 from sentorder.corpora.readers import markdown, own_files
 from sentorder.corpora.settings import SectionSplitSettings, SplitSettings
 from sentorder.corpora.split import split_corpus
 from sentorder.corpora.split_sources import split_sections
 from sentorder.models.card import read_card, write_card
-from sentorder.models.hub import absolute, pinned
-from sentorder.models.ready import READY, READY_ENCODER, READY_SCORER
+from sentorder.models.hub import absolute_source, pin_source
+from sentorder.models.ready import READY_ENCODER, READY_FOLDER, READY_SCORER
 from sentorder.orderer.destination import TITLES_FILE, check_destination, staging_folder
 from sentorder.orderer.orderer import Orderer
-from sentorder.reranking.judge import carry_judge, language_model_facts, stored_reranking
+from sentorder.reranking.judge import copy_judge, language_model_identity, read_config_and_judge
 from sentorder.reranking.judge_examples import write_judge_examples
 from sentorder.reranking.judge_training import train_judge
 from sentorder.reranking.settings import RerankerConfig, RerankSettings
 from sentorder.scoring.loading import model_folder
 from sentorder.scoring.scorers import SCORERS
-from sentorder.scoring.set.difference import base_of
+from sentorder.scoring.set.delta import base_encoder_folder
 from sentorder.scoring.training import train_scorer
 from sentorder.support.errors import InputError
 from sentorder.support.hashes import content_hash
 from sentorder.support.limits import MAX_SENTENCES
-from sentorder.support.progress import tracked
+from sentorder.support.progress import track_progress
 
 # For each scorer, the settings whose default in `sentorder train` is not that of the workflow.
 DEFAULT_SETTINGS: dict[str, dict[str, Any]] = {
@@ -105,7 +105,7 @@ def train_orderer(
             card["data"]["splits"] = counts
             write_card(folder, card)
             if start:
-                carry_judge(start, folder)
+                copy_judge(start, folder)
                 if judge:
                     fine_tune_judge(folder, start, splits, device)
             metrics = measure_model(folder, splits / "test.parquet", device, evaluate)
@@ -116,7 +116,7 @@ def train_orderer(
 def find_starting_model(start_from: str | None, encoder: str | None, scorer: str) -> Path | None:
     """Return the folder of the model to fine-tune, or None to start from a pretrained encoder."""
     if not start_from:
-        return READY if scorer == READY_SCORER and not encoder else None
+        return READY_FOLDER if scorer == READY_SCORER and not encoder else None
     if encoder:
         raise InputError("The --start-from model has its own encoder. Drop it, or drop --encoder.")
     start = model_folder(start_from)
@@ -132,7 +132,7 @@ def split_user_files(
     settings = SplitSettings(max_sentences=MAX_SENTENCES, seed=seed)
     name = files["train"].name
     split_corpus(splits, name, READERS["documents"], files, read_options, settings, False, [])
-    counts = COUNTS.read_json(splits / "counts.json")["splits"]
+    counts = COUNTS_FORMAT.read_json(splits / "counts.json")["splits"]
     log.info(describe_splits(counts))
     return counts
 
@@ -154,8 +154,8 @@ def describe_splits(counts: dict[str, dict[str, int]]) -> str:
 def resolve_encoder(start: Path | None, encoder: str | None) -> str:
     """Return the encoder as an absolute folder or a pinned hub name, or "" if there is none."""
     # A starting model supplies its own encoder, wherever that first came from.
-    source = str(base_of(start)) if start else encoder
-    return absolute(pinned(source, Path())) if source else ""
+    source = str(base_encoder_folder(start)) if start else encoder
+    return absolute_source(pin_source(source, Path())) if source else ""
 
 
 def run_identity(
@@ -176,8 +176,10 @@ def inherited_card_entries(start: Path) -> dict[str, Any]:
     card = read_card(start)
     entries: dict[str, Any] = {key: card[key] for key in ("encoder", "rerank") if key in card}
     if "rerank" in card:
-        entries |= language_model_facts(RerankerConfig(**card["rerank"]).language_model)
-        stored_reranking(start, {})  # raises an error if the language model's weights have changed
+        entries |= language_model_identity(RerankerConfig(**card["rerank"]).language_model)
+        read_config_and_judge(
+            start, {}
+        )  # raises an error if the language model's weights have changed
     return entries
 
 
@@ -187,7 +189,7 @@ def fine_tune_judge(model: Path, start: Path, splits: Path, device: str) -> None
     The candidate orders of the training examples come from `start`, because `model` has memorized
     those documents. The candidates for dev come from `model`.
     """
-    start_settings, _ = stored_reranking(start, {})
+    start_settings, _ = read_config_and_judge(start, {})
     settings = RerankSettings(
         language_model=start_settings.language_model, ks=(16, 24), margins=(2, 3)
     )
@@ -214,7 +216,7 @@ def measure_model(model: Path, split: Path, device: str, evaluate: Evaluate) -> 
         shuffled_documents.append([document.sentences[i] for i in shuffle])
     orderer = Orderer.load(model, device=device, any_language=True)
     results = orderer.order_each(shuffled_documents)
-    results = tracked(results, "Testing", len(documents), "documents")
+    results = track_progress(results, "Testing", len(documents), "documents")
     gold_positions = [
         [shuffle[i] for i in result.order]
         for result, shuffle in zip(results, shuffles, strict=True)

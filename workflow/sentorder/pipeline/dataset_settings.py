@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, PositiveInt, Tag, field_validator, model_validator
 
 from sentorder.corpora.settings import File, Mixture, SectionSplitSettings, SplitSettings
-from sentorder.generation.settings import SummaryGraphs
+from sentorder.generation.settings import SummaryGraphSettings
 from sentorder.scoring.scorers import SCORERS
 from sentorder.support.schema import Name, Seed, SettingsModel
 
@@ -85,7 +85,7 @@ class TitlesDataset(SectionSplitSettings):
     max_k: PositiveInt | None = None
 
 
-class SummariesDataset(SummaryGraphs):
+class SummariesDataset(SummaryGraphSettings):
     """A dataset for summarization: sets of reviews, each with its reference summaries."""
 
     task: Literal["summaries"]

@@ -14,7 +14,7 @@ from sentorder.pipeline.migration import read_or_migrate_record
 from sentorder.pipeline.params import one_line_errors
 from sentorder.pipeline.record import FORCE_ALL, RECORD_FILE, Record, is_forced, result_folder
 from sentorder.support.hashes import sha256
-from sentorder.support.workspace import remove
+from sentorder.support.workspace import remove_path
 
 
 def copies_shipped(rule_name: str) -> bool:
@@ -136,4 +136,4 @@ def delete_undeclared_files(record: Record) -> None:
     """
     if not (record.folder / RECORD_FILE).exists():
         for name in record.files:
-            remove(record.file_path(name))
+            remove_path(record.file_path(name))

@@ -16,9 +16,9 @@ from sentorder.pipeline.code import check_code
 from sentorder.pipeline.gpus import claim_gpus
 from sentorder.pipeline.origin import AttemptLog, read_run_info
 from sentorder.pipeline.record import RECORD_FILE, Record, is_forced, result_folder, stage_of
-from sentorder.support.errors import InputError, Messages
+from sentorder.support.errors import EscapingFormatter, InputError
 from sentorder.support.hashes import content_hash, file_hashes, value_hash
-from sentorder.support.workspace import clear, remove
+from sentorder.support.workspace import clear_work_folder, remove_path
 
 CHECKPOINTS = Path("data/checkpoints")
 SNAKEMAKE_BACKUPS = Path(".snakemake/backups")
@@ -37,7 +37,7 @@ def folder(files: Any) -> Any:
 
 
 @contextmanager
-def logged(job: Any) -> Iterator[None]:
+def job_logging(job: Any) -> Iterator[None]:
     """Log to the job's log file, and turn an exception into a logged error and exit status 1.
 
     Only warnings and errors also reach the terminal. An `InputError` is logged with no traceback.
@@ -47,7 +47,7 @@ def logged(job: Any) -> Iterator[None]:
     terminal.setLevel(logging.WARNING)
     handlers = (terminal, logging.FileHandler(job.log[0], "w", "utf-8"))
     for handler in handlers:
-        handler.setFormatter(Messages(f"{job_name}: %(message)s"))
+        handler.setFormatter(EscapingFormatter(f"{job_name}: %(message)s"))
     logging.basicConfig(handlers=handlers, force=True)
     logging.getLogger("sentorder").setLevel(logging.INFO)
     try:
@@ -66,7 +66,7 @@ def run(job: Any, stage: Callable[..., None], *arguments: Any, **options: Any) -
     device = job.resources.get("device", "auto")
     if device != "auto":
         os.environ["SENTORDER_DEVICE"] = device
-    with logged(job), lock_result(result_folder(job)):
+    with job_logging(job), lock_result(result_folder(job)):
         expected = Record.expected_for(job)
         work = CHECKPOINTS / value_hash([str(expected.folder), expected.params, expected.inputs])
         # A record in `work` means that an earlier run finished, and was killed while moving files.
@@ -78,7 +78,7 @@ def run(job: Any, stage: Callable[..., None], *arguments: Any, **options: Any) -
             build_result(job, expected, work, lambda: stage(work, *arguments, **options))
         # If the job were killed from here on, Snakemake would copy its backups over the new files.
         for output in job.output:
-            remove(SNAKEMAKE_BACKUPS / output)
+            remove_path(SNAKEMAKE_BACKUPS / output)
         move_into_place(work, expected.folder)
 
 
@@ -120,7 +120,7 @@ def build_result(job: Any, expected: Record, work: Path, stage: Callable[[], Non
     """Run the stage in `work`, and then write the record there, which marks it as finished."""
     check_inputs_intact(expected)
     check_code(job.params.code)
-    clear(work)
+    clear_work_folder(work)
     with claim_gpus(job.resources.get("gpu", 0), CHECKPOINTS):
         attempt_log = AttemptLog(work / "resume", job.threads)
         stage()
@@ -142,8 +142,8 @@ def move_into_place(work: Path, target: Path) -> None:
     new_record = replace(Record.read(work) or Record(work), folder=target)
     if old_record := Record.read(target):
         for name in old_record.files.keys() - new_record.files.keys():
-            remove(old_record.file_path(name))
-    remove(target / RECORD_FILE)
+            remove_path(old_record.file_path(name))
+    remove_path(target / RECORD_FILE)
     # A run that was killed here has already moved some of the files.
     remaining = [name for name in new_record.files if (work / name).exists()]
     moves = [(work / name, new_record.file_path(name)) for name in remaining]
@@ -152,4 +152,4 @@ def move_into_place(work: Path, target: Path) -> None:
         destination.parent.mkdir(parents=True, exist_ok=True)
         destination.unlink(missing_ok=True)  # it may be a link into DVC's cache
         shutil.move(source, destination)
-    remove(work)
+    remove_path(work)

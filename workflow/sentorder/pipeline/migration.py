@@ -12,7 +12,7 @@ from sentorder.models.card import CARD, CARD_FILE
 from sentorder.pipeline.record import Record, result_folder, stage_of
 from sentorder.support.hashes import combined_hash, file_hashes
 from sentorder.support.storage import FileFormat
-from sentorder.support.workspace import building
+from sentorder.support.workspace import atomic_folder
 
 STORE = Path("data/_store")
 KEY = FileFormat("key", 1)
@@ -42,7 +42,7 @@ def migrate_key_file(job: Any, key_file: Path) -> Record:
     result_name = Path(*folder.parts[2:])
     backup = STORE / result_name / key_file.stem
     if stage_of(job) in ("train", "score") and not backup.exists():
-        with building(backup, STORE / "copying") as work:
+        with atomic_folder(backup, STORE / "copying") as work:
             shutil.copytree(folder, work, dirs_exist_ok=True)
     files = {name: sha for name, sha in file_hashes(folder).items() if name in key.get("files", ())}
     location = {"stage": stage_of(job), "result": str(result_name)}

@@ -103,7 +103,7 @@ class Experiment(SettingsModel):
             return False
         return self.is_ready_model(start) or self.descends_from_ready_model(start)
 
-    def training(self, name: str, scorer: str) -> Training:
+    def training_settings(self, name: str, scorer: str) -> Training:
         """Return a scorer's training settings, with the overrides of the dataset `name` applied."""
         overrides = self.ordering[name].train.get(scorer, {})
         shared = getattr(self.train, scorer)
@@ -121,7 +121,7 @@ class Experiment(SettingsModel):
             for scorer in dataset.train:
                 require_known(scorer, self.scorers, f"scorer under `datasets.{name}.train`")
                 try:
-                    self.training(name, scorer)
+                    self.training_settings(name, scorer)
                 except ValidationError as error:
                     details = error.errors()[0]
                     key = f"datasets.{name}.train.{scorer}.{details['loc'][0]}"
@@ -146,13 +146,13 @@ class Experiment(SettingsModel):
             if self.is_ready_model(source):
                 encoder: str | None = READY_ENCODER
             elif source in allowed_sources:
-                encoder = self.training(source, READY_SCORER).encoder
+                encoder = self.training_settings(source, READY_SCORER).encoder
             else:
                 raise ValueError(
                     f"'{name}' cannot start from '{source}'. Name {READY_NAME}, or an ordering "
                     "dataset that has no `model_of` and starts from no other dataset"
                 )
-            if not is_same_encoder(self.training(name, READY_SCORER).encoder, encoder):
+            if not is_same_encoder(self.training_settings(name, READY_SCORER).encoder, encoder):
                 raise ValueError(
                     f"'{name}' starts from '{source}'. Give both the same `encoder`, {encoder}, "
                     "or remove `start_from`"

@@ -16,7 +16,7 @@ from sentorder.pipeline.migration import read_or_migrate_record
 from sentorder.pipeline.plan import PlanLookups
 from sentorder.pipeline.record import RECORD_FILE, Record, is_forced, result_folder, stage_of
 from sentorder.support.hashes import content_hash, value_hash
-from sentorder.support.workspace import remove
+from sentorder.support.workspace import remove_path
 
 SHIPPED_DIR = Path("data/shipped")
 USED_NOTICE = (
@@ -51,7 +51,7 @@ def ship_result(folder: Path, fingerprint: Fingerprint) -> None:
     runs, corpus_hashes = history_of([str(folder / RECORD_FILE)])
     files = {name: sha for name, sha in record.files.items() if name != "texts.json"}
     target = shipped_folder(folder)
-    remove(target)
+    remove_path(target)
     Record(target, "shipped", fingerprint, files=files, data=corpus_hashes, runs=runs).write()
     for name in files:
         shutil.copyfile(folder / name, target / name)
@@ -163,7 +163,7 @@ class ShippedResults:
 
         return shipped_file
 
-    def quotable(self, wildcards: Any) -> list[str]:
+    def datasets_with_text(self, wildcards: Any) -> list[str]:
         """Return the datasets whose text the report can quote without causing a download.
 
         A dataset whose scores are all shipped is included only if its splits already exist.

@@ -128,7 +128,7 @@ class Targets:
         # An error in a user's decoder must show before a long training, and not after it.
         plan = self.plans.for_experiment(self.settings.default_experiments[0])
         for name in self.settings.decode.own:
-            plan.own_decoder(name).try_out()
+            plan.own_decoder(name).run_trial()
 
     def on_finish(self, succeeded: bool) -> None:
         """Commit the run's data to DVC, and tell the user where the reports are."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 
-from sentorder.support.errors import printable
+from sentorder.support.errors import escape_unprintable
 from sentorder.support.storage import FileFormat
 
 if TYPE_CHECKING:
@@ -106,4 +106,4 @@ def write_page(
         other_tables=[table for table in lists["tables"] if table["name"] not in MAIN_TABLES],
         figures=figures,
     )
-    (out / "report.html").write_text(printable(page), encoding="utf-8")
+    (out / "report.html").write_text(escape_unprintable(page), encoding="utf-8")

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from sentorder.evaluation.significance import SIGNIFICANCE
+from sentorder.evaluation.significance import SIGNIFICANCE_LEVEL
 from sentorder.report.rendering.layout import Cell, Layout
-from sentorder.report.rendering.table import ABSENT, Table, frame
+from sentorder.report.rendering.table import ABSENT, Table, make_frame
 
 HOLDS = "holds"
 FAILS = "fails"
@@ -119,7 +119,7 @@ def verdict_table(name: str, title: str, verdicts: list[Verdict], notes: list[st
     """Return the full table of verdicts. Those on one claim must be adjacent."""
     by_claim = groupby(verdicts, lambda verdict: verdict.claim)
     groups = [(claim, [verdict.cells() for verdict in group]) for claim, group in by_claim]
-    rows = frame(verdict._asdict() | {"verdict": verdict.verdict} for verdict in verdicts)
+    rows = make_frame(verdict._asdict() | {"verdict": verdict.verdict} for verdict in verdicts)
     layout = Layout(HEADER, groups, [RULE], labels=5)
     return Table(name, title, rows.drop(columns="number_format"), notes, layout=layout)
 
@@ -173,6 +173,6 @@ def format_range(figures: pd.Series) -> str:
 def describe_difference(test: dict[str, Any]) -> str:
     """Describe how a baseline differs from a system, given their paired test."""
     gap = f"{abs(test['difference']):.3f}"
-    if test["p"] >= SIGNIFICANCE:
+    if test["p"] >= SIGNIFICANCE_LEVEL:
         return f"the difference of {gap} is not significant (p = {test['p']:.2f})"
     return f"that is {gap} {'lower' if test['difference'] > 0 else 'higher'} (p = {test['p']:.4f})"

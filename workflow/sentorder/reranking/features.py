@@ -29,8 +29,8 @@ class OrderFeatures:
         with_judge_features: bool = False,
     ) -> "OrderFeatures":
         """Run the language model on each order, and pool its hidden states if they are needed."""
-        texts = [document.in_order(order) for order in orders]
-        outputs = model.read(texts, with_states=with_judge_features)
+        texts = [document.tokens_in_order(order) for order in orders]
+        outputs = model.score_tokens(texts, with_hidden_states=with_judge_features)
         log_probabilities = []
         judge_features = []
         for order, output in zip(orders, outputs, strict=True):

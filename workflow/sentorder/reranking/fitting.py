@@ -18,7 +18,7 @@ from sentorder.corpora.documents import Document, read_documents
 from sentorder.decoding.pairwise.joint import joint_terms
 from sentorder.decoding.pairwise.problem import JOINT_TERMS
 from sentorder.models.card import copy_model
-from sentorder.reranking.judge import language_model_facts
+from sentorder.reranking.judge import language_model_identity
 from sentorder.reranking.language import load_language_model
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankerConfig, RerankSettings
@@ -27,7 +27,7 @@ from sentorder.scoring.loading import load_scorer
 from sentorder.scoring.scorers import Terms
 from sentorder.scoring.scores import DocumentScores
 from sentorder.scoring.stage import score_documents
-from sentorder.support.progress import tracked
+from sentorder.support.progress import track_progress
 
 SEARCH_TIME_LIMIT = 10.0  # in seconds, for listing one document's candidates
 # A shorter shortlist is preferred if its perfect match ratio (PMR) is within this many percentage
@@ -52,10 +52,10 @@ def fit_reranker(out: Path, model: Path, splits: Path, settings: RerankSettings)
         return make_dev_example(reranker, units, terms, gold_order)
 
     pending = reranker.map(example_at, range(len(documents)))
-    examples = list(tracked(pending, "Reranking", len(documents), "documents"))
+    examples = list(track_progress(pending, "Reranking", len(documents), "documents"))
     config, trials = fit_config(examples, settings)
     card_updates = {"rerank": config.model_dump(), "rerank_on_dev": trials}
-    copy_model(out, model, card_updates | language_model_facts(settings.language_model))
+    copy_model(out, model, card_updates | language_model_identity(settings.language_model))
 
 
 def largest_shortlist_config(settings: RerankSettings) -> RerankerConfig:
@@ -91,7 +91,7 @@ def make_dev_example(
     candidates = reranker.candidates(units, terms, SEARCH_TIME_LIMIT)
     shortlist = None
     if any(candidate.order == gold_order for candidate in candidates):
-        shortlist = reranker.weighed(units, iter(candidates))
+        shortlist = reranker.shortlist_from(units, iter(candidates))
     if shortlist is None:
         shortlist = Shortlist(candidates, np.zeros(len(candidates)))
     return shortlist, gold_order
@@ -128,7 +128,7 @@ def search_shortlist_size(
         truncated = [(shortlist.truncate(config), gold) for shortlist, gold in examples]
         config = fit_parameters(truncated, config, prior_weights)
         mean_size = fmean(len(shortlist.results) for shortlist, _ in truncated)
-        is_correct = [shortlist.choice(config).order == gold for shortlist, gold in truncated]
+        is_correct = [shortlist.choose_order(config).order == gold for shortlist, gold in truncated]
         configs.append(config)
         trials.append(
             {"k": k, "margin": margin, "orders": mean_size, "pmr": 100 * fmean(is_correct)}

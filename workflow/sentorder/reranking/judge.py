@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import save_file
 
-from sentorder.models.card import read_card, verified_card, write_card
-from sentorder.models.hub import fetched, find_on_disk, is_pinned
+from sentorder.models.card import read_card, read_verified_card, write_card
+from sentorder.models.hub import fetch_model, find_on_disk, is_pinned
 from sentorder.models.weights import read_weights, weights_sha256
 from sentorder.reranking.settings import RerankerConfig
 from sentorder.support.errors import InputError
-from sentorder.support.storage import FileFormat, writing
+from sentorder.support.storage import FileFormat, explain_write_errors
 
 JUDGE_FORMAT = FileFormat("judge", 1)
 JUDGE_FILE = "judge.safetensors"
@@ -24,7 +24,7 @@ LANGUAGE_MODEL_HASH_KEY = "language_model_sha256"
 JUDGE_CONFIG_FIELDS = {"language_model", "k", "margin", "scorer_weight", "weight", "judge_weight"}
 
 
-def stored_reranking(
+def read_config_and_judge(
     folder: Path, overrides: dict[str, Any]
 ) -> tuple[RerankerConfig, np.ndarray | None]:
     """Return a model's reranker config with `overrides`, and its judge's weights or None.
@@ -65,25 +65,25 @@ def is_fitted_with(card: dict[str, Any], language_model: str) -> bool:
     return fitted_hash == weights_sha256(folder)
 
 
-def language_model_facts(language_model: str) -> dict[str, str]:
+def language_model_identity(language_model: str) -> dict[str, str]:
     """Return the card entry that identifies a language model by the hash of its weights."""
-    return {LANGUAGE_MODEL_HASH_KEY: weights_sha256(fetched(language_model))}
+    return {LANGUAGE_MODEL_HASH_KEY: weights_sha256(fetch_model(language_model))}
 
 
 def read_judge(folder: Path) -> np.ndarray:
     """Return the weights of a model's judge, after checking the hash of their file."""
-    verified_card(folder, only=JUDGE_FILE)  # the scorer checks the other files as it loads
+    read_verified_card(folder, only=JUDGE_FILE)  # the scorer checks the other files as it loads
     return read_weights(folder / JUDGE_FILE)["weights"]
 
 
 def add_judge(folder: Path, weights: np.ndarray, card_entry: dict[str, Any]) -> None:
     """Write a judge's weights to a model folder, and `card_entry` under `judge` in its card."""
-    with writing(folder / JUDGE_FILE):
+    with explain_write_errors(folder / JUDGE_FILE):
         save_file({"weights": weights.astype(np.float32)}, folder / JUDGE_FILE)
     write_card(folder, read_card(folder) | {"judge": JUDGE_FORMAT.stamp | card_entry})
 
 
-def carry_judge(source: Path, destination: Path) -> None:
+def copy_judge(source: Path, destination: Path) -> None:
     """Copy the judge of the model `source`, if it has one, to the model `destination`."""
     card = read_card(source)
     if "judge" in card:

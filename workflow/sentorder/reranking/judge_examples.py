@@ -23,7 +23,7 @@ from sentorder.scoring.loading import load_scorer
 from sentorder.scoring.scores import DocumentScores
 from sentorder.scoring.stage import score_documents
 from sentorder.support.parts import write_in_shards
-from sentorder.support.progress import progress
+from sentorder.support.progress import progress_bar
 from sentorder.support.storage import FileFormat
 
 # "lessons" is the stored name of a judge's examples, from both the train and dev splits.
@@ -83,7 +83,7 @@ def write_judge_examples(
         )
         return pa.Table.from_pylist([row for row in rows if row], EXAMPLES_SCHEMA)
 
-    with progress("Computing features", len(documents), "documents") as bar:
+    with progress_bar("Computing features", len(documents), "documents") as bar:
         for done in write_in_shards(out / EXAMPLES_FILE, split_into_shards(documents), shard_table):
             bar.update(done)
 
@@ -103,9 +103,9 @@ def example_row(
     all its candidates, as it would in a test.
     """
     units, terms, gold_order = reranking_inputs(document, scores)
-    tokenized = reranker.readable(units)
+    tokenized = reranker.tokenize_if_rerankable(units)
     is_train = split == "train"
-    is_short = tokenized and len(tokenized.in_order(gold_order)) <= MAX_EXAMPLE_TOKENS
+    is_short = tokenized and len(tokenized.tokens_in_order(gold_order)) <= MAX_EXAMPLE_TOKENS
     if is_train and not is_short:
         return None
     candidates = reranker.candidates(units, terms, SEARCH_TIME_LIMIT)

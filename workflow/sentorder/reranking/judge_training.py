@@ -22,8 +22,8 @@ from sentorder.reranking.fitting import (
 from sentorder.reranking.judge import (
     JUDGE_CONFIG_FIELDS,
     add_judge,
-    language_model_facts,
-    stored_reranking,
+    language_model_identity,
+    read_config_and_judge,
 )
 from sentorder.reranking.judge_examples import EXAMPLES_FILE, EXAMPLES_FORMAT, FEATURES_COLUMN
 from sentorder.reranking.settings import RerankSettings
@@ -49,7 +49,7 @@ class JudgeExample(NamedTuple):
 def fit_judge(out: Path, model: Path, examples_folder: Path, settings: RerankSettings) -> None:
     """Write a copy of `model` with a new judge, trained on the examples of a mix of datasets."""
     rerank = read_card(model)["rerank"] | {"language_model": settings.language_model}
-    copy_model(out, model, {"rerank": rerank} | language_model_facts(settings.language_model))
+    copy_model(out, model, {"rerank": rerank} | language_model_identity(settings.language_model))
     train_judge(out, [examples_folder], settings, is_mix=True)
 
 
@@ -64,7 +64,7 @@ def train_judge(
     old_judge = None
     prior_weights = PRIOR_WEIGHTS_WITH_JUDGE
     if not is_mix:
-        old_config, old_judge = stored_reranking(model, {})
+        old_config, old_judge = read_config_and_judge(model, {})
         if old_judge is not None:
             prior_weights = old_config.model_dump(include=set(PRIOR_WEIGHTS_WITH_JUDGE))
     rows = read_example_rows(examples_folders)

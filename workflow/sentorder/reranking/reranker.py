@@ -12,7 +12,7 @@ from sentorder.decoding.best_orders import ranked_orders
 from sentorder.decoding.checks import deadline_of
 from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.result import Result
-from sentorder.decoding.stopping import each_in_threads, stop_if_asked
+from sentorder.decoding.stopping import map_in_threads, raise_if_stopped
 from sentorder.reranking import links
 from sentorder.reranking.features import OrderFeatures
 from sentorder.reranking.language.model import LanguageModel, TokenizedDocument
@@ -47,7 +47,7 @@ class Reranker:
     ) -> Shortlist:
         """Return a document's scored candidates, or only its best order if there is no choice."""
         candidates = self.candidates(units, terms, time_limit)
-        shortlist = self.weighed(units, iter(candidates), cache)
+        shortlist = self.shortlist_from(units, iter(candidates), cache)
         if shortlist is None:
             return Shortlist(candidates[:1], np.zeros(1))
         return shortlist
@@ -63,14 +63,14 @@ class Reranker:
         best = best_order(**terms, time_limit=time_limit)
         if best.timed_out:
             return [best]
-        document = self.readable(units)
+        document = self.tokenize_if_rerankable(units)
         if not document:
             return [best]
         ranked = ranked_orders(as_terms(**terms), deadline_of(time_limit), best)
-        candidates = list(self.affordable(ranked, document))
+        candidates = list(self.take_within_budget(ranked, document))
         return candidates if candidates else [best]
 
-    def weighed(
+    def shortlist_from(
         self,
         units: Sequence[str],
         ranked: Iterator[Result],
@@ -81,26 +81,30 @@ class Reranker:
 
         Return None if that is fewer than two, since there is then no choice to make.
         """
-        document = self.readable(units, context)
+        document = self.tokenize_if_rerankable(units, context)
         if not document:
             return None
-        candidates = list(self.affordable(ranked, document))
+        candidates = list(self.take_within_budget(ranked, document))
         if len(candidates) < 2:
             return None
-        return self.read_all(document, candidates, cache)
+        return self.score_candidates(document, candidates, cache)
 
-    def readable(self, units: Sequence[str], context: str = "") -> TokenizedDocument | None:
+    def tokenize_if_rerankable(
+        self, units: Sequence[str], context: str = ""
+    ) -> TokenizedDocument | None:
         """Return the tokenized document, or None if it is too long or has fewer than two units."""
         if len(units) < 2:
             return None
-        document = self.model.text_of(units, context)
+        document = self.model.tokenize_document(units, context)
         longest_first_unit = max(map(len, document.as_first))
         length_bound = len(document.prefix) + longest_first_unit + sum(map(len, document.as_later))
-        if length_bound > min(self.model.longest, self.settings.max_tokens):
+        if length_bound > min(self.model.max_text_tokens, self.settings.max_tokens):
             return None
         return document
 
-    def affordable(self, ranked: Iterator[Result], document: TokenizedDocument) -> Iterator[Result]:
+    def take_within_budget(
+        self, ranked: Iterator[Result], document: TokenizedDocument
+    ) -> Iterator[Result]:
         """Yield orders from `ranked` until `k`, `margin` or `max_tokens` would be exceeded.
 
         Tokens are counted as in a trie: units at the start of several orders count once. Nothing
@@ -123,7 +127,7 @@ class Reranker:
             if result.timed_out:
                 return
 
-    def read_all(
+    def score_candidates(
         self,
         document: TokenizedDocument,
         candidates: list[Result],
@@ -134,12 +138,12 @@ class Reranker:
         fluencies = features.fluency(self.settings.decay, self.settings.bonus)
         return Shortlist(candidates, fluencies, features, self.judge_scores(features))
 
-    def linked(
+    def add_link_scores(
         self,
         units: Sequence[str],
         terms: Terms,
         cache: FeatureCache | None = None,
-        alone: bool = False,
+        use_threads: bool = False,
     ) -> Terms:
         """Return `terms`, with the language model's scores of likely links added to `adjacency`.
 
@@ -149,10 +153,10 @@ class Reranker:
         """
         if len(units) < links.MIN_UNITS or "adjacency" not in terms:
             return terms
-        document = self.model.text_of(units)
+        document = self.model.tokenize_document(units)
         is_likely = links.likely_links(terms["adjacency"])
         longest_link = max(map(len, document.as_first)) + links.MAX_OPENING_TOKENS
-        if longest_link >= self.model.longest:
+        if longest_link >= self.model.max_text_tokens:
             return terms
         fluency_weight = links.FLUENCY_WEIGHT_FACTOR * self.settings.weight
         judge_weight = links.JUDGE_WEIGHT_FACTOR * self.settings.judge_weight
@@ -172,14 +176,14 @@ class Reranker:
             return row
 
         predecessors = np.flatnonzero(is_likely.any(1)).tolist()
-        if alone:
+        if use_threads:
             rows = self.map(score_links_from, predecessors)
         else:
             rows = map(score_links_from, predecessors)
         link_scores = np.zeros(is_likely.shape)
         for predecessor, row in zip(predecessors, rows, strict=True):
             link_scores[predecessor] = row
-            stop_if_asked()
+            raise_if_stopped()
         adjacency = terms["adjacency"] + links.center_link_scores(link_scores, is_likely)
         return {**terms, "adjacency": adjacency}
 
@@ -189,7 +193,7 @@ class Reranker:
         """Run the language model on these orders, unless `cache` has the same request."""
         if cache is None:
             cache = {}
-        key = tuple(tuple(document.in_order(order)) for order in orders)
+        key = tuple(tuple(document.tokens_in_order(order)) for order in orders)
         if key not in cache:
             cache[key] = OrderFeatures.compute(
                 self.model, document, orders, with_judge_features=self.judge is not None
@@ -202,7 +206,7 @@ class Reranker:
             return None
         return (features.judge_features * self.judge).sum(1, dtype=float)
 
-    def narrowed(self, k: int, margin: float) -> "Reranker":
+    def with_shortlist_limits(self, k: int, margin: float) -> "Reranker":
         """Return a copy of this reranker with another `k` and `margin`."""
         return replace(self, settings=self.settings.model_copy(update={"k": k, "margin": margin}))
 
@@ -210,4 +214,4 @@ class Reranker:
         """Yield `function` of each job in order, on as many threads as the language model uses."""
         if self.model.threads == 1:
             return map(function, jobs)
-        return each_in_threads(function, jobs, self.model.threads)
+        return map_in_threads(function, jobs, self.model.threads)

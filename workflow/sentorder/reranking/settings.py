@@ -4,17 +4,17 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from sentorder.models.hub import absolute
+from sentorder.models.hub import absolute_source
 from sentorder.support.schema import SettingsModel
 
-LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
+DEFAULT_LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
 ShortlistSize = Annotated[int, Field(ge=1, le=1000)]
 
 
 class RerankerConfig(SettingsModel):
     """A model card's `rerank` entry. The defaults are for a model that has no fitted reranker."""
 
-    language_model: str = LANGUAGE_MODEL
+    language_model: str = DEFAULT_LANGUAGE_MODEL
     k: ShortlistSize = 16
     margin: PositiveFloat = 6.0  # an order that scores more than this below the best is left out
     max_tokens: PositiveInt = 1536  # in the trie of one document's orders
@@ -31,7 +31,7 @@ class RerankerConfig(SettingsModel):
 class RerankSettings(SettingsModel):
     """An experiment's `rerank` section: the language model, and the shortlist sizes to try."""
 
-    language_model: str = Field(LANGUAGE_MODEL, min_length=1)
+    language_model: str = Field(DEFAULT_LANGUAGE_MODEL, min_length=1)
     ks: tuple[ShortlistSize, ...] = Field((4, 8, 16, 24), min_length=1)
     margins: tuple[PositiveFloat, ...] = Field((2.0, 3.0, 4.0, 6.0), min_length=1)
     max_tokens: PositiveInt = 1536
@@ -39,7 +39,7 @@ class RerankSettings(SettingsModel):
     precision: Literal["auto", "fp32"] = "auto"
 
     @classmethod
-    def of_job(cls, params: dict[str, Any]) -> Self:
+    def from_rule_params(cls, params: dict[str, Any]) -> Self:
         """Read a Snakemake rule's params, making a local language model's path absolute."""
-        language_model = absolute(params["language_model"])
+        language_model = absolute_source(params["language_model"])
         return cls.model_validate(params | {"language_model": language_model})

@@ -17,7 +17,7 @@ class Shortlist:
     """Candidate orders, each with its scorer's score, its fluency and its judge score."""
 
     results: list[Result]  # the candidates, with the scorer's best first
-    likelihoods: np.ndarray  # zeros if the language model was not run
+    fluencies: np.ndarray  # zeros if the language model was not run
     features: OrderFeatures | None = None  # what the fluencies were computed from
     judge_scores: np.ndarray | None = None  # None if there is no judge
 
@@ -28,7 +28,7 @@ class Shortlist:
 
     def log_odds(self, config: RerankerConfig) -> np.ndarray:
         """Return each candidate's unnormalized log probability: the weighted sum of its scores."""
-        log_odds = config.scorer_weight * self.scores + config.weight * self.likelihoods
+        log_odds = config.scorer_weight * self.scores + config.weight * self.fluencies
         if self.judge_scores is None:
             return log_odds
         return log_odds + config.judge_weight * self.judge_scores
@@ -37,7 +37,7 @@ class Shortlist:
         """Return this shortlist under the `decay` and `bonus` of `config`, if it has `features`."""
         if not self.features:
             return self
-        return replace(self, likelihoods=self.features.fluency(config.decay, config.bonus))
+        return replace(self, fluencies=self.features.fluency(config.decay, config.bonus))
 
     def truncate(self, config: RerankerConfig) -> "Shortlist":
         """Return the candidates within the `k` and `margin` of `config`, without `features`."""
@@ -45,9 +45,9 @@ class Shortlist:
         within_margin = int((scores >= scores[0] - config.margin).sum())
         size = min(config.k, within_margin)
         judge_scores = None if self.judge_scores is None else self.judge_scores[:size]
-        return Shortlist(self.results[:size], self.likelihoods[:size], None, judge_scores)
+        return Shortlist(self.results[:size], self.fluencies[:size], None, judge_scores)
 
-    def choice(self, config: RerankerConfig) -> Result:
+    def choose_order(self, config: RerankerConfig) -> Result:
         """Return the candidate with the highest log odds.
 
         It is marked optimal only if it is also the scorer's proved best, and no search timed out.

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from sentorder.models.card import CARD, CARD_FILE, read_card
 from sentorder.models.hub import download_files, explain_hub_errors, fetch_file
-from sentorder.models.ready import READY, READY_NAME
+from sentorder.models.ready import READY_FOLDER, READY_NAME
 from sentorder.scoring.scorers import SCORERS, Scorer
-from sentorder.support.errors import InputError, explaining_memory, first_line
+from sentorder.support.errors import InputError, explain_out_of_memory, first_line
 
 HUB_SOURCE_PATTERN = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(.+))?")  # owner/name, and a revision
 FOLDER_HINT = "Name a folder that `sentorder train` or the workflow wrote."
@@ -23,7 +23,7 @@ def model_folder(source: str | Path) -> Path:
     if (folder / CARD_FILE).exists():
         return folder
     if source == READY_NAME:
-        return READY
+        return READY_FOLDER
     if folder.exists():
         raise InputError(
             f"{folder} has no {CARD_FILE}, so it is incomplete or is not an ordering model. "
@@ -49,7 +49,7 @@ def fetch_ordering_model(name: str, revision: str | None) -> Path:
     return folder
 
 
-def languages_of(source: str | Path | None, any_language: bool = False) -> list[str] | None:
+def model_languages(source: str | Path | None, any_language: bool = False) -> list[str] | None:
     """Return the languages that a model accepts, or None if there is no restriction.
 
     Only the card is read, so text in another language can be refused before the model loads.
@@ -62,7 +62,7 @@ def languages_of(source: str | Path | None, any_language: bool = False) -> list[
         return None
 
 
-@explaining_memory()
+@explain_out_of_memory()
 def load_scorer(folder: Path, precision: str = "auto", device: str = "auto") -> Scorer:
     """Load the scorer in a model folder, through the module that its card names."""
     name = read_card(folder)["scorer"]

@@ -27,12 +27,12 @@ class Kind(NamedTuple):
     module: str
     label: str  # its name in reports
     # The BerTSP paper's scorer gives only precedence, and tables use the paper's row names for it.
-    is_papers: bool = False
+    is_bertsp: bool = False
     is_calibrated: bool = False  # its card has a `calibration`, so `check` and `insert` can use it
 
 
 SCORERS = {
-    "pair": Kind("sentorder.scoring.pair", "Pair scorer", is_papers=True),
+    "pair": Kind("sentorder.scoring.pair", "Pair scorer", is_bertsp=True),
     "set": Kind("sentorder.scoring.set", "Set scorer", is_calibrated=True),
 }
 
@@ -55,7 +55,7 @@ class Scorer(ABC):
 
     # If this is set, the orderer scores one document at a time. In low precision, the other
     # documents of a batch change a score slightly, and a CPU gains little from batching.
-    is_truer_alone = False
+    is_more_accurate_unbatched = False
 
     @abstractmethod
     def score(self, documents: Documents) -> list[Terms]:

@@ -26,7 +26,7 @@ class DocumentScores:
     terms: dict[str, np.ndarray]  # logits
 
 
-def checked_scores(scorer: Scorer, documents: Documents) -> list[Terms]:
+def score_and_validate(scorer: Scorer, documents: Documents) -> list[Terms]:
     """Score documents, and check the name and shape of every term.
 
     A term with a wrong name or shape would otherwise be stored, and then silently ignored.

@@ -8,11 +8,11 @@ from sentorder.corpora.documents import read_documents
 from sentorder.models.card import read_card, write_card
 from sentorder.models.settings import Training
 from sentorder.scoring.scorers import SCORERS, TrainingJob
-from sentorder.support.errors import explaining_memory
-from sentorder.text.languages import languages_in
+from sentorder.support.errors import explain_out_of_memory
+from sentorder.text.languages import detect_corpus_languages
 
 
-@explaining_memory()
+@explain_out_of_memory()
 def train_scorer(
     out: Path,
     scorer: str,
@@ -35,7 +35,7 @@ def train_scorer(
     card["encoder"] = settings.encoder if Path(encoder).is_dir() else encoder
     card |= import_module(SCORERS[scorer].module).train(job)
     card["data"] = {"train_documents": len(train)} | card.get("data", {})
-    card["languages"] = languages_in(train)
+    card["languages"] = detect_corpus_languages(train)
     if start:
         start_card = read_card(start)
         card["start"] = {key: start_card[key] for key in ("settings", "data")}

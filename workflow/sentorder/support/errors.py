@@ -20,7 +20,7 @@ OUT_OF_MEMORY_PATTERN = re.compile(
 )
 
 
-def printable(text: str) -> str:
+def escape_unprintable(text: str) -> str:
     """Replace characters that a terminal would interpret with their Python escape sequences."""
     return UNPRINTABLE_PATTERN.sub(lambda match: ascii(match[0])[1:-1], text)
 
@@ -34,7 +34,7 @@ class InputError(ValueError):
     """
 
     def __str__(self) -> str:
-        return printable(super().__str__())
+        return escape_unprintable(super().__str__())
 
 
 class OutOfMemory(InputError, MemoryError):
@@ -42,7 +42,7 @@ class OutOfMemory(InputError, MemoryError):
 
 
 @contextmanager
-def explaining_memory() -> Iterator[None]:
+def explain_out_of_memory() -> Iterator[None]:
     """Convert any library's out-of-memory error into `OutOfMemory`.
 
     The whole exception chain is searched, because the error may have been wrapped in another one
@@ -53,7 +53,7 @@ def explaining_memory() -> Iterator[None]:
     except OutOfMemory:
         raise
     except Exception as error:
-        chain = causes(error)
+        chain = exception_chain(error)
         messages = " ".join(str(cause) for cause in chain if not isinstance(cause, InputError))
         if GPU_OUT_OF_MEMORY_PATTERN.search(messages):
             raise OutOfMemory(
@@ -69,7 +69,7 @@ def explaining_memory() -> Iterator[None]:
         raise
 
 
-def causes(error: BaseException) -> list[BaseException]:
+def exception_chain(error: BaseException) -> list[BaseException]:
     """Return the error, the one that it was raised from, and so on."""
     chain = [error]
     while True:
@@ -88,12 +88,12 @@ def first_line(error: BaseException) -> str:
     return line.rstrip(":.") or type(error).__name__
 
 
-class Messages(logging.Formatter):
+class EscapingFormatter(logging.Formatter):
     """A log formatter that escapes control characters, since messages may quote a user's text."""
 
     def format(self, record: logging.LogRecord) -> str:
         """Format the record as usual, then escape its unprintable characters."""
-        return printable(super().format(record))
+        return escape_unprintable(super().format(record))
 
 
 def require_text(value: object, name: str) -> None:

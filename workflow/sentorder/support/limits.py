@@ -10,10 +10,10 @@ MAX_DOCUMENT_CHARACTERS = 2_100_000  # the product of the two limits above, plus
 MAX_LINE_BYTES = 16_000_000
 MAX_SUMMARY_SENTENCES = 2_000  # in the texts to summarize
 MAX_TITLE_CHARACTERS = 1_000_000  # in the text to write a title for
-MAX_LENGTH = 12  # of a title in content words, and of a summary in sentences
+MAX_OUTPUT_LENGTH = 12  # of a title in content words, and of a summary in sentences
 
 
-def check_length(characters: int, place: str) -> None:
+def check_text_length(characters: int, place: str) -> None:
     """Raise `InputError` if a document has too many characters. `place` locates it for the user."""
     if characters > MAX_DOCUMENT_CHARACTERS:
         raise InputError(
@@ -22,7 +22,7 @@ def check_length(characters: int, place: str) -> None:
         )
 
 
-def check_document(
+def check_document_size(
     sentences: Sequence[str], place: str, max_sentences: int = MAX_SENTENCES
 ) -> None:
     """Raise `InputError` if a document has too many sentences, or a sentence that is too long."""
@@ -39,7 +39,7 @@ def check_document(
             )
 
 
-def check_wanted_length(length: int | None) -> None:
+def check_output_length(length: int | None) -> None:
     """Raise `InputError` if the requested length of a title or summary is out of range."""
-    if length is not None and not 1 <= length <= MAX_LENGTH:
-        raise InputError(f"The length is {length}. Ask for 1 to {MAX_LENGTH}.")
+    if length is not None and not 1 <= length <= MAX_OUTPUT_LENGTH:
+        raise InputError(f"The length is {length}. Ask for 1 to {MAX_OUTPUT_LENGTH}.")

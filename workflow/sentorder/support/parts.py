@@ -11,7 +11,7 @@ from typing import TypeVar
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentorder.support.storage import atomic, writing
+from sentorder.support.storage import atomic_write, explain_write_errors
 
 Item = TypeVar("Item")
 
@@ -43,11 +43,11 @@ def write_in_shards(
         shards.append(shard)
         if not is_complete_parquet(shard):
             table = make_table(batch)
-            with atomic(shard) as partial:
+            with atomic_write(shard) as partial:
                 pq.write_table(table, partial)
         yield len(batch)
-    with writing(file):
-        join(file.parent, file.name, shards)
+    with explain_write_errors(file):
+        join_parquet_files(file.parent, file.name, shards)
 
 
 def is_complete_parquet(path: Path) -> bool:
@@ -58,7 +58,7 @@ def is_complete_parquet(path: Path) -> bool:
         return False
 
 
-def join(out: Path, name: str, pieces: list[Path]) -> None:
+def join_parquet_files(out: Path, name: str, pieces: list[Path]) -> None:
     """Concatenate the rows of the Parquet files `pieces` into the file `out / name`.
 
     Some pieces are empty if there are more parts than shards. The schema is therefore taken from

@@ -22,7 +22,7 @@ class LogLineWriter(io.TextIOBase):
         return len(text)
 
 
-def progress(label: str, total: int, unit: str, done: int = 0, leave: bool = True) -> tqdm:
+def progress_bar(label: str, total: int, unit: str, done: int = 0, leave: bool = True) -> tqdm:
     """Return a tqdm bar if stderr is a terminal, and otherwise one that logs two lines a minute.
 
     `done` is the count to start from. `leave` keeps the finished bar on the terminal.
@@ -52,9 +52,9 @@ def terminal_bar(label: str, total: int, unit: str, results: TextIO | None = Non
     return tqdm(desc=label, total=total, unit=unit, leave=False, disable=is_hidden)
 
 
-def tracked(items: Iterable[Item], label: str, total: int, unit: str) -> Iterator[Item]:
+def track_progress(items: Iterable[Item], label: str, total: int, unit: str) -> Iterator[Item]:
     """Yield the items, advancing a progress bar after each one."""
-    with progress(label, total, unit) as bar:
+    with progress_bar(label, total, unit) as bar:
         for item in items:
             yield item
             bar.update()

@@ -14,7 +14,7 @@ WRITE_PERMISSION_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replace_contents(path: Path) -> Iterator[Path]:
     """Yield a temporary file to write, whose contents go to `path` only if the block succeeds.
 
     The temporary file is renamed over the target where possible. If that would break a hard link
@@ -29,7 +29,7 @@ def replacing(path: Path) -> Iterator[Path]:
         if not target.exists() or prepare_replacement(partial, target):
             partial.replace(target)
         else:
-            overwrite(target, partial.read_bytes())
+            overwrite_in_place(target, partial.read_bytes())
 
 
 def check_writable(path: Path) -> None:
@@ -59,7 +59,7 @@ def prepare_replacement(new: Path, old: Path) -> bool:
     return True
 
 
-def overwrite(path: Path, content: bytes) -> None:
+def overwrite_in_place(path: Path, content: bytes) -> None:
     """Write new contents into an existing file.
 
     The bytes that lie beyond the file's current end are written first, so that a full disk leaves

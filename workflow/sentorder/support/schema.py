@@ -17,7 +17,7 @@ class SettingsModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     @classmethod
-    def part_of(cls, settings: "SettingsModel") -> Self:
+    def extract_from(cls, settings: "SettingsModel") -> Self:
         """Build this group from the matching fields of a larger group of settings.
 
         This keeps settings that a job does not use out of its record.

@@ -22,7 +22,7 @@ PARQUET_STAMP_KEY = b"sentorder"  # in the metadata of the Parquet schema
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[None]:
+def explain_write_errors(path: Path) -> Iterator[None]:
     """Convert a failed write into an `OSError` that names the file.
 
     Python and pyarrow leave out the name, and safetensors and tokenizers raise other exceptions.
@@ -41,12 +41,12 @@ def writing(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """Yield a temporary path to write to, which is renamed to `path` only if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.partial")
     try:
-        with writing(path):
+        with explain_write_errors(path):
             yield partial
         partial.replace(path)
     finally:
@@ -84,7 +84,7 @@ class FileFormat:
         try:
             file = pq.ParquetFile(path)
         except (OSError, pa.ArrowInvalid) as error:
-            raise unreadable(path, error) from error
+            raise unreadable_file_error(path, error) from error
         metadata = file.schema_arrow.metadata or {}
         stamp = json.loads(metadata.get(PARQUET_STAMP_KEY, "{}"))
         self.check(stamp, path)
@@ -92,7 +92,7 @@ class FileFormat:
 
     def write_json(self, path: Path, content: dict[str, Any]) -> None:
         """Atomically write one JSON object that holds the stamp and `content`."""
-        with atomic(path) as partial:
+        with atomic_write(path) as partial:
             partial.write_text(json.dumps(self.stamp | content, indent=2) + "\n", encoding="utf-8")
 
     def read_json(self, path: Path) -> dict[str, Any]:
@@ -100,17 +100,17 @@ class FileFormat:
         try:
             content = json.loads(path.read_bytes())
         except (OSError, ValueError, RecursionError) as error:
-            raise unreadable(path, error) from error
+            raise unreadable_file_error(path, error) from error
         self.check(content, path)
         return content
 
 
-def is_stamped(parquet: Path) -> bool:
+def has_format_stamp(parquet: Path) -> bool:
     """Return whether a Parquet file exists and carries the stamp of any sentorder format."""
     return parquet.is_file() and PARQUET_STAMP_KEY in (pq.read_schema(parquet).metadata or {})
 
 
-def unreadable(path: Path, error: Exception) -> InputError:
+def unreadable_file_error(path: Path, error: Exception) -> InputError:
     """Return the `InputError` to raise when reading a stored file has failed with `error`."""
     cause = "it does not exist" if isinstance(error, FileNotFoundError) else str(error)
     return InputError(f"Cannot read {path}: {cause}. Check the path, or make the file again.")

@@ -10,6 +10,6 @@ import re
 SENTENCE_ENDING_PATTERN = re.compile(r"[.?!…。？！؟।](\[[^\]]*\]|[^\w:]|[_¹²³⁰-⁹])*$")  # noqa: RUF001
 
 
-def is_finished(text: str) -> bool:
+def has_sentence_ending(text: str) -> bool:
     """Return whether a text ends in final punctuation, ignoring closing quotes and footnotes."""
     return bool(SENTENCE_ENDING_PATTERN.search(text[-200:]))

@@ -27,7 +27,7 @@ def as_index(value: object) -> int | None:
     return int(number) if number is not None and number.is_integer() else None
 
 
-def with_plain_indices(text: str) -> str:
+def normalize_indices(text: str) -> str:
     """Rewrite each whole number that is written as a float, such as 2.000e+00, as an integer."""
 
     def to_integer(match: re.Match[str]) -> str:

@@ -13,7 +13,7 @@ ROMAN_ONES = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 ROMAN_NUMERALS = [tens + ones for tens in ("", "x") for ones in ROMAN_ONES]  # indexed by value
 # Unicode variants of the space, such as the no-break space of a web page.
 UNICODE_SPACE_PATTERN = re.compile("[\xa0\u2000-\u200a\u202f]")
-LONGEST_LABEL = 40
+MAX_LABEL_CHARACTERS = 40
 # A label and the spaces after it. Some text must follow it.
 LABEL_PATTERN = re.compile(
     r"""
@@ -39,7 +39,7 @@ LABEL_PATTERN = re.compile(
 )
 
 
-def labels_of(units: Sequence[str]) -> list[str]:
+def find_labels(units: Sequence[str]) -> list[str]:
     """Return each unit's label with the spaces after it, or "" for a unit that has none.
 
     "A. Smith" and "3. Mai" look like labels too. So labels of one style are accepted only if they
@@ -54,7 +54,7 @@ def labels_of(units: Sequence[str]) -> list[str]:
         values = [match["value"] for match in matches.values()]
         is_bullet = style == "bullet"
         all_numbered = len(matches) == len(units) and not is_bullet and values[0][0].isdigit()
-        if is_bullet or all_numbered or counts_up(values):
+        if is_bullet or all_numbered or is_label_sequence(values):
             for index, match in matches.items():
                 labels[index] = match[0]
     return labels
@@ -62,27 +62,27 @@ def labels_of(units: Sequence[str]) -> list[str]:
 
 def strip_labels(units: Sequence[str]) -> list[str]:
     """Return the units without their labels."""
-    return [unit[len(label) :] for unit, label in zip(units, labels_of(units), strict=True)]
+    return [unit[len(label) :] for unit, label in zip(units, find_labels(units), strict=True)]
 
 
-def as_read(units: Sequence[str]) -> list[str]:
+def normalize_units(units: Sequence[str]) -> list[str]:
     """Return the units as a model receives them: without labels, and with normalized Unicode."""
-    return list(map(normalized, strip_labels(units)))
+    return list(map(normalize_unicode, strip_labels(units)))
 
 
-def normalized(text: str) -> str:
+def normalize_unicode(text: str) -> str:
     """Compose accented characters (NFC), and replace Unicode spaces with ordinary ones."""
     return UNICODE_SPACE_PATTERN.sub(" ", unicodedata.normalize("NFC", text))
 
 
-def labelled_groups(sentences: Sequence[str]) -> list[range]:
+def group_by_label(sentences: Sequence[str]) -> list[range]:
     """Group a paragraph's sentences into units, each running from one label up to the next.
 
     The result has the range of sentence indices of each unit. Ordinary prose may number a few
     points in passing, as in "(1) ... (2) ...". So sentences are grouped only if a label opens the
     paragraph, or if the labels are capital letters. Otherwise each sentence is its own unit.
     """
-    labels = labels_of(sentences)
+    labels = find_labels(sentences)
     starts = [index for index, label in enumerate(labels) if label]
     is_list = len(starts) > 1 and (starts[0] == 0 or labels[starts[0]].isupper())
     if not is_list:
@@ -109,7 +109,7 @@ def label_style(label: re.Match[str]) -> object:
     return bool(label["word"]), label["value"][0].isdigit()
 
 
-def counts_up(values: list[str]) -> bool:
+def is_label_sequence(values: list[str]) -> bool:
     """Return whether the values, in any order, could number the items of one list.
 
     In general they must be consecutive numbers, letters or Roman numerals.
@@ -130,22 +130,35 @@ def counts_up(values: list[str]) -> bool:
     return False
 
 
-def label_indices(units: Sequence[str]) -> list[int] | None:
+def label_ranks(units: Sequence[str]) -> list[int] | None:
     """Return the 0-based rank of each unit's label: [1, 0, 2] for "(b)", "(a)" and "(c)".
 
     Return None unless every unit has a different label, and the labels form a sequence.
     """
     values = [value for value in map(label_value, units) if value]
-    sort_keys = [value.zfill(3) for value in values]  # so that "2" sorts before "10"
-    if len(units) < 2 or len(set(sort_keys)) < len(units) or not counts_up(values):
+    are_roman = all(value.lower() in ROMAN_NUMERALS for value in values)
+    sort_keys = [label_sort_key(value, are_roman) for value in values]
+    if len(units) < 2 or len(set(sort_keys)) < len(units) or not is_label_sequence(values):
         return None
     sorted_keys = sorted(sort_keys)
     return [sorted_keys.index(key) for key in sort_keys]
 
 
+def label_sort_key(value: str, is_roman: bool) -> tuple[int, ...]:
+    """Return a key that sorts labels as they count: "2.9" before "2.10", and "iv" before "v".
+
+    Numbers come before letters.
+    """
+    if is_roman:
+        return (0, ROMAN_NUMERALS.index(value.lower()))
+    if value[0].isdecimal():
+        return (0, *map(int, value.split(".")))
+    return (1, *map(ord, value))
+
+
 def is_label(text: str) -> bool:
     """Return whether a text is a label and nothing else, such as "(b)"."""
-    if len(text) > LONGEST_LABEL:
+    if len(text) > MAX_LABEL_CHARACTERS:
         return False
     match = LABEL_PATTERN.match(f"{text} x")  # the pattern needs some text after the label
     return match is not None and match.end() > len(text)

@@ -13,7 +13,7 @@ from functools import cache
 from typing import Any
 
 from sentorder.support.errors import InputError
-from sentorder.text.endings import is_finished
+from sentorder.text.endings import has_sentence_ending
 
 WORD_PATTERN = re.compile(r"[^\W\d_]+")  # letters of any script
 # Text in double quotes or parentheses, or a URL.
@@ -46,7 +46,9 @@ class UnknownLanguage(InputError):
     language = ""  # the code of the detected language
 
 
-def other_language(units: Sequence[str], known_languages: Languages = ENGLISH) -> str | None:
+def detect_unknown_language(
+    units: Sequence[str], known_languages: Languages = ENGLISH
+) -> str | None:
     """Return the text's language code if it is clearly neither English nor a known language.
 
     Return None otherwise, which includes text that is too short to tell.
@@ -78,7 +80,7 @@ def other_language(units: Sequence[str], known_languages: Languages = ENGLISH) -
 
 def require_language(units: Sequence[str], place: object, known_languages: Languages) -> None:
     """Raise `UnknownLanguage` if the text is clearly neither English nor a known language."""
-    language = other_language(units, known_languages)
+    language = detect_unknown_language(units, known_languages)
     if not language:
         return
     names = ", ".join("English" if code == "en" else f"'{code}'" for code in known_languages or ())
@@ -91,21 +93,21 @@ def require_language(units: Sequence[str], place: object, known_languages: Langu
     raise error
 
 
-def languages_in(documents: Sequence[Sequence[str]]) -> list[str]:
+def detect_corpus_languages(documents: Sequence[Sequence[str]]) -> list[str]:
     """Return the sorted codes of the languages in an evenly spaced sample of a corpus.
 
     A document that is not clearly in another language counts as English.
     """
     step = max(len(documents) // CORPUS_SAMPLE_DOCUMENTS, 1)
     sample = documents[::step]
-    counts = Counter(other_language(document) or "en" for document in sample)
+    counts = Counter(detect_unknown_language(document) or "en" for document in sample)
     return sorted(code for code, count in counts.items() if count >= MIN_CORPUS_SHARE * len(sample))
 
 
 def looks_like_sentence(unit: str) -> bool:
     """Return whether a unit ends like a sentence, or has more than three uncapitalized words."""
     uncapitalized = [word for word in WORD_PATTERN.findall(unit[:200]) if not word[0].isupper()]
-    return is_finished(unit) or len(uncapitalized) > 3
+    return has_sentence_ending(unit) or len(uncapitalized) > 3
 
 
 def dictionary_word_share(words: list[str]) -> float:

@@ -3,7 +3,7 @@
 import re
 
 # Anything that may be a marker: <eos>, <q>, <n>, <sep>, <s>, </s>, <t>, </t> or [SEP].
-ANY_MARKER = re.compile(r"<(?:eos|q|n|sep|/?[st])>|\[sep\]", re.IGNORECASE)
+MARKER_PATTERN = re.compile(r"<(?:eos|q|n|sep|/?[st])>|\[sep\]", re.IGNORECASE)
 # Most of those are also HTML tags or placeholders, so they count only in these positions.
 UNAMBIGUOUS_MARKER_PATTERN = re.compile(
     r"""(?i) <eos>  # anywhere
@@ -17,9 +17,9 @@ UNAMBIGUOUS_MARKER_PATTERN = re.compile(
 )
 
 
-def marker_in(text: str) -> str | None:
+def find_marker(text: str) -> str | None:
     """Return the marker that separates the sentences of a text, or None if there is none."""
-    if not ANY_MARKER.search(text):
+    if not MARKER_PATTERN.search(text):
         return None
     has_html_quotations = "</q>" in text.lower()
     for match in UNAMBIGUOUS_MARKER_PATTERN.finditer(text):

@@ -5,22 +5,22 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from sentorder.support.errors import require_text
-from sentorder.support.limits import check_length
-from sentorder.text.labels import labelled_groups, labels_of
-from sentorder.text.markers import marker_in, split_at_marker
-from sentorder.text.sentences import known_language, segment
+from sentorder.support.limits import check_text_length
+from sentorder.text.labels import find_labels, group_by_label
+from sentorder.text.markers import find_marker, split_at_marker
+from sentorder.text.sentences import parse_language_code, segment
 
 # A line that ends in final punctuation or a colon, followed only by symbols and digits: `end."[3]`.
 PUNCTUATED_LINE_PATTERN = re.compile(r"[.?!…。:][\W\d]*$")
 # A line that must continue on the next: it ends in a comma, a hyphen, or a word such as "the".
 CONTINUED_LINE_PATTERN = re.compile(r"([,\xad-]|\b(an?|the|of|to|by|for|from|and|or))$")
 # The end of a sentence in the middle of a line: "came. The".
-INNER_STOP = re.compile(r"\w{3}[.?!] +[A-ZÀ-Þ]")
+INNER_SENTENCE_END_PATTERN = re.compile(r"\w{3}[.?!] +[A-ZÀ-Þ]")
 # A word that is hyphenated across two lines. The groups are its head, the hyphen and its tail.
 # The tail is not consumed, because it may be the head of the next match: "to-\nken-\nizer".
 BROKEN_WORD_PATTERN = re.compile(r"\b(\w+)([-\u2010\xad])\n(?=(\w+))")
 SOFT_HYPHEN = "\xad"
-NARROWEST_WRAP = 40  # a line with fewer characters was probably ended on purpose
+MIN_WRAP_WIDTH = 40  # a line with fewer characters was probably ended on purpose
 
 
 def split(prose: str, language: str = "en") -> list[str]:
@@ -36,35 +36,35 @@ def split(prose: str, language: str = "en") -> list[str]:
     `InputError` is raised if `prose` is not a string or is too long, or if the code is malformed.
     """
     require_text(prose, "The prose")
-    return sentences_of(prose, known_language(language))
+    return split_prose(prose, parse_language_code(language))
 
 
-def sentences_of(prose: str, language: str = "en", place: str = "A document") -> list[str]:
+def split_prose(prose: str, language: str = "en", place: str = "A document") -> list[str]:
     """Split a document into units, as `split` does, given a two-letter language code.
 
     `place` names the document in the error that is raised if it is too long.
     """
-    check_length(len(prose), place)
-    if marker := marker_in(prose):
-        single_line = " ".join(stripped(prose.splitlines()))
-        return stripped(split_at_marker(marker, single_line))
+    check_text_length(len(prose), place)
+    if marker := find_marker(prose):
+        single_line = " ".join(strip_and_drop_empty(prose.splitlines()))
+        return strip_and_drop_empty(split_at_marker(marker, single_line))
     units = []
     for paragraph in re.split(r"\n\s*\n", prose):  # at blank lines
-        paragraph_lines = stripped(paragraph.splitlines())
+        paragraph_lines = strip_and_drop_empty(paragraph.splitlines())
         blocks = list(split_into_blocks(paragraph_lines))
         is_list = sum(bool(label) for label, _ in blocks) > 1
         for label, lines in blocks:
-            text = unwrapped(lines, language)
+            text = unwrap_lines(lines, language)
             if label and is_list:
                 units.append(label + text)
             else:
-                first, *others = stripped(segment(text, language))
+                first, *others = strip_and_drop_empty(segment(text, language))
                 units.append(label + first)
                 units += others
-    return [" ".join(units[group.start : group.stop]) for group in labelled_groups(units)]
+    return [" ".join(units[group.start : group.stop]) for group in group_by_label(units)]
 
 
-def stripped(texts: Iterable[str]) -> list[str]:
+def strip_and_drop_empty(texts: Iterable[str]) -> list[str]:
     """Strip the whitespace around each text, and leave out the texts that are then empty."""
     return [text for text in map(str.strip, texts) if text]
 
@@ -75,7 +75,7 @@ def split_into_blocks(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
     A block starts at each label, or at every line if the paragraph has one unit per line. The
     label, which may be "", is removed from the block's first line.
     """
-    labels = labels_of(lines)
+    labels = find_labels(lines)
     is_unit_per_line = has_one_unit_per_line(lines)
     if sum(map(bool, labels)) == 1 and not labels[0]:
         labels = [""] * len(lines)  # it is only a dash that wrapping put at the start of a line
@@ -97,14 +97,14 @@ def has_one_unit_per_line(lines: list[str]) -> bool:
     if has_mixed_case or any(map(CONTINUED_LINE_PATTERN.search, lines)):
         return False
     unpunctuated = [line for line in lines if not PUNCTUATED_LINE_PATTERN.search(line[-40:])]
-    if any(map(INNER_STOP.search, unpunctuated)):
+    if any(map(INNER_SENTENCE_END_PATTERN.search, unpunctuated)):
         return False
     if len(unpunctuated) == len(lines):
         return True
-    return not any(starts_lowercase) and all(len(line) < NARROWEST_WRAP for line in unpunctuated)
+    return not any(starts_lowercase) and all(len(line) < MIN_WRAP_WIDTH for line in unpunctuated)
 
 
-def unwrapped(lines: list[str], language: str) -> str:
+def unwrap_lines(lines: list[str], language: str) -> str:
     """Join wrapped lines into one, and rejoin the words that were hyphenated at a line's end."""
     text = "\n".join(lines)
     # A word that the text hyphenates within a line also keeps its hyphen at the end of a line.

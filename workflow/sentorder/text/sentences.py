@@ -15,7 +15,7 @@ from pydantic import AfterValidator
 from sentorder.support.errors import InputError
 from sentorder.text.labels import is_label
 
-LINE_END = re.compile(r"\r\n|\r|\n")
+LINE_END_PATTERN = re.compile(r"\r\n|\r|\n")
 
 # The patterns below prepare the text for sentencex.
 
@@ -104,7 +104,7 @@ ORDINAL_PATTERN = re.compile(r"(^|\s)\d{1,3}\.$")
 ORDINAL_PERIOD_LANGUAGES = ("cs", "da", "de", "et", "fi", "hr", "hu", "nb", "no", "sk", "sl", "tr")
 
 
-def known_language(code: str) -> str:
+def parse_language_code(code: str) -> str:
     """Return the two lowercase letters of a code such as "en", "de-AT" or "DE_at".
 
     Raise `InputError` if the code does not have that form.
@@ -115,7 +115,7 @@ def known_language(code: str) -> str:
     return match[1]
 
 
-Language = Annotated[str, AfterValidator(known_language)]
+Language = Annotated[str, AfterValidator(parse_language_code)]
 
 
 def segment(text: str, language: str = "en") -> list[str]:
@@ -178,12 +178,12 @@ def sentence_continues(before: str, after: str, is_capitalized: bool, language: 
     )
 
 
-def lines_of(text: str) -> list[str]:
+def split_at_line_ends(text: str) -> list[str]:
     """Split a text at LF, CR and CRLF only.
 
     `str.splitlines` would also split at a form feed or a Unicode separator inside a sentence.
     """
-    return LINE_END.split(text)
+    return LINE_END_PATTERN.split(text)
 
 
 def collapse_whitespace(texts: Iterable[str]) -> list[str]:

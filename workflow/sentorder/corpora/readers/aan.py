@@ -12,7 +12,7 @@ from sentorder.corpora.documents import Document
 from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
 from sentorder.support.schema import SettingsModel
-from sentorder.text.sentences import collapse_whitespace, lines_of
+from sentorder.text.sentences import collapse_whitespace, split_at_line_ends
 
 # The space between two sentences. The tokenizer leaves the period of "e.g." attached, so a ".",
 # "?" or "!" that is a token of its own ends a sentence.
@@ -30,7 +30,7 @@ class Options(SettingsModel):
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
     """Yield each abstract, without its title, as a training document."""
     for role, path in files.items():
-        lines = lines_of(decode_text(path.read_bytes(), path))
+        lines = split_at_line_ends(decode_text(path.read_bytes(), path))
         groups = groupby(enumerate(lines, 1), key=lambda numbered: bool(numbered[1].strip()))
         records = (list(group) for has_text, group in groups if has_text)
         for number, record in enumerate(records, 1):

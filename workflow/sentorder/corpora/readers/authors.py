@@ -13,7 +13,7 @@ from sentorder.corpora.documents import Document
 from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
 from sentorder.support.schema import SettingsModel
-from sentorder.text.sentences import collapse_whitespace, lines_of
+from sentorder.text.sentences import collapse_whitespace, split_at_line_ends
 
 # The names that each split's list may have in split/. The NIPS corpus names its lists by year.
 LIST_NAMES = {
@@ -65,4 +65,4 @@ def find_text_file(root: Traversable, document_id: str, list_file: Traversable) 
 def read_lines(file: Traversable) -> list[str]:
     """Return the non-blank lines of a file, with their whitespace collapsed."""
     text = decode_text(file.read_bytes(), file)
-    return collapse_whitespace(lines_of(text))
+    return collapse_whitespace(split_at_line_ends(text))

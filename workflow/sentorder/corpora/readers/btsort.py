@@ -54,10 +54,10 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
     """Yield each document in the files as a test document."""
     for path in files.values():
         for document_id, document in read_results(path).items():
-            yield Document(document_id, sentences_of(document), "test")
+            yield Document(document_id, recover_sentences(document), "test")
 
 
-def sentences_of(document: ScoredDocument) -> list[str]:
+def recover_sentences(document: ScoredDocument) -> list[str]:
     """Return a document's sentences in the gold order, without BERT's special tokens."""
     texts = (document.texts[position] for position in range(document.size))
     return collapse_whitespace(SPECIAL_TOKEN_PATTERN.sub(" ", text) for text in texts)

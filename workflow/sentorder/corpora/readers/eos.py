@@ -8,7 +8,7 @@ from sentorder.corpora.documents import SPLITS, Document
 from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
 from sentorder.support.schema import SettingsModel
-from sentorder.text.sentences import collapse_whitespace, lines_of
+from sentorder.text.sentences import collapse_whitespace, split_at_line_ends
 
 EOS_PATTERN = re.compile("<eos>", re.IGNORECASE)
 
@@ -23,7 +23,7 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
         if split not in SPLITS:
             raise InputError(f"{path} is listed as '{split}'. List it as train, dev or test.")
         text = decode_text(path.read_bytes(), path)
-        lines = collapse_whitespace(lines_of(text))
+        lines = collapse_whitespace(split_at_line_ends(text))
         if lines and not EOS_PATTERN.search(text):
             raise InputError(
                 f"{path} has no <eos>. Put a document on each line, with <eos> between sentences."

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sentorder.corpora.documents import SPLITS
-from sentorder.corpora.records import Source
+from sentorder.corpora.sources import Source
 from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
 from sentorder.support.schema import SettingsModel

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sentorder.corpora.readers.news import read_articles
-from sentorder.corpora.records import Source
+from sentorder.corpora.sources import Source
 from sentorder.support.schema import SettingsModel
 
 

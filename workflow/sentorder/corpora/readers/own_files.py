@@ -12,7 +12,7 @@ from sentorder.inputs.file import ReadOptions, UserFile
 from sentorder.inputs.gold import gold_indices, read_with_answers
 from sentorder.inputs.passages import Passage
 from sentorder.support.errors import InputError
-from sentorder.text.labels import as_read
+from sentorder.text.labels import normalize_units
 
 DEV_ALIASES = ("val", "valid", "validation")
 SPLIT_BY_NAME = {split: split for split in SPLITS} | dict.fromkeys(DEV_ALIASES, "dev")
@@ -32,7 +32,7 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
             if id_counts[passage.id] > 1:
                 document_id += f" ({id_counts[passage.id]})"
             passage.check_limits()
-            units = as_read(passage.sentences)
+            units = normalize_units(passage.sentences)
             sentences = [units[index] for index in gold_indices(passage)]
             yield Document(document_id, sentences, choose_split(passage, role))
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from sentorder.corpora.documents import Document, letters
+from sentorder.corpora.documents import Document, text_fingerprint
 from sentorder.corpora.groups import GroupSplitOptions, read_tar_members
 from sentorder.inputs.encoding import decode_text
 from sentorder.inputs.file import ReadOptions, UserFile
-from sentorder.inputs.folders import markdown_under
+from sentorder.inputs.folders import find_markdown_files
 from sentorder.inputs.kinds import MARKDOWN_SUFFIXES
 from sentorder.inputs.markdown.passages import markdown_contents
-from sentorder.inputs.reading import page_of
+from sentorder.inputs.reading import parse_markdown_page
 
 
 class Options(GroupSplitOptions):
@@ -29,11 +29,13 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
         for name, content in sorted(read_page_files(root, options)):
             text = decode_text(content, f"{root}, {name}")
             split = options.split_for_group(f"{role}/{name}")
-            file = UserFile.holding(text, name, ReadOptions(kind="markdown"))
-            for passage in markdown_contents(file, page_of(file), with_steps=True).passages:
+            file = UserFile.from_text(text, name, ReadOptions(kind="markdown"))
+            for passage in markdown_contents(
+                file, parse_markdown_page(file), with_steps=True
+            ).passages:
                 if not passage.can_move:
                     continue
-                fingerprint = letters("".join(passage.sentences))
+                fingerprint = text_fingerprint("".join(passage.sentences))
                 if fingerprint in seen_fingerprints:
                     continue
                 seen_fingerprints.add(fingerprint)
@@ -50,7 +52,7 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
 def read_page_files(root: Path, options: Options) -> Iterator[tuple[str, bytes]]:
     """Yield the relative path and the contents of each Markdown file in a folder or tar archive."""
     if root.is_dir():
-        for path in markdown_under(root):
+        for path in find_markdown_files(root):
             yield path.relative_to(root).as_posix(), path.read_bytes()
     else:
         for name, content in read_tar_members(root, tuple(MARKDOWN_SUFFIXES)):

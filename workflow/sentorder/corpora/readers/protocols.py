@@ -6,7 +6,7 @@ from pathlib import Path
 from sentorder.corpora.documents import Document
 from sentorder.corpora.groups import GroupSplitOptions, read_tar_members
 from sentorder.inputs.encoding import decode_text
-from sentorder.text.sentences import collapse_whitespace, lines_of
+from sentorder.text.sentences import collapse_whitespace, split_at_line_ends
 
 
 class Options(GroupSplitOptions):
@@ -18,5 +18,5 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
     for path in files.values():
         for name, content in sorted(read_tar_members(path, (".txt",))):
             text = decode_text(content, f"{path}, {name}")
-            lines = collapse_whitespace(lines_of(text))
+            lines = collapse_whitespace(split_at_line_ends(text))
             yield from options.cut_into_excerpts(name, lines[1:])  # without the title

@@ -8,9 +8,9 @@ from markdown_it.tree import SyntaxTreeNode
 from sentorder.corpora.documents import Document
 from sentorder.corpora.groups import GroupSplitOptions, list_corpus_files
 from sentorder.inputs.encoding import decode_text
-from sentorder.inputs.markdown.inline import words_of
-from sentorder.inputs.markdown.parser import parser
-from sentorder.inputs.markdown.sections import GAP
+from sentorder.inputs.markdown.inline import tokens_to_text
+from sentorder.inputs.markdown.parser import get_markdown_parser
+from sentorder.inputs.markdown.sections import INLINE_CODE_PLACEHOLDER
 from sentorder.text.sentences import collapse_whitespace
 
 
@@ -22,7 +22,7 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
     """Yield each top-level numbered list as a document, with one unit for each of its steps."""
     for path in list_corpus_files(files, ".md"):
         text = decode_text(path.read_bytes(), path)
-        blocks = SyntaxTreeNode(parser().parse(text)).children
+        blocks = SyntaxTreeNode(get_markdown_parser().parse(text)).children
         numbered_lists = [block for block in blocks if block.type == "ordered_list"]
         for index, numbered_list in enumerate(numbered_lists):
             steps = collapse_whitespace(map(step_text, numbered_list.children))
@@ -32,4 +32,6 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
 def step_text(step: SyntaxTreeNode) -> str:
     """Return the text of a list item without its markup, including that of any nested list."""
     inline_tokens = (token for token in step.to_tokens() if token.type == "inline")
-    return " ".join(words_of(token.children or (), GAP) for token in inline_tokens)
+    return " ".join(
+        tokens_to_text(token.children or (), INLINE_CODE_PLACEHOLDER) for token in inline_tokens
+    )

@@ -7,7 +7,7 @@ from pathlib import Path
 from sentorder.corpora.documents import Document
 from sentorder.corpora.groups import GroupSplitOptions, read_tar_members
 from sentorder.inputs.encoding import decode_text
-from sentorder.text.sentences import collapse_whitespace, lines_of, split_sentences
+from sentorder.text.sentences import collapse_whitespace, split_at_line_ends, split_sentences
 
 PAGE_BREAK_PATTERN = re.compile(r"^##\s*$", re.MULTILINE)  # a line with only "##"
 
@@ -28,6 +28,6 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
             sentences = []
             # The title comes before the first page break, and the credits after the last.
             for page in PAGE_BREAK_PATTERN.split(story)[1:-1]:
-                lines = collapse_whitespace(lines_of(page))
+                lines = collapse_whitespace(split_at_line_ends(page))
                 sentences += split_sentences(" ".join(lines))
             yield from options.cut_into_excerpts(name, sentences)

@@ -15,7 +15,7 @@ from sentorder.corpora.documents import Document, hash_uniform
 from sentorder.corpora.groups import GroupSplitOptions, list_corpus_files
 from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
-from sentorder.text.sentences import collapse_whitespace, lines_of, split_sentences
+from sentorder.text.sentences import collapse_whitespace, split_at_line_ends, split_sentences
 
 # `<doc id="12" title="Owl">text</doc>`. The groups are the id and the text.
 ARTICLE_PATTERN = re.compile(r'<doc id="([^"]+)"[^>]*>(.*?)</doc>', re.DOTALL | re.IGNORECASE)
@@ -49,7 +49,7 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
 
 def cut_into_documents(article_id: str, text: str, options: Options) -> Iterator[list[str]]:
     """Yield the units of each document in an article. No document crosses a heading."""
-    lines = collapse_whitespace(lines_of(text))[1:]  # without the title
+    lines = collapse_whitespace(split_at_line_ends(text))[1:]  # without the title
     for are_paragraphs, consecutive_lines in groupby(lines, is_paragraph):
         if not are_paragraphs:
             continue

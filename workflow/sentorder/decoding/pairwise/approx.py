@@ -15,7 +15,7 @@ def approx(problem: Problem) -> Result:
     negated_sums = [-math.fsum(row) for row in problem.p.tolist()]
     n = len(negated_sums)
     if len(set(negated_sums)) == n:
-        return problem.unproved(sorted(range(n), key=negated_sums.__getitem__))
+        return problem.heuristic_result(sorted(range(n), key=negated_sums.__getitem__))
     # The numbering must not break a tie. So find the best path among the sorted orders, which are
     # those in which every step stays at the same rank or moves to the next.
     _, rank = np.unique(negated_sums, return_inverse=True)
@@ -25,4 +25,4 @@ def approx(problem: Problem) -> Result:
         order = best_order(adjacency=adjacency, time_limit=problem.time_limit).order
     except TimeoutError:
         order = np.argsort(rank, kind="stable").tolist()
-    return problem.unproved(order)
+    return problem.heuristic_result(order)

@@ -32,7 +32,7 @@ class Problem:
         terms = {name: permute(term) for name, term in self.terms.items()}
         return replace(self, p=permute(self.p), asked=asked, terms=terms)
 
-    def unproved(self, order: list[int]) -> Result:
+    def heuristic_result(self, order: list[int]) -> Result:
         """Return the result for a heuristic's order, scored as by `atsp` to be comparable to it."""
         score = math.fsum(self.p[i, j] for i, j in pairwise(order))
         return Result(order, score, optimal=len(order) < 2)

@@ -27,7 +27,7 @@ def toposort(problem: Problem) -> Result:
                 postorder.append(stack.pop())
             else:
                 stack.append(child)
-    return problem.unproved(postorder[::-1])
+    return problem.heuristic_result(postorder[::-1])
 
 
 def precedence_graph(p: np.ndarray, asked: np.ndarray | None) -> np.ndarray:

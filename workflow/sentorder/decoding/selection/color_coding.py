@@ -35,7 +35,7 @@ def success_probability(k: int, colors: int) -> float:
 
 
 @cache
-def best_colors(k: int) -> int:
+def best_color_count(k: int) -> int:
     """Return the number of colors r in [k, 2k] that minimizes the expected work.
 
     That work is proportional to 2^r / success_probability(k, r).
@@ -60,7 +60,7 @@ def color_coding(graph: Graph, k: int, options: Options) -> SampledResult:
     If the deadline passes before the first batch of runs is done, the greedy path is returned.
     """
     n = len(graph.selection)
-    colors = best_colors(k) if options.colors is None else options.colors
+    colors = best_color_count(k) if options.colors is None else options.colors
     if colors < k:
         raise ValueError(f"colors is {colors}, but a path of {k} units needs at least {k}")
     table_bytes = (8 * n) << colors

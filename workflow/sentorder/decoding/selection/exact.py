@@ -69,7 +69,7 @@ def search_with_tolls(
         # The subgraph renumbers its classes, and `tolls` must be as long as its number of units.
         kept_tolls = tolls[np.unique(graph.classes[kept])]
         tolls = np.pad(kept_tolls, (0, len(kept) - len(kept_tolls)))
-        graph = graph.among(kept)
+        graph = graph.subgraph(kept)
         units = units[kept]
 
         started = time.perf_counter()

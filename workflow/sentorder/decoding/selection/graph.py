@@ -35,7 +35,7 @@ class Graph(NamedTuple):
     last: np.ndarray
     classes: np.ndarray  # integers from 0 to at most n - 1
 
-    def among(self, units: np.ndarray) -> "Graph":
+    def subgraph(self, units: np.ndarray) -> "Graph":
         """Return the subgraph of the given units, with units and classes renumbered from 0."""
         _, classes = np.unique(self.classes[units], return_inverse=True)
         return Graph(

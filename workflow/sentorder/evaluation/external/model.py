@@ -6,7 +6,7 @@ import numpy as np
 
 from sentorder.evaluation.external.findings import Findings
 from sentorder.evaluation.predictions import INDEXINGS
-from sentorder.inputs.gold import gold_indices, match
+from sentorder.inputs.gold import find_unit_indices, gold_indices
 from sentorder.inputs.passages import Passage
 from sentorder.orderer.orderer import Orderer
 from sentorder.support.progress import terminal_bar
@@ -42,7 +42,8 @@ def evaluate_model(
                 results.append(result)
                 bar.update()
             orders = [
-                match(result.sentences, gold) for result, gold in zip(results, golds, strict=True)
+                find_unit_indices(result.sentences, gold)
+                for result, gold in zip(results, golds, strict=True)
             ]
             findings.add_row(orderer.card["scorer"], indexing, orders)
     findings.compare_numberings()

@@ -3,13 +3,13 @@
 from math import sqrt
 from statistics import fmean
 
-from sentorder.corpora.matching import wording
+from sentorder.corpora.matching import sentence_fingerprints
 from sentorder.evaluation.external.findings import Findings
 from sentorder.evaluation.metrics import evaluate
 from sentorder.inputs.file import UserFile
-from sentorder.inputs.gold import match
+from sentorder.inputs.gold import find_unit_indices
 from sentorder.inputs.orders import Order, read_gold, read_predictions
-from sentorder.inputs.pairing import paired
+from sentorder.inputs.pairing import align_gold_orders
 from sentorder.support.errors import InputError
 
 # A numbering leaks the gold order if the absolute value of its tau exceeds both of these.
@@ -33,7 +33,7 @@ def evaluate_orders(file: UserFile, gold_file: UserFile | None, repair: bool) ->
             f"{file} has {len(predictions):,} documents and {gold_file} has {len(golds):,}. "
             "Give the same documents, in the same order."
         )
-    golds = paired(golds, predictions)
+    golds = align_gold_orders(golds, predictions)
 
     findings = Findings()
     if convert_to_zero_based(predictions):
@@ -70,7 +70,7 @@ def implied_gold_orders(predictions: list[Order], file: UserFile, repair: bool) 
     """Return 0 to n - 1 as each gold order, for a file of bare indices that has no gold orders."""
     if any(prediction.indices is None or prediction.sentences for prediction in predictions):
         raise InputError(f"{file} has sentences but no gold order. Pass --gold FILE.")
-    if any(prediction.counted for prediction in predictions):
+    if any(prediction.indexed_sentences for prediction in predictions):
         raise InputError(
             f"{file} has sentences beside its orders, but no gold order. Pass --gold FILE or, if "
             "those sentences are already in the correct order, --answer none."
@@ -121,16 +121,18 @@ def align_gold_numbering(pairs: list[tuple[Order, Order]]) -> None:
     sentences that its indices refer to.
     """
     pairs_with_text = [
-        (prediction, gold) for prediction, gold in pairs if prediction.counted and gold.sentences
+        (prediction, gold)
+        for prediction, gold in pairs
+        if prediction.indexed_sentences and gold.sentences
     ]
     if are_sentences_already_reordered(pairs_with_text):
         return
     for prediction, gold in pairs_with_text:
-        sentence_by_index = prediction.counted or {}
+        sentence_by_index = prediction.indexed_sentences or {}
         row_indices = list(sentence_by_index)
         row_sentences = list(sentence_by_index.values())
         row_sentences, gold_sentences = comparable_sentences(row_sentences, prediction, gold)
-        gold.indices = [row_indices[i] for i in match(gold_sentences, row_sentences)]
+        gold.indices = [row_indices[i] for i in find_unit_indices(gold_sentences, row_sentences)]
 
 
 def are_sentences_already_reordered(pairs: list[tuple[Order, Order]]) -> bool:
@@ -143,9 +145,11 @@ def are_sentences_already_reordered(pairs: list[tuple[Order, Order]]) -> bool:
     has_evidence = False
     for prediction, gold in pairs:
         indices = prediction.indices or []
-        gold_by_index = dict(zip(gold.indices or (), wording(gold.sentences), strict=False))
-        row_sentences = list((prediction.counted or {}).values())
-        if [gold_by_index.get(i) for i in indices] != wording(row_sentences):
+        gold_by_index = dict(
+            zip(gold.indices or (), sentence_fingerprints(gold.sentences), strict=False)
+        )
+        row_sentences = list((prediction.indexed_sentences or {}).values())
+        if [gold_by_index.get(i) for i in indices] != sentence_fingerprints(row_sentences):
             return False
         only_swaps = all(j < len(indices) and indices[j] == i for i, j in enumerate(indices))
         is_gold_file_shuffled = list(gold_by_index) != sorted(gold_by_index)
@@ -163,8 +167,8 @@ def comparable_sentences(
     """
     gold_sentences = gold.sentences or []
     if sorted(sentences) != sorted(gold_sentences):
-        sentences = wording(sentences)
-        gold_sentences = wording(gold_sentences)
+        sentences = sentence_fingerprints(sentences)
+        gold_sentences = sentence_fingerprints(gold_sentences)
     if sorted(sentences) != sorted(gold_sentences):
         raise InputError(
             f"{prediction.place}: its sentences are not those of {gold.place}. "
@@ -196,7 +200,7 @@ def predicted_gold_positions(
     """
     if prediction.sentences is not None and gold.sentences is not None:
         sentences, gold_sentences = comparable_sentences(prediction.sentences, prediction, gold)
-        return match(sentences, gold_sentences)
+        return find_unit_indices(sentences, gold_sentences)
     if prediction.indices is None or gold.indices is None:
         raise InputError(
             f"{prediction.place} and {gold.place}: one has indices, and the other has sentences. "

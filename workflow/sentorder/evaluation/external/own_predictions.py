@@ -6,14 +6,14 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sentorder.corpora.matching import Entry, matched
+from sentorder.corpora.matching import Entry, match_entries
 from sentorder.evaluation.external.orders import (
     align_gold_numbering,
     convert_to_zero_based,
     predicted_gold_positions,
 )
 from sentorder.evaluation.predictions import GIVEN, SCHEMA
-from sentorder.inputs.columns import id_of
+from sentorder.inputs.columns import read_document_id
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.orders import Order, read_gold, read_predictions
 
@@ -32,7 +32,7 @@ def import_predictions(out: Path, file: Path, splits: Path, split: str) -> None:
     The file is read as `sentorder evaluate` reads it.
     """
     entries = read_prediction_entries(UserFile(file))
-    matches = matched(entries, file, splits, split)
+    matches = match_entries(entries, file, splits, split)
     pairs = []
     for document, entry in matches:
         gold = entry.gold
@@ -66,9 +66,9 @@ def read_prediction_entries(file: UserFile) -> list[PredictionEntry]:
     entries = []
     for index, prediction in enumerate(predictions):
         gold = golds[index] if golds else None
-        sentences = prediction.sentences or list((prediction.counted or {}).values())
+        sentences = prediction.sentences or list((prediction.indexed_sentences or {}).values())
         size = len(sentences or prediction.indices or ())
-        document_id = id_of(prediction.row)
+        document_id = read_document_id(prediction.row)
         entries.append(
             PredictionEntry(
                 prediction.place, document_id, size, sentences or None, prediction, gold

@@ -6,7 +6,12 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from sentorder.corpora.documents import Document
-from sentorder.corpora.matching import NO_TEXT, listing, matched, wording
+from sentorder.corpora.matching import (
+    NO_TEXT_PREFIX,
+    match_entries,
+    read_listing,
+    sentence_fingerprints,
+)
 from sentorder.evaluation.external.score_files import read_score_file
 from sentorder.inputs.file import UserFile
 from sentorder.scoring.scores import scores_table
@@ -15,12 +20,12 @@ from sentorder.support.errors import InputError
 
 def import_scores(out: Path, file: Path, splits: Path, split: str) -> None:
     """Write a user's scores as `scores.parquet`, for the documents of a split and in its order."""
-    sizes = [size for _, size in listing(splits, split)]
+    sizes = [size for _, size in read_listing(splits, split)]
     entries = read_score_file(UserFile(file), sizes)
     documents = []
-    for document, entry in matched(entries, file, splits, split):
-        corpus_sentences = wording(document.sentences)
-        file_sentences = wording(entry.sentences)
+    for document, entry in match_entries(entries, file, splits, split):
+        corpus_sentences = sentence_fingerprints(document.sentences)
+        file_sentences = sentence_fingerprints(entry.sentences)
         has_same_sentences = sorted(corpus_sentences) == sorted(file_sentences)
         if has_same_sentences and corpus_sentences != file_sentences:
             raise InputError(
@@ -40,6 +45,7 @@ def read(files: dict[str, Path], options: None) -> Iterator[Document]:
         for number, entry in enumerate(read_score_file(UserFile(path)), 1):
             document_id = entry.id or str(number)
             placeholders = [
-                f"{NO_TEXT} {split} {document_id}, sentence {i + 1}" for i in range(entry.size)
+                f"{NO_TEXT_PREFIX} {split} {document_id}, sentence {i + 1}"
+                for i in range(entry.size)
             ]
             yield Document(document_id, entry.sentences or placeholders, split)

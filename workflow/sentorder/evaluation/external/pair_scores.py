@@ -7,7 +7,7 @@ from sentorder.decoding.pairwise.problem import JOINT_TERMS
 from sentorder.evaluation.external.findings import Findings
 from sentorder.evaluation.external.score_files import ScoreEntry, is_btsort_tsv, read_score_file
 from sentorder.evaluation.numbering import numbering_effects
-from sentorder.evaluation.ordering import built_in, predictions
+from sentorder.evaluation.ordering import load_decoders, prediction_rows
 from sentorder.evaluation.settings import DecodeSettings
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.rows import json_rows, parquet_rows
@@ -45,8 +45,8 @@ def evaluate_scores(
     for name in decoders:
         if name not in available:
             raise InputError(f"Unknown decoder '{name}'. Use one of: {', '.join(available)}.")
-    toposort_only = built_in(["toposort"])
-    other_decoders = built_in([name for name in decoders if name != "toposort"])
+    toposort_only = load_decoders(["toposort"])
+    other_decoders = load_decoders([name for name in decoders if name != "toposort"])
     rows = []
     with terminal_bar("Decoding", len(entries), "documents") as bar:
         entry_pairs = zip(toposort_entries, entries, strict=True)
@@ -54,11 +54,11 @@ def evaluate_scores(
             document_id = entry.id or str(number)
             # Toposort always runs, because its input decides whether the document is cyclic.
             toposort_scores = toposort_entry.to_document_scores(document_id)
-            toposort_rows = list(predictions(toposort_scores, settings, toposort_only))
+            toposort_rows = list(prediction_rows(toposort_scores, settings, toposort_only))
             if is_in_subset(toposort_rows[0], subset):
                 document_rows = toposort_rows if "toposort" in decoders else []
                 scores = entry.to_document_scores(document_id)
-                document_rows += predictions(scores, settings, other_decoders)
+                document_rows += prediction_rows(scores, settings, other_decoders)
                 rows += [row | {"id": number} for row in document_rows]
             bar.update()
     if not rows:
@@ -74,9 +74,8 @@ def summarize_predictions(rows: pd.DataFrame, decoders: list[str], shuffles: int
         for indexing, group in decoder_rows.groupby("indexing", sort=False):
             repeats = shuffles if indexing == "shuffled" else 1
             findings.add_row(decoder, indexing, group["order"].tolist(), repeats)
-            timeouts = group["timed_out"].sum()
-            if indexing == "correct" and timeouts:
-                findings.notes.append(f"{decoder} reached its time limit on {timeouts} documents.")
+        if timeouts := decoder_rows.loc[decoder_rows["timed_out"], "id"].nunique():
+            findings.notes.append(f"{decoder} reached its time limit on {timeouts} documents.")
     findings.compare_numberings()
     for effect in numbering_effects(rows):
         if effect["changed"]:

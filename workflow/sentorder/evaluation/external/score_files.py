@@ -12,15 +12,15 @@ import numpy as np
 from scipy.special import expit, logit
 
 from sentorder.corpora.matching import Entry
-from sentorder.corpora.readers.btsort import parse_results, sentences_of
-from sentorder.inputs.cells import checked
-from sentorder.inputs.columns import id_of
+from sentorder.corpora.readers.btsort import parse_results, recover_sentences
+from sentorder.inputs.cells import require_sentence_list
+from sentorder.inputs.columns import read_document_id
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.rows import json_rows, parquet_rows
 from sentorder.scoring.scores import SCORES, TERM_DIMENSIONS, DocumentScores
 from sentorder.support.errors import InputError
 from sentorder.support.limits import MAX_SENTENCES
-from sentorder.support.storage import is_stamped
+from sentorder.support.storage import has_format_stamp
 from sentorder.text.indices import as_index
 
 # For error messages, by number of dimensions.
@@ -61,7 +61,7 @@ def read_score_file(file: UserFile, sizes: list[int] | None = None) -> list[Scor
         entries = list(read_btsort_tsv(file))
     else:
         rows = parquet_rows(file) if file.kind == "parquet" else json_rows(file)
-        if file.kind == "parquet" and is_stamped(file.path):
+        if file.kind == "parquet" and has_format_stamp(file.path):
             SCORES.open_parquet(file.path)  # raises for another format or a later version
         entries = [parse_score_row(unflatten_row(row), place) for place, row in rows]
     check_entries(entries, file)
@@ -120,7 +120,7 @@ def parse_score_row(row: Any, place: str) -> ScoreEntry:
     if not isinstance(row, dict):
         row = {}
     row = {key: value for key, value in row.items() if value is not None}
-    document_id = id_of(row)
+    document_id = read_document_id(row)
     if document_id:
         place += f" (document '{document_id}')"
     if ("p" in row) == ("precedence" in row):
@@ -136,7 +136,7 @@ def parse_score_row(row: Any, place: str) -> ScoreEntry:
     gold = parse_gold_order(row, size, place)
     sentences = None
     if "sentences" in row:
-        row_sentences = checked(row["sentences"], place)
+        row_sentences = require_sentence_list(row["sentences"], place)
         if len(row_sentences) != size:
             raise InputError(
                 f"{place}: there are {len(row_sentences)} `sentences`, and scores for {size}. "
@@ -227,7 +227,9 @@ def read_btsort_tsv(file: UserFile) -> Iterator[ScoreEntry]:
         for pair, value in document.logits.items():
             logits[pair] = value
         terms = {"precedence": fill_missing_directions(logits, "logits", place)}
-        yield ScoreEntry(place, document_id, size, sentences_of(document), np.arange(size), terms)
+        yield ScoreEntry(
+            place, document_id, size, recover_sentences(document), np.arange(size), terms
+        )
 
 
 def read_pair_array(file: UserFile, sizes: list[int] | None) -> Iterator[ScoreEntry]:

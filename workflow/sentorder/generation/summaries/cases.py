@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from sentorder.corpora.documents import canonical_order
-from sentorder.corpora.records import Source, read_sources
+from sentorder.corpora.sources import Source, read_sources
 from sentorder.decoding.best_order import best_order
-from sentorder.generation.graphs import RESTORED, Case, write_cases
+from sentorder.generation.graphs import RESTORED_ORDERS, Case, write_cases
 from sentorder.generation.rouge import rouge
 from sentorder.generation.summaries.centrality import SentencePool
 from sentorder.generation.summaries.model import SummaryModel, precedence_log_probabilities
@@ -29,7 +29,7 @@ def write_graphs(out: Path, clusters_file: Path, model_folder: Path, ordering_mo
     write_cases(out / "graphs.parquet", cases)
     references = [reference for cluster in clusters for reference in cluster.references]
     orders = [restore_order(split_sentences(reference), scorer) for reference in references]
-    RESTORED.write_json(out / "restored.json", {"orders": orders})
+    RESTORED_ORDERS.write_json(out / "restored.json", {"orders": orders})
 
 
 def build_case(cluster: Source, model: SummaryModel, scorer: Scorer) -> Case:

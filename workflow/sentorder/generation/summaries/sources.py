@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from sentorder.generation.words import words
 from sentorder.inputs.file import UserFile
-from sentorder.inputs.language import require_mostly_known
+from sentorder.inputs.language import check_main_language
 from sentorder.inputs.passages import FileContents
-from sentorder.inputs.reading import read
+from sentorder.inputs.reading import read_user_file
 from sentorder.support.errors import InputError
-from sentorder.support.limits import MAX_SUMMARY_SENTENCES, check_document
-from sentorder.text.endings import is_finished
-from sentorder.text.labels import as_read
+from sentorder.support.limits import MAX_SUMMARY_SENTENCES, check_document_size
+from sentorder.text.endings import has_sentence_ending
+from sentorder.text.labels import normalize_units
 from sentorder.text.languages import Languages
 
 
@@ -26,10 +26,10 @@ def read_sentences(
     documents = []
     original_text: dict[str, str] = {}
     for file in files:
-        contents = read(file)
+        contents = read_user_file(file)
         original_passages = extract_sentences(contents)
-        passages = [as_read(sentences) for sentences in original_passages]
-        require_mostly_known(contents.passages, contents.file, model_languages)
+        passages = [normalize_units(sentences) for sentences in original_passages]
+        check_main_language(contents.passages, contents.file, model_languages)
         for passage, originals in zip(passages, original_passages, strict=True):
             original_text.update(zip(passage, originals, strict=True))
         if len(files) > 1 and not contents.file.is_table:
@@ -38,7 +38,7 @@ def read_sentences(
             documents += passages
     all_sentences = [sentence for document in documents for sentence in document]
     file_names = ", ".join(map(str, files[:3]))
-    check_document(all_sentences, file_names, MAX_SUMMARY_SENTENCES)
+    check_document_size(all_sentences, file_names, MAX_SUMMARY_SENTENCES)
     if not any(map(words, all_sentences)):
         raise InputError(
             f"There are no words of prose in {file_names or 'the list'}. Give text with sentences."
@@ -53,9 +53,9 @@ def extract_sentences(contents: FileContents) -> list[list[str]]:
     introduce a list or a code block.
     """
     for passage in contents.passages:
-        passage.check_limits(most=MAX_SUMMARY_SENTENCES)
+        passage.check_limits(max_sentences=MAX_SUMMARY_SENTENCES)
     passages = [passage.sentences for passage in contents.passages]
     if not contents.page:
         return passages
-    finished_passages = [list(filter(is_finished, sentences)) for sentences in passages]
+    finished_passages = [list(filter(has_sentence_ending, sentences)) for sentences in passages]
     return [sentences for sentences in finished_passages if sentences]

@@ -8,11 +8,11 @@ from statistics import fmean
 import numpy as np
 from sklearn.linear_model import Ridge
 
-from sentorder.corpora.records import Source, read_sources
+from sentorder.corpora.sources import Source, read_sources
 from sentorder.decoding.select import select
 from sentorder.generation.graphs import TextGraph
 from sentorder.generation.rouge import rouge
-from sentorder.generation.settings import SummaryGraphs
+from sentorder.generation.settings import SummaryGraphSettings
 from sentorder.generation.summaries.centrality import SentencePool
 from sentorder.generation.summaries.model import SummaryModel
 from sentorder.scoring.loading import load_scorer
@@ -22,7 +22,7 @@ TRANSITION_WEIGHT_GRID = (0.1, 0.3, 1.0, 3.0)
 log = logging.getLogger(__name__)
 
 
-def train(out: Path, splits: Path, ordering_model: Path, settings: SummaryGraphs) -> None:
+def train(out: Path, splits: Path, ordering_model: Path, settings: SummaryGraphSettings) -> None:
     """Fit a summary model on the clusters in the folder `splits`, and save it to `out`."""
     train_clusters = read_sources(splits / "train.parquet")
     dev_clusters = read_sources(splits / "dev.parquet")

@@ -194,17 +194,17 @@ def rerank_paths(paths: list[Result], units: list[str], reranker: Reranker) -> R
     The first path is returned if the language model cannot read at least two of them.
     """
     language_model = reranker.model
-    tokenized = language_model.text_of(units)
-    summary_reranker = reranker.narrowed(MAX_CANDIDATES, MAX_SCORE_GAP)
-    shortlisted = list(summary_reranker.affordable(iter(paths), tokenized))
-    sequences = [tokenized.in_order(path.order) for path in shortlisted]
-    if len(shortlisted) < 2 or max(map(len, sequences)) > language_model.longest:
+    tokenized = language_model.tokenize_document(units)
+    summary_reranker = reranker.with_shortlist_limits(MAX_CANDIDATES, MAX_SCORE_GAP)
+    shortlisted = list(summary_reranker.take_within_budget(iter(paths), tokenized))
+    sequences = [tokenized.tokens_in_order(path.order) for path in shortlisted]
+    if len(shortlisted) < 2 or max(map(len, sequences)) > language_model.max_text_tokens:
         return paths[0]
 
     # Likelihood itself would favor the shortest summary, so use how much more likely the sentences
     # are together than each on its own.
     used_units = sorted({unit for path in shortlisted for unit in path.order})
-    unit_sequences = [tokenized.in_order([unit]) for unit in used_units]
+    unit_sequences = [tokenized.tokens_in_order([unit]) for unit in used_units]
     unit_likelihoods = np.zeros(len(units))
     unit_likelihoods[used_units] = language_model.log_likelihoods(unit_sequences)
     separate_likelihoods = [unit_likelihoods[path.order].sum() for path in shortlisted]

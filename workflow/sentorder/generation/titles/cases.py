@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sentorder.corpora.records import Source, read_sources
+from sentorder.corpora.sources import Source, read_sources
 from sentorder.generation.graphs import Case, write_cases
 from sentorder.generation.titles.body import Body
 from sentorder.generation.titles.model import TitleModel

@@ -17,7 +17,7 @@ from sentorder.generation.graphs import TextGraph
 from sentorder.generation.titles.body import Body
 from sentorder.generation.titles.chunking import HEAD_CLASSES, WORD_CLASSES, Word, chunk_sentence
 from sentorder.generation.titles.selection import StemSelector
-from sentorder.text.sentences import lines_of, split_sentences
+from sentorder.text.sentences import split_at_line_ends, split_sentences
 
 MAX_VERTICES = 120
 MAX_SENTENCE_WORDS = 45
@@ -128,7 +128,7 @@ def build_feature_graph(text: str, selector: StemSelector) -> FeatureGraph:
 def chunk_text(text: str) -> list[list[Word]]:
     """Return the first MAX_SENTENCE_WORDS chunked words of each sentence that has any."""
     sentences = []
-    for line in lines_of(text):
+    for line in split_at_line_ends(text):
         for sentence in split_sentences(line):
             if words := chunk_sentence(sentence):
                 sentences.append(words[:MAX_SENTENCE_WORDS])

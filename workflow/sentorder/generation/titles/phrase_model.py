@@ -153,7 +153,7 @@ def add_log_likelihoods(
     completions = [f" {candidate.text}\n" for candidate in candidates]
     pieces = [f"Text: {excerpt}", "\n\nTitle:", *completions]
     excerpt_ids, cue_ids, *title_ids = language_model.token_ids(pieces)
-    available_tokens = language_model.longest - len(cue_ids) - max(map(len, title_ids))
+    available_tokens = language_model.max_text_tokens - len(cue_ids) - max(map(len, title_ids))
     if len(candidates) < 2 or available_tokens < 1:
         return candidates
     prompt = [*excerpt_ids[: min(MAX_EXCERPT_TOKENS, available_tokens)], *cue_ids]

@@ -3,13 +3,13 @@
 from sentorder.generation.titles.prose import strip_non_prose
 from sentorder.generation.words import content_words
 from sentorder.inputs.file import UserFile
-from sentorder.inputs.markdown.sections import sections
-from sentorder.inputs.reading import page_of, read
+from sentorder.inputs.markdown.sections import iter_page_sections
+from sentorder.inputs.reading import parse_markdown_page, read_user_file
 from sentorder.support.errors import InputError
 from sentorder.support.limits import MAX_TITLE_CHARACTERS
 
 
-def texts_of(file: UserFile, by_section: bool) -> list[tuple[str, str]]:
+def read_title_inputs(file: UserFile, by_section: bool) -> list[tuple[str, str]]:
     """Return a (source name, text) pair for each title that a file should get.
 
     A table, or a file with a stated layout, gets a title for each record. Any other file gets one
@@ -17,16 +17,16 @@ def texts_of(file: UserFile, by_section: bool) -> list[tuple[str, str]]:
     """
     if not file.is_table:
         check_text_length(file.text, file)
-    if file.is_table or file.reading.layout:
+    if file.is_table or file.read_options.layout:
         if by_section:
             raise InputError(
                 "--sections applies only to Markdown. Remove it, or remove --layout or --format."
             )
         return read_record_texts(file)
     if by_section or file.kind == "markdown":
-        parts = list(sections(page_of(file)))
+        parts = list(iter_page_sections(parse_markdown_page(file)))
     else:
-        passage_texts = (" ".join(passage.sentences) for passage in read(file).passages)
+        passage_texts = (" ".join(passage.sentences) for passage in read_user_file(file).passages)
         parts = [("", " ".join(text.split())) for text in passage_texts]
     parts = [(heading, text) for heading, text in parts if has_prose(text)]
     if not parts:
@@ -39,7 +39,8 @@ def texts_of(file: UserFile, by_section: bool) -> list[tuple[str, str]]:
 def read_record_texts(file: UserFile) -> list[tuple[str, str]]:
     """Return a (source name, text) pair for each record of a file. All must have prose."""
     records = [
-        (f"{file}: {passage.id}", " ".join(passage.sentences)) for passage in read(file).passages
+        (f"{file}: {passage.id}", " ".join(passage.sentences))
+        for passage in read_user_file(file).passages
     ]
     for source, text in records:
         check_text_length(text, source)

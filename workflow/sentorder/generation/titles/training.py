@@ -6,7 +6,7 @@ from itertools import product
 from pathlib import Path
 from statistics import fmean
 
-from sentorder.corpora.records import Source, read_sources
+from sentorder.corpora.sources import Source, read_sources
 from sentorder.decoding.select import select
 from sentorder.generation.rouge import rouge
 from sentorder.generation.titles.body import Body

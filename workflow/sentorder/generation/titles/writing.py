@@ -13,14 +13,14 @@ from sentorder.generation.titles.body import Body
 from sentorder.generation.titles.model import MODEL_FILE, TitleModel
 from sentorder.generation.titles.phrase_model import PHRASES_FILE, PhraseModel
 from sentorder.generation.titles.prose import capitalize_title, prose_or_original
-from sentorder.generation.titles.texts import texts_of
+from sentorder.generation.titles.texts import read_title_inputs
 from sentorder.inputs.file import UserFile
-from sentorder.models.hub import fetch_all
-from sentorder.models.ready import READY, READY_NAME
-from sentorder.reranking.language.loading import load_language_model
-from sentorder.reranking.settings import LANGUAGE_MODEL
+from sentorder.models.hub import fetch_models
+from sentorder.models.ready import READY_FOLDER, READY_NAME
+from sentorder.reranking.language import load_language_model
+from sentorder.reranking.settings import DEFAULT_LANGUAGE_MODEL
 from sentorder.support.errors import InputError
-from sentorder.support.limits import check_wanted_length
+from sentorder.support.limits import check_output_length
 from sentorder.text.languages import ENGLISH, require_language
 
 MAX_VERTICES = 100
@@ -62,12 +62,12 @@ def title(
     name of a language model to use. By default one does, except with a model from
     `sentorder train`. `device` is where the language model runs.
     """
-    texts = texts_of(UserFile.holding(text, "the text"), sections)
-    results = titles(texts, length, model, sections, rerank, device, any_language)
+    texts = read_title_inputs(UserFile.from_text(text, "the text"), sections)
+    results = generate_titles(texts, length, model, sections, rerank, device, any_language)
     return "\n".join(result.title for result in results)
 
 
-def titles(
+def generate_titles(
     texts: list[tuple[str, str]],
     length: int | None,
     model: str | Path | None,
@@ -77,8 +77,8 @@ def titles(
     any_language: bool,
 ) -> Iterator[Title]:
     """Yield a title for each (source name, text) pair. The other arguments are those of `title`."""
-    check_wanted_length(length)
-    folder = Path(model or READY)
+    check_output_length(length)
+    folder = Path(model or READY_FOLDER)
     if is_ready_model(folder) and not any_language:
         for source, text in texts:
             require_language(text.split("\n"), source, ENGLISH)
@@ -93,7 +93,7 @@ def titles(
 def is_ready_model(folder: Path) -> bool:
     """Return whether `folder` names the default model, and not a user's model of the same name."""
     has_model_file = (folder / MODEL_FILE).is_file() or (folder / PHRASES_FILE).is_file()
-    return not has_model_file and folder in (READY, Path(READY_NAME))
+    return not has_model_file and folder in (READY_FOLDER, Path(READY_NAME))
 
 
 def decode_title(text: str, model: TitleModel, length: int | None) -> tuple[str, Result]:
@@ -133,8 +133,8 @@ def load_title_writer(
         )
     language_model = None
     if rerank is not False:
-        model_name = rerank if isinstance(rerank, str) else LANGUAGE_MODEL
-        fetch_all([model_name], ". With --no-rerank, no language model is needed")
+        model_name = rerank if isinstance(rerank, str) else DEFAULT_LANGUAGE_MODEL
+        fetch_models([model_name], ". With --no-rerank, no language model is needed")
         language_model = load_language_model(model_name, device=device)
 
     def write_title(text: str, length: int | None) -> tuple[str, Result]:

@@ -11,10 +11,10 @@ from markdown_it.tree import SyntaxTreeNode
 
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.markdown.captions import CAPTION_LABEL_PATTERN, is_caption_text
-from sentorder.inputs.markdown.inline import has_words, words_of
+from sentorder.inputs.markdown.inline import has_words, tokens_to_text
 from sentorder.inputs.markdown.page import Page, first_inline, line_range
 from sentorder.inputs.passages import LocatedUnit, Passage, Span, make_passage
-from sentorder.text.endings import is_finished
+from sentorder.text.endings import has_sentence_ending
 
 # A list item's bullet or number, with the spaces around it: "- ", " 10. " or "2) ".
 LIST_MARKER_PATTERN = re.compile(r" *(?:[-+*]|\d+[.)])[ \t]{0,4}")
@@ -30,7 +30,8 @@ def paragraph_passages(page: Page, file: UserFile) -> Iterator[Passage]:
     """Yield a passage for each section that has a paragraph of prose."""
     # If no paragraph ends in punctuation, its absence does not mark a heading.
     has_sentences = any(
-        is_finished(words_of(inline.children or ())) for inline in page.iter_paragraphs()
+        has_sentence_ending(tokens_to_text(inline.children or ()))
+        for inline in page.iter_paragraphs()
     )
 
     def ends_section(block: SyntaxTreeNode) -> bool:
@@ -83,7 +84,7 @@ def is_tied_to_next(page: Page, last_block: SyntaxTreeNode, next_block: SyntaxTr
     if is_prose_block(last_block):
         if not page.is_fixed(next_block):
             return False
-        return not is_finished(block_text(last_block)) or is_caption(page, last_block)
+        return not has_sentence_ending(block_text(last_block)) or is_caption(page, last_block)
     # What looks like a heading under a figure may be a caption with no label.
     return is_figure(last_block) and is_informal_heading(next_block)
 
@@ -192,7 +193,7 @@ def is_informal_heading(block: SyntaxTreeNode) -> bool:
 def block_text(block: SyntaxTreeNode) -> str:
     """Return a block's first paragraph without markup, else its raw content, else an ellipsis."""
     inline = first_inline(block)
-    text = words_of(inline.children or ()) if inline else ""
+    text = tokens_to_text(inline.children or ()) if inline else ""
     if text:
         return text
     raw_content = " ".join(token.content for token in block.to_tokens())

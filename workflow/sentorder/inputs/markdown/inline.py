@@ -10,7 +10,7 @@ from itertools import accumulate
 from markdown_it.token import Token
 
 from sentorder.inputs.markdown.dialects import MDX_STATEMENT_PATTERN, is_non_prose_line
-from sentorder.inputs.markdown.parser import parser
+from sentorder.inputs.markdown.parser import get_markdown_parser
 from sentorder.text.sentences import segment
 
 Offsets = tuple[int, int]  # (start, end)
@@ -41,7 +41,7 @@ UNPARSED_MARKUP_PATTERN = re.compile(
 BLOCK_START_PATTERN = re.compile(r"([-+*]|\d+[.)])(\s|$)|```|~~~|\[[^\]]*\]:")
 
 
-def words_of(tokens: Iterable[Token], for_code: str | None = None) -> str:
+def tokens_to_text(tokens: Iterable[Token], for_code: str | None = None) -> str:
     """Return the text of inline tokens on one line, without markup.
 
     If `for_code` is given, it replaces each piece of inline code or math.
@@ -65,13 +65,13 @@ def strip_markup(source: str, parser_env: dict) -> str:
     """
     if not MARKUP_CHARACTER_PATTERN.search(source):
         return " ".join(source.split())
-    inline = parser().parseInline(source, parser_env)[0]
-    return words_of(inline.children or ()) or source.strip()
+    inline = get_markdown_parser().parseInline(source, parser_env)[0]
+    return tokens_to_text(inline.children or ()) or source.strip()
 
 
 def has_words(inline: Token) -> bool:
     """Return whether a paragraph has any word outside its images, code and math."""
-    return bool(re.search(r"\w", words_of(inline.children or (), "")))
+    return bool(re.search(r"\w", tokens_to_text(inline.children or (), "")))
 
 
 def is_plain_prose(inline: Token, start: int, end: int) -> bool:

@@ -17,9 +17,9 @@ from sentorder.inputs.layouts import guess_layout, is_hard_wrapped, is_multi_sen
 from sentorder.inputs.markdown.captions import CAPTION_LABEL_PATTERN
 from sentorder.inputs.markdown.dialects import find_enclosed_ranges, find_switched_off_ranges
 from sentorder.inputs.markdown.inline import TEXT_TOKEN_TYPES, has_words, is_plain_prose
-from sentorder.inputs.markdown.parser import parser
-from sentorder.text.endings import is_finished
-from sentorder.text.sentences import LINE_END
+from sentorder.inputs.markdown.parser import get_markdown_parser
+from sentorder.text.endings import has_sentence_ending
+from sentorder.text.sentences import LINE_END_PATTERN
 
 VERBATIM_TOKEN_TYPES = ("fence", "math_block", "math_block_label", "front_matter")
 FIXED_TOKEN_TYPES = ("html_block", "definition", "front_matter")
@@ -53,10 +53,10 @@ class Page:
     def __init__(self, text: str, has_code: bool = True) -> None:
         self.text = text
         self.has_code = has_code
-        self.lines = LINE_END.split(text)
-        self.line_starts = [0, *(line_end.end() for line_end in LINE_END.finditer(text))]
+        self.lines = LINE_END_PATTERN.split(text)
+        self.line_starts = [0, *(line_end.end() for line_end in LINE_END_PATTERN.finditer(text))]
         self.parser_env: dict = {}  # the parser stores the link definitions here
-        markdown = parser() if has_code else parser("code")
+        markdown = get_markdown_parser() if has_code else get_markdown_parser("code")
         self.tokens = markdown.parse(text, self.parser_env)
         # The top-level blocks, each as a tree.
         self.blocks = SyntaxTreeNode([without_children(token) for token in self.tokens]).children
@@ -80,16 +80,18 @@ class Page:
         if any(token.type == "html_block" for token in tokens):
             # In MDX a fence may directly follow a tag. CommonMark reads all of that as HTML, so
             # parse again without HTML blocks.
-            tokens = parser("html_block", "inline").parse(self.text)
+            tokens = get_markdown_parser("html_block", "inline").parse(self.text)
         verbatim_tokens = (token for token in tokens if token.type in VERBATIM_TOKEN_TYPES)
         return {line for token in verbatim_tokens for line in line_range(token)}
 
     def find_non_prose_ranges(self, verbatim_lines: set[int]) -> Iterator[tuple[int, int]]:
         """Yield the first and last line of front matter, HTML, and blocks with unknown markup."""
-        front_matter = FRONT_MATTER_PATTERN.match(LINE_END.sub("\n", self.text[:20_000]) + "\n")
+        front_matter = FRONT_MATTER_PATTERN.match(
+            LINE_END_PATTERN.sub("\n", self.text[:20_000]) + "\n"
+        )
         if front_matter:
             # Bare lines that all end as sentences do are prose, such as "Ann: Hello."
-            are_sentences = all(map(is_finished, front_matter[0].strip().split("\n")))
+            are_sentences = all(map(has_sentence_ending, front_matter[0].strip().split("\n")))
             if front_matter[1] or not are_sentences:
                 yield 0, front_matter[0].rstrip().count("\n")
         for token, next_token in zip(self.tokens, [*self.tokens[1:], None], strict=True):

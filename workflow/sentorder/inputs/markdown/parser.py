@@ -10,7 +10,7 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 
 
 @cache
-def parser(*disabled_rules: str) -> MarkdownIt:
+def get_markdown_parser(*disabled_rules: str) -> MarkdownIt:
     """Return a cached parser. Escapes and link definitions remain tokens of their own."""
     markdown = MarkdownIt(options_update={"inline_definitions": True})
     markdown.enable(["table", "strikethrough"]).use(front_matter_plugin).use(admon_plugin)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from sentorder.inputs.file import Units, UserFile
 from sentorder.inputs.layouts import has_several_sentences
 from sentorder.inputs.markdown.blocks import item_passages, paragraph_passages
-from sentorder.inputs.markdown.inline import words_of
+from sentorder.inputs.markdown.inline import tokens_to_text
 from sentorder.inputs.markdown.page import Page, line_range
 from sentorder.inputs.markdown.sentences import sentence_passages
 from sentorder.inputs.passages import FileContents, Passage, format_context
@@ -50,22 +50,22 @@ def markdown_contents(file: UserFile, page: Page, with_steps: bool = False) -> F
         passages,
         is_draft=True,
         page=page,
-        held=count_fixed_sentences(page),
-        citing=total_count - len(passages),
+        fixed_sentence_count=count_fixed_sentences(page),
+        reference_passage_count=total_count - len(passages),
     )
 
 
 def select_passages(page: Page, file: UserFile, with_steps: bool) -> list[Passage]:
     """Read by `--units`, or else by the first of sentences, items and paragraphs that can move."""
-    if file.reading.units:
-        return find_passages(page, file, file.reading.units)
+    if file.read_options.units:
+        return find_passages(page, file, file.read_options.units)
     passages = find_passages(page, file, "sentences")
     if with_steps:
         passages += [items for items in item_passages(page, file) if is_numbered_list(page, items)]
         passages += [
             section
             for section in paragraph_passages(page, file)
-            if has_sentence_per_paragraph(section, file.reading.language)
+            if has_sentence_per_paragraph(section, file.read_options.language)
         ]
     if any(passage.can_move for passage in passages):
         return passages
@@ -110,10 +110,10 @@ def find_contexts(page: Page, passages: list[Passage]) -> Iterator[tuple[str, st
         while blocks and line_range(blocks[0][1]).stop < passage.spans[0].line:
             opening, inline = blocks.popleft()
             if opening.type == "heading_open":
-                heading = words_of(inline.children or ())
+                heading = tokens_to_text(inline.children or ())
                 paragraph = ""
             elif opening.type == "paragraph_open" and not page.is_fixed(inline):
-                paragraph = words_of(inline.children or ())
+                paragraph = tokens_to_text(inline.children or ())
         yield heading, paragraph
 
 

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from sentorder.inputs.markdown.inline import words_of
+from sentorder.inputs.markdown.inline import tokens_to_text
 from sentorder.inputs.markdown.page import Page
-from sentorder.inputs.markdown.parser import parser
+from sentorder.inputs.markdown.parser import get_markdown_parser
 
 # Replaces code or math, so that the words on either side do not read as adjacent.
-GAP = " … "
+INLINE_CODE_PLACEHOLDER = " … "
 # An attribute list at the end of a heading, such as {#setup}, {: .wide} or {lang=en}.
 HEADING_ATTRIBUTES_PATTERN = re.compile(r"\{\s*(?:[:#.]|[\w-]+=).*\}\s*$")
 
 
-def sections(page: Page) -> Iterator[tuple[str, str]]:
+def iter_page_sections(page: Page) -> Iterator[tuple[str, str]]:
     """Yield each section's title, and its text with one block per line.
 
     Text above the first heading has an empty title.
@@ -28,10 +28,10 @@ def sections(page: Page) -> Iterator[tuple[str, str]]:
             if title or blocks:
                 yield title, "\n".join(filter(None, blocks))
             source = HEADING_ATTRIBUTES_PATTERN.sub("", token.content)
-            heading = parser().parseInline(source)[0]
-            title = words_of(heading.children or (), " ")
+            heading = get_markdown_parser().parseInline(source)[0]
+            title = tokens_to_text(heading.children or (), " ")
             blocks = []
         else:
-            blocks.append(words_of(token.children or (), GAP))
+            blocks.append(tokens_to_text(token.children or (), INLINE_CODE_PLACEHOLDER))
     if title or blocks:
         yield title, "\n".join(filter(None, blocks))

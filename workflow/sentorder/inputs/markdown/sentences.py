@@ -11,10 +11,10 @@ from sentorder.inputs.file import UserFile
 from sentorder.inputs.markdown.inline import find_sentence_offsets, strip_markup
 from sentorder.inputs.markdown.page import Page, body_end, body_start, line_range
 from sentorder.inputs.passages import LocatedUnit, Passage, Span, make_passage
-from sentorder.support.limits import check_length
-from sentorder.text.endings import is_finished
-from sentorder.text.labels import labelled_groups, labels_of
-from sentorder.text.prose import NARROWEST_WRAP
+from sentorder.support.limits import check_text_length
+from sentorder.text.endings import has_sentence_ending
+from sentorder.text.labels import find_labels, group_by_label
+from sentorder.text.prose import MIN_WRAP_WIDTH
 
 # A run-in heading in bold: "**Note:**", "**Setup.**", "**Note**:" or "**Note** -".
 BOLD_LEAD_IN_PATTERN = re.compile(r"(\*\*|__)[^*_]+([:.]\1|\1 ?[:\u2013\u2014-])")
@@ -37,8 +37,8 @@ def sentence_passages(page: Page, file: UserFile) -> Iterator[Passage]:
         body = inline.content[start:end]
         if not body.strip():
             continue
-        check_length(len(inline.content), f"{file}, line {line_range(inline)[0] + 1}")
-        units = split_paragraph(page, inline, start, end, file.reading.language)
+        check_text_length(len(inline.content), f"{file}, line {line_range(inline)[0] + 1}")
+        units = split_paragraph(page, inline, start, end, file.read_options.language)
         if units:
             passage = make_passage(file, "sentences", units)
             passage.first_stays = must_keep_first(passage.sentences, inline.content[start:])
@@ -71,7 +71,7 @@ def split_paragraph(
         if sentence_start < end
     ]
     units = []
-    for group in labelled_groups([source[slice(*offsets)] for offsets in sentences]):
+    for group in group_by_label([source[slice(*offsets)] for offsets in sentences]):
         unit_start = sentences[group[0]][0]
         unit_end = sentences[group[-1]][1]
         page_start = to_page_offset(unit_start)
@@ -103,7 +103,7 @@ def must_keep_first(sentences: list[str], source: str) -> bool:
     if starts_with_lead_in(source):
         return True
     # A label such as "(A)" that starts no series among the sentences labels the whole paragraph.
-    return bool(PARAGRAPH_LABEL_PATTERN.match(source)) and not any(labels_of(sentences))
+    return bool(PARAGRAPH_LABEL_PATTERN.match(source)) and not any(find_labels(sentences))
 
 
 def must_keep_last(sentences: list[str], source: str) -> bool:
@@ -113,7 +113,7 @@ def must_keep_last(sentences: list[str], source: str) -> bool:
     """
     ending = source[-300:]
     # The last character is added back in case stripping drops it, unless it closes code or math.
-    if not is_finished(strip_markup(ending, {}) + ending[-1:].strip("`$")):
+    if not has_sentence_ending(strip_markup(ending, {}) + ending[-1:].strip("`$")):
         return True
     return bool(FORWARD_REFERENCE_PATTERN.search(sentences[-1]))
 
@@ -122,7 +122,7 @@ def starts_with_lead_in(source: str) -> bool:
     """Return whether a paragraph starts with a run-in heading, in bold or on a line of its own."""
     first_line, _, rest = source.partition("\n")
     has_hard_break = first_line.endswith(("  ", "\\"))
-    is_deliberate_break = len(first_line) < NARROWEST_WRAP or has_hard_break
-    if is_deliberate_break and rest.lstrip()[:1].isupper() and not is_finished(first_line):
+    is_deliberate_break = len(first_line) < MIN_WRAP_WIDTH or has_hard_break
+    if is_deliberate_break and rest.lstrip()[:1].isupper() and not has_sentence_ending(first_line):
         return True
     return bool(BOLD_LEAD_IN_PATTERN.match(source))

@@ -10,8 +10,8 @@ import numpy as np
 
 from sentorder.models.devices import resolve_device
 from sentorder.models.int8.graph import GraphBuilder, Value
-from sentorder.models.int8.pretrained import ENCODER_TYPES, config_of, is_quantizable
-from sentorder.models.int8.rounding import QuantizedActivations, rotate_array, rotate_in_graph
+from sentorder.models.int8.pretrained import ENCODER_TYPES, is_quantizable, read_config
+from sentorder.models.int8.quantization import QuantizedActivations, rotate_array, rotate_in_graph
 from sentorder.models.weights import Weights
 
 
@@ -19,7 +19,7 @@ def should_run_in_int8(folder: Path, precision: str, device: str) -> bool:
     """Return whether the encoder in `folder` should run on ONNX Runtime instead of torch."""
     if precision != "auto" or resolve_device(device) != "cpu" or not is_quantizable(folder):
         return False
-    config = config_of(folder)
+    config = read_config(folder)
     is_bert_like = config["model_type"] in ENCODER_TYPES and config["hidden_act"] == "gelu"
     return is_bert_like and not config.get("is_decoder")
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sentorder.support.storage import writing
+from sentorder.support.storage import explain_write_errors
 
 GRAPH_FILE = "graph.onnx"
 WEIGHTS_FILE = "weights"
@@ -122,7 +122,7 @@ class GraphBuilder:
     def write_external_tensor(self, array: np.ndarray, name: str) -> Any:
         """Append an array to the weight file, and return a `TensorProto` that points to it."""
         path = self.folder / WEIGHTS_FILE
-        with writing(path), path.open("ab") as file:
+        with explain_write_errors(path), path.open("ab") as file:
             padding = -file.tell() % PAGE_BYTES
             file.write(bytes(padding))
             location = {"location": WEIGHTS_FILE, "offset": file.tell(), "length": array.nbytes}
@@ -149,5 +149,5 @@ class GraphBuilder:
             ir_version=IR_VERSION,
             opset_imports=[helper.make_opsetid("", OPSET), helper.make_opsetid(CONTRIB_DOMAIN, 1)],
         )
-        with writing(self.folder / GRAPH_FILE):
+        with explain_write_errors(self.folder / GRAPH_FILE):
             (self.folder / GRAPH_FILE).write_bytes(model.SerializeToString())

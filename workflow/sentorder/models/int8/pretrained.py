@@ -7,7 +7,7 @@ from typing import Any
 from tokenizers import Tokenizer
 
 from sentorder.models.weights import MODEL_FILE
-from sentorder.support.storage import unreadable
+from sentorder.support.storage import unreadable_file_error
 
 ENCODER_TYPES = ("bert", "roberta", "xlm-roberta")
 # The keys of config.json that the graph builders read.
@@ -26,7 +26,7 @@ OTHER_ROPE_SETTINGS = ("rope_parameters", "rope_scaling", "partial_rotary_factor
 MIN_QUANTIZED_HIDDEN_SIZE = 256  # below this, quantization costs accuracy and saves no time
 
 
-def config_of(folder: Path) -> dict[str, Any]:
+def read_config(folder: Path) -> dict[str, Any]:
     """Return a model's config.json as transformers would interpret it.
 
     transformers takes seconds to import, so it is used only if the file leaves a setting out or
@@ -35,7 +35,7 @@ def config_of(folder: Path) -> dict[str, Any]:
     try:
         config = dict(json.loads((folder / "config.json").read_bytes()))
     except (OSError, ValueError, TypeError) as error:
-        raise unreadable(folder / "config.json", error) from error
+        raise unreadable_file_error(folder / "config.json", error) from error
     stated = {name for name, value in config.items() if value is not None}
     model_type = config.get("model_type")
     if model_type in ENCODER_TYPES and stated >= ENCODER_SETTINGS:
@@ -60,7 +60,7 @@ def read_tokenizer(folder: Path) -> Tokenizer:
     try:
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     except Exception as error:  # it raises no narrower class
-        raise unreadable(folder / "tokenizer.json", error) from error
+        raise unreadable_file_error(folder / "tokenizer.json", error) from error
     tokenizer.no_padding()
     tokenizer.no_truncation()
     tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is ordinary text
@@ -70,4 +70,4 @@ def read_tokenizer(folder: Path) -> Tokenizer:
 def is_quantizable(folder: Path) -> bool:
     """Return whether a model has a fast tokenizer and one weight file, and is wide enough."""
     has_files = all((folder / name).exists() for name in ("tokenizer.json", MODEL_FILE))
-    return has_files and config_of(folder).get("hidden_size", 0) >= MIN_QUANTIZED_HIDDEN_SIZE
+    return has_files and read_config(folder).get("hidden_size", 0) >= MIN_QUANTIZED_HIDDEN_SIZE

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from sentorder.corpora.formats import READERS
-from sentorder.corpora.settings import MANIFESTS, File, SectionSplitSettings, SplitSettings
+from sentorder.corpora.settings import MANIFEST_FOLDER, File, SectionSplitSettings, SplitSettings
 from sentorder.pipeline.code import WORKFLOW_DIR
 from sentorder.pipeline.settings import Settings
 from sentorder.support.errors import InputError
 
-JUDGE = "_judge"  # the name of the judge's training mix; no dataset's name can start with "_"
+JUDGE_MIX = "_judge"  # the name of the judge's training mix; no dataset's name can start with "_"
 # The reader for a dataset that has no corpus, and takes its documents from a user's scores.
 OWN_SCORES_READER = "sentorder.evaluation.external.own_scores"
 
@@ -64,7 +64,7 @@ class CorpusPlan:
     def manifest_files(self, corpus: str) -> list[str]:
         """Return the paths of the manifests that list the files in a corpus's folders."""
         names = (file.manifest for file in self.files_by_role(corpus).values())
-        return [relative_to_project(MANIFESTS / f"{name}.csv") for name in names if name]
+        return [relative_to_project(MANIFEST_FOLDER / f"{name}.csv") for name in names if name]
 
     def file_path(self, corpus: str, file: File) -> str:
         """Return where a corpus file is downloaded to, or the path of a local one.
@@ -131,9 +131,11 @@ class CorpusPlan:
         """Return how to split a corpus, without the cap on test, which no model depends on."""
         config = self.datasets[dataset]
         if config.task == "ordering":
-            return SplitSettings.part_of(config).model_dump(exclude={"max_documents": {"test"}})
+            return SplitSettings.extract_from(config).model_dump(
+                exclude={"max_documents": {"test"}}
+            )
         if config.task == "titles":
-            return SectionSplitSettings.part_of(config).model_dump(exclude={"max_test"})
+            return SectionSplitSettings.extract_from(config).model_dump(exclude={"max_test"})
         return {}
 
     def test_cap(self, dataset: str) -> int | None:
@@ -143,14 +145,14 @@ class CorpusPlan:
             return config.max_documents.test
         return config.max_test if config.task == "titles" else None
 
-    def long_sample(self, dataset: str) -> list[int] | None:
+    def long_document_quota(self, dataset: str) -> list[int] | None:
         """Return [N, L] if the capped test split needs N documents of more than L sentences."""
         min_documents = getattr(self.datasets[dataset], "min_long_documents", None)
         return [min_documents, self.settings.report.long_above] if min_documents else None
 
     def mixture(self, dataset: str) -> dict[str, Any] | None:
         """Return the settings of a dataset's mix or of the judge's, or None if it is not a mix."""
-        if dataset == JUDGE:
+        if dataset == JUDGE_MIX:
             mix = self.experiment.judge
         else:
             mix = getattr(self.datasets[dataset], "mix", None)

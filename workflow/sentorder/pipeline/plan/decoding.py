@@ -23,7 +23,7 @@ class DecodingPlan(ModelPlan):
     "Own" scores, predictions and decoders are those that the user supplies in params.yaml.
     """
 
-    def own_in_use(self, dataset: str, kind: str) -> list[str]:
+    def own_result_names(self, dataset: str, kind: str) -> list[str]:
         """Return the names of the user's "scores" or "predictions" that cover the scored split."""
         results_by_name = getattr(self.datasets[dataset], kind)
         return [
@@ -50,7 +50,7 @@ class DecodingPlan(ModelPlan):
             f"{self.data}/{kind}/{dataset}/{name}_parts/own/{kind}.parquet"
             for dataset in self.experiment.ordering
             for kind in ("scores", "predictions")
-            for name in self.own_in_use(dataset, kind)
+            for name in self.own_result_names(dataset, kind)
         ]
 
     def score_parts(self, dataset: str, scorer: str) -> list[str]:
@@ -62,13 +62,13 @@ class DecodingPlan(ModelPlan):
         decode = self.settings.decode
         names = list(dict.fromkeys(decode.built_in))
         kind = SCORERS.get(self.scorer_kind(scorer))
-        if kind and kind.is_papers:  # it scores only pairs, on which `joint` would repeat `lop`
+        if kind and kind.is_bertsp:  # it scores only pairs, on which `joint` would repeat `lop`
             names = [name for name in names if name != "joint"]
         return [*names, *decode.own]
 
     def prediction_parts(self, dataset: str, scorer: str) -> list[str]:
         """Return the folders that `join_predictions` joins: DECODER/PART, "reranked" or "own"."""
-        if scorer in self.own_in_use(dataset, "predictions"):
+        if scorer in self.own_result_names(dataset, "predictions"):
             return ["own"]
         parts = part_names(self.settings.decode.parts)
         folders = [f"{decoder}/{part}" for decoder in self.decoders(scorer) for part in parts]
@@ -98,7 +98,7 @@ class DecodingPlan(ModelPlan):
 
     def own_decoder_files(self, decoder: str) -> list[Path]:
         """Return the source files of a user's decoder, or [] if the decoder is built in."""
-        return [] if decoder in PAIRWISE else self.own_decoder(decoder).sources()
+        return [] if decoder in PAIRWISE else self.own_decoder(decoder).source_files()
 
     def decoder_code(self, decoder: str) -> list[str]:
         """Return a decoder's module for `code_of`. A user's may import any part of the package."""

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from sentorder.generation.settings import SummaryGraphs
-from sentorder.models.hub import pinned
+from sentorder.generation.settings import SummaryGraphSettings
+from sentorder.models.hub import pin_source
 from sentorder.models.ready import READY_NAME, READY_SCORER
 from sentorder.pipeline.dataset_settings import MODEL_NAME_PATTERN
 from sentorder.pipeline.plan.corpora import CorpusPlan
@@ -30,12 +30,12 @@ class ModelPlan(CorpusPlan):
 
     def seeds(self, dataset: str) -> tuple[int, ...]:
         """Return the seeds of a dataset's models: () if none is listed, or for the ready model."""
-        source = self.trained_on(dataset)
+        source = self.training_dataset(dataset)
         if not source:
             return ()
         return self.datasets[source].seeds or self.experiment.train.seeds
 
-    def seeded(self, dataset: str, kind: str) -> dict[int | None, str]:
+    def scorers_by_seed(self, dataset: str, kind: str) -> dict[int | None, str]:
         """Return the scorer name of each seed: `kind` for the first, then `<kind>_seed<seed>`.
 
         If no seed is listed, the only key is None.
@@ -48,12 +48,12 @@ class ModelPlan(CorpusPlan):
         match = MODEL_NAME_PATTERN.fullmatch(scorer)
         return match[1] if match else ""
 
-    def training(self, dataset: str, scorer: str) -> dict[str, Any]:
+    def training_settings(self, dataset: str, scorer: str) -> dict[str, Any]:
         """Return the training settings that affect a model's weights, including its seed."""
         kind = self.scorer_kind(scorer)
-        config = self.experiment.training(dataset, kind)
+        config = self.experiment.training_settings(dataset, kind)
         settings = config.model_dump(mode="json", exclude={"checkpoint_steps"})
-        seed_by_scorer = {name: seed for seed, name in self.seeded(dataset, kind).items()}
+        seed_by_scorer = {name: seed for seed, name in self.scorers_by_seed(dataset, kind).items()}
         if scorer in seed_by_scorer:
             seed = seed_by_scorer[scorer]
         else:  # a dataset that starts from this one may need a seed that this one does not list
@@ -64,13 +64,13 @@ class ModelPlan(CorpusPlan):
 
     def checkpoint_steps(self, dataset: str, scorer: str) -> int:
         """Return the training steps between checkpoints, or 0 if the scorer saves none."""
-        config = self.experiment.training(dataset, self.scorer_kind(scorer))
+        config = self.experiment.training_settings(dataset, self.scorer_kind(scorer))
         return getattr(config, "checkpoint_steps", 0)
 
     def encoder(self, dataset: str, scorer: str) -> str:
         """Return the pretrained encoder as a folder or `name@commit`, or "" if there is none."""
-        name = self.training(dataset, scorer)["encoder"]
-        return pinned(name, self.settings.local_folder) if name else ""
+        name = self.training_settings(dataset, scorer)["encoder"]
+        return pin_source(name, self.settings.local_folder) if name else ""
 
     def encoder_label(self, dataset: str, scorer: str) -> str:
         """Return the encoder's name for display, in the characters that a resource may contain."""
@@ -89,7 +89,7 @@ class ModelPlan(CorpusPlan):
         """Return the function that loads a trained scorer."""
         return [f"{SCORERS[self.scorer_kind(scorer)].module}:load"]
 
-    def trained_on(self, dataset: str) -> str | None:
+    def training_dataset(self, dataset: str) -> str | None:
         """Return the dataset that this dataset's models are trained on: None for the ready model.
 
         `dataset` may also be the ready model's name.
@@ -101,7 +101,7 @@ class ModelPlan(CorpusPlan):
 
     def scorer_kinds(self, dataset: str) -> list[str]:
         """Return the experiment's scorers, or the ready model's if the dataset uses that."""
-        return self.experiment.scorers if self.trained_on(dataset) else [READY_SCORER]
+        return self.experiment.scorers if self.training_dataset(dataset) else [READY_SCORER]
 
     def trained_scorers(self, dataset: str) -> list[str]:
         """Return the kinds of scorer whose models are evaluated on a dataset's scored split."""
@@ -113,7 +113,7 @@ class ModelPlan(CorpusPlan):
 
     def model(self, dataset: str, scorer: str) -> str:
         """Return the model that scores a dataset, as it was trained, with nothing fitted on top."""
-        source = self.trained_on(dataset)
+        source = self.training_dataset(dataset)
         return f"{source}/{scorer}" if source else f"{READY_NAME}/ready"
 
     def scoring_model(self, dataset: str, scorer: str) -> list[str]:
@@ -135,17 +135,17 @@ class ModelPlan(CorpusPlan):
         """Return the dataset, or nothing if the experiment has no `rerank` section."""
         return [dataset] if self.experiment.rerank else []
 
-    def reranking(self) -> dict[str, Any]:
+    def rerank_settings(self) -> dict[str, Any]:
         """Return the `rerank` settings, with the language model as a folder or `name@commit`."""
         rerank: Any = self.experiment.rerank
-        language_model = pinned(rerank.language_model, self.settings.local_folder)
+        language_model = pin_source(rerank.language_model, self.settings.local_folder)
         return rerank.model_dump(mode="json") | {"language_model": language_model}
 
     def local_language_model(self) -> list[str]:
         """Return the folder of the reranker's language model, or nothing if it is not local."""
         if not self.is_reranked():
             return []
-        return folder_input(self.reranking()["language_model"])
+        return folder_input(self.rerank_settings()["language_model"])
 
     def reranking_model(self, dataset: str, scorer: str) -> list[str]:
         """Return the model with its fitted reranker and judge, or nothing for a user's scores."""
@@ -158,7 +158,7 @@ class ModelPlan(CorpusPlan):
     def model_before_judge(self, dataset: str, scorer: str) -> str:
         """Return the model with its fitted reranker, if any. The ready model already has one."""
         model = self.model(dataset, scorer)
-        if self.experiment.rerank and self.trained_on(dataset):
+        if self.experiment.rerank and self.training_dataset(dataset):
             return f"{model}_reranking"
         return model
 
@@ -167,11 +167,11 @@ class ModelPlan(CorpusPlan):
 
         That is the dataset it was trained on or, for the ready model, the first that uses it.
         """
-        if source := self.trained_on(dataset):
+        if source := self.training_dataset(dataset):
             return source
-        return next(name for name in self.experiment.ordering if not self.trained_on(name))
+        return next(name for name in self.experiment.ordering if not self.training_dataset(name))
 
-    def mender(self, dataset: str) -> str:
+    def mending_scorer(self, dataset: str) -> str:
         """Return the first calibrated scorer, which `check` and `insert` use, or "" if none is."""
         return next(
             (kind for kind in self.scorer_kinds(dataset) if SCORERS[kind].is_calibrated), ""
@@ -179,11 +179,11 @@ class ModelPlan(CorpusPlan):
 
     def mending_code(self, dataset: str) -> list[str]:
         """Return the function that loads the scorer of `check` and `insert`."""
-        return self.loading_code(self.mender(dataset))
+        return self.loading_code(self.mending_scorer(dataset))
 
     def model_before_checker(self, dataset: str) -> str:
         """Return the model that `fit_checker` starts from, with any fitted reranker and judge."""
-        return self.reranking_model(dataset, self.mender(dataset))[0]
+        return self.reranking_model(dataset, self.mending_scorer(dataset))[0]
 
     def checking_model(self, dataset: str) -> str:
         """Return the model with everything fitted, including `check` if there is a `mend` section.
@@ -191,7 +191,7 @@ class ModelPlan(CorpusPlan):
         For the ready model, `check` is refitted only if `mend.fit_on` names datasets.
         """
         mend = self.experiment.mend
-        if mend and (mend.fit_on or self.trained_on(dataset)):
+        if mend and (mend.fit_on or self.training_dataset(dataset)):
             return f"{self.model_owner(dataset)}/checking"
         return self.model_before_checker(dataset)
 
@@ -226,7 +226,7 @@ class ModelPlan(CorpusPlan):
 
     def summary_graph_settings(self, dataset: str) -> dict[str, Any]:
         """Return the settings of a summaries dataset that say how its graphs are built."""
-        return SummaryGraphs.part_of(self.datasets[dataset]).model_dump()
+        return SummaryGraphSettings.extract_from(self.datasets[dataset]).model_dump()
 
     def graph_caps(self, dataset: str) -> dict[str, int | None]:
         """Return a dataset's cap on the vertices of a graph and, for titles, on their length."""

@@ -4,10 +4,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sentorder.models.hub import pinned
-from sentorder.models.ready import READY, READY_ENCODER, READY_NAME, READY_SCORER
+from sentorder.models.hub import pin_source
+from sentorder.models.ready import READY_ENCODER, READY_FOLDER, READY_NAME, READY_SCORER
 from sentorder.pipeline.params import one_line_errors
-from sentorder.pipeline.plan.corpora import JUDGE
+from sentorder.pipeline.plan.corpora import JUDGE_MIX
 from sentorder.pipeline.plan.decoding import DecodingPlan
 from sentorder.support.errors import InputError
 from sentorder.support.hashes import content_hash
@@ -23,21 +23,23 @@ class Plan(DecodingPlan):
     def scorers(self, dataset: str) -> list[str]:
         """Return the names of a dataset's scorers: each seed of each model, and a user's own."""
         kinds = self.trained_scorers(dataset)
-        trained = [name for kind in kinds for name in self.seeded(dataset, kind).values()]
-        return [*trained, *self.own_in_use(dataset, "scores")]
+        trained = [name for kind in kinds for name in self.scorers_by_seed(dataset, kind).values()]
+        return [*trained, *self.own_result_names(dataset, "scores")]
 
-    def scored(self) -> list[str]:
+    def scored_systems(self) -> list[str]:
         """Return DATASET/SCORER for every file of scores."""
         datasets = self.experiment.ordering
         return [f"{name}/{scorer}" for name in datasets for scorer in self.scorers(name)]
 
-    def predicted(self) -> list[str]:
+    def predicted_systems(self) -> list[str]:
         """Return DATASET/SCORER for every file of predictions, including a user's own."""
         datasets = self.experiment.ordering
         imported = [
-            f"{name}/{own}" for name in datasets for own in self.own_in_use(name, "predictions")
+            f"{name}/{own}"
+            for name in datasets
+            for own in self.own_result_names(name, "predictions")
         ]
-        return [*self.scored(), *imported]
+        return [*self.scored_systems(), *imported]
 
     def selection_datasets(self) -> list[str]:
         """Return the datasets of titles and summaries that have the split. Titles have no dev."""
@@ -50,15 +52,17 @@ class Plan(DecodingPlan):
         scorers = ((name, scorer) for name in datasets for scorer in self.trained_scorers(name))
         return list(dict.fromkeys(self.reranking_model(*pair)[0] for pair in scorers))
 
-    def mended(self) -> list[str]:
+    def mending_datasets(self) -> list[str]:
         """Return the datasets on which `check` and `insert` are measured."""
         datasets = self.experiment.ordering if self.experiment.mend else ()
-        return [name for name in datasets if self.mender(name) in self.trained_scorers(name)]
+        return [
+            name for name in datasets if self.mending_scorer(name) in self.trained_scorers(name)
+        ]
 
     @cached_property
     def shippable(self) -> list[Path]:
         """The result folders that can be shipped. Reranking and `check` need the weights too."""
-        scored = [] if self.experiment.rerank or self.experiment.mend else self.scored()
+        scored = [] if self.experiment.rerank or self.experiment.mend else self.scored_systems()
         measured = (f"predictions/_measured/{name}" for name in self.selection_datasets())
         return [self.data / place for place in (*(f"scores/{name}" for name in scored), *measured)]
 
@@ -71,7 +75,7 @@ class Plan(DecodingPlan):
                     f"params.yaml: `train` names no scorer, and '{name}' has no `scores`. "
                     "Add `pair`, with its `encoder`."
                 )
-        datasets = {"ordering": self.predicted(), "selection": self.selection_datasets()}
+        datasets = {"ordering": self.predicted_systems(), "selection": self.selection_datasets()}
         if not any(datasets.values()):
             raise InputError(f"No dataset of '{self.name}' has a dev split. Use `test`.")
         return [task for task in datasets if datasets[task]]
@@ -80,7 +84,7 @@ class Plan(DecodingPlan):
         """Return the path of the page, and of the figures that only some experiments have."""
         self.sections()  # raises if there is nothing to report
         files = ["report.html"]
-        if self.scored():
+        if self.scored_systems():
             files.append("figures/indexing_leak.png")
         trained = (run for run in self.ordering_runs() if not run["model_of"])
         if any(self.checkpoint_steps(r["name"], kind) for r in trained for kind in r["models"]):
@@ -105,14 +109,16 @@ class Plan(DecodingPlan):
             source = getattr(dataset, "ordering_model", name)
             if dataset.task == "titles" or (source == name and not self.trained_scorers(name)):
                 continue
-            trained = self.trained_on(source)
+            trained = self.training_dataset(source)
             if not trained or self.experiment.descends_from_ready_model(trained):
-                sources[READY_NAME] = str(READY)
+                sources[READY_NAME] = str(READY_FOLDER)
             for scorer in self.experiment.scorers if trained else ():
-                if encoder := self.training(trained or "", scorer)["encoder"]:
-                    sources[encoder] = pinned(encoder, self.settings.local_folder)
+                if encoder := self.training_settings(trained or "", scorer)["encoder"]:
+                    sources[encoder] = pin_source(encoder, self.settings.local_folder)
         if self.experiment.rerank:
-            sources[self.experiment.rerank.language_model] = self.reranking()["language_model"]
+            sources[self.experiment.rerank.language_model] = self.rerank_settings()[
+                "language_model"
+            ]
         return {name.partition("@")[0]: revision_of(source) for name, source in sources.items()}
 
     def common_fields(self, name: str) -> Fields:
@@ -139,10 +145,10 @@ class Plan(DecodingPlan):
         dataset = self.datasets[name]
         trained = self.trained_scorers(name)
         own = self.own_results(name)
-        scorers = [*trained, *self.own_in_use(name, "scores")]
-        systems = [*scorers, *self.own_in_use(name, "predictions")]
+        scorers = [*trained, *self.own_result_names(name, "scores")]
+        systems = [*scorers, *self.own_result_names(name, "predictions")]
         reranked = trained if self.experiment.rerank else []
-        has_extra_long_documents = self.long_sample(name) and self.split == "test"
+        has_extra_long_documents = self.long_document_quota(name) and self.split == "test"
         scores = f"{self.data}/scores/{name}"
         counts_folder = (
             f"{scores}/{scorers[0]}" if scorers else f"{self.data}/corpora/splits/{name}"
@@ -165,10 +171,12 @@ class Plan(DecodingPlan):
                 scorer: f"{self.data}/models/{self.reranking_model(name, scorer)[0]}"
                 for scorer in reranked
             },
-            "language_model": self.reranking()["language_model"] if reranked else "",
-            "mending": mending if name in self.mended() else None,
+            "language_model": self.rerank_settings()["language_model"] if reranked else "",
+            "mending": mending if name in self.mending_datasets() else None,
             "seeds": {
-                str(seed): {kind: predictions(self.seeded(name, kind)[seed]) for kind in trained}
+                str(seed): {
+                    kind: predictions(self.scorers_by_seed(name, kind)[seed]) for kind in trained
+                }
                 for seed in (self.seeds(name) if trained else ())
             },
             "own_labels": {system: file.label for system, file in own.items() if file.label},
@@ -191,8 +199,8 @@ class Plan(DecodingPlan):
         if is_summaries:
             source = dataset.ordering_model
             encoder = READY_ENCODER
-            if self.trained_on(source):
-                encoder = self.training(source, dataset.scorer)["encoder"] or ""
+            if self.training_dataset(source):
+                encoder = self.training_settings(source, dataset.scorer)["encoder"] or ""
             unpinned = encoder.partition("@")[0]
             fields["note"] += f" Transitions: {dataset.scorer} scorer, {unpinned}, on {source}."
         return fields | {
@@ -215,15 +223,17 @@ class Plan(DecodingPlan):
         return [*self.mixes_behind(self.datasets[dataset].start_from), *own]
 
     @one_line_errors()
-    def shipping(self) -> dict[str, Any]:
+    def ship_inputs(self) -> dict[str, Any]:
         """Return the inputs of `ship`. Of several mixes, it takes the one whose model is tested."""
         experiment = self.experiment
-        tested = [self.trained_on(name) for name in experiment.ordering if not self.mixture(name)]
+        tested = [
+            self.training_dataset(name) for name in experiment.ordering if not self.mixture(name)
+        ]
         mix = next(filter(self.mixture, filter(None, tested)), None)
         ready_dataset = next(
-            (name for name in experiment.ordering if not self.trained_on(name)), None
+            (name for name in experiment.ordering if not self.training_dataset(name)), None
         )
-        mixes = {"scorer": self.mixes_behind(mix), "judge": [JUDGE] if experiment.judge else []}
+        mixes = {"scorer": self.mixes_behind(mix), "judge": [JUDGE_MIX] if experiment.judge else []}
         inputs: dict[str, Any] = {
             part: [f"{self.data}/corpora/mixed/{name}/counts.json" for name in names]
             for part, names in mixes.items()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sentorder.decoding.decoders import RERANKED
-from sentorder.evaluation.summary import HEADLINE, System
+from sentorder.evaluation.outcomes import HEADLINE_METRICS, System
 from sentorder.report.names import METRIC_NAMES
 from sentorder.report.ordering.paper_layout import (
     OVERALL,
@@ -19,7 +19,7 @@ from sentorder.report.ordering.paper_layout import (
 from sentorder.report.ordering.run import OrderingRun, descriptions
 from sentorder.report.published import published_results
 from sentorder.report.rendering.layout import Cell, Layout
-from sentorder.report.rendering.table import Table, frame
+from sentorder.report.rendering.table import Table, make_frame
 
 ADDITIONS_NOTE = (
     "All documents, under a shuffled numbering. Bold marks the best figure of a group, and † is "
@@ -53,17 +53,17 @@ def additions_table(runs: list[OrderingRun]) -> Table:
         systems += user_systems(run)
         systems = [system for system in dict.fromkeys(systems) if run.has(system)]
         rows = [Row(run.system_name(system), system, {"†": systems[0]}) for system in systems]
-        lines = metric_cells(run, rows, "all", HEADLINE)
+        lines = metric_cells(run, rows, "all", HEADLINE_METRICS)
         for line, system in zip(lines, systems, strict=True):
             values = run.system_metrics(system)
             line += [Cell(format_interval(values, metric)) for metric in INTERVAL_FORMATS]
             records.append(csv_record(run, system))
         groups.append((group_heading(run, "all"), lines))
-    header = ["Model", *(METRIC_NAMES[metric] for metric in HEADLINE)]
+    header = ["Model", *(METRIC_NAMES[metric] for metric in HEADLINE_METRICS)]
     header += [f"{METRIC_NAMES[metric]}, 95%" for metric in INTERVAL_FORMATS]
     layout = Layout(header, groups, [ADDITIONS_NOTE, *seeds_note(runs)])
     title = "Our methods beside BerTSP"
-    return Table("additions", title, frame(records), descriptions(runs), layout=layout)
+    return Table("additions", title, make_frame(records), descriptions(runs), layout=layout)
 
 
 def replication_table(runs: list[OrderingRun]) -> Table:
@@ -91,7 +91,7 @@ def replication_table(runs: list[OrderingRun]) -> Table:
         header += [f"{METRIC_NAMES[metric]}, paper", f"{METRIC_NAMES[metric]}, ours"]
     layout = Layout(header, without_empty_groups(groups), [REPLICATION_NOTE, *training_note(runs)])
     title = "The paper's figures and ours"
-    return Table("replication", title, frame(records), descriptions(runs), layout=layout)
+    return Table("replication", title, make_frame(records), descriptions(runs), layout=layout)
 
 
 def overview_columns(run: OrderingRun) -> dict[str, Any]:
@@ -118,6 +118,6 @@ def format_interval(values: dict[str, Any], metric: str) -> str:
 def csv_record(run: OrderingRun, system: System) -> dict[str, Any]:
     """Return a system's headline metrics and intervals, as a row of a CSV file."""
     bounds = (f"{metric}_{end}" for metric in INTERVAL_FORMATS for end in ("low", "high"))
-    columns = ("dataset", *System._fields, "documents", *HEADLINE, *bounds)
+    columns = ("dataset", *System._fields, "documents", *HEADLINE_METRICS, *bounds)
     values = run.system_metrics(system)
     return {column: values[column] for column in columns}

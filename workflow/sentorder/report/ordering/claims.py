@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sentorder.evaluation.summary import System
+from sentorder.evaluation.outcomes import System
 from sentorder.report.ordering.run import OrderingRun, descriptions
 from sentorder.report.published import SIZES, published_results
 from sentorder.report.rendering.table import Table

@@ -9,7 +9,7 @@ from sentorder.corpora.documents import SPLITS
 from sentorder.report.ordering.run import OrderingRun, descriptions
 from sentorder.report.published import CYCLIC_PERCENT, SIZES
 from sentorder.report.rendering.layout import Cell, Layout
-from sentorder.report.rendering.table import Table, frame
+from sentorder.report.rendering.table import Table, make_frame
 
 DROPPED_NOTE = (
     "Marked counts the documents with headings or closing marks that reveal a position; they are "
@@ -28,7 +28,7 @@ def data_tables(runs: list[OrderingRun]) -> Iterator[Table]:
     yield datasets_table(runs)
     yield dropped_table(runs)
     if graphs := [row for run in runs for row in graph_statistics(run)]:
-        yield Table("graphs", "Cycles and neutral pairs", frame(graphs), [GRAPH_NOTE, *notes])
+        yield Table("graphs", "Cycles and neutral pairs", make_frame(graphs), [GRAPH_NOTE, *notes])
     curves = learning_curves(runs)
     if len(curves):
         formats = {"train_loss": ".4f", "dev_loss": ".4f"}
@@ -44,12 +44,14 @@ def datasets_table(runs: list[OrderingRun]) -> Table:
         lines.append(list(map(Cell, texts)))
     header = ["Dataset", "Mean Length", *map(str.capitalize, SPLITS)]
     layout = Layout(header, [("", lines)], [])
-    return Table("table8_datasets", "The datasets", frame(rows), descriptions(runs), layout=layout)
+    return Table(
+        "table8_datasets", "The datasets", make_frame(rows), descriptions(runs), layout=layout
+    )
 
 
 def dropped_table(runs: list[OrderingRun]) -> Table:
     """Return the table of how many documents each split read, dropped and kept."""
-    rows = frame(
+    rows = make_frame(
         {"dataset": run.name, "split": split} | counts
         for run in runs
         for split, counts in run.counts.items()

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from sentorder.evaluation.outcomes import System
 from sentorder.evaluation.predictions import GIVEN
-from sentorder.evaluation.summary import System
 from sentorder.report.names import decoder_name
 from sentorder.report.ordering.paper_layout import user_systems
 from sentorder.report.ordering.run import OrderingRun, descriptions

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from sentorder.decoding.decoders import PAIRWISE, RERANKED
+from sentorder.evaluation.outcomes import System
 from sentorder.evaluation.predictions import GIVEN, INDEXINGS
-from sentorder.evaluation.summary import System
 from sentorder.report.names import decoder_name
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.verdicts import describe_difference

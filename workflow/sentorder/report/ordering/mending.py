@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from sentorder.evaluation.predictions import MENDING
-from sentorder.mending.fitting import SPOILT_SHARE
+from sentorder.mending.fitting import CORRUPTED_SHARE
 from sentorder.report.ordering.run import OrderingRun, descriptions
-from sentorder.report.rendering.table import Table, frame
+from sentorder.report.rendering.table import Table, make_frame
 
 # The stored trials: "sound" on clean passages, "spoilt" on corrupted ones, and "inserts".
 Trials = dict[str, list[dict[str, Any]]]
@@ -17,7 +17,7 @@ NOTES = (
     "False alarms counts the unchanged passages that check flagged. In each corrupted passage one "
     "unit was moved by two or more places, and Found is the percentage in which the first "
     "suggestion names that unit. Mean score and Precision describe the first suggestions, "
-    f"weighted as if {SPOILT_SHARE:.0%} of all passages were corrupted.",
+    f"weighted as if {CORRUPTED_SHARE:.0%} of all passages were corrupted.",
     "For each insertion, one unit was removed from a passage and given to insert. A unit is "
     "rejected if insert says that it belongs nowhere. A foreign unit comes from another passage "
     "of the same dataset.",
@@ -55,7 +55,7 @@ def mending_tables(runs: list[OrderingRun]) -> list[Table]:
     rows = [{"dataset": name} | summarize_trials(trials) for name, trials in by_dataset.items()]
     rows.append({"dataset": "all"} | summarize_trials(all_trials))
     notes = [*NOTES, *descriptions(runs)]
-    return [Table("mending", "check and insert", frame(rows), notes, FORMATS, headers=HEADERS)]
+    return [Table("mending", "check and insert", make_frame(rows), notes, FORMATS, headers=HEADERS)]
 
 
 def summarize_trials(trials: Trials) -> dict[str, Any]:
@@ -86,7 +86,7 @@ def score_and_precision(
     """
     suggestions = []
     weights = []
-    for trials, share in ((clean, 1 - SPOILT_SHARE), (corrupted, SPOILT_SHARE)):
+    for trials, share in ((clean, 1 - CORRUPTED_SHARE), (corrupted, CORRUPTED_SHARE)):
         for trial in trials:
             if "stated" in trial:
                 suggestions.append((trial["stated"], trial.get("cured", False)))

@@ -5,9 +5,9 @@ from statistics import fmean, stdev
 from typing import NamedTuple
 
 from sentorder.decoding.decoders import BUILT_IN, RERANKED
+from sentorder.evaluation.outcomes import System
 from sentorder.evaluation.predictions import INDEXINGS
-from sentorder.evaluation.significance import SIGNIFICANCE
-from sentorder.evaluation.summary import System
+from sentorder.evaluation.significance import SIGNIFICANCE_LEVEL
 from sentorder.report.names import METRIC_NAMES, format_percent
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.rendering.layout import Cell, Group, Layout
@@ -163,7 +163,7 @@ def significance_mark(run: OrderingRun, row: Row, subset: str, metric: str) -> s
     earned = ""
     for mark, baseline in row.baselines.items():
         test = run.paired_tests(row.system, baseline, subset).get(metric)
-        if not test or test["difference"] <= 0 or test["p"] >= SIGNIFICANCE:
+        if not test or test["difference"] <= 0 or test["p"] >= SIGNIFICANCE_LEVEL:
             break
         earned = mark
     return earned

@@ -11,12 +11,12 @@ from scipy.stats import binomtest
 from sentorder.decoding.decoders import RERANKED
 from sentorder.report.names import decoder_name, scorer_name
 from sentorder.report.ordering.run import OrderingRun, descriptions
-from sentorder.report.rendering.figure import COLOURS, FigureWriter, panels
-from sentorder.report.rendering.table import Table, frame
+from sentorder.report.rendering.figure import COLORS, FigureWriter, make_panels
+from sentorder.report.rendering.table import Table, make_frame
 
 MAX_BINS = 10
 DOCUMENTS_PER_BIN = 50
-DECODER_COLORS = {"joint": COLOURS[3], RERANKED: COLOURS[0]}
+DECODER_COLORS = {"joint": COLORS[3], RERANKED: COLORS[0]}
 NOTE = (
     "Documents of up to 16 sentences are sorted by the decoder's confidence in its order, and "
     "divided into bins of equal size. Low and High bound an exact 95% interval of PMR. The set "
@@ -32,10 +32,10 @@ def scorers_with_confidence(run: OrderingRun) -> list[str]:
 def report_reliability(runs: list[OrderingRun], writer: FigureWriter) -> Table:
     """Write the reliability diagram, and return the table of its points."""
     scorers = [(run, scorer) for run in runs for scorer in scorers_with_confidence(run)]
-    figure, axes = panels([f"{run.title}: {scorer_name(scorer)}" for run, scorer in scorers])
+    figure, axes = make_panels([f"{run.title}: {scorer_name(scorer)}" for run, scorer in scorers])
     rows = []
     for panel, (run, scorer) in zip(axes, scorers, strict=True):
-        panel.plot([0, 100], [0, 100], ":", color=COLOURS[-1], label="perfect calibration")
+        panel.plot([0, 100], [0, 100], ":", color=COLORS[-1], label="perfect calibration")
         panel.set(xlabel="confidence in the order (%)", ylabel="orders exactly right (%)")
         errors = []
         for decoder, color in DECODER_COLORS.items():
@@ -43,7 +43,7 @@ def report_reliability(runs: list[OrderingRun], writer: FigureWriter) -> Table:
             if not bins:
                 continue
             rows += bins
-            points = frame(bins).infer_objects()
+            points = make_frame(bins).infer_objects()
             name = decoder_name(decoder)
             confidence = points["confidence"]
             panel.vlines(confidence, points["low"], points["high"], color=color)
@@ -53,7 +53,7 @@ def report_reliability(runs: list[OrderingRun], writer: FigureWriter) -> Table:
         panel.text(0.04, 0.96, "\n".join(errors), va="top", transform=panel.transAxes)
     title = "Reliability of confidence"
     writer.write(figure, title, "reliability")
-    return Table("reliability", title, frame(rows), [NOTE, *descriptions(runs)])
+    return Table("reliability", title, make_frame(rows), [NOTE, *descriptions(runs)])
 
 
 def confidence_bins(run: OrderingRun, scorer: str, decoder: str) -> Iterator[dict[str, Any]]:

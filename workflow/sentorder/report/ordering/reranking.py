@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from sentorder.decoding.decoders import RERANKED
-from sentorder.evaluation.summary import System
+from sentorder.evaluation.outcomes import System
 from sentorder.models.card import read_card
 from sentorder.report.ordering.reliability import exact_matches
 from sentorder.report.ordering.run import OrderingRun, descriptions
-from sentorder.report.rendering.table import Table, frame
-from sentorder.reranking.judge import is_fitted_with, stored_reranking
+from sentorder.report.rendering.table import Table, make_frame
+from sentorder.reranking.judge import is_fitted_with, read_config_and_judge
 
 NOTE = (
     "Gain is in points of PMR, and Low and High bound its 95% interval. Overconfidence is the mean "
@@ -27,7 +27,7 @@ def reranking_tables(runs: list[OrderingRun]) -> list[Table]:
     rerankers = dict.fromkeys(note for run in runs for note in reranker_notes(run))
     notes = [NOTE, *rerankers, *descriptions(runs)]
     formats = dict.fromkeys(rows[0], ".1f") | {"tau": ".3f", "reranked_tau": ".3f"}
-    return [Table("reranking", "With and without reranking", frame(rows), notes, formats)]
+    return [Table("reranking", "With and without reranking", make_frame(rows), notes, formats)]
 
 
 def reranking_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
@@ -70,7 +70,7 @@ def reranker_notes(run: OrderingRun) -> Iterator[str]:
     """Yield sentences with the language model and fitted weights of each reranker."""
     for scorer, model in run.reranking.items():
         card = read_card(model)
-        config, judge = stored_reranking(model, {"language_model": run.language_model})
+        config, judge = read_config_and_judge(model, {"language_model": run.language_model})
         fitted = "fitted on dev"
         if not is_fitted_with(card, config.language_model):
             fitted += " for another language model"

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sentorder.corpora.documents import COUNTS, read_documents
-from sentorder.evaluation.metrics import METRICS, pooled
+from sentorder.corpora.documents import COUNTS_FORMAT, read_documents
+from sentorder.evaluation.metrics import METRICS, pool_fractions
 from sentorder.evaluation.numbering import numbering_effects
+from sentorder.evaluation.outcomes import Outcomes, System
 from sentorder.evaluation.predictions import GIVEN, read_predictions
 from sentorder.evaluation.settings import DecodeSettings, ReportSettings
-from sentorder.evaluation.summary import Outcomes, System
 from sentorder.models.card import CARD
 from sentorder.report.names import decoder_name, scorer_name
 from sentorder.report.published import EPOCHS, SIZES
@@ -63,7 +63,7 @@ class OrderingRun:
     @property
     def follows_paper(self) -> bool:
         """Whether the first scorer is the paper's kind of model. Imported scores count as that."""
-        return self.first_scorer not in SCORERS or SCORERS[self.first_scorer].is_papers
+        return self.first_scorer not in SCORERS or SCORERS[self.first_scorer].is_bertsp
 
     @property
     def headline_scorer(self) -> str:
@@ -139,7 +139,7 @@ class OrderingRun:
                 continue
             documents = outcomes.fractions[system][outcomes.subsets(self.first_scorer)[subset]]
             if len(documents):
-                values.append(pooled(documents))
+                values.append(pool_fractions(documents))
         return dict(zip(METRICS, np.array(values).T.tolist(), strict=True))
 
     def paired_tests(
@@ -171,7 +171,7 @@ class OrderingRun:
     @cached_property
     def counts(self) -> dict[str, dict[str, int]]:
         """The number of documents that each split read, dropped and kept."""
-        return COUNTS.read_json(self.counts_file)["splits"]
+        return COUNTS_FORMAT.read_json(self.counts_file)["splits"]
 
     @cached_property
     def cards(self) -> dict[str, dict[str, Any]]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from sentorder.evaluation.summary import HEADLINE
+from sentorder.evaluation.outcomes import HEADLINE_METRICS
 from sentorder.report.names import with_display_names
 from sentorder.report.ordering import figures
 from sentorder.report.ordering.additions import comparison_tables
@@ -82,5 +82,5 @@ def headline_metrics(run: OrderingRun) -> dict[str, Any]:
     query = "subset == 'all' and (indexing in ('shuffled', 'given') or decoder == 'toposort')"
     for row in run.summary.query(query).to_dict("records"):
         by_numbering = metrics[row["scorer"]].setdefault(row["decoder"], {})
-        by_numbering[row["indexing"]] = {name: round(row[name], 4) for name in HEADLINE}
+        by_numbering[row["indexing"]] = {name: round(row[name], 4) for name in HEADLINE_METRICS}
     return metrics

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from sentorder.evaluation.summary import HEADLINE, System
+from sentorder.evaluation.outcomes import HEADLINE_METRICS, System
 from sentorder.report.ordering.claims import GAINS, published_gain
 from sentorder.report.ordering.run import OrderingRun, descriptions
-from sentorder.report.rendering.table import Table, frame
+from sentorder.report.rendering.table import Table, make_frame
 
 NOTE = "Every seed has the same splits. The spread, sd, is the sample standard deviation."
 GAINS_NOTE = (
@@ -24,10 +24,10 @@ def seeds_tables(runs: list[OrderingRun]) -> Iterator[Table]:
     if not runs:
         return
     notes = [NOTE, *descriptions(runs)]
-    spreads = frame(row for run in runs for row in spread_rows(run))
+    spreads = make_frame(row for run in runs for row in spread_rows(run))
     formats = {column: ".3f" for column in spreads if column.startswith("tau")}
     yield Table("seeds", "Mean and spread over seeds", spreads, notes, formats)
-    gains = frame(row for run in runs if run.follows_paper for row in gain_rows(run))
+    gains = make_frame(row for run in runs if run.follows_paper for row in gain_rows(run))
     if len(gains):
         title = "The paper's gains beside the spread over seeds"
         yield Table("seed_gains", title, gains, [GAINS_NOTE, *notes], dict.fromkeys(gains, ".3f"))
@@ -49,7 +49,7 @@ def spread_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
             "decoder": system.decoder,
             "seeds": len(by_seed["tau"]),
         }
-        for metric in HEADLINE:
+        for metric in HEADLINE_METRICS:
             row[f"{metric}_mean"] = fmean(by_seed[metric])
             row[f"{metric}_sd"] = standard_deviation(by_seed[metric])
         yield row | {"tau_min": min(by_seed["tau"]), "tau_max": max(by_seed["tau"])}

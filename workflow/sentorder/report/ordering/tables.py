@@ -8,8 +8,8 @@ import pandas as pd
 
 from sentorder.decoding.decoders import BUILT_IN, PAIRWISE
 from sentorder.evaluation.metrics import METRICS
+from sentorder.evaluation.outcomes import HEADLINE_METRICS, System
 from sentorder.evaluation.predictions import INDEXINGS
-from sentorder.evaluation.summary import HEADLINE, System
 from sentorder.report.ordering.paper_layout import ANALYSIS, CYCLIC, OVERALL, paper_layout
 from sentorder.report.ordering.run import OrderingRun, descriptions
 from sentorder.report.published import published_results
@@ -52,9 +52,15 @@ def paper_tables(runs: list[OrderingRun]) -> Iterator[Table]:
     windows = tuple(metric for metric in METRICS if metric.startswith("window"))
     long_title = f"Documents of more than {runs[0].settings.long_above} sentences"
     for name, title, methods, subset, metrics in (
-        ("table2_cyclic", "Documents whose B-TSort graph has a cycle", CYCLIC, "cyclic", HEADLINE),
-        ("table3_all", "All documents", OVERALL, "all", HEADLINE),
-        ("table4_long", long_title, ANALYSIS, "long", HEADLINE),
+        (
+            "table2_cyclic",
+            "Documents whose B-TSort graph has a cycle",
+            CYCLIC,
+            "cyclic",
+            HEADLINE_METRICS,
+        ),
+        ("table3_all", "All documents", OVERALL, "all", HEADLINE_METRICS),
+        ("table4_long", long_title, ANALYSIS, "long", HEADLINE_METRICS),
         ("table5_ends", "First and last sentences", ANALYSIS, "all", ("first", "last")),
         ("table6_displacement", "Sentences within W places of their own", ANALYSIS, "all", windows),
     ):
@@ -127,7 +133,7 @@ def baselines(system: System, run: OrderingRun) -> Iterator[System]:
     if system.decoder != "toposort":
         yield from (System(scorer, "toposort", name) for name in ("shuffled", "reverse"))
     if system.decoder == "joint":
-        paper_scorers = (name for name, kind in SCORERS.items() if kind.is_papers)
+        paper_scorers = (name for name, kind in SCORERS.items() if kind.is_bertsp)
         yield from (System(name, d) for name in paper_scorers for d in ("ensemble", "lop"))
     if system.decoder not in PAIRWISE:
         yield from (System(scorer, decoder) for decoder in ("ensemble", "lop", "joint"))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from sentorder.support.errors import printable
+from sentorder.support.errors import escape_unprintable
 
 LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -30,12 +30,14 @@ ANY_CHARACTER = r"\providecommand{\anychar}[2]{\ifdefined\Umathcode#2\else{[U+#1
 
 def one_line(text: str) -> str:
     """Collapse whitespace, and spell out control characters."""
-    return printable(" ".join(text.split()))
+    return escape_unprintable(" ".join(text.split()))
 
 
 def csv_text(text: str) -> str:
     """Escape a CSV cell. An apostrophe stops a spreadsheet from running it as a formula."""
-    return printable(f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text)
+    return escape_unprintable(
+        f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    )
 
 
 def markdown_text(text: str) -> str:

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which readers with any common color blindness can tell apart.
-COLOURS = ("#D55E00", "#E69F00", "#56B4E9", "#0072B2", "#009E73", "#CC79A7", "#000000", "#999999")
+COLORS = ("#D55E00", "#E69F00", "#56B4E9", "#0072B2", "#009E73", "#CC79A7", "#000000", "#999999")
 MAX_INCHES = 14  # on a page, the text of a wider figure is too small to read
 
 
@@ -26,10 +26,10 @@ class FigureWriter:
         lines = textwrap.wrap(self.origin, int(18 * figure.get_figwidth()))
         figure.text(0.01, 0.006, "\n".join(lines), size=7, color="#606060", parse_math=False)
         footer = 0.13 * len(lines) / figure.get_figheight()
-        save(figure, title, self.folder / name, footer)
+        save_figure(figure, title, self.folder / name, footer)
 
 
-def panels(titles: list[str], columns: int = 2) -> tuple[Figure, list[Axes]]:
+def make_panels(titles: list[str], columns: int = 2) -> tuple[Figure, list[Axes]]:
     """Create a figure with one panel for each title, in a grid of up to `columns` columns."""
     columns = min(columns, len(titles))
     rows = math.ceil(len(titles) / columns)
@@ -44,7 +44,7 @@ def panels(titles: list[str], columns: int = 2) -> tuple[Figure, list[Axes]]:
     return figure, axes
 
 
-def save(figure: Figure, title: str, path: Path, footer: float = 0) -> None:
+def save_figure(figure: Figure, title: str, path: Path, footer: float = 0) -> None:
     """Write a figure as PNG and PDF, with one legend for all its panels.
 
     `footer` is the fraction of the height to keep free below the legend.

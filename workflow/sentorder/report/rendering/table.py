@@ -135,7 +135,7 @@ def markdown_grid(table: Table | Layout) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, alignments, *rows))
 
 
-def frame(rows: Any) -> pd.DataFrame:
+def make_frame(rows: Any) -> pd.DataFrame:
     """Build a data frame of objects, so that integers stay integers beside missing values."""
     return pd.DataFrame(list(rows), dtype=object)
 

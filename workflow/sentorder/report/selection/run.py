@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from sentorder.decoding.selection.color_coding import success_probability
-from sentorder.evaluation.paths import OUTCOMES, QUOTED, SWEEPS
+from sentorder.evaluation.selection_formats import OUTCOMES, QUOTED_TEXTS, SWEEPS
 from sentorder.evaluation.settings import ReportSettings
-from sentorder.generation.rouge import KINDS
+from sentorder.generation.rouge import ROUGE_TYPES
 
 
 @dataclass
@@ -42,7 +42,7 @@ class SelectionRun:
     def texts(self) -> dict[str, dict[str, str]]:
         """Each graph's reference and output texts. Shipped results have none."""
         file = self.measured / "texts.json"
-        return QUOTED.read_json(file)["texts"] if file.exists() else {}
+        return QUOTED_TEXTS.read_json(file)["texts"] if file.exists() else {}
 
     @cached_property
     def sweeps(self) -> dict[str, Any]:
@@ -87,5 +87,5 @@ class SelectionRun:
 
 def rouge_fractions(rows: pd.DataFrame) -> np.ndarray:
     """Return ROUGE scores as fractions over 1, which is the layout that the statistics take."""
-    scores = rows[list(KINDS)].to_numpy(float)
+    scores = rows[list(ROUGE_TYPES)].to_numpy(float)
     return np.stack([scores, np.ones_like(scores)], axis=1)

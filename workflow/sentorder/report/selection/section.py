@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from pydantic import TypeAdapter
 
-from sentorder.generation.rouge import KINDS
+from sentorder.generation.rouge import ROUGE_TYPES
 from sentorder.report.names import with_display_names
 from sentorder.report.page import table_for_page, write_section
 from sentorder.report.rendering.figure import FigureWriter
@@ -45,7 +45,7 @@ def write_selection(out: Path, datasets: list[dict[str, Any]], origin: str) -> N
 
 def headline_metrics(run: SelectionRun) -> dict[str, Any]:
     """Return the mean ROUGE scores of each decoder and baseline."""
-    return run.outputs.groupby("decoder")[list(KINDS)].mean().round(4).to_dict("index")
+    return run.outputs.groupby("decoder")[list(ROUGE_TYPES)].mean().round(4).to_dict("index")
 
 
 def selection_findings(run: SelectionRun) -> Iterator[str]:

@@ -5,13 +5,13 @@ from typing import Any
 
 import pandas as pd
 
-from sentorder.corpora.documents import COUNTS
+from sentorder.corpora.documents import COUNTS_FORMAT
 from sentorder.evaluation.metrics import evaluate
-from sentorder.evaluation.significance import difference, interval, paired_test
-from sentorder.generation.graphs import RESTORED
-from sentorder.generation.rouge import KINDS
+from sentorder.evaluation.significance import bootstrap_interval, paired_differences, paired_test
+from sentorder.generation.graphs import RESTORED_ORDERS
+from sentorder.generation.rouge import ROUGE_TYPES
 from sentorder.report.published import FEWSUM, TITLE_CONVERGENCE, TITLE_RESULTS
-from sentorder.report.rendering.table import Table, frame
+from sentorder.report.rendering.table import Table, make_frame
 from sentorder.report.selection.run import SelectionRun, rouge_fractions
 
 Row = dict[str, Any]
@@ -19,8 +19,8 @@ Row = dict[str, Any]
 TIME_COLUMNS = ("mean_seconds", "median_seconds", "median_cpu_seconds", "median_first_hit_seconds")
 FORMATS = {
     **dict.fromkeys(TIME_COLUMNS, ".2g"),
-    **{f"{kind}{end}": ".4f" for kind in KINDS for end in ("", "_low", "_high")},
-    **{f"published_{kind}": ".4f" for kind in KINDS},
+    **{f"{kind}{end}": ".4f" for kind in ROUGE_TYPES for end in ("", "_low", "_high")},
+    **{f"published_{kind}": ".4f" for kind in ROUGE_TYPES},
     **dict.fromkeys(("difference", "low", "high"), "+.4f"),
     "p": ".4f",
 }
@@ -108,7 +108,7 @@ def build_table(
     note: str,
 ) -> Table:
     """Return a table with the rows that `rows_of` gives for each dataset."""
-    rows = frame({"dataset": run.name} | row for run in runs for row in rows_of(run))
+    rows = make_frame({"dataset": run.name} | row for run in runs for row in rows_of(run))
     return Table(name, title, rows, [note, *(run.description for run in runs)], FORMATS)
 
 
@@ -138,8 +138,10 @@ def decoder_rows(run: SelectionRun) -> Iterator[Row]:
     """Yield each decoder's summary, with every ROUGE score and its bootstrap interval."""
     for decoder, rows in run.outputs.groupby("decoder", sort=False):
         row = {"decoder": decoder} | summarize_outputs(rows)
-        bounds = interval(rouge_fractions(rows), run.settings.resamples, run.settings.seed)
-        for kind, (low, high) in zip(KINDS, bounds.T, strict=True):
+        bounds = bootstrap_interval(
+            rouge_fractions(rows), run.settings.resamples, run.settings.seed
+        )
+        for kind, (low, high) in zip(ROUGE_TYPES, bounds.T, strict=True):
             row |= {kind: rows[kind].mean(), f"{kind}_low": low, f"{kind}_high": high}
         yield row
 
@@ -148,9 +150,9 @@ def rows_beside_published(run: SelectionRun) -> Iterator[Row]:
     """Yield each decoder's main figures with the published ones, and then methods we lack."""
     published = dict(TITLE_RESULTS) if run.task == "titles" else {}
     for name, scores in FEWSUM.get(run.published_as or "", {}).items():
-        published[name] = dict(zip(KINDS, scores, strict=True))
+        published[name] = dict(zip(ROUGE_TYPES, scores, strict=True))
     times = ["mean_seconds", "median_seconds", "median_first_hit_seconds"]
-    rouges = ["rouge_l"] if run.task == "titles" else list(KINDS)
+    rouges = ["rouge_l"] if run.task == "titles" else list(ROUGE_TYPES)
     columns = ["decoder", *times, "optimal_percent", "timeouts", *rouges]
     for summary in decoder_rows(run):
         row = {column: summary.get(column) for column in columns}
@@ -179,10 +181,10 @@ def significance_rows(run: SelectionRun) -> Iterator[Row]:
         rows = run.rows_of(decoder)
         if rows.empty:
             continue
-        gains = difference(rouge_fractions(rows), rouge_fractions(run.rows_of(baseline)))
+        gains = paired_differences(rouge_fractions(rows), rouge_fractions(run.rows_of(baseline)))
         means = gains[:, 0].mean(axis=0)
         low, high, p = paired_test(gains, run.settings.resamples, run.settings.seed)
-        for i, kind in enumerate(KINDS):
+        for i, kind in enumerate(ROUGE_TYPES):
             yield {
                 "baseline": baseline,
                 "metric": kind,
@@ -196,7 +198,7 @@ def significance_rows(run: SelectionRun) -> Iterator[Row]:
 
 def dropped_rows(run: SelectionRun) -> Iterator[Row]:
     """Yield how many sources each split read, dropped and kept."""
-    for split, counts in COUNTS.read_json(run.measured / "counts.json")["splits"].items():
+    for split, counts in COUNTS_FORMAT.read_json(run.measured / "counts.json")["splits"].items():
         yield {"split": split} | counts
 
 
@@ -218,6 +220,6 @@ def sweep_rows(run: SelectionRun) -> Iterator[Row]:
 
 def summary_order_rows(run: SelectionRun) -> Iterator[Row]:
     """Yield how well the transition scores restore the order of the human summaries."""
-    orders = RESTORED.read_json(run.measured / "restored.json")["orders"]
+    orders = RESTORED_ORDERS.read_json(run.measured / "restored.json")["orders"]
     metrics = evaluate(orders) if max(map(len, orders)) > 1 else {}
     yield {name: metrics.get(name) for name in ("documents", "skipped", "pmr", "acc", "tau")}

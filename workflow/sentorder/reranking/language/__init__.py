@@ -1,10 +1,10 @@
 """Causal language models, which give the likelihood of several orders of one document."""
 
 from sentorder.reranking.language.model import LanguageModel
-from sentorder.support.errors import explaining_memory
+from sentorder.support.errors import explain_out_of_memory
 
 
-@explaining_memory()
+@explain_out_of_memory()
 def load_language_model(
     source: str, precision: str = "auto", device: str = "auto"
 ) -> LanguageModel:
@@ -14,10 +14,10 @@ def load_language_model(
     """
     # These are imported here, so that the package's other modules can be used without them.
     from sentorder.models.devices import resolve_device
-    from sentorder.models.hub import fetched
+    from sentorder.models.hub import fetch_model
     from sentorder.reranking.language.llama import Int8Llama, is_supported_llama
 
-    folder = fetched(source)
+    folder = fetch_model(source)
     if precision == "auto" and resolve_device(device) == "cpu" and is_supported_llama(folder):
         return Int8Llama(folder)
     from sentorder.reranking.language.torch_model import TorchLanguageModel

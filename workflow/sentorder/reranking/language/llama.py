@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from sentorder.models.devices import parallel_documents
-from sentorder.models.int8.pretrained import config_of, is_quantizable, read_tokenizer
-from sentorder.models.int8.rounding import HADAMARD_BLOCK_SIZE
+from sentorder.models.int8.pretrained import is_quantizable, read_config, read_tokenizer
+from sentorder.models.int8.quantization import HADAMARD_BLOCK_SIZE
 from sentorder.models.int8.sessions import create_session
 from sentorder.models.weights import MODEL_FILE
 from sentorder.reranking.language.llama_graph import LlamaBuilder
-from sentorder.reranking.language.model import LanguageModel, Read
+from sentorder.reranking.language.model import LanguageModel, LanguageModelOutput
 from sentorder.reranking.language.trie import Trie
-from sentorder.support.errors import explaining_memory
+from sentorder.support.errors import explain_out_of_memory
 
 UNSUPPORTED_OPTIONS = ("attention_bias", "mlp_bias", "quantization_config")
 
@@ -22,7 +22,7 @@ def is_supported_llama(folder: Path) -> bool:
     """Return whether a model is a Llama whose config uses only what `LlamaBuilder` implements."""
     if not is_quantizable(folder):
         return False
-    config = config_of(folder)
+    config = read_config(folder)
     return (
         config["model_type"] == "llama"
         and config["hidden_act"] == "silu"
@@ -39,7 +39,7 @@ class Int8Llama(LanguageModel):
     """A Llama that runs on the CPU, and scores a trie one block at a time with a KV cache."""
 
     def __init__(self, folder: Path) -> None:
-        self.config = config_of(folder)
+        self.config = read_config(folder)
         self.tokenizer = read_tokenizer(folder)
         self.threads = parallel_documents()
         weight_file = folder / MODEL_FILE
@@ -54,8 +54,10 @@ class Int8Llama(LanguageModel):
         """Tokenize each string. No special token is added, or recognized in the string."""
         return [self.tokenizer.encode(string, add_special_tokens=False).ids for string in strings]
 
-    @explaining_memory()
-    def read(self, texts: Sequence[list[int]], with_states: bool = False) -> Iterator[Read]:
+    @explain_out_of_memory()
+    def score_tokens(
+        self, texts: Sequence[list[int]], with_hidden_states: bool = False
+    ) -> Iterator[LanguageModelOutput]:
         """Run the model on the trie of all texts, and return an iterator over their outputs."""
         trie = Trie.from_texts(texts)
         log_probabilities = np.empty(len(trie.prediction_nodes), np.float32)
@@ -80,8 +82,8 @@ class Int8Llama(LanguageModel):
             }
             inputs |= {f"past_key_values.{i}": past for i, past in enumerate(kv_cache)}
             log_probabilities[in_block], hidden_states, *kv_cache = self.session.run(None, inputs)
-            if with_states:
+            if with_hidden_states:
                 block_states.append(hidden_states)
             cached_nodes = keys
-        all_states = np.concatenate(block_states) if with_states else None
+        all_states = np.concatenate(block_states) if with_hidden_states else None
         return trie.outputs_by_text(log_probabilities, all_states)

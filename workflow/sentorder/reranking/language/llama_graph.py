@@ -22,14 +22,14 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 
 from sentorder.models.int8.graph import GraphBuilder, Value
-from sentorder.models.int8.rounding import (
+from sentorder.models.int8.quantization import (
     QuantizedActivations,
     rotate_array,
     rotate_in_graph,
     rotated_int8_linear,
 )
 from sentorder.reranking.language.model import hidden_state_layers
-from sentorder.support.storage import unreadable
+from sentorder.support.storage import unreadable_file_error
 
 EMBED_TOKENS = "model.embed_tokens.weight"
 
@@ -186,7 +186,7 @@ class LlamaBuilder:
                 name = next((name for name in names if name in stored_names), names[0])
                 return file.get_tensor(name)
         except (OSError, SafetensorError) as error:
-            raise unreadable(self.weight_file, error) from error
+            raise unreadable_file_error(self.weight_file, error) from error
 
 
 def weighted_mean(attention_weights: Value, values_and_ones: Value) -> Value:

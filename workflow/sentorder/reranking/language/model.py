@@ -26,7 +26,7 @@ class TokenizedDocument:
     as_later: list[list[int]]  # each unit with the space or newline that precedes it
     suffix: list[int]  # what ends every order
 
-    def in_order(self, order: Sequence[int]) -> list[int]:
+    def tokens_in_order(self, order: Sequence[int]) -> list[int]:
         """Return the token ids of the whole text, with the units in this order."""
         tokens = (token for unit in self.units_in_order(order) for token in unit)
         return [*self.prefix, *tokens, *self.suffix]
@@ -44,7 +44,7 @@ class TokenizedDocument:
         return np.concatenate([np.arange(1.0, len(unit) + 1) for unit in units])
 
 
-class Read(NamedTuple):
+class LanguageModelOutput(NamedTuple):
     """The output for one text. Both arrays have a row for each token but the last."""
 
     log_probabilities: np.ndarray  # of the next token
@@ -68,25 +68,27 @@ class LanguageModel(ABC):
         """Tokenize each string. No special token is added, or recognized in the string."""
 
     @abstractmethod
-    def read(self, texts: Sequence[list[int]], with_states: bool = False) -> Iterator[Read]:
+    def score_tokens(
+        self, texts: Sequence[list[int]], with_hidden_states: bool = False
+    ) -> Iterator[LanguageModelOutput]:
         """Yield the output for each text in turn, since all their hidden states would be large."""
 
     def log_probabilities(self, texts: Sequence[list[int]]) -> list[np.ndarray]:
         """Return, for each text, the log probability of every token after the first."""
-        return [output.log_probabilities for output in self.read(texts)]
+        return [output.log_probabilities for output in self.score_tokens(texts)]
 
     def log_likelihoods(self, texts: Sequence[list[int]]) -> np.ndarray:
         """Return the log likelihood of each text, given its first token."""
         return np.array([values.sum() for values in self.log_probabilities(texts)])
 
     @property
-    def longest(self) -> int:
+    def max_text_tokens(self) -> int:
         """The maximum length of one text."""
         positions = self.config.get("max_position_embeddings") or self.config.get("n_positions")
         window = self.config.get("sliding_window")  # attention over a trie does not apply it
         return min(limit for limit in (positions, window, MAX_TEXT_TOKENS) if limit)
 
-    def text_of(self, units: Sequence[str], context: str = "") -> TokenizedDocument:
+    def tokenize_document(self, units: Sequence[str], context: str = "") -> TokenizedDocument:
         """Tokenize a document's units, and the end of the `context` that precedes them.
 
         Units are joined by spaces if they all end as sentences do. Otherwise, as with steps and

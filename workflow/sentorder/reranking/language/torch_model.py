@@ -13,11 +13,11 @@ from transformers import AttentionInterface, AutoModelForCausalLM, AutoTokenizer
 from sentorder.models.runtime import Runtime, load_network, load_pretrained, tokenize_with_lock
 from sentorder.reranking.language.model import (
     LanguageModel,
-    Read,
+    LanguageModelOutput,
     hidden_state_layers,
 )
 from sentorder.reranking.language.trie import Trie
-from sentorder.support.errors import InputError, explaining_memory
+from sentorder.support.errors import InputError, explain_out_of_memory
 
 MAX_LOGIT_ROWS = 128  # computed at once, since each row is as long as the vocabulary
 # Texts with shared prefixes, for testing a model when it is loaded.
@@ -110,17 +110,19 @@ class TorchLanguageModel(LanguageModel):
         options = {"add_special_tokens": False, "split_special_tokens": True}
         return tokenize_with_lock(self.tokenizer, strings, **options)["input_ids"]
 
-    @explaining_memory()
-    def read(self, texts: Sequence[list[int]], with_states: bool = False) -> Iterator[Read]:
+    @explain_out_of_memory()
+    def score_tokens(
+        self, texts: Sequence[list[int]], with_hidden_states: bool = False
+    ) -> Iterator[LanguageModelOutput]:
         """Run the model on all texts, and return an iterator over their outputs."""
         if self.uses_tree_attention:
-            return self._score_as_trie(texts, with_states)
-        return self._score_one_by_one(texts, with_states)
+            return self._score_as_trie(texts, with_hidden_states)
+        return self._score_one_by_one(texts, with_hidden_states)
 
     @torch.inference_mode()
     def _score_as_trie(
-        self, texts: Sequence[list[int]], with_states: bool = False
-    ) -> Iterator[Read]:
+        self, texts: Sequence[list[int]], with_hidden_states: bool = False
+    ) -> Iterator[LanguageModelOutput]:
         """Score all texts in one forward pass over their trie."""
         trie = Trie.from_texts(texts)
         to_tensor = partial(torch.tensor, device=self.runtime.device)
@@ -132,7 +134,7 @@ class TorchLanguageModel(LanguageModel):
             input_ids=to_tensor(trie.tokens)[None],
             position_ids=to_tensor(trie.depths)[None],
             use_cache=False,
-            output_hidden_states=with_states,
+            output_hidden_states=with_hidden_states,
             blocks=blocks,
         )
         last_hidden_state = output.last_hidden_state[0]
@@ -147,16 +149,16 @@ class TorchLanguageModel(LanguageModel):
 
     @torch.inference_mode()
     def _score_one_by_one(
-        self, texts: Sequence[list[int]], with_states: bool = False
-    ) -> Iterator[Read]:
+        self, texts: Sequence[list[int]], with_hidden_states: bool = False
+    ) -> Iterator[LanguageModelOutput]:
         """Score each text in a forward pass of its own."""
         outputs = []
         for text in texts:
             input_ids = torch.tensor(text, device=self.runtime.device)
-            output = self.model(input_ids[None, :-1], output_hidden_states=with_states)
+            output = self.model(input_ids[None, :-1], output_hidden_states=with_hidden_states)
             on_device = target_log_probabilities(output.logits[0], input_ids[1:])
             log_probabilities = on_device.cpu().numpy().astype(float)
-            outputs.append(Read(log_probabilities, select_hidden_states(output)))
+            outputs.append(LanguageModelOutput(log_probabilities, select_hidden_states(output)))
         return iter(outputs)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sentorder.reranking.language.model import Read
+from sentorder.reranking.language.model import LanguageModelOutput
 
 MAX_BLOCK_QUERIES = 160
 
@@ -81,10 +81,10 @@ class Trie:
 
     def outputs_by_text(
         self, log_probabilities: np.ndarray, hidden_states: np.ndarray | None
-    ) -> Iterator[Read]:
+    ) -> Iterator[LanguageModelOutput]:
         """Yield each text's output, from per-prediction log probabilities and per-node states."""
         for predictions in self.predictions_by_text:
             text_states = None
             if hidden_states is not None:
                 text_states = hidden_states[self.prediction_nodes[predictions]]
-            yield Read(log_probabilities[predictions].astype(float), text_states)
+            yield LanguageModelOutput(log_probabilities[predictions].astype(float), text_states)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from sentorder.models.card import verified_card
+from sentorder.models.card import read_verified_card
 from sentorder.models.devices import cpu_threads
 from sentorder.models.int8.encoder import EncoderBuilder, LayerBuilder
 from sentorder.models.int8.graph import GraphBuilder, Value
-from sentorder.models.int8.pretrained import config_of, read_tokenizer
+from sentorder.models.int8.pretrained import read_config, read_tokenizer
 from sentorder.models.int8.sessions import create_session
 from sentorder.models.weights import MODEL_FILE, extract_encoder_weights, read_weights
 from sentorder.scoring.pair.base import BasePairScorer, Pairs
@@ -18,7 +18,7 @@ from sentorder.scoring.pair.base import BasePairScorer, Pairs
 
 def build_pair_graph(graph: GraphBuilder, folder: Path) -> list[Value]:
     """Build the graph of a sequence classifier for one pair. Its output is (1, 2) logits."""
-    config = config_of(folder)
+    config = read_config(folder)
     weights = read_weights(folder / MODEL_FILE)
     input_ids = graph.input("input_ids", np.int64, 1)
     position_ids = graph.input("position_ids", np.int64, 1)
@@ -37,7 +37,7 @@ class Int8PairScorer(BasePairScorer):
     """A pair scorer that runs on the CPU, with one pair per thread."""
 
     def __init__(self, folder: Path) -> None:
-        self.max_tokens = verified_card(folder)["settings"]["max_tokens"]
+        self.max_tokens = read_verified_card(folder)["settings"]["max_tokens"]
         self.tokenizer = read_tokenizer(folder)
         self.truncating_tokenizer = read_tokenizer(folder)
         self.truncating_tokenizer.enable_truncation(self.max_tokens)

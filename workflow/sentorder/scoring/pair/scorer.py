@@ -9,10 +9,10 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from sentorder.models.batching import token_batches
-from sentorder.models.card import verified_card
+from sentorder.models.card import read_verified_card
 from sentorder.models.runtime import Runtime, load_network, load_pretrained, tokenize_with_lock
 from sentorder.scoring.pair.base import BasePairScorer, Pairs
-from sentorder.support.errors import explaining_memory
+from sentorder.support.errors import explain_out_of_memory
 
 # A CPU is fastest while a batch's activations stay in its cache.
 BATCH_TOKENS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
@@ -38,17 +38,17 @@ class PairScorer(BasePairScorer):
 
     def __post_init__(self) -> None:
         self.special_token_count = self.tokenizer.num_special_tokens_to_add(pair=True)
-        self.is_truer_alone = self.runtime.device.type == "cpu"
+        self.is_more_accurate_unbatched = self.runtime.device.type == "cpu"
         if self.runtime.bf16:
             # Logits in bf16 often tie, so the last layer runs in fp32.
             linear_layers = [m for m in self.model.modules() if isinstance(m, torch.nn.Linear)]
             linear_layers[-1].register_forward_hook(recompute_in_fp32)
 
     @classmethod
-    @explaining_memory()
+    @explain_out_of_memory()
     def load(cls, folder: Path, precision: str = "auto", device: str = "auto") -> "PairScorer":
         """Load a trained pair scorer from its model folder."""
-        card = verified_card(folder)
+        card = read_verified_card(folder)
         runtime = Runtime.choose(precision, device)
         source = str(folder.resolve())
         model = load_network(AutoModelForSequenceClassification, source, use_safetensors=True)

@@ -11,7 +11,7 @@ from transformers import AutoModelForSequenceClassification
 
 from sentorder.models.runtime import (
     Runtime,
-    encoder_config,
+    load_encoder_config,
     load_network,
     load_tokenizer,
     save_pretrained,
@@ -31,7 +31,7 @@ def fine_tune(job: TrainingJob) -> dict[str, Any]:
     settings = job.settings
     runtime = Runtime.choose(settings.precision, job.device)
     torch.manual_seed(settings.seed)
-    config = encoder_config(
+    config = load_encoder_config(
         job.encoder, settings.dropout, id2label={0: "after", 1: "before"}, problem_type=None
     )
     config.label2id = {"after": 0, "before": 1}

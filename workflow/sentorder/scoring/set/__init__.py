@@ -32,9 +32,9 @@ def train(job: TrainingJob) -> dict[str, Any]:
 def load(folder: Path, precision: str = "auto", device: str = "auto") -> Scorer:
     """Load a set scorer: in int8 where that is possible, and otherwise in torch."""
     from sentorder.models.int8.encoder import should_run_in_int8
-    from sentorder.scoring.set.difference import base_of
+    from sentorder.scoring.set.delta import base_encoder_folder
 
-    if should_run_in_int8(base_of(folder), precision, device):
+    if should_run_in_int8(base_encoder_folder(folder), precision, device):
         from sentorder.scoring.set.int8 import Int8SetScorer
 
         return Int8SetScorer(folder)

@@ -17,7 +17,7 @@ import numpy as np
 from sentorder.corpora.documents import canonical_order
 from sentorder.scoring.scorers import Scorer
 from sentorder.scoring.set.calibration import Calibration
-from sentorder.support.errors import explaining_memory
+from sentorder.support.errors import explain_out_of_memory
 
 HEAD_FILE = "head.safetensors"
 MIN_SENTENCE_TOKENS = 8  # no sentence is truncated to fewer
@@ -53,7 +53,7 @@ class BaseSetScorer(Scorer):
     def predict(self, documents: Sequence[TokenIds]) -> list[Logits]:
         """Return the uncalibrated logits of each tokenized document."""
 
-    @explaining_memory()
+    @explain_out_of_memory()
     def score(self, documents: Sequence[Sequence[str]]) -> list[dict[str, np.ndarray]]:
         """Return each document's calibrated terms.
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from sentorder.models.card import verified_card
+from sentorder.models.card import read_verified_card
 from sentorder.models.devices import parallel_documents
 from sentorder.models.int8.graph import GraphBuilder, Value
-from sentorder.models.int8.pretrained import config_of, read_tokenizer
+from sentorder.models.int8.pretrained import read_config, read_tokenizer
 from sentorder.models.int8.sessions import create_session
 from sentorder.models.weights import MODEL_FILE, read_weights
 from sentorder.scoring.set.base import (
@@ -18,7 +18,7 @@ from sentorder.scoring.set.base import (
     TokenIds,
 )
 from sentorder.scoring.set.calibration import Calibration
-from sentorder.scoring.set.difference import DELTA_FILE, base_of, read_trained_encoder
+from sentorder.scoring.set.delta import DELTA_FILE, base_encoder_folder, read_trained_encoder
 from sentorder.scoring.set.graph import build_set_graph, run_set_graph
 
 
@@ -26,9 +26,9 @@ class Int8SetScorer(BaseSetScorer):
     """A set scorer that runs on the CPU, with one document per thread."""
 
     def __init__(self, folder: Path) -> None:
-        card = verified_card(folder)
-        base = base_of(folder)
-        config = config_of(base)
+        card = read_verified_card(folder)
+        base = base_encoder_folder(folder)
+        config = read_config(base)
 
         def build(graph: GraphBuilder) -> tuple[Value, Value]:
             encoder_weights = read_trained_encoder(folder)

@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoTokenizer
 
 from sentorder.models.batching import token_batches
-from sentorder.models.card import verified_card
+from sentorder.models.card import read_verified_card
 from sentorder.models.runtime import (
     Runtime,
     load_network,
@@ -28,14 +28,14 @@ from sentorder.scoring.set.base import (
     TokenIds,
 )
 from sentorder.scoring.set.calibration import Calibration
-from sentorder.scoring.set.difference import (
-    base_of,
-    hub_needs,
+from sentorder.scoring.set.delta import (
+    base_encoder_folder,
     read_trained_encoder,
+    required_base_models,
 )
 from sentorder.scoring.set.network import SetNetwork
-from sentorder.support.errors import explaining_memory
-from sentorder.support.storage import unreadable, writing
+from sentorder.support.errors import explain_out_of_memory
+from sentorder.support.storage import explain_write_errors, unreadable_file_error
 
 BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 16384}
 PAD_TO_MULTIPLE_OF = 8
@@ -53,17 +53,17 @@ class SetScorer(BaseSetScorer):
     calibration: Calibration = field(default_factory=Calibration)
 
     def __post_init__(self) -> None:
-        self.is_truer_alone = self.runtime.device.type == "cpu"
+        self.is_more_accurate_unbatched = self.runtime.device.type == "cpu"
 
     @classmethod
-    @explaining_memory()
+    @explain_out_of_memory()
     def load(cls, folder: Path, precision: str = "auto", device: str = "auto") -> "SetScorer":
         """Load a trained set scorer from its model folder."""
-        card = verified_card(folder)
+        card = read_verified_card(folder)
         runtime = Runtime.choose(precision, device)
-        source = str(base_of(folder).resolve())
+        source = str(base_encoder_folder(folder).resolve())
         # No pickle is loaded from a model folder. A delta's base is loaded as it was published.
-        options = {} if hub_needs(card) else {"use_safetensors": True}
+        options = {} if required_base_models(card) else {"use_safetensors": True}
         network = SetNetwork(load_network(AutoModel, source, dtype=torch.float32, **options))
         load_trained_weights(network, folder)
         return cls(
@@ -78,7 +78,7 @@ class SetScorer(BaseSetScorer):
     def save(self, folder: Path) -> None:
         """Save the whole encoder, the tokenizer and the head."""
         save_pretrained(self.network.encoder, self.tokenizer, folder)
-        with writing(folder / HEAD_FILE):
+        with explain_write_errors(folder / HEAD_FILE):
             save_file(self.network.head.state_dict(), folder / HEAD_FILE)
 
     def token_ids(self, sentences: list[str]) -> TokenIds:
@@ -135,7 +135,7 @@ def copy_to_numpy(tensors: list[torch.Tensor]) -> list[np.ndarray]:
 def load_trained_weights(network: SetNetwork, folder: Path) -> None:
     """Load a model's head, and its delta if it has one, into a network built on its base."""
     load_head(network, folder)
-    if base_of(folder) != folder:
+    if base_encoder_folder(folder) != folder:
         arrays = read_trained_encoder(folder)
         tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
         network.encoder.load_state_dict(tensors, strict=False)
@@ -146,7 +146,7 @@ def load_head(network: SetNetwork, folder: Path) -> None:
     try:
         network.head.load_state_dict(load_file(folder / HEAD_FILE))
     except (OSError, SafetensorError) as error:
-        raise unreadable(folder / HEAD_FILE, error) from error
+        raise unreadable_file_error(folder / HEAD_FILE, error) from error
 
 
 def document_lengths(documents: Sequence[TokenIds]) -> np.ndarray:

@@ -12,10 +12,10 @@ import torch
 from torch.nn.functional import cross_entropy, softplus
 from transformers import AutoModel
 
-from sentorder.models.card import verified_card
+from sentorder.models.card import read_verified_card
 from sentorder.models.runtime import (
     Runtime,
-    encoder_config,
+    load_encoder_config,
     load_network,
     load_tokenizer,
     training_options,
@@ -25,7 +25,7 @@ from sentorder.models.weights import Weights
 from sentorder.scoring.scorers import TrainingJob
 from sentorder.scoring.set.base import TokenIds
 from sentorder.scoring.set.calibration import Calibration
-from sentorder.scoring.set.difference import base_of, check_base_has_weights, save_delta
+from sentorder.scoring.set.delta import base_encoder_folder, check_base_has_weights, save_delta
 from sentorder.scoring.set.network import SetNetwork
 from sentorder.scoring.set.scorer import SetScorer, document_lengths, load_trained_weights
 from sentorder.support.errors import InputError
@@ -77,12 +77,12 @@ def fine_tune(job: TrainingJob) -> dict[str, Any]:
 
 def initial_network(job: TrainingJob, runtime: Runtime) -> SetNetwork:
     """Return the network to train: that of `job.start`, or else the encoder with a new head."""
-    source = str(base_of(job.start).resolve()) if job.start else job.encoder
-    config = encoder_config(source, job.settings.dropout)
+    source = str(base_encoder_folder(job.start).resolve()) if job.start else job.encoder
+    config = load_encoder_config(source, job.settings.dropout)
     encoder = load_network(AutoModel, source, config=config, **training_options(runtime))
     network = SetNetwork(encoder)
     if job.start:
-        verified_card(job.start)  # raises an error if its weights are damaged
+        read_verified_card(job.start)  # raises an error if its weights are damaged
         load_trained_weights(network, job.start)
     return network
 

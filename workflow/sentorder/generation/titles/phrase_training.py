@@ -13,8 +13,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from sentorder.corpora.records import Source, read_sources
-from sentorder.decoding.stopping import each_in_threads
+from sentorder.corpora.sources import Source, read_sources
+from sentorder.decoding.stopping import map_in_threads
 from sentorder.generation.titles.body import Body
 from sentorder.generation.titles.phrase_graph import (
     BREAK_WEIGHT,
@@ -31,7 +31,7 @@ from sentorder.generation.titles.prose import strip_non_prose
 from sentorder.generation.titles.selection import StemSelector
 from sentorder.generation.titles.training import Examples, cross_validation_folds, title_rouge
 from sentorder.generation.words import content_words
-from sentorder.reranking.language.loading import load_language_model
+from sentorder.reranking.language import load_language_model
 from sentorder.reranking.settings import RerankSettings
 
 TRAINING_ROUNDS = 2
@@ -111,7 +111,7 @@ def fit_choice_weights(
         candidates = add_log_likelihoods(candidates, source.texts[0], language_model)
         return {candidate.text: candidate.features for candidate in candidates}
 
-    pools = list(each_in_threads(scored_pool, held_out, language_model.threads))
+    pools = list(map_in_threads(scored_pool, held_out, language_model.threads))
     references = [source.references[0] for source, _ in held_out]
     weights = maximize_expected_rouge(
         pools, references, INITIAL_CHOICE_WEIGHTS, CHOICE_WEIGHT_BOUNDS

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from sentorder.evaluation.metrics import METRICS, metric_fractions, pooled
+from sentorder.evaluation.metrics import METRICS, metric_fractions, pool_fractions
 from sentorder.evaluation.predictions import GIVEN
 from sentorder.evaluation.settings import ReportSettings
-from sentorder.evaluation.significance import difference, interval, paired_test
+from sentorder.evaluation.significance import bootstrap_interval, paired_differences, paired_test
 
-HEADLINE = METRICS[:5]
+HEADLINE_METRICS = METRICS[:5]
 
 
 class System(NamedTuple):
@@ -86,9 +86,9 @@ class Outcomes:
         """Return a system's metrics on the masked documents, with intervals for the main ones."""
         fractions = self.fractions[system][mask]
         row: dict[str, Any] = {"documents": len(fractions)}
-        row.update(zip(METRICS, pooled(fractions), strict=True))
-        low, high = interval(fractions, self.settings.resamples, self.settings.seed)
-        for i, metric in enumerate(HEADLINE):
+        row.update(zip(METRICS, pool_fractions(fractions), strict=True))
+        low, high = bootstrap_interval(fractions, self.settings.resamples, self.settings.seed)
+        for i, metric in enumerate(HEADLINE_METRICS):
             row[f"{metric}_low"] = low[i]
             row[f"{metric}_high"] = high[i]
         flags = self.search_flags[system][mask]
@@ -101,13 +101,13 @@ class Outcomes:
         system: System,
         baseline: System,
         subset: str = "all",
-        metrics: tuple[str, ...] = HEADLINE,
+        metrics: tuple[str, ...] = HEADLINE_METRICS,
     ) -> Iterator[dict[str, Any]]:
         """Yield, for each metric, the system's gain over the baseline with its paired test.
 
         The subset is that of the baseline's scorer.
         """
-        gains = difference(self.fractions[system], self.fractions[baseline])
+        gains = paired_differences(self.fractions[system], self.fractions[baseline])
         gains = gains[self.subsets(baseline.scorer)[subset]]
         low, high, p_values = paired_test(gains, self.settings.resamples, self.settings.seed)
         for metric in metrics:
@@ -117,7 +117,7 @@ class Outcomes:
                 "decoder": system.decoder,
                 "baseline": " ".join(baseline),
                 "metric": metric,
-                "difference": pooled(gains)[i],
+                "difference": pool_fractions(gains)[i],
                 "low": low[i],
                 "high": high[i],
                 "p": p_values[i],

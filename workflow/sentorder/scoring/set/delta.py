@@ -13,8 +13,8 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from sentorder.models.card import copy_model, read_card, verified_card, write_card
-from sentorder.models.hub import fetched
+from sentorder.models.card import copy_model, read_card, read_verified_card, write_card
+from sentorder.models.hub import fetch_model
 from sentorder.models.weights import (
     MODEL_FILE,
     Weights,
@@ -24,26 +24,26 @@ from sentorder.models.weights import (
 )
 from sentorder.scoring.set.base import HEAD_FILE
 from sentorder.support.errors import InputError
-from sentorder.support.storage import FileFormat, writing
-from sentorder.support.workspace import building
+from sentorder.support.storage import FileFormat, explain_write_errors
+from sentorder.support.workspace import atomic_folder
 
 DELTA_FORMAT = FileFormat("difference", 1)
 DELTA_FILE = "difference.safetensors"
 SCALES_SUFFIX = "/scales"
 
 
-def hub_needs(card: dict[str, Any]) -> list[str]:
+def required_base_models(card: dict[str, Any]) -> list[str]:
     """Return the pretrained models that a scorer needs to load: a delta's base, or else none."""
     return [card["encoder"]] if DELTA_FILE in card["files"] else []
 
 
-def base_of(folder: Path) -> Path:
+def base_encoder_folder(folder: Path) -> Path:
     """Return the folder with a model's tokenizer, config and full encoder weights.
 
     For a delta this is its base, which is downloaded if necessary. Otherwise it is `folder`.
     """
-    sources = hub_needs(read_card(folder))
-    return fetched(sources[0]) if sources else folder
+    sources = required_base_models(read_card(folder))
+    return fetch_model(sources[0]) if sources else folder
 
 
 def read_encoder_checkpoint(folder: Path) -> Weights:
@@ -60,7 +60,7 @@ def read_encoder_checkpoint(folder: Path) -> Weights:
 
 def read_trained_encoder(folder: Path) -> Weights:
     """Return a set model's fine-tuned encoder weights, adding a delta to its base if it has one."""
-    base = base_of(folder)
+    base = base_encoder_folder(folder)
     weights = read_encoder_checkpoint(base)
     if base == folder:
         return weights
@@ -81,7 +81,7 @@ def read_trained_encoder(folder: Path) -> Weights:
 
 def check_base_has_weights(encoder: str, names: Iterable[str]) -> None:
     """Raise an error if a pretrained encoder's files lack a weight that a delta would change."""
-    base_weights = read_encoder_checkpoint(fetched(encoder))
+    base_weights = read_encoder_checkpoint(fetch_model(encoder))
     missing = [name for name in names if name not in base_weights and is_used_by_scorer(name)]
     if missing:
         raise InputError(
@@ -100,7 +100,7 @@ def save_delta(folder: Path, encoder: str, encoder_weights: Weights, head_weight
 
     A tensor that training did not change is left out.
     """
-    base = fetched(encoder)
+    base = fetch_model(encoder)
     base_weights = read_encoder_checkpoint(base)
     stamp = DELTA_FORMAT.stamp | {"encoder_sha256": weights_sha256(base)}
     delta = {}
@@ -113,21 +113,21 @@ def save_delta(folder: Path, encoder: str, encoder_weights: Weights, head_weight
             nonzero_scales = np.where(scales, scales, 1)
             delta[name] = np.rint(change / nonzero_scales).astype(np.int8)
             delta[name + SCALES_SUFFIX] = scales
-    with writing(folder / DELTA_FILE):
+    with explain_write_errors(folder / DELTA_FILE):
         save_file(delta, folder / DELTA_FILE, {"stamp": json.dumps(stamp)})
     half_precision = {name: weight.astype(np.float16) for name, weight in head_weights.items()}
-    with writing(folder / HEAD_FILE):
+    with explain_write_errors(folder / HEAD_FILE):
         save_file(half_precision, folder / HEAD_FILE)
 
 
-def write_difference(out: Path, model: Path, card_updates: dict[str, Any]) -> None:
+def copy_model_as_delta(out: Path, model: Path, card_updates: dict[str, Any]) -> None:
     """Copy a set model to `out` as a delta, and add `card_updates` to the copy's card.
 
     The model's encoder should have a pinned revision, since the delta is only valid with it.
     """
-    card = verified_card(model)
-    with building(out, out.with_name(f".{out.name}.partial")) as folder:
-        if hub_needs(card):  # already a delta, which quantizing again could change
+    card = read_verified_card(model)
+    with atomic_folder(out, out.with_name(f".{out.name}.partial")) as folder:
+        if required_base_models(card):  # already a delta, which quantizing again could change
             copy_model(folder, model, card_updates)
         else:
             head_weights = read_weights(model / HEAD_FILE)

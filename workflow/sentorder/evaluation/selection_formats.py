@@ -8,7 +8,7 @@ PATHS = FileFormat("paths", 1)  # each decoder's path through each graph
 SWEEPS = FileFormat("sweeps", 1)  # decoding times by length and by colors, and a beam width
 WRITTEN_TEXTS = FileFormat("written texts", 1)  # what `title` and `summarize` wrote
 OUTCOMES = FileFormat("selection outcomes", 1)  # the paths and baselines with their ROUGE
-QUOTED = FileFormat("quoted texts", 1)  # every method's text, and a reference
+QUOTED_TEXTS = FileFormat("quoted texts", 1)  # every method's text, and a reference
 
 PATH_COLUMNS = {
     "id": pa.string(),
