@@ -165,4 +165,5 @@ def to_plain_values(node: Any) -> Any:
 
 
 def is_docstring(node: Any) -> bool:
+    """Return whether a node is a statement that is only a constant, as a docstring is."""
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)

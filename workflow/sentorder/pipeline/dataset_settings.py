@@ -36,6 +36,7 @@ class OwnResults(File):
     dev: File | None = None
 
     def file_for_split(self, split: str) -> File | None:
+        """Return the file for a split, or None for dev if the user gave no dev file."""
         return self.dev if split == "dev" else self
 
 

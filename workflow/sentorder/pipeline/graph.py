@@ -91,9 +91,10 @@ class JobGraph:
                 rule.set_input(partial(check, rule))
 
     def force_if_stale(self, job: Job) -> None:
-        """Force a job unless it has a matching record and intact files, and no user forces it.
+        """Make Snakemake rerun a job if its record is missing or stale, or lists a damaged file.
 
-        Under `--delete-all-output`, also schedule the deletion of the files that the record lists.
+        A job that the user forces by rule, stage or file is rerun too. Old results are migrated
+        first. Under `--delete-all-output`, this also schedules the deletion of the record's files.
         """
         record = read_or_migrate_record(job)
         if record and "--delete-all-output" in sys.argv:

@@ -12,7 +12,10 @@ DETERMINISTIC_RULES = ("copy_shipped", "gather_", "decode_orders", "join_", "mea
 
 
 def history_of(files: Iterable[str]) -> tuple[list[dict[str, Any]], dict[str, str]]:
-    """Return the runs that led to these files, in stage order, and the hash of each corpus file."""
+    """Return the runs that led to these files, in stage order, and the hash of each corpus file.
+
+    Runs of the report and of `DETERMINISTIC_RULES` are left out.
+    """
     runs: list[dict[str, Any]] = []
     corpus_hashes: dict[str, str] = {}
     for record in upstream_records(files):
@@ -38,6 +41,6 @@ def upstream_records(files: Iterable[str]) -> list[Record]:
             continue
         records[folder] = record
         # The report reads the splits only to quote examples, and not every clone has the splits.
-        is_report = folder.parts[2] == "report"
+        is_report = folder.parts[2] == "report"  # the part after data/<experiment>/
         pending += [name for name in record.inputs if not (is_report and "/corpora/" in name)]
     return list(records.values())

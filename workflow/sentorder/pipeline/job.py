@@ -125,7 +125,7 @@ def build_result(job: Any, expected: Record, work: Path, stage: Callable[[], Non
         attempt_log = AttemptLog(work / "resume", job.threads)
         stage()
     check_code(job.params.code)  # the stage may have loaded more modules
-    result_name = Path(*expected.folder.parts[2:]).as_posix()
+    result_name = Path(*expected.folder.parts[2:]).as_posix()  # without data/<experiment>/
     location = {"stage": stage_of(job), "result": result_name}
     runs = [attempt | location for attempt in attempt_log.finish()]
     files = file_hashes(work, without="resume")

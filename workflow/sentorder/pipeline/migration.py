@@ -21,7 +21,10 @@ PUBLISHED = FileFormat("published", 1)
 
 
 def read_or_migrate_record(job: Any) -> Record | None:
-    """Return the record of a job's result, after converting an old key file if there is one."""
+    """Return the record of a job's result, or None, after converting any old key file.
+
+    The first call for an experiment also copies its old results back from the store.
+    """
     folder = result_folder(job)
     restore_from_store(job.wildcards.experiment)
     record = Record.read(folder)
@@ -39,7 +42,7 @@ def migrate_key_file(job: Any, key_file: Path) -> Record:
     """
     folder = result_folder(job)
     key = KEY.read_json(key_file)
-    result_name = Path(*folder.parts[2:])
+    result_name = Path(*folder.parts[2:])  # without data/<experiment>/
     backup = STORE / result_name / key_file.stem
     if stage_of(job) in ("train", "score") and not backup.exists():
         with atomic_folder(backup, STORE / "copying") as work:
@@ -63,7 +66,7 @@ def migrate_key_file(job: Any, key_file: Path) -> Record:
 
 
 def result_containing(file: str) -> Path:
-    """Return a file's folder without its first two parts, such as `data/<experiment>/`."""
+    """Return the name of a file's result: its folder without the leading `data/<experiment>/`."""
     return Path(*Path(file).parts[2:-1])
 
 

@@ -54,6 +54,7 @@ def read_run_info() -> dict[str, Any]:
 
 def redact_argument(argument: str) -> str:
     """Replace absolute folders, accounts and secrets with `...`, since results are published."""
+    # A path that starts with / or ~ keeps only its last part: "/home/me/x" becomes ".../x".
     argument = re.sub(r"(?<![\w.])[/~][^,:=]*/", ".../", argument)
     return re.sub(r"(?i)((?:account|token|password|secret)\w*=)[^\s,]+", r"\1...", argument)
 

@@ -45,7 +45,7 @@ def load_settings(path: Path, overrides: Mapping[str, Any] | None = None) -> Set
 
 
 def add_included_entries(params: dict[str, Any], included: dict[str, Any]) -> None:
-    """Add an included file's experiments and corpora to `params`, unless their names are taken."""
+    """Add an included file's experiments and corpora to `params` in place. Existing names win."""
     for section in ("experiments", "corpora"):
         entries = params.get(section) or {}
         if isinstance(entries, dict):

@@ -57,7 +57,10 @@ def with_max_steps_under_train(dataset: Any, scorers: dict[str, Any]) -> Any:
 
 
 def convert_false_alarms(experiment: str, mend: dict[str, Any]) -> None:
-    """Replace `false_alarms`, a rate per document, with an estimate of `words_per_false_alarm`."""
+    """Replace `false_alarms`, a rate per document, with an estimate of `words_per_false_alarm`.
+
+    This edits `mend` in place, and logs a warning. An invalid rate is left for validation.
+    """
     rate = mend.get("false_alarms")
     if rate is None:
         mend.pop("false_alarms", None)

@@ -71,7 +71,8 @@ class Machine:
     def share_of_cores(self, rule: str) -> Lookup:
         """Return a `threads` function that divides the cores among the rule's jobs in this run.
 
-        Several models train faster side by side than one after another on all the cores.
+        Several models train faster side by side than one after another on all the cores. With GPUs,
+        the cores are divided among those instead. On a cluster, a job gets `resources.threads`.
         """
 
         def threads(wildcards: Any) -> int:

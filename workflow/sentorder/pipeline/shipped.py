@@ -67,9 +67,10 @@ def accept_current_code(folder: Path, fingerprint: Fingerprint) -> None:
 
 
 def has_locally_made_result(jobs: list[Any]) -> bool:
-    """Return whether the earliest model or scores found for these jobs have the current params.
+    """Return whether the user has already trained or scored with these jobs' current params.
 
-    `jobs` are in dependency order. Prepared corpora and the copy of the ready model do not count.
+    `jobs` are in dependency order, and the first that has a record decides. Prepared corpora and
+    the copy of the ready model do not count.
     """
     for job in jobs:
         if stage_of(job) == "prepare" or job.name == "copy_ready":
@@ -126,7 +127,8 @@ class ShippedResults:
         """Return whether this run uses the shipped copy of a result. `is_used` caches the answer.
 
         The copy is not used if a job that makes the result is forced, if the user has trained the
-        model, or if the fingerprint has changed. In the last case, this prints the reason.
+        model, or if the fingerprint has changed. In the last case, this prints the reason. If the
+        copy is used, its experiment is remembered for `print_notice`.
         """
         experiment = folder.parts[1]
         record = Record.read(shipped_folder(folder))

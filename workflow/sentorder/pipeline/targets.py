@@ -131,7 +131,10 @@ class Targets:
             plan.own_decoder(name).run_trial()
 
     def on_finish(self, succeeded: bool) -> None:
-        """Commit the run's data to DVC, and tell the user where the reports are."""
+        """Commit the run's data to DVC and, if the run succeeded, say where the reports are.
+
+        Under `--touch`, the records are first rewritten so that the results count as up to date.
+        """
         if self.graph.workflow.touch:
             self.graph.touch_records()
         jobs = self.graph.jobs_with_records()

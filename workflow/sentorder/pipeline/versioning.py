@@ -22,7 +22,7 @@ def commit_to_dvc(experiments: set[str], with_own_data: set[str]) -> str:
     """Put the experiments' data in DVC's cache, and return a message for the user, or "".
 
     Only the experiments in `with_own_data` get a new pointer file, data/<experiment>.dvc. The
-    others use only shipped scores, which git already holds.
+    others use only shipped scores, which git already holds. data/dvc.yaml is updated for all.
     """
     write_declarations(experiments)
     pointers = []

@@ -86,6 +86,7 @@ def with_display_names(table: Table, datasets: dict[str, str], scorers: dict[str
         return scorers.get(name) or scorer_name(name)
 
     def baseline_label(name: str) -> str:
+        """Label a baseline, which is either a decoder or "scorer decoder numbering"."""
         if " " not in name:
             return decoder_name(name)
         scorer, decoder, numbering = name.split()

@@ -21,7 +21,7 @@ SECTION = FileFormat("report section", 2)
 SECTION_FILE = "section.json"
 # The keys of a section whose lists are concatenated for the page.
 LIST_KEYS = ("findings", "claims", "tables", "samples", "samples_note", "generated")
-# The other tables start collapsed.
+# The tables that the page shows expanded. The others start collapsed.
 MAIN_TABLES = ("table3_all", "additions", "titles", "summaries")
 CAPTIONS = {
     "indexing_leak": "Kendall's tau of each decoder under three numberings of the same sentences. "

@@ -57,7 +57,7 @@ def describe_machine(job: dict[str, Any]) -> str:
 
 
 def join_distinct(names: Iterable[str]) -> str:
-    """Join the distinct names as in a sentence."""
+    """Join the distinct names as in a sentence, or return "an unknown origin" if there are none."""
     return join_words(list(dict.fromkeys(names)) or ["an unknown origin"])
 
 

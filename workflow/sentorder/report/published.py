@@ -10,7 +10,8 @@ import pandas as pd
 
 # The percentage of the BerTSP paper's test documents whose graph has a cycle.
 CYCLIC_PERCENT = {"SIND": 12.74, "NIPS": 17.41, "AAN": 12.84, "NSF": 70.47}
-EPOCHS = 3  # over both directions of every pair
+EPOCHS = 3  # of the paper's training, each over both directions of every pair
+# The paper's Table 8: the mean sentences per document, and the documents in each split.
 SIZES = {
     "SIND": {"mean_length": 5, "train": 40155, "dev": 4990, "test": 5055},
     "NIPS": {"mean_length": 6, "train": 2448, "dev": 409, "test": 402},

@@ -60,7 +60,8 @@ class Verdict(NamedTuple):
     def as_gain(self, no_gain: float = 0, rounding: float = 0, slack: float = 0) -> "Verdict":
         """Decide the direction and size of a claim that a figure is greater than `no_gain`.
 
-        To match the paper's gain, ours must be between half of it and one and a half times it.
+        The direction is inconclusive if our interval contains `no_gain`. The size is decided by
+        `with_size`, with a margin of half the paper's figure.
         """
         assert self.low is not None and self.high is not None
         if self.low <= no_gain <= self.high:
@@ -73,7 +74,8 @@ class Verdict(NamedTuple):
         """Decide whether our figure matches the paper's within `margin`, or is smaller or larger.
 
         `rounding` is the possible rounding error of the paper's figure. An interval that misses
-        that figure by no more than `slack` is inconclusive.
+        that figure by no more than `slack` is inconclusive. Without the paper's figure or our
+        interval, the verdict is returned unchanged.
         """
         if self.theirs is None or self.low is None or self.high is None:
             return self

@@ -87,7 +87,7 @@ class CorpusPlan:
         return str(path)
 
     def corpus_name(self, dataset: str) -> str:
-        """Return the name of a dataset's corpus. If it has none, its first own scores serve."""
+        """Return a dataset's corpus name or, if it has none, `DATASET.<first own scores>`."""
         config = self.datasets[dataset]
         if config.corpus:
             return config.corpus

@@ -82,11 +82,11 @@ class ModelPlan(CorpusPlan):
         return folder_input(self.encoder(dataset, scorer))
 
     def training_code(self, scorer: str) -> list[str]:
-        """Return the function that trains a scorer."""
+        """Return the `module:function` that trains a scorer, as a list for `code_of`."""
         return [f"{SCORERS[self.scorer_kind(scorer)].module}:train"]
 
     def loading_code(self, scorer: str) -> list[str]:
-        """Return the function that loads a trained scorer."""
+        """Return the `module:function` that loads a trained scorer, as a list for `code_of`."""
         return [f"{SCORERS[self.scorer_kind(scorer)].module}:load"]
 
     def training_dataset(self, dataset: str) -> str | None:
@@ -178,7 +178,7 @@ class ModelPlan(CorpusPlan):
         )
 
     def mending_code(self, dataset: str) -> list[str]:
-        """Return the function that loads the scorer of `check` and `insert`."""
+        """Return `loading_code` for the scorer that `check` and `insert` use."""
         return self.loading_code(self.mending_scorer(dataset))
 
     def model_before_checker(self, dataset: str) -> str:
@@ -219,7 +219,7 @@ class ModelPlan(CorpusPlan):
         return [self.model(config.ordering_model, config.scorer)]
 
     def transition_code(self, dataset: str) -> list[str]:
-        """Return the function that loads a dataset's transition model, if it has one."""
+        """Return `loading_code` for a dataset's transition model, or nothing if it has none."""
         if not self.transition_model(dataset):
             return []
         return self.loading_code(self.datasets[dataset].scorer)
@@ -229,7 +229,7 @@ class ModelPlan(CorpusPlan):
         return SummaryGraphSettings.extract_from(self.datasets[dataset]).model_dump()
 
     def graph_caps(self, dataset: str) -> dict[str, int | None]:
-        """Return a dataset's cap on the vertices of a graph and, for titles, on their length."""
+        """Return a dataset's `max_vertices` and, for titles, `max_k`, which caps their length."""
         return self.datasets[dataset].model_dump(include={"max_vertices", "max_k"})
 
     def generation_model_file(self, dataset: str) -> str:

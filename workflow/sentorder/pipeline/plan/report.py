@@ -42,7 +42,7 @@ class Plan(DecodingPlan):
         return [*self.scored_systems(), *imported]
 
     def selection_datasets(self) -> list[str]:
-        """Return the datasets of titles and summaries that have the split. Titles have no dev."""
+        """Return the datasets of titles and summaries, or only summaries if dev is being scored."""
         tasks = ("titles", "summaries") if self.split == "test" else ("summaries",)
         return [name for name in self.experiment.datasets if self.task(name) in tasks]
 
@@ -61,13 +61,20 @@ class Plan(DecodingPlan):
 
     @cached_property
     def shippable(self) -> list[Path]:
-        """The result folders that can be shipped. Reranking and `check` need the weights too."""
+        """The result folders that can be copied to data/shipped/.
+
+        Ordering scores are left out if the experiment has `rerank` or `mend`, which need the
+        model's weights as well.
+        """
         scored = [] if self.experiment.rerank or self.experiment.mend else self.scored_systems()
         measured = (f"predictions/_measured/{name}" for name in self.selection_datasets())
         return [self.data / place for place in (*(f"scores/{name}" for name in scored), *measured)]
 
     def sections(self) -> list[str]:
-        """Return the sections of the report, and refuse an experiment that would have none."""
+        """Return the sections of the report: "ordering", "selection" or both.
+
+        Raise `InputError` if there are none, or if an ordering dataset has no model or results.
+        """
         for name in self.experiment.ordering:
             has_model = self.experiment.scorers or self.trained_scorers(name)
             if not has_model and not self.own_results(name):
@@ -224,7 +231,12 @@ class Plan(DecodingPlan):
 
     @one_line_errors()
     def ship_inputs(self) -> dict[str, Any]:
-        """Return the inputs of `ship`. Of several mixes, it takes the one whose model is tested."""
+        """Return the inputs of the rule `ship`, or raise `InputError` if there is nothing to ship.
+
+        `model` is the card of the model to ship: that of the first mix whose model is tested, or
+        else the ready model's. `scorer` and `judge` are the counts of their training mixes. `table`
+        is reranking.csv, and is left out if only `check` was refitted.
+        """
         experiment = self.experiment
         tested = [
             self.training_dataset(name) for name in experiment.ordering if not self.mixture(name)

@@ -43,7 +43,10 @@ def comparison_tables(runs: list[OrderingRun]) -> Iterator[Table]:
 
 
 def additions_table(runs: list[OrderingRun]) -> Table:
-    """Return the table of our decoders and scorers, each tested against `ensemble`."""
+    """Return the table of our methods and a user's, each tested against its dataset's first row.
+
+    That row is the first scorer with `ensemble`, if that decoder was run.
+    """
     groups = []
     records = []
     for run in runs:

@@ -10,16 +10,17 @@ from sentorder.report.published import SIZES, published_results
 from sentorder.report.rendering.table import Table
 from sentorder.report.verdicts import Verdict, verdict_table
 
-UNITS = {"pmr": "PMR", "tau": "tau"}
+METRIC_LABELS = {"pmr": "PMR", "tau": "tau"}
 ROUNDING = 0.01  # the possible error of a difference between two of the paper's figures
 # If two systems agree on every document of a sample, the interval has no width. Yet the expected
-# number of disagreements could be 3.7, so a miss of up to this many documents is inconclusive.
+# number of disagreements could be 3.7, the upper limit of the 95% Poisson interval for zero events.
+# So an interval that misses the paper's gain by up to this many documents is inconclusive.
 SLACK_DOCUMENTS = 4
-LEVEL_MARGIN = 2  # in points of PMR
+PMR_MARGIN = 2  # in points: how close our interval must stay to the paper's PMR to match it
 
 Method = tuple[str, str]  # a decoder and a numbering
-WORST = ("toposort", "reverse")
-CORRECT = ("toposort", "correct")
+TOPOSORT_REVERSE = ("toposort", "reverse")  # B-TSort's worst case, and the paper's baseline
+TOPOSORT_CORRECT = ("toposort", "correct")
 APPROX = ("approx", "shuffled")
 ENSEMBLE = ("ensemble", "shuffled")
 
@@ -35,33 +36,44 @@ class Gain(NamedTuple):
 
     @property
     def claim(self) -> str:
-        """The statement with its unit, as the tables show it."""
-        return f"{self.statement} (gain in {UNITS.get(self.metric, 'points')})"
+        """The statement followed by the metric of the gain, as the tables show it."""
+        return f"{self.statement} (gain in {METRIC_LABELS.get(self.metric, 'points')})"
 
 
 LEAK = Gain(
     "Where there is a cycle, B-TSort gains from the correct numbering",
-    CORRECT,
-    WORST,
+    TOPOSORT_CORRECT,
+    TOPOSORT_REVERSE,
     "tau",
     "cyclic",
 )
-ENSEMBLE_PMR = Gain("BerTSP-Ensemble beats B-TSort's worst case", ENSEMBLE, WORST, "pmr")
+ENSEMBLE_PMR = Gain("BerTSP-Ensemble beats B-TSort's worst case", ENSEMBLE, TOPOSORT_REVERSE, "pmr")
 ENSEMBLE_TAU = ENSEMBLE_PMR._replace(metric="tau")
-APPROX_TAU = Gain("BerTSP-Approx beats B-TSort's worst case", APPROX, WORST, "tau")
+APPROX_TAU = Gain("BerTSP-Approx beats B-TSort's worst case", APPROX, TOPOSORT_REVERSE, "tau")
 GAINS = (
     LEAK,
     ENSEMBLE_PMR,
     ENSEMBLE_TAU,
     APPROX_TAU,
     Gain("BerTSP-Ensemble beats BerTSP-Approx", ENSEMBLE, APPROX, "pmr"),
-    Gain("BerTSP beats B-TSort's worst case on long documents", APPROX, WORST, "tau", "long"),
-    Gain("BerTSP finds more first sentences", APPROX, WORST, "first"),
-    Gain("BerTSP finds more last sentences", APPROX, WORST, "last"),
-    Gain("BerTSP puts more sentences within one place of their own", APPROX, WORST, "window_1"),
+    Gain(
+        "BerTSP beats B-TSort's worst case on long documents",
+        APPROX,
+        TOPOSORT_REVERSE,
+        "tau",
+        "long",
+    ),
+    Gain("BerTSP finds more first sentences", APPROX, TOPOSORT_REVERSE, "first"),
+    Gain("BerTSP finds more last sentences", APPROX, TOPOSORT_REVERSE, "last"),
+    Gain(
+        "BerTSP puts more sentences within one place of their own",
+        APPROX,
+        TOPOSORT_REVERSE,
+        "window_1",
+    ),
 )
 INVARIANCE_CLAIM = "BerTSP does not depend on the numbering (documents that it changes, ties aside)"
-LEVEL_CLAIM = "BerTSP-Ensemble reaches its published level (PMR)"
+PUBLISHED_PMR_CLAIM = "BerTSP-Ensemble reaches its published level (PMR)"
 
 
 def ordering_claims(runs: list[OrderingRun]) -> list[Table]:
@@ -82,11 +94,15 @@ def dataset_verdicts(run: OrderingRun) -> Iterator[Verdict]:
     for gain in GAINS:
         yield gain_verdict(run, gain)
     yield invariance_verdict(run)
-    yield level_verdict(run)
+    yield published_pmr_verdict(run)
 
 
-def untested_verdict(run: OrderingRun, claim: str, subset: str, *methods: Method) -> Verdict:
-    """Return a verdict without figures, which says what documents a claim would be tested on."""
+def base_verdict(run: OrderingRun, claim: str, subset: str, *methods: Method) -> Verdict:
+    """Return a verdict with the claim, dataset, model and document count, but no figures yet.
+
+    It reads as "not tested" until a caller adds figures. If `methods` include `ensemble`, it also
+    states the length up to which that decoder is exact.
+    """
     subsets = {"cyclic": "with a cycle", "long": f"of over {run.settings.long_above} sentences"}
     basis = f"{run.subset_mask(subset).sum():,} {subsets.get(subset, 'documents')}"
     if ENSEMBLE in methods:
@@ -95,9 +111,10 @@ def untested_verdict(run: OrderingRun, claim: str, subset: str, *methods: Method
 
 
 def published_figure(run: OrderingRun, subset: str, method: Method, metric: str) -> float | None:
-    """Return the paper's figure for a method on this dataset, or None if it has none."""
-    corpus = run.published_as if run.paper_scorer else None
-    figure = published_results().get((corpus or "", subset, *method), {}).get(metric, math.nan)
+    """Return the paper's figure for a method, or None if it has none comparable with this run."""
+    if not run.published_as or not run.paper_scorer:
+        return None
+    figure = published_results().get((run.published_as, subset, *method), {}).get(metric, math.nan)
     return None if math.isnan(figure) else figure
 
 
@@ -109,8 +126,11 @@ def published_gain(run: OrderingRun, gain: Gain) -> float | None:
 
 
 def gain_verdict(run: OrderingRun, gain: Gain) -> Verdict:
-    """Test a claimed gain with the paired test of its two methods."""
-    verdict = untested_verdict(run, gain.claim, gain.subset, gain.better, gain.worse)
+    """Decide a claimed gain with the paired test of its two methods.
+
+    The verdict is "not tested" if either method was not run, or if the subset is empty.
+    """
+    verdict = base_verdict(run, gain.claim, gain.subset, gain.better, gain.worse)
     number_format = "+.3f" if gain.metric == "tau" else "+.2f"
     verdict = verdict._replace(theirs=published_gain(run, gain), number_format=number_format)
     better = System(run.first_scorer, *gain.better)
@@ -126,7 +146,7 @@ def gain_verdict(run: OrderingRun, gain: Gain) -> Verdict:
 
 def invariance_verdict(run: OrderingRun) -> Verdict:
     """Test the claim that the numbering changes no order of `ensemble`, apart from ties."""
-    verdict = untested_verdict(run, INVARIANCE_CLAIM, "all", ENSEMBLE)
+    verdict = base_verdict(run, INVARIANCE_CLAIM, "all", ENSEMBLE)
     effect = run.numbering.get((run.first_scorer, "ensemble"))
     if not effect:
         return verdict
@@ -134,9 +154,13 @@ def invariance_verdict(run: OrderingRun) -> Verdict:
     return verdict.with_direction(not effect["leaks"])
 
 
-def level_verdict(run: OrderingRun) -> Verdict:
-    """Compare the PMR of `ensemble` with the paper's."""
-    verdict = untested_verdict(run, LEVEL_CLAIM, "all", ENSEMBLE)
+def published_pmr_verdict(run: OrderingRun) -> Verdict:
+    """Decide whether the PMR of `ensemble` matches the paper's, or is smaller or larger.
+
+    It matches if our 95% interval contains the paper's figure and stays within `PMR_MARGIN` of it.
+    It is smaller or larger if the interval excludes that figure, and otherwise inconclusive.
+    """
+    verdict = base_verdict(run, PUBLISHED_PMR_CLAIM, "all", ENSEMBLE)
     paper_pmr = published_figure(run, "all", ENSEMBLE, "pmr")
     system = System(run.first_scorer, *ENSEMBLE)
     if paper_pmr is None or not run.has(system):
@@ -149,4 +173,4 @@ def level_verdict(run: OrderingRun) -> Verdict:
         high=ours["pmr_high"],
         number_format=".1f",
     )
-    return verdict.with_size(LEVEL_MARGIN)
+    return verdict.with_size(PMR_MARGIN)

@@ -57,6 +57,7 @@ def dropped_table(runs: list[OrderingRun]) -> Table:
         for split, counts in run.counts.items()
         if counts["read"]
     )
+    # Move the counts of what was kept to the last columns.
     columns = sorted(rows.columns, key=lambda name: name in ("documents", "sentences"))
     notes = [DROPPED_NOTE, *descriptions(runs)]
     return Table("dropped", "Documents read and dropped", rows[columns], notes)
@@ -94,7 +95,10 @@ def graph_statistics(run: OrderingRun) -> Iterator[dict[str, Any]]:
 
 
 def learning_curves(runs: list[OrderingRun]) -> pd.DataFrame:
-    """Return a row for each evaluation on dev of each trained model. `chosen` is the one kept."""
+    """Return a row for each evaluation on dev of each trained model.
+
+    `chosen` marks the checkpoint that was kept. Datasets that use another's model are skipped.
+    """
     rows = []
     for run in runs:
         if run.model_of:

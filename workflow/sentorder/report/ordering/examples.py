@@ -65,7 +65,11 @@ def example_tables(runs: list[OrderingRun]) -> tuple[Table, Table]:
 
 
 def order_cells(run: OrderingRun, rows: pd.DataFrame) -> Iterator[list[Cell]]:
-    """Yield one example's orders: the paper's two methods, a user's own, and any that differ."""
+    """Yield a line of Table 7 for each system's order of one example. A correct order is bold.
+
+    B-TSort, BerTSP-Ensemble and a user's systems are always shown. Any other system is shown only
+    if its order differs from those above it.
+    """
     paper_names = {
         (run.first_scorer, "toposort"): "B-TSort",
         (run.first_scorer, "ensemble"): "BerTSP-Ensemble",
@@ -83,7 +87,11 @@ def order_cells(run: OrderingRun, rows: pd.DataFrame) -> Iterator[list[Cell]]:
 
 
 def choose_examples(run: OrderingRun) -> pd.DataFrame:
-    """Return every system's order, counted from 1, of a few short documents where they differ."""
+    """Pick `settings.examples` documents, and return each system's order of them, counted from 1.
+
+    Short documents on which the systems disagree are picked first. Only the first shuffle, or an
+    imported order, is used.
+    """
     parts = []
     for scorer, predictions in run.outcomes.predictions.items():
         is_first_shuffle = predictions["shuffle"] == 0

@@ -21,7 +21,10 @@ LINE_STYLES = list(product(("o-", "s--", "^-."), COLORS[:-1]))
 
 
 def plot_indexing_leak(runs: list[OrderingRun], writer: FigureWriter) -> None:
-    """Plot each decoder's tau under the three numberings, on documents with a cycle if any."""
+    """Plot the tau of each decoder on the first scorer, under the three numberings.
+
+    Only documents with a cycle are used, unless the dataset has none.
+    """
     figure, axes = make_panels([run.title for run in runs])
     for panel, run in zip(axes, runs, strict=True):
         rows = run.summary[run.summary["scorer"] == run.first_scorer]
@@ -45,7 +48,11 @@ def plot_indexing_leak(runs: list[OrderingRun], writer: FigureWriter) -> None:
 
 
 def plot_accuracy_by_length(runs: list[OrderingRun], writer: FigureWriter) -> None:
-    """Plot the percentage of sentences in the correct position against document length."""
+    """Plot the percentage of sentences in the correct position against document length.
+
+    There is a line for each decoder of the first scorer, and for each other scorer's default
+    system. Only shuffled or given numberings are used.
+    """
     styles: dict[System, tuple[str, str]] = {}  # the panels share one legend
     figure, axes = make_panels([run.title for run in runs])
     for panel, run in zip(axes, runs, strict=True):

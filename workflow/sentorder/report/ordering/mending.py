@@ -10,6 +10,7 @@ from sentorder.report.ordering.run import OrderingRun, descriptions
 from sentorder.report.rendering.table import Table, make_frame
 
 # The stored trials: "sound" on clean passages, "spoilt" on corrupted ones, and "inserts".
+# A trial has "stated", the score of the first suggestion, only if `check` made a suggestion.
 Trials = dict[str, list[dict[str, Any]]]
 TRIAL_KINDS = ("sound", "spoilt", "inserts")
 
@@ -59,7 +60,7 @@ def mending_tables(runs: list[OrderingRun]) -> list[Table]:
 
 
 def summarize_trials(trials: Trials) -> dict[str, Any]:
-    """Return the table's row for some trials."""
+    """Return the table's row for some trials. `HEADERS` says what its keys mean."""
     clean, corrupted, insertions = (trials[kind] for kind in TRIAL_KINDS)
     mean_score, precision = score_and_precision(clean, corrupted)
     row = {
@@ -82,7 +83,8 @@ def score_and_precision(
 ) -> tuple[float | None, float | None]:
     """Return the mean score of the first suggestions, and the percentage that restore the order.
 
-    Trials are weighted to the share of corrupted passages that the scores were fitted for.
+    Trials are weighted to the share of corrupted passages that the scores were fitted for. Both
+    values are percentages, or None if `check` made no suggestion.
     """
     suggestions = []
     weights = []

@@ -51,7 +51,8 @@ class Row(NamedTuple):
 
     name: str
     system: System
-    baselines: dict[str, System]  # by mark; a mark needs its baseline and all earlier ones beaten
+    # By significance mark. To earn a mark, the system must beat its baseline and all earlier ones.
+    baselines: dict[str, System]
 
 
 def paper_layout(
@@ -159,7 +160,11 @@ def metric_cells(
 
 
 def significance_mark(run: OrderingRun, row: Row, subset: str, metric: str) -> str:
-    """Return the mark of the last baseline in an unbroken run of significant wins, or ""."""
+    """Return the row's mark for a metric, such as "†", or "" if it has earned none.
+
+    The baselines are tested in order, until one is not beaten significantly. The mark is that of
+    the last one beaten.
+    """
     earned = ""
     for mark, baseline in row.baselines.items():
         test = run.paired_tests(row.system, baseline, subset).get(metric)

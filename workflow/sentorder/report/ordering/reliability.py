@@ -57,7 +57,10 @@ def report_reliability(runs: list[OrderingRun], writer: FigureWriter) -> Table:
 
 
 def confidence_bins(run: OrderingRun, scorer: str, decoder: str) -> Iterator[dict[str, Any]]:
-    """Yield the mean confidence and the PMR of each bin of documents, least confident first."""
+    """Yield the mean confidence and the PMR of each bin of documents, least confident first.
+
+    Only the first shuffle is used, and only documents that have a confidence.
+    """
     rows = run.sampled_predictions(scorer).query("indexing == 'shuffled' and shuffle == 0")
     rows = rows[rows["decoder"] == decoder].dropna(subset="confidence").sort_values("confidence")
     if rows.empty:

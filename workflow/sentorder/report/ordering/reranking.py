@@ -52,7 +52,10 @@ def reranking_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
 
 
 def overconfidence(run: OrderingRun, system: System) -> float | None:
-    """Return a system's mean confidence minus its PMR, in points, or None if it has none."""
+    """Return a system's mean confidence minus its PMR, in points.
+
+    Only documents that have a confidence count. The result is None if there are none.
+    """
     rows = run.sampled_predictions(system.scorer)
     rows = rows[(rows["decoder"] == system.decoder) & (rows["indexing"] == system.indexing)]
     rows = rows.dropna(subset="confidence")

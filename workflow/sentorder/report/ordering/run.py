@@ -47,7 +47,8 @@ class OrderingRun:
     label: str = ""
     own_labels: dict[str, str] = field(default_factory=dict)
     exact_up_to: int = DecodeSettings().exact_up_to
-    sampled: int | None = None  # the size of the random sample; only long documents follow it
+    # The size of the random test sample, if extra long documents were appended to it.
+    sampled: int | None = None
     test_cache: dict[tuple, dict[str, dict]] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -72,7 +73,10 @@ class OrderingRun:
 
     @property
     def paper_scorer(self) -> str | None:
-        """The scorer that is compared with the paper's figures, if there is one."""
+        """The first scorer if it can be compared with the paper's figures, or else None.
+
+        That needs the paper's kind of scores, on the test split of a dataset with `published_as`.
+        """
         is_comparable = self.published_as and self.split == "test" and self.scores
         return self.first_scorer if is_comparable and self.follows_paper else None
 
@@ -97,7 +101,10 @@ class OrderingRun:
         return system in self.outcomes.fractions
 
     def default_system(self, scorer: str) -> System:
-        """Return a scorer with `joint`, else `lop`, else its first decoder."""
+        """Return a scorer's main system: the one with `joint`, `lop` or else its first decoder.
+
+        Its numbering is shuffled, or given for imported predictions.
+        """
         systems = [s for s in self.outcomes.fractions if s.scorer == scorer and s.is_fair]
         return max(systems, key=lambda s: (s.decoder == "joint", s.decoder == "lop"))
 
@@ -132,7 +139,11 @@ class OrderingRun:
         return rows.loc[system].to_dict()
 
     def metrics_by_seed(self, system: System, subset: str) -> dict[str, list[float]]:
-        """Return each metric's value for each seed. Each seed has its own cyclic subset."""
+        """Return each metric's values on a subset, one for each seed.
+
+        Each seed has its own cyclic subset. A seed is skipped if its subset is empty, or if it
+        lacks the system.
+        """
         values = []
         for outcomes in (self.outcomes, *self.other_seeds):
             if system not in outcomes.fractions:
@@ -239,4 +250,5 @@ def describe_model(card: dict[str, Any], trained_on: str | None) -> str:
 
 
 def descriptions(runs: list[OrderingRun]) -> list[str]:
+    """Return each dataset's note on its data and models, to print under a table."""
     return [run.description for run in runs]

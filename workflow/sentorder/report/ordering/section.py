@@ -77,7 +77,10 @@ def write_curves(runs: list[OrderingRun], folder: Path) -> None:
 
 
 def headline_metrics(run: OrderingRun) -> dict[str, Any]:
-    """Return the metrics by scorer, decoder and numbering. Only toposort has all three of those."""
+    """Return the headline metrics on all documents, nested by scorer, decoder and numbering.
+
+    Toposort has every numbering. Other decoders have only the shuffled or given one.
+    """
     metrics: dict[str, Any] = {scorer: {} for scorer in run.predictions}
     query = "subset == 'all' and (indexing in ('shuffled', 'given') or decoder == 'toposort')"
     for row in run.summary.query(query).to_dict("records"):

@@ -34,11 +34,15 @@ def seeds_tables(runs: list[OrderingRun]) -> Iterator[Table]:
 
 
 def standard_deviation(values: list[float]) -> float | None:
+    """Return the sample standard deviation, or None for fewer than two values."""
     return stdev(values) if len(values) > 1 else None
 
 
 def spread_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
-    """Yield the mean and spread of each headline metric, for each system with a trained scorer."""
+    """Yield each headline metric's mean and standard deviation over seeds, a row per system.
+
+    Only systems with a trained scorer, under a shuffled or given numbering, are included.
+    """
     for system in run.outcomes.fractions:
         if not system.is_fair or system.scorer not in run.models:
             continue
@@ -56,7 +60,10 @@ def spread_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
 
 
 def gain_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
-    """Yield the mean and spread of each gain that the paper claims on all documents."""
+    """Yield the mean and spread over seeds of each gain that the paper claims on all documents.
+
+    There are no rows if the first scorer was imported, and so has no seeds.
+    """
     if run.first_scorer not in run.models:
         return
     for gain in GAINS:

@@ -74,7 +74,7 @@ def paper_tables(runs: list[OrderingRun]) -> Iterator[Table]:
 
 
 def frame_or_empty(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    """Build a data frame, which has the key columns even if there are no rows."""
+    """Build a data frame. With no rows, it has the columns `dataset`, `scorer` and `decoder`."""
     return pd.DataFrame(rows) if rows else pd.DataFrame(columns=KEY_COLUMNS[:3])
 
 
@@ -117,7 +117,7 @@ def csv_rows(run: OrderingRun, subset: str, metrics: tuple[str, ...]) -> Iterato
 
 
 def significance_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
-    """Yield the paired tests of each system against each of its baselines."""
+    """Yield the paired tests of each shuffled or imported system against each of its baselines."""
     for system in run.outcomes.fractions:
         if not system.is_fair:
             continue
@@ -128,7 +128,12 @@ def significance_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
 
 
 def baselines(system: System, run: OrderingRun) -> Iterator[System]:
-    """Yield the systems to test a system against. Some may repeat, or may not have been run."""
+    """Yield the systems to test a system against. Some may repeat, or may not have been run.
+
+    Every other decoder is tested against toposort, and `joint` also against the paper's scorer.
+    Reranking and a user's decoders are tested against `ensemble`, `lop` and `joint`. A user's
+    results are also tested against the scorers listed before them.
+    """
     scorer = system.scorer if system.scorer in run.scores else run.first_scorer
     if system.decoder != "toposort":
         yield from (System(scorer, "toposort", name) for name in ("shuffled", "reverse"))

@@ -45,8 +45,8 @@ def tested_rows(verdicts: pd.DataFrame, claim: str) -> pd.DataFrame:
     return verdicts[verdicts["claim"] == claim].dropna(subset="ours")
 
 
-def count_test_sets(rows: pd.DataFrame) -> str:
-    """Say on how many test sets a claimed gain is significant, and on how many it is a loss."""
+def describe_support(rows: pd.DataFrame) -> str:
+    """Return "on 3 of 4 test sets" for the verdicts that support a gain, and note any losses."""
     supported, contradicted, _ = count_outcomes(rows)
     phrase = f"on {supported} of {len(rows)} test sets"
     return f"{phrase} (it is worse on {contradicted})" if contradicted else phrase
@@ -60,7 +60,7 @@ def leak_finding(verdicts: pd.DataFrame) -> Iterator[str]:
             "**The numbering leak.** On documents whose pair scores form a cycle, B-TSort's tau "
             f"rises by {format_range(rows['ours'])} when the sentences are numbered in the "
             "correct order instead of in reverse. The gain is significant "
-            f"{count_test_sets(rows)}."
+            f"{describe_support(rows)}."
         )
 
 
@@ -71,9 +71,9 @@ def baseline_finding(verdicts: pd.DataFrame) -> Iterator[str]:
     if len(approx_tau) and len(ensemble_pmr):
         yield (
             "**BerTSP against B-TSort under the reverse numbering.** BerTSP-Approx has a "
-            f"significantly higher tau {count_test_sets(approx_tau)}. BerTSP-Ensemble has a "
-            f"significantly higher PMR {count_test_sets(ensemble_pmr)}, and a significantly higher "
-            f"tau {count_test_sets(ensemble_tau)}."
+            f"significantly higher tau {describe_support(approx_tau)}. BerTSP-Ensemble has a "
+            f"significantly higher PMR {describe_support(ensemble_pmr)}, and a significantly "
+            f"higher tau {describe_support(ensemble_tau)}."
         )
 
 
@@ -95,7 +95,7 @@ def reproduction_finding(experiment: ExperimentResults) -> Iterator[str]:
 
 
 def compare_with_paper(rows: dict[str, Row]) -> str:
-    """Return a sentence each on PMR and tau, which compares some rows with the paper's best.
+    """Return a sentence each on PMR and tau that compares rows with the paper's BerTSP-Ensemble.
 
     `rows` are keyed by the paper's dataset. Ours is higher or lower only if its 95% interval
     excludes the paper's figure.
@@ -114,7 +114,7 @@ def compare_with_paper(rows: dict[str, Row]) -> str:
             figures = f"{row[metric]:{our_format}} vs. {paper:{paper_format}}"
             groups[relation].append(f"{dataset} ({figures})")
         clauses = [f"{word} on {join_words(names)}" for word, names in groups.items() if names]
-        sentences.append(f"Its {claims.UNITS[metric]} is {', and '.join(clauses)}.")
+        sentences.append(f"Its {claims.METRIC_LABELS[metric]} is {', and '.join(clauses)}.")
     return " ".join(sentences)
 
 

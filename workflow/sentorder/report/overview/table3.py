@@ -28,10 +28,12 @@ def table_line(name: str, rows: dict[str, Row], text_of: Callable[[Row], str]) -
 
 
 def format_result(row: Row) -> str:
+    """Format a row as "PMR / tau"."""
     return f"{row['pmr']:.1f} / {row['tau']:.3f}"
 
 
 def format_training(row: Row) -> str:
+    """Format a row's percentage of the paper's training, or a dash if it has none."""
     return ABSENT if pd.isna(row["training_percent"]) else format_percent(row["training_percent"])
 
 

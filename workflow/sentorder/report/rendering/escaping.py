@@ -42,6 +42,7 @@ def csv_text(text: str) -> str:
 
 def markdown_text(text: str) -> str:
     """Escape text for Markdown. An underscore inside a word is not markup, and is left alone."""
+    # Match a markup character, or an underscore that lacks a letter or digit on either side.
     return re.sub(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
 
 

@@ -23,6 +23,7 @@ class FigureWriter:
 
     def write(self, figure: Figure, title: str, name: str) -> None:
         """Save a figure as `name`, with the line of provenance at its foot."""
+        # At font size 7, an inch holds about 18 characters, and a line is 0.13 inches high.
         lines = textwrap.wrap(self.origin, int(18 * figure.get_figwidth()))
         figure.text(0.01, 0.006, "\n".join(lines), size=7, color="#606060", parse_math=False)
         footer = 0.13 * len(lines) / figure.get_figheight()

@@ -9,7 +9,7 @@ from sentorder.report.rendering.escaping import latex_text, markdown_text
 COLUMN_WIDTH = 44
 PAGE_WIDTH = 96
 MAX_UNWRAPPED_WIDTH = 36
-MAX_LINES_PER_FLOAT = 42
+MAX_LINES_PER_FLOAT = 42  # a LaTeX float cannot break across pages
 
 
 class Cell(NamedTuple):
@@ -62,6 +62,7 @@ class Layout:
         """Return the column specification of `tabular`. If it is too wide, long text wraps."""
         widths = self.column_widths()
         wide = [width for width in widths if width > MAX_UNWRAPPED_WIDTH]
+        # The wide columns divide the width that the others leave, but at least 30% of the page.
         free_share = max(1 - (sum(widths) - sum(wide)) / PAGE_WIDTH, 0.3)
         specification = ""
         for width, is_numeric in zip(widths, self.numeric_columns(), strict=True):

@@ -56,7 +56,7 @@ class Table:
         return [header, *(list(map(self.display_value, columns, row)) for row in rows)]
 
     def display_value(self, column: str, value: Any) -> str:
-        """Format one value. An infinite one, such as the end of an open interval, is left out."""
+        """Format one value for display. A missing or infinite one is shown as a dash."""
         if is_missing(value) or value in (math.inf, -math.inf):
             return ABSENT
         if isinstance(value, str) and column in self.labelers:

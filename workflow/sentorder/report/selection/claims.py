@@ -13,7 +13,7 @@ from sentorder.report.selection.run import SelectionRun
 from sentorder.report.verdicts import Verdict, verdict_table
 
 MODEL = "max. entropy, bigrams"
-PERCENT_MARGIN = 5  # in points
+PERCENT_MARGIN = 5  # in points: how close our interval must stay to the paper's figure to match it
 OPTIMUM_CLAIM = "Color-coding finds every optimum (% of graphs)"
 SPEED_CLAIMS = {
     "ilp": "Color-coding hits the optimum before the ILP ends (ratio of mean times)",
@@ -47,10 +47,10 @@ def solved_rows(run: SelectionRun, decoder: str) -> pd.DataFrame:
     return rows[rows["id"].isin(proved_ids)].set_index("id")
 
 
-def untested_verdict(
+def base_verdict(
     run: SelectionRun, claim: str, published: float | None, number_format: str
 ) -> Verdict:
-    """Return a verdict that has the paper's figure, but none of ours yet."""
+    """Return a verdict with the paper's figure and the number of graphs, but no figure of ours."""
     basis = f"{len(solved_rows(run, 'color_coding'))} graphs"
     return Verdict(claim, run.title, MODEL, basis, published, number_format=number_format)
 
@@ -58,20 +58,20 @@ def untested_verdict(
 def optimality_verdicts(run: SelectionRun) -> Iterator[Verdict]:
     """Test the claims on how often color-coding and a beam search find the optimum."""
     color_coding = solved_rows(run, "color_coding")
-    verdict = untested_verdict(run, OPTIMUM_CLAIM, 100, ".1f")
+    verdict = base_verdict(run, OPTIMUM_CLAIM, 100, ".1f")
     verdict = verdict._replace(rests_on=f"{verdict.rests_on}; delta {run.delta:g}")
     yield holds_if_all(with_percentage(verdict, color_coding["found"]))
 
     for percent in (90, 100):
         runs = TITLE_CONVERGENCE[f"runs_for_{percent}"]
         claim = f"{runs} runs find {percent}% of the optima (% of graphs)"
-        verdict = untested_verdict(run, claim, percent, ".1f")
+        verdict = base_verdict(run, claim, percent, ".1f")
         verdict = with_percentage(verdict, color_coding["hit_run"].astype(float) <= runs)
         yield holds_if_all(verdict) if percent == 100 else verdict.with_size(PERCENT_MARGIN)
 
     missed = ~solved_rows(run, "beam_80")["found"].astype(bool)
     published = 100 - TITLE_RESULTS["beam_80"]["optimal_percent"]
-    verdict = untested_verdict(run, "A beam of 80 misses optima (% of graphs)", published, ".1f")
+    verdict = base_verdict(run, "A beam of 80 misses optima (% of graphs)", published, ".1f")
     if len(missed):
         verdict = with_percentage(verdict, missed)
         verdict = verdict.with_direction(missed.any()).with_size(PERCENT_MARGIN)
@@ -79,12 +79,15 @@ def optimality_verdicts(run: SelectionRun) -> Iterator[Verdict]:
 
 
 def speed_verdicts(run: SelectionRun) -> Iterator[Verdict]:
-    """Test the claims that color-coding reaches the optimum before other decoders finish."""
+    """Test the claims that color-coding reaches the optimum before other decoders finish.
+
+    They are "not tested" if color-coding missed any proved optimum.
+    """
     hit_seconds = solved_rows(run, "color_coding")["hit_seconds"]
     published_seconds = TITLE_RESULTS["color_coding"]["mean_seconds"]
     for decoder, claim in SPEED_CLAIMS.items():
         published = TITLE_RESULTS[decoder]["mean_seconds"] / published_seconds
-        verdict = untested_verdict(run, claim, published, ",.2f")
+        verdict = base_verdict(run, claim, published, ",.2f")
         if hit_seconds.notna().all():
             verdict = with_ratio(run, verdict, solved_rows(run, decoder)["seconds"], hit_seconds, 1)
         yield verdict
@@ -98,9 +101,10 @@ def rouge_verdicts(run: SelectionRun) -> Iterator[Verdict]:
         ("select_then_order", "selecting and then ordering", None),
     ):
         claim = f"The optimum beats {name} (gain in ROUGE-L)"
-        verdict = untested_verdict(run, claim, published, "+.3f")
+        verdict = base_verdict(run, claim, published, "+.3f")
         gains = solved_rows(run, "exact")["rouge_l"] - solved_rows(run, decoder)["rouge_l"]
         gains = gains.dropna()
+        # With denominators of 1, the ratio is the mean gain.
         yield with_ratio(run, verdict, gains, pd.Series(1.0, gains.index), 0)
 
 
@@ -125,7 +129,10 @@ def with_ratio(
     denominators: pd.Series,
     no_gain: float,
 ) -> Verdict:
-    """Decide a claim that one sum over the graphs, divided by another, exceeds `no_gain`."""
+    """Add the ratio of two sums over the graphs to a verdict, and decide if it exceeds `no_gain`.
+
+    The interval comes from a paired test. With no graphs, the verdict is returned unchanged.
+    """
     if numerators.empty:
         return verdict
     fractions = np.stack([numerators.to_numpy(float), denominators.to_numpy(float)], axis=1)

@@ -60,6 +60,7 @@ def plot_cost_by_colors(runs: list[SelectionRun], writer: FigureWriter) -> None:
         k = int(sweep["k"].iloc[0])
         colors = sweep["colors"]
         seconds = sweep["seconds"]
+        # A run with r colors costs about 2^r, and 1 / p runs are expected until one succeeds.
         theory = pd.Series([2**r / success_probability(k, r) for r in colors])
         panel.plot(colors, seconds / seconds.min(), "o-", color=COLORS[3], label="measured time")
         panel.plot(colors, theory / theory.min(), "s--", color=COLORS[1], label="2^r / p")

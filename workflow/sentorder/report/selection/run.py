@@ -86,6 +86,9 @@ class SelectionRun:
 
 
 def rouge_fractions(rows: pd.DataFrame) -> np.ndarray:
-    """Return ROUGE scores as fractions over 1, which is the layout that the statistics take."""
+    """Return ROUGE scores as (rows, 2, metrics): numerators, and denominators that are all 1.
+
+    This is the layout that the bootstrap and the paired test take.
+    """
     scores = rows[list(ROUGE_TYPES)].to_numpy(float)
     return np.stack([scores, np.ones_like(scores)], axis=1)

@@ -163,11 +163,12 @@ def rows_beside_published(run: SelectionRun) -> Iterator[Row]:
 
 
 def as_published(figures: Row) -> Row:
+    """Prefix each column name with `published_`."""
     return {f"published_{column}": value for column, value in figures.items()}
 
 
 def rows_by_k(run: SelectionRun) -> Iterator[Row]:
-    """Yield each decoder's summary for each path length."""
+    """Yield each decoder's summary for each k, without baselines and `exact_default_length`."""
     decoded = run.outputs.dropna(subset="seconds").query("decoder != 'exact_default_length'")
     for k, same_length in decoded.groupby("k"):
         for decoder, rows in same_length.groupby("decoder", sort=False):
