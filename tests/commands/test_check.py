@@ -91,13 +91,13 @@ def test_the_pre_commit_hook_fails_only_with_exit_code_or_strict(sentorder, tiny
 
 def test_check_gives_the_model_the_preceding_heading_and_paragraph(with_model, monkeypatch):
     contexts = []
-    evidence = Orderer.evidence
+    move_candidates = Orderer.move_candidates
 
     def record_context(self, document, constraints, context):
         contexts.append(context)
-        return evidence(self, document, constraints, context)
+        return move_candidates(self, document, constraints, context)
 
-    monkeypatch.setattr(Orderer, "evidence", record_context)
+    monkeypatch.setattr(Orderer, "move_candidates", record_context)
     text = TWO_SENTENCES
     Path("a.md").write_text(
         f"# *Bread*\n\n{text}\n\n```\ncode\n```\n\n{text}\n\nCake\n----\n{text}\n\n"

@@ -43,7 +43,7 @@ def test_the_candidates_are_every_order_one_move_away_exactly_once(weak):
     gains = [
         order_score(order, **terms) - order_score(unchanged, **terms) for order in one_move_away
     ]
-    assert sorted(weak.evidence(document).gains[:, 0]) == pytest.approx(sorted(gains))
+    assert sorted(weak.move_candidates(document).gains[:, 0]) == pytest.approx(sorted(gains))
 
 
 def test_a_swap_of_neighbors_needs_more_evidence_than_a_longer_move():

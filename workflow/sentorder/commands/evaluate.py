@@ -172,7 +172,7 @@ def evaluate(
 
 
 def expand_folder(path: Path) -> list[Path]:
-    """Return the score files in a folder, or just `path` if it is not a folder."""
+    """Return a folder's `test_results*.tsv` files, or just `path` if it is not a folder."""
     if not path.is_dir():
         return [path]
     score_files = sorted(path.glob("test_results*.tsv"))

@@ -115,7 +115,10 @@ def insert(
 def insertion_record(
     passages: list["Passage"], result: "Insertion", is_draft: bool
 ) -> dict[str, Any]:
-    """Return the JSON record of one insertion, in which each gap names its passage by id."""
+    """Return the JSON record of one insertion, in which each gap names its passage by id.
+
+    The record has the id of the only passage, or "1" for a draft (Markdown or prose).
+    """
     gaps = [gap._asdict() | {"passage": passages[gap.passage].id} for gap in result.gaps]
     return {"id": "1" if is_draft else passages[0].id, **vars(result), "gaps": gaps}
 

@@ -87,7 +87,10 @@ def log_low_confidence(places: list[str], total: int) -> None:
 
 
 def order_record(document: Passage, result: "Ordered", alternatives: int) -> dict[str, Any]:
-    """Return the JSON record of one document. Its indices count the input's empty items too."""
+    """Return the JSON record of one document. Its indices count the input's empty items too.
+
+    `alternatives` is the number of next best orders to include.
+    """
     record: dict[str, Any] = {
         "id": document.id,
         "order": document.to_input_indices(result.order),

@@ -31,8 +31,11 @@ class ReportKind(NamedTuple):
     pattern: bytes  # matches a file that holds an earlier report of this kind
 
 
+# Every line is a JSON object.
 JSON_REPORT = ReportKind("JSON", rb'\A(\{".*\}\r?\n)+\Z')
+# The header of a unified diff: a `---` line, a `+++` line and the start of a hunk.
 DIFF_REPORT = ReportKind("a diff", rb"(?m)^--- .*\n\+\+\+ .*\n@@ ")
+# A comment line written by `order --confidence`.
 CONFIDENCE_REPORT = ReportKind("confidence figures", rb"(?m)^# confidence (\d|unknown)")
 
 
@@ -51,7 +54,10 @@ class Output:
 
     @property
     def is_json(self) -> bool:
-        """Whether the command should write JSON Lines, which may be converted afterwards."""
+        """Whether to write JSON Lines: `--json` was given, or the suffix names a record format.
+
+        `open_stream` may convert them to that format afterwards.
+        """
         return self.json_flag or self.suffix in RECORD_SUFFIXES
 
     @property
@@ -81,10 +87,11 @@ class Output:
 
     @contextmanager
     def open_stream(self) -> Iterator[TextIO]:
-        """Yield a UTF-8 stream for the results.
+        """Yield a UTF-8 stream to the output file, or to standard output if that is None or `-`.
 
         A regular file is replaced only if the block succeeds. JSON Lines are then converted to the
-        format that its suffix names.
+        format that its suffix names. A report may not replace a text: see
+        `refuse_report_over_text`.
         """
         path = self.path
         if path is None or str(path) == "-":
@@ -160,6 +167,7 @@ def require_single_lines(sentences: list[str], place: str) -> None:
 
 
 def json_line(content: dict[str, Any]) -> str:
+    """Return a record as one line of JSON with its newline, leaving non-ASCII text unescaped."""
     return json.dumps(content, ensure_ascii=False) + "\n"
 
 

@@ -44,7 +44,9 @@ def choose_output_form(
 ) -> OutputForm:
     """Return the form of the output, or raise an error if the flags do not suit the file.
 
-    The input file may be overwritten only with the form `whole`, which loses none of its bytes.
+    Without `--json` or `--diff`, a draft (Markdown or prose) or a file edited in place is written
+    `whole`, and anything else as `lines`, as is any output that shows confidence. Only `whole` may
+    overwrite the input, because it loses none of its bytes.
     """
     file = contents.file
     require_diffable(contents, diff, output.is_json)
@@ -74,7 +76,11 @@ def require_diffable(contents: FileContents, diff: bool, as_json: bool) -> None:
 
 
 def require_editable_in_place(contents: FileContents) -> None:
-    """Raise an error if editing the file in place could corrupt its text or its answer lines."""
+    """Raise an error if editing the file in place could corrupt its text or its answer lines.
+
+    That is so if its encoding was guessed, or if a passage's answer line gives the gold order by
+    position and not by label.
+    """
     if contents.file.decoded.is_guess:
         raise InputError(
             f"The encoding of {contents.file} is a guess, and if it is wrong the text would be "

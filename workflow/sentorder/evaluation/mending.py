@@ -31,7 +31,7 @@ def measure_mending(
     documents = read_documents(split)
 
     def run_check(document: Document) -> Checked:
-        return orderer.checked(
+        return orderer.check_validated(
             list(document.sentences), end_constraints(document), document.context
         )
 
@@ -59,7 +59,11 @@ def measure_mending(
         }
 
     def insert_trial(document: Document) -> dict[str, Any]:
-        """Remove a sentence and insert it again. Then try a sentence of another document."""
+        """Record whether `insert` puts a removed sentence back in its place.
+
+        Also record whether it says that this sentence, or one from another document, does not
+        belong.
+        """
         sentences = list(document.sentences)
         gold_position = int(hash_uniform("insert", document.id) * len(sentences))
         removed_sentence = sentences.pop(gold_position)

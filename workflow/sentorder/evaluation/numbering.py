@@ -17,6 +17,7 @@ def numbering_effects(rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
 
     A document whose order changes counts under `time_limit` if any of its searches timed out.
     Otherwise it counts under `ties` if all its orders have the same score, or else under `leaks`.
+    Imported orders have only one numbering, and are ignored.
     """
     rows = rows[rows["indexing"] != GIVEN]
     rows = rows.assign(order=[np.asarray(order).tobytes() for order in rows["order"]])

@@ -72,7 +72,8 @@ def prediction_rows(
 ) -> Iterator[dict[str, Any]]:
     """Decode a document, and yield a row of predictions for each numbering and decoder.
 
-    By default the decoders are the built-in ones that `settings` lists.
+    By default the decoders are the built-in ones that `settings` lists. `joint` is left out if the
+    document has only precedence scores.
     """
     problem, document_columns, rng = build_problem(document, settings)
     if decoders is None:
@@ -110,7 +111,8 @@ def build_problem(
     rng = np.random.default_rng([settings.seed, int(hash_uniform(document.id) * 2**48)])
     p = expit(document.terms["precedence"])
     np.fill_diagonal(p, 0)
-    # Toposort reads one direction of each pair. It is drawn once, and shared by all numberings.
+    # Toposort reads only one of p[i, j] and p[j, i]. That choice is random, and is made once for
+    # all numberings.
     upper = np.triu(np.ones((size, size), bool), 1)
     is_forward = rng.random((size, size)) < 0.5
     direction_mask = (upper & is_forward) | (upper & ~is_forward).T

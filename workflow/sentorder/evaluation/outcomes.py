@@ -12,7 +12,7 @@ from sentorder.evaluation.predictions import GIVEN
 from sentorder.evaluation.settings import ReportSettings
 from sentorder.evaluation.significance import bootstrap_interval, paired_differences, paired_test
 
-HEADLINE_METRICS = METRICS[:5]
+HEADLINE_METRICS = ("pmr", "acc", "tau", "rouge_s", "lcs")
 
 
 class System(NamedTuple):
@@ -24,7 +24,7 @@ class System(NamedTuple):
 
     @property
     def is_fair(self) -> bool:
-        """Whether this is the result that a user would get, with no gold order in the numbering."""
+        """Whether the numbering is shuffled or the orders were imported, as a user's would be."""
         return self.indexing in ("shuffled", GIVEN)
 
 
@@ -64,7 +64,10 @@ class Outcomes:
                 self.search_flags[system] = flags.reshape(count, -1, 2)
 
     def subsets(self, scorer: str) -> dict[str, np.ndarray]:
-        """Return a boolean mask over the documents for each of: all, cyclic, acyclic and long."""
+        """Return a boolean mask over the documents for each of: all, cyclic, acyclic and long.
+
+        Only "long" includes the documents after the first `sample_size`.
+        """
         documents = self.documents[scorer]
         in_sample = np.arange(len(documents)) < (self.sample_size or len(documents))
         return {
@@ -83,12 +86,17 @@ class Outcomes:
                     yield system._asdict() | {"subset": subset} | self.metrics_row(system, mask)
 
     def metrics_row(self, system: System, mask: np.ndarray) -> dict[str, Any]:
-        """Return a system's metrics on the masked documents, with intervals for the main ones."""
+        """Return a system's metrics on the masked documents, with intervals for the main ones.
+
+        The row also has the percentage of searches proved optimal, and the number of documents with
+        a timeout.
+        """
         fractions = self.fractions[system][mask]
         row: dict[str, Any] = {"documents": len(fractions)}
         row.update(zip(METRICS, pool_fractions(fractions), strict=True))
         low, high = bootstrap_interval(fractions, self.settings.resamples, self.settings.seed)
-        for i, metric in enumerate(HEADLINE_METRICS):
+        for metric in HEADLINE_METRICS:
+            i = METRICS.index(metric)
             row[f"{metric}_low"] = low[i]
             row[f"{metric}_high"] = high[i]
         flags = self.search_flags[system][mask]

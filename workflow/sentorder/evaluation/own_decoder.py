@@ -18,6 +18,7 @@ from sentorder.decoding.pairwise.problem import Problem
 from sentorder.decoding.result import Result
 from sentorder.support.errors import InputError
 
+# Arbitrary pairwise probabilities of three sentences, for `run_trial`.
 TRIAL_MATRIX = np.array([[0, 0.2, 0.9], [0.7, 0, 0.8], [0.1, 0.3, 0]])
 
 
@@ -67,7 +68,10 @@ class OwnDecoder:
 
     @cached_property
     def function(self) -> Callable[[Problem], Any]:
-        """The user's function, imported on first access."""
+        """The user's function, imported on first access.
+
+        The import adds the decoder's folder to `sys.path`, and stops Python from writing bytecode.
+        """
         if str(self.resolved_folder) not in sys.path:
             sys.path.append(str(self.resolved_folder))
             # Cached bytecode can hide an edit that is made within a second of writing it.

@@ -22,13 +22,14 @@ from sentorder.support.progress import track_progress
 
 TIE_TOLERANCE = 1e-9
 MAX_BEAM_WIDTH = 1 << 17
-COLOR_SWEEP_K = 5
+COLOR_SWEEP_K = 5  # the path length at which `time_by_colors` runs
 
 
 def decode_graphs(out: Path, graphs_file: Path, settings: SelectSettings) -> None:
     """Write each decoder's paths to `paths.parquet`, and the sweeps to `sweeps.json`.
 
-    The timing sweeps use the graphs that allow the longest paths.
+    The sweeps are `sufficient_beam_width`, `time_by_k` and `time_by_colors`. The last two use the
+    graphs that allow the longest paths.
     """
     cases = list(read_cases(graphs_file))
     warm_up(settings)
@@ -65,7 +66,7 @@ def configure_decoders(settings: SelectSettings, seed: int, time_limit: float) -
 
 
 def warm_up(settings: SelectSettings) -> None:
-    """Load every compiled kernel, so that loading is not counted in any graph's time."""
+    """Run each decoder on dummy graphs, so that loading its compiled kernels is not timed later."""
     rng = np.random.default_rng(0)
     decoders = configure_decoders(settings, seed=0, time_limit=10)
     for decoder in (*decoders.values(), select_then_order):
@@ -104,7 +105,9 @@ def run_timed(decoder: Any, graph: TextGraph, k: int, **options: Any) -> dict[st
 def decode_case(case: Case, settings: SelectSettings, index: int) -> Iterator[dict[str, Any]]:
     """Yield a row for each decoder at the case's length, and one for `exact` at the default length.
 
-    `index` is added to the seed, so that each case gets its own random colorings.
+    A row's `found` says whether it reaches an optimum that some decoder proved. Color coding's row
+    also has the run and the time at which it first reached the best score. `index` is added to the
+    seed, so that each case gets its own random colorings.
     """
     decoders = configure_decoders(settings, settings.seed + index, settings.time_limit)
     decoders["select_then_order"] = select_then_order

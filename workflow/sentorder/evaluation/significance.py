@@ -37,7 +37,10 @@ def bootstrap_interval(fractions: np.ndarray, resamples: int, seed: int) -> np.n
 
 
 def paired_differences(system: np.ndarray, baseline: np.ndarray) -> np.ndarray:
-    """Return the fractions of `system` minus `baseline`, which must be on the same documents."""
+    """Return fractions whose numerators are those of `system` minus those of `baseline`.
+
+    Both must be on the same documents, so that they share their denominators.
+    """
     return np.stack([system[:, 0] - baseline[:, 0], system[:, 1]], axis=1)
 
 

@@ -51,7 +51,10 @@ def write_summaries(
     ordering_model: Path,
     settings: RerankSettings,
 ) -> None:
-    """Summarize each cluster without and with the language model, and write `written.json`."""
+    """Summarize each cluster without and with the language model, and write `written.json`.
+
+    The two methods are stored as "composed" and "reranked".
+    """
     model = SummaryModel.load(model_folder)
     sources = read_sources(clusters_file)
     orderer = Orderer.load(ordering_model, settings.precision, rerank=settings.language_model)

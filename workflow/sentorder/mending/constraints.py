@@ -96,7 +96,7 @@ class Constraints:
                 f"{place}: the constraints make a cycle: {cycle}. Drop one of them."
             ) from None
 
-    def check_as_given(self, size: int, place: str) -> None:
+    def check_current_order(self, size: int, place: str) -> None:
         """Raise an error if the units' current order, 0 to `size` - 1, violates a constraint."""
         for i, j, name in self.pairs(size):
             if i > j:
@@ -108,7 +108,7 @@ class Constraints:
     def forbidden(self, size: int) -> np.ndarray:
         """Return a (size, size) boolean matrix in which `[j, i]` means that j may not precede i.
 
-        It is the transitive closure of the constraints, so the solver also sees the implied pairs.
+        It includes the pairs that the constraints only imply (their transitive closure).
         """
         precedes = np.zeros((size, size), bool)
         for i, j, _ in self.pairs(size):

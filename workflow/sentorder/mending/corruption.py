@@ -24,7 +24,11 @@ def limit_by_word_count(documents: list[Document], words: int) -> list[Document]
 
 
 def far_moves(document: Document) -> list[tuple[int, int]]:
-    """Return every move (from, to) of two places or more that leaves the fixed ends in place."""
+    """Return every move (from, to) of two places or more that leaves the fixed ends in place.
+
+    The ends are fixed if `first_stays` or `last_stays` is set. The list is empty if the document is
+    too short to corrupt.
+    """
     movable = range(document.first_stays, len(document.sentences) - document.last_stays)
     return [(unit, to) for unit in movable for to in movable if abs(unit - to) > 1]
 

@@ -119,7 +119,7 @@ class FilesToCheck:
     def _results_by_file(
         self, outcomes: Iterator["Checked"]
     ) -> Iterator[CheckedPassage | CheckedFile]:
-        """Match the outcomes to their passages and files, and update the counts."""
+        """Yield the results of `check`, and update `flagged` and `truncated_places`."""
         for contents in self.files:
             orders: list[Sequence[int]] = []
             file_outcomes = islice(outcomes, len(contents.passages))
@@ -136,7 +136,11 @@ class FilesToCheck:
             yield CheckedFile(contents, orders)
 
     def add_file(self, file: UserFile) -> None:
-        """Read a file, and add those of its passages that can be checked."""
+        """Read a file, and add those of its passages that can be checked, with their constraints.
+
+        An empty file is ignored. Passages that are too long or in an unknown language are logged
+        and counted as skipped, as is a file in which no two units can change places.
+        """
         if file.is_empty:
             return
         contents = read_user_file(file, with_steps=True)
@@ -154,7 +158,7 @@ class FilesToCheck:
         contents = replace(contents, passages=passages)
         file_constraints = passage_constraints(contents, Constraints())
         for passage, constraints in zip(passages, file_constraints, strict=True):
-            constraints.check_as_given(len(passage.sentences), passage.place)
+            constraints.check_current_order(len(passage.sentences), passage.place)
         self.files.append(contents)
         self.constraints += file_constraints
 

@@ -30,7 +30,7 @@ CORRUPTED_SHARE = 0.1
 MIN_THRESHOLD = 0.25
 # The fit starts from these values, and is regularized toward them.
 PRIOR_WEIGHTS = {"scorer_weight": 1.0, "weight": 0.4, "judge_weight": 0.0, "trust": 2.0}
-WEIGHT_BOUNDS = [(0, 10), (0, 10), (0, 10), (-10, 10)]
+WEIGHT_BOUNDS = [(0, 10), (0, 10), (0, 10), (-10, 10)]  # in the order of PRIOR_WEIGHTS
 
 # The candidate moves of a corrupted document, and the move (from, to) that fixes it.
 CorruptedExample = tuple[MoveCandidates, tuple[int, int]]
@@ -50,7 +50,9 @@ class Checker(Protocol):
     @property
     def reranker(self) -> Reranker | None: ...
 
-    def evidence(self, document: list[str], fixed: Constraints, context: str) -> MoveCandidates: ...
+    def move_candidates(
+        self, document: list[str], constraints: Constraints, context: str
+    ) -> MoveCandidates: ...
 
     def map(self, function: Callable, jobs: Iterable) -> Iterator: ...
 
@@ -85,10 +87,13 @@ def fit_checker(
 def collect_candidates(
     orderer: Checker, clean_documents: list[Document], documents_to_corrupt: list[Document]
 ) -> tuple[list[MoveCandidates], list[CorruptedExample]]:
-    """Return the candidate moves of the clean documents, and of the others once corrupted."""
+    """Return the candidate moves of the clean documents, and of the others once corrupted.
+
+    Each corrupted document comes with the move that fixes it.
+    """
 
     def candidates_for(document: Document) -> MoveCandidates:
-        return orderer.evidence(
+        return orderer.move_candidates(
             list(document.sentences), end_constraints(document), document.context
         )
 
@@ -160,7 +165,8 @@ def choose_threshold(
 ) -> float:
     """Return the threshold at which about `false_alarms` of the clean documents are flagged.
 
-    Documents that these weights do not apply to count as never flagged.
+    Documents that these weights do not apply to count as never flagged. The result is at least
+    `MIN_THRESHOLD`.
     """
     probabilities = [
         candidates.error_probability(weights) if candidates.is_reranked == is_reranked else 0.0

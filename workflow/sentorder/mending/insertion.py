@@ -96,7 +96,11 @@ class Draft:
         return gaps
 
     def insert(self, terms: Terms, truncated: list[int], reranker: Reranker | None) -> Insertion:
-        """Put the new unit in its most likely gap. `terms` and `truncated` are for `units`."""
+        """Return the `Insertion` of the new unit in its most likely gap. The draft is unchanged.
+
+        `terms` and `truncated` are indexed like `units`. Only a reranker can judge whether the unit
+        belongs.
+        """
         gaps = sorted(self.score_gaps(terms, reranker), key=lambda gap: -gap.probability)
         best_gap = gaps[0]
         sizes = [len(passage.sentences) for passage in self.passages]

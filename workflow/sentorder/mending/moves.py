@@ -72,7 +72,8 @@ class MoveCandidates:
         """Score every move under `terms`, and have the reranker, if any, read the best few.
 
         If it reads any moves, only those are candidates. Otherwise every move that the terms allow
-        is a candidate, with no gain in fluency or judge score.
+        is a candidate, with no gain in fluency or judge score. `terms` are the keyword arguments of
+        `best_order`, and `context` is the text before the units.
         """
         size = len(units)
         # Moving a unit forward by one is the same swap as moving the next unit back, so skip it.
@@ -121,7 +122,11 @@ class MoveCandidates:
         return min(softmax(self.log_odds(weights))[1:].sum().item(), 1.0)
 
     def suggest(self, weights: CheckWeights, units: Sequence[str]) -> tuple[float, list[Move]]:
-        """Return the passage's coherence and, if it is flagged, the best moves."""
+        """Return the passage's coherence and, if it is flagged, the best moves.
+
+        It is flagged if `error_probability` exceeds `weights.threshold`. Otherwise the list is
+        empty.
+        """
         coherence, *probabilities = softmax(self.log_odds(weights)).tolist()
         is_flagged = self.error_probability(weights) > weights.threshold
         if not is_flagged:

@@ -17,7 +17,10 @@ Value = TypeVar("Value")
 def validate_batch(
     documents: Iterable[Document], constraints: Iterable[Constraints] | None
 ) -> tuple[list[list[str]], list[Constraints]]:
-    """Return each document's sentences and constraints, or raise an error if any is invalid."""
+    """Return each document's sentences and constraints, or raise an error if any is invalid.
+
+    Strings are split into sentences. If `constraints` is None, every document gets empty ones.
+    """
     if not is_collection(documents):
         raise InputError("A batch is a list of documents. For one, call `order` or `check`.")
     batch = [validate_document(document, number) for number, document in enumerate(documents, 1)]

@@ -59,7 +59,8 @@ def staging_folder(out: Path, task: str, run_identity: Any) -> Iterator[Path]:
     """Yield a hidden folder to train in, which replaces `out` if the block succeeds.
 
     After an interruption, a run with the same `run_identity` gets the same folder, and so can
-    resume from its checkpoint. A lock keeps two runs from training the same `out` at once.
+    resume from its checkpoint. A lock keeps two runs from training the same `out` at once. `out` is
+    checked again with `check_destination` just before it is replaced.
     """
     out = out.resolve()
     work_folder = out.with_name(f".{out.name}.training")

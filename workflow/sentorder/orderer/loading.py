@@ -26,7 +26,10 @@ log = logging.getLogger(__name__)
 def load_model(
     source: str | Path | None, precision: str, device: str, rerank: bool | str | Path | None
 ) -> tuple[Scorer, dict[str, Any], Reranker | None]:
-    """Return a model's scorer, card and reranker. The arguments are those of `Orderer.load`."""
+    """Return a model's scorer, card and reranker. The arguments are those of `Orderer.load`.
+
+    Missing pretrained models are downloaded. The reranker is None if reranking is off.
+    """
     folder = model_folder(source or READY_NAME)
     card = read_card(folder)
     should_rerank = "rerank" in card if rerank is None else rerank

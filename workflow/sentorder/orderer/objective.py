@@ -18,13 +18,13 @@ class CanonicalDocument(NamedTuple):
     The scorer and the decoder see it in this form, so the order of the input cannot affect them.
     """
 
-    sentences: list[str]  # without their labels
+    sentences: list[str]  # without labels, such as list markers
     constraints: Constraints
     input_indices: list[int]  # the index in the input of each of `sentences`
 
     @classmethod
     def from_input(cls, document: list[str], constraints: Constraints) -> "CanonicalDocument":
-        """Strip the labels from a document, and renumber its sentences and constraints."""
+        """Strip labels such as "1." from the sentences, and renumber them and the constraints."""
         sentences = normalize_units(document)
         indices = canonical_numbering(sentences, document)
         return cls([sentences[i] for i in indices], constraints.renumbered(indices.index), indices)

@@ -89,7 +89,10 @@ class Ordered:
         return self._top_orders(1)
 
     def _top_orders(self, k: int) -> Confidence | None:
-        """Return the k most likely orders after any reranking, in the canonical numbering."""
+        """Return the k most likely orders after any reranking, in the canonical numbering.
+
+        Return None if the model is not calibrated, or if the document is too long.
+        """
         if not self._terms:
             return None
         if self._reranked:

@@ -164,16 +164,23 @@ class Orderer:
         self._require_language(all_documents)
         all_contexts = one_per_document(contexts, "contexts", "", len(all_documents))
         jobs = zip(all_documents, all_constraints, all_contexts, strict=True)
-        return self.map(lambda job: self.checked(*job, threshold=threshold), jobs)
+        return self.map(lambda job: self.check_validated(*job, threshold=threshold), jobs)
 
-    def checked(
-        self, document: list[str], fixed: Constraints, context: str, threshold: float | None = None
+    def check_validated(
+        self,
+        document: list[str],
+        constraints: Constraints,
+        context: str,
+        threshold: float | None = None,
     ) -> Checked:
-        """Run `check` on one already validated document, under the constraints `fixed`."""
+        """Run `check` on one document whose types, size and language are already validated.
+
+        Its current order must satisfy the constraints. With fewer than two units, coherence is 1.
+        """
         if len(document) < 2:
             return Checked(1.0, [], [])
-        fixed.check_as_given(len(document), "a document")
-        candidates = self.evidence(document, fixed, context)
+        constraints.check_current_order(len(document), "a document")
+        candidates = self.move_candidates(document, constraints, context)
         config = CheckConfig(**self.card.get("check", {}))
         weights = config.reranked if candidates.is_reranked else config.plain
         if threshold is not None:
@@ -182,11 +189,14 @@ class Orderer:
         coherence, moves = candidates.suggest(weights, document)
         return Checked(coherence, moves, truncated)
 
-    def evidence(
-        self, document: list[str], fixed: Constraints | None = None, context: str = ""
+    def move_candidates(
+        self, document: list[str], constraints: Constraints | None = None, context: str = ""
     ) -> MoveCandidates:
-        """Return the candidate moves that the constraints `fixed` allow, with their gains."""
-        terms = self._terms(document, fixed or Constraints(), keep_duplicates_in_order=False)
+        """Score a document, and return the best single-unit moves that the constraints allow.
+
+        Each comes with its gains over the current order. No weights or threshold are applied yet.
+        """
+        terms = self._terms(document, constraints or Constraints(), keep_duplicates_in_order=False)
         return MoveCandidates.from_terms(normalize_units(document), terms, self.reranker, context)
 
     def insert(self, sentences: Document, new: str) -> Insertion:
@@ -271,7 +281,7 @@ class Orderer:
         return self.map(finish, range(len(documents)))
 
     def _scores(self, documents: list[list[str]]) -> list[dict[str, np.ndarray]]:
-        """Run the scorer, one document at a time if batching would change its scores."""
+        """Return the scorer's raw output for each document, unbatched if that is more accurate."""
         if self.scorer.is_more_accurate_unbatched:
             return [score_and_validate(self.scorer, [document])[0] for document in documents]
         return score_and_validate(self.scorer, documents)

@@ -38,7 +38,7 @@ log = logging.getLogger(__name__)
 def ship(
     out: Path, model: Path, mixes: dict[str, list[Path]], table: Path | None, notes: dict[str, str]
 ) -> None:
-    """Write `model` to `out` as the ready model, unless it is worse than the one already there.
+    """Write `model` to `out` as the ready model. Raise an error if the one there is better.
 
     `mixes` lists the folders of training data under "scorer" and "judge", for whichever of the two
     was newly trained. A new scorer is stored as a delta from its pretrained encoder. `table` is a
@@ -90,8 +90,9 @@ def count_sources(mixes: list[Path], notes: dict[str, str]) -> dict[str, Any]:
 def find_regression(old_card: Card, new_card: Card, figures: MetricRows | None) -> str | None:
     """Return how the new model falls short of the old one, as part of a sentence, or None.
 
-    It must have a judge if the old one does. If it has `figures`, they must cover the old model's
-    test sets, and its mean tau on those must not be lower by more than `TAU_TOLERANCE`.
+    It must have a judge if the old one does. If both have test metrics (`figures`), the new ones
+    must cover as many documents of each old test set, and their mean reranked tau must not be lower
+    by more than `TAU_TOLERANCE`.
     """
     if "judge" in old_card and "judge" not in new_card:
         return "has no judge"

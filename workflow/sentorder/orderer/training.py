@@ -114,7 +114,10 @@ def train_orderer(
 
 
 def find_starting_model(start_from: str | None, encoder: str | None, scorer: str) -> Path | None:
-    """Return the folder of the model to fine-tune, or None to start from a pretrained encoder."""
+    """Return the folder of the model to fine-tune, or None to start from a pretrained encoder.
+
+    By default it is the ready model, unless an encoder or another scorer is named.
+    """
     if not start_from:
         return READY_FOLDER if scorer == READY_SCORER and not encoder else None
     if encoder:
@@ -177,14 +180,13 @@ def inherited_card_entries(start: Path) -> dict[str, Any]:
     entries: dict[str, Any] = {key: card[key] for key in ("encoder", "rerank") if key in card}
     if "rerank" in card:
         entries |= language_model_identity(RerankerConfig(**card["rerank"]).language_model)
-        read_config_and_judge(
-            start, {}
-        )  # raises an error if the language model's weights have changed
+        # This raises an error if the language model's weights have changed.
+        read_config_and_judge(start, {})
     return entries
 
 
 def fine_tune_judge(model: Path, start: Path, splits: Path, device: str) -> None:
-    """Train the judge of the new `model` further on the user's documents.
+    """Train the judge in the folder `model` further on the user's documents, and replace it.
 
     The candidate orders of the training examples come from `start`, because `model` has memorized
     those documents. The candidates for dev come from `model`.
@@ -206,7 +208,7 @@ def fine_tune_judge(model: Path, start: Path, splits: Path, device: str) -> None
 
 
 def measure_model(model: Path, split: Path, device: str, evaluate: Evaluate) -> dict[str, float]:
-    """Return a model's metrics on a shuffled split, when used as `sentorder order` uses it."""
+    """Shuffle and order each document of a split as `sentorder order` would, and return metrics."""
     documents = read_documents(split)
     shuffles = []
     shuffled_documents = []

@@ -100,8 +100,9 @@ def make_dev_example(
 def fit_config(
     examples: Sequence[DevExample], settings: RerankSettings
 ) -> tuple[RerankerConfig, list[dict[str, Any]]]:
-    """Fit the fluency's parameters, and then return the result of `search_shortlist_size`.
+    """Return the fitted reranker config, and a row for each shortlist size that was tried.
 
+    The fluency's `decay` and `bonus` are fitted first, and `search_shortlist_size` does the rest.
     The examples must have been made under `largest_shortlist_config`.
     """
     prior = PRIOR_WEIGHTS | PRIOR_FLUENCY_PARAMETERS
@@ -144,8 +145,8 @@ def fit_parameters(
 ) -> RerankerConfig:
     """Return `config` with the fields in `prior` fitted, by the likelihood of the gold orders.
 
-    The fit starts from the values in `prior`, and has an L2 penalty toward them. Shortlists that
-    lack their gold order are ignored.
+    The fit starts from the values in `prior`, has an L2 penalty toward them, and keeps each field
+    between 0 and 10. Shortlists that lack their gold order are ignored.
     """
     gold_ranks = [
         (shortlist, rank)

@@ -53,6 +53,7 @@ def is_fitted_with(card: dict[str, Any], language_model: str) -> bool:
     """Return whether a card's reranker was fitted with this language model, under any name.
 
     The hashes of the weights are compared, unless the name is the card's and is pinned to a commit.
+    Only the names are compared if the language model is not on disk.
     """
     fitted_source = card.get("judge", card).get("rerank", {}).get("language_model")
     fitted_hash = card.get(LANGUAGE_MODEL_HASH_KEY)

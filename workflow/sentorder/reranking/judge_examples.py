@@ -50,7 +50,7 @@ SHARD_DOCUMENTS = 128
 
 
 def build_judge_examples(out: Path, model: Path, splits: Path, settings: RerankSettings) -> None:
-    """Write the examples of the dev and train files in the folder `splits`."""
+    """Run `write_judge_examples` on the train split and the first `max_dev_documents` of dev."""
     dev = read_documents(splits / "dev.parquet")[: settings.max_dev_documents]
     train = read_documents(splits / "train.parquet")
     write_judge_examples(out, model, {"dev": dev, "train": train}, settings)
@@ -99,8 +99,9 @@ def example_row(
 ) -> dict[str, Any] | None:
     """Return a document's row of the examples file, or None if it is of no use for training.
 
-    A train document keeps its gold order and a few wrong ones. Every dev document gets a row with
-    all its candidates, as it would in a test.
+    A train document keeps its gold order and a few wrong ones. It gets None if it is too long, or
+    if its gold order is not one of several candidates. Every dev document gets a row with all its
+    candidates, as it would in a test.
     """
     units, terms, gold_order = reranking_inputs(document, scores)
     tokenized = reranker.tokenize_if_rerankable(units)

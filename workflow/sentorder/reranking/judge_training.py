@@ -56,10 +56,11 @@ def fit_judge(out: Path, model: Path, examples_folder: Path, settings: RerankSet
 def train_judge(
     model: Path, examples_folders: list[Path], settings: RerankSettings, is_mix: bool = False
 ) -> None:
-    """Train a judge, and write it into the folder `model`.
+    """Train a judge, refit the reranker's config on dev, and write both into the folder `model`.
 
-    On a mix of datasets, the judge starts from zero. A user's own data is scarce, so there the
-    judge and the reranker's weights are regularized toward those of the model's judge, if any.
+    With `is_mix`, the examples come from a mix of datasets, and the judge starts from zero.
+    Otherwise they are a user's own, which are scarce, so the judge and the reranker's weights are
+    regularized toward those of the model's judge, if any.
     """
     old_judge = None
     prior_weights = PRIOR_WEIGHTS_WITH_JUDGE
@@ -109,7 +110,7 @@ def pop_features(row: dict[str, Any]) -> np.ndarray:
 
 
 def training_example(row: dict[str, Any], is_mix: bool) -> JudgeExample:
-    """Convert a row of the train split."""
+    """Convert a row of the train split to a `JudgeExample`, and remove the row's features."""
     gold_order = sorted(row["orders"][0])
     # In a mix, an id is `DATASET/...`. A user's id may be a path, which names no dataset.
     dataset = row["id"].partition("/")[0] if is_mix else ""
@@ -123,7 +124,11 @@ def training_example(row: dict[str, Any], is_mix: bool) -> JudgeExample:
 
 
 def dev_example(row: dict[str, Any], judge: np.ndarray) -> DevExample:
-    """Convert a row of the dev split to its shortlist, scored by `judge`, and its gold order."""
+    """Return a dev row's shortlist, scored by `judge`, and its gold order.
+
+    The features are removed from the row. A row that has none gets zero fluencies and no judge
+    scores.
+    """
     candidates = [
         Result(order, score, optimal=False)
         for order, score in zip(row["orders"], row["scores"], strict=True)

@@ -11,8 +11,8 @@ from sentorder.reranking.language.model import TokenizedDocument
 
 # These constants were all chosen on dev documents.
 MIN_UNITS = 6  # in a shorter document, the shortlist gains as much as links would
-MAX_PREDECESSORS = 8  # that are tried for each unit
-MAX_OPENING_TOKENS = 24  # of the second unit of a link
+MAX_PREDECESSORS = 8  # the number of links into each unit that are scored
+MAX_OPENING_TOKENS = 24  # how much of a link's second unit the language model reads
 # These multiply the weights that were fitted on whole orders. Fluency counts for less, because any
 # predecessor on the same subject raises it.
 FLUENCY_WEIGHT_FACTOR = 0.4

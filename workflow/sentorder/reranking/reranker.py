@@ -31,7 +31,8 @@ class Reranker:
     """A language model, with its reranking config and its judge if it has one.
 
     In every method, `units` are the texts of a document's units, and `terms` are the keyword
-    arguments of `best_order` for that document.
+    arguments of `best_order` for that document. An order's fluency is its weighted log likelihood
+    (`OrderFeatures.fluency`). The judge is a linear probe on the language model's hidden states.
     """
 
     model: LanguageModel
@@ -45,7 +46,10 @@ class Reranker:
         time_limit: float | None,
         cache: FeatureCache | None = None,
     ) -> Shortlist:
-        """Return a document's scored candidates, or only its best order if there is no choice."""
+        """Search for a document's best orders, and return them scored by the language model.
+
+        If `candidates` finds only one order, it is returned alone with a fluency of 0.
+        """
         candidates = self.candidates(units, terms, time_limit)
         shortlist = self.shortlist_from(units, iter(candidates), cache)
         if shortlist is None:
@@ -57,8 +61,9 @@ class Reranker:
     ) -> list[Result]:
         """Return the scorer's best orders, best first, as many as the settings allow.
 
-        The best order is always included. `time_limit` applies once to finding it, and once more
-        to finding the others.
+        The best order is always included, and is the only one if its search timed out or the
+        document cannot be reranked. `time_limit` applies once to finding it, and once more to
+        finding the others.
         """
         best = best_order(**terms, time_limit=time_limit)
         if best.timed_out:
@@ -79,7 +84,8 @@ class Reranker:
     ) -> Shortlist | None:
         """Score as many of the `ranked` orders as the settings allow, each after `context`.
 
-        Return None if that is fewer than two, since there is then no choice to make.
+        `ranked` yields orders best first. Return None if the document cannot be reranked or fewer
+        than two orders are allowed, since there is then no choice to make.
         """
         document = self.tokenize_if_rerankable(units, context)
         if not document:
@@ -190,7 +196,7 @@ class Reranker:
     def order_features(
         self, document: TokenizedDocument, orders: list[list[int]], cache: FeatureCache | None
     ) -> OrderFeatures:
-        """Run the language model on these orders, unless `cache` has the same request."""
+        """Return the language model's features for these orders, using and updating `cache`."""
         if cache is None:
             cache = {}
         key = tuple(tuple(document.tokens_in_order(order)) for order in orders)

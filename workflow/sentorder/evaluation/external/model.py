@@ -19,7 +19,10 @@ def evaluate_model(
     device: str = "auto",
     rerank: bool | str | None = None,
 ) -> Findings:
-    """Order each document from its gold, shuffled and reversed order, and measure all three."""
+    """Order each document from its gold, shuffled and reversed order, and measure all three.
+
+    `model` is loaded with `Orderer.load`. The notes count the documents with a truncated sentence.
+    """
     golds = []
     for document in documents:
         golds.append([document.sentences[i] for i in gold_indices(document)])

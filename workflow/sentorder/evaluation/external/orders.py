@@ -20,7 +20,8 @@ LEAK_MIN_STANDARD_ERRORS = 3
 def evaluate_orders(file: UserFile, gold_file: UserFile | None, repair: bool) -> Findings:
     """Measure a file of predictions against `gold_file`, or against the gold orders in the file.
 
-    With `repair`, a prediction that is not a permutation is made into one instead of refused.
+    With `repair`, a prediction that is not a permutation is made into one instead of refused. If
+    neither file has gold orders, the indices are read as gold positions.
     """
     predictions = read_predictions(file, repair)
     golds = read_gold(gold_file or file, bool(gold_file))
@@ -85,9 +86,10 @@ def implied_gold_orders(predictions: list[Order], file: UserFile, repair: bool) 
 
 
 def add_empty_predictions(predictions: list[Order], file: UserFile, gold_count: int) -> list[Order]:
-    """Add an empty prediction for each blank line, as left by a generator that wrote nothing.
+    """Return the predictions with an empty one for each blank line of the file.
 
-    This applies only to a file of indices that has exactly one line for each gold order.
+    A generative model that writes nothing leaves such a line. The predictions are returned
+    unchanged unless the file holds indices, and has exactly one line for each gold order.
     """
     by_place = {prediction.place: prediction for prediction in predictions}
     line_count = len(file.text.splitlines())
@@ -181,7 +183,8 @@ def repair_prediction(prediction: Order, gold: Order) -> bool:
     """Make a prediction's indices a permutation in place, and return whether they changed.
 
     Unknown and repeated indices are dropped. Missing ones are appended in reverse gold order, the
-    worst order, so that a repair cannot gain from the numbering.
+    worst order, so that a repair cannot gain from the numbering. Nothing is done unless both orders
+    have indices.
     """
     if prediction.indices is None or gold.indices is None:
         return False
@@ -217,9 +220,10 @@ def predicted_gold_positions(
 
 
 def measure_numbering_leak(gold_orders: list[list[int]], findings: Findings) -> None:
-    """Record the tau of leaving the input as it is numbered, and warn if it is far from zero.
+    """Add to `findings` the tau of leaving the input as it is numbered, and a note about it.
 
-    The system cannot be run again under other numberings, so this is the only check available.
+    The note warns of a leak if that tau is far from zero. The system cannot be run again under
+    other numberings, so this is the only check available.
     """
     tau = evaluate(map(sorted, gold_orders), gold_orders)["tau"]
     findings.numbering["input_order_tau"] = tau

@@ -58,7 +58,10 @@ def import_predictions(out: Path, file: Path, splits: Path, split: str) -> None:
 
 
 def read_prediction_entries(file: UserFile) -> list[PredictionEntry]:
-    """Read each prediction of a file, with its length and any id, sentences and gold order."""
+    """Read each prediction of a file, with its length and any id, sentences and gold order.
+
+    Indices that count from 1 are converted to count from 0.
+    """
     predictions = read_predictions(file)
     golds = read_gold(file, False)
     convert_to_zero_based(predictions)

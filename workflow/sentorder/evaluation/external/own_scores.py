@@ -19,7 +19,10 @@ from sentorder.support.errors import InputError
 
 
 def import_scores(out: Path, file: Path, splits: Path, split: str) -> None:
-    """Write a user's scores as `scores.parquet`, for the documents of a split and in its order."""
+    """Write a user's scores as `scores.parquet`, for the documents of a split and in its order.
+
+    It is an error if a document has the corpus's sentences in another gold order.
+    """
     sizes = [size for _, size in read_listing(splits, split)]
     entries = read_score_file(UserFile(file), sizes)
     documents = []

@@ -46,6 +46,7 @@ def is_btsort_tsv(file: UserFile) -> bool:
     if file.suffix == ".npy" or file.kind == "parquet":
         return False
     has_btsort_name = file.path.name.lower().startswith("test_results") and file.kind == "csv"
+    # The first column is a pair's id: three numbers joined by dashes.
     return has_btsort_name or bool(re.match(r"\s*\d+-\d+-\d+\t", file.text))
 
 
@@ -116,7 +117,7 @@ def unflatten_row(row: Any) -> Any:
 
 
 def parse_score_row(row: Any, place: str) -> ScoreEntry:
-    """Validate one document's row of scores. `place` names the row in error messages."""
+    """Validate and convert one document's row of scores. `place` names it in error messages."""
     if not isinstance(row, dict):
         row = {}
     row = {key: value for key, value in row.items() if value is not None}
@@ -149,7 +150,11 @@ def parse_score_row(row: Any, place: str) -> ScoreEntry:
 def parse_terms(
     row: dict[str, Any], matrix_key: str, size: int, place: str
 ) -> dict[str, np.ndarray]:
-    """Return a row's score terms as arrays, with probabilities `p` converted to `precedence`."""
+    """Return a row's score terms as arrays, with probabilities `p` converted to `precedence`.
+
+    `matrix_key` is whichever of those two the row has. A pair that is scored in only one direction
+    gets the complement in the other.
+    """
     terms = {
         term: parse_array(row[term], term, (size,) * dimensions, place)
         for term, dimensions in ({"p": 2} | TERM_DIMENSIONS).items()
@@ -199,7 +204,10 @@ def reject_cells(is_invalid: np.ndarray, name: str, place: str, complaint: str) 
 
 
 def fill_missing_directions(logits: np.ndarray, name: str, place: str) -> np.ndarray:
-    """Replace each NaN at [i, j] with the negated logit at [j, i]. One of the two must be given."""
+    """Return the logits with each NaN at [i, j] replaced by the negated logit at [j, i].
+
+    It is an error if both are NaN. The diagonal of `logits` is set to 0 in place.
+    """
     np.fill_diagonal(logits, 0)
     filled = np.where(np.isnan(logits), -logits.T, logits)
     complaint = "is not a number, nor is its reverse. Score that pair"
@@ -208,7 +216,10 @@ def fill_missing_directions(logits: np.ndarray, name: str, place: str) -> np.nda
 
 
 def parse_gold_order(row: dict[str, Any], size: int, place: str) -> list[int]:
-    """Return a row's gold order counted from 0. The row may count from 0 or 1, or leave it out."""
+    """Return a row's `gold` order counted from 0, though the row may count from 1.
+
+    A row without `gold` is taken to be in order.
+    """
     gold = row.get("gold", list(range(size)))
     indices = list(map(as_index, gold)) if isinstance(gold, list) else []
     for start in (0, 1):

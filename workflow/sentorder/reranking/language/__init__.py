@@ -8,9 +8,10 @@ from sentorder.support.errors import explain_out_of_memory
 def load_language_model(
     source: str, precision: str = "auto", device: str = "auto"
 ) -> LanguageModel:
-    """Load a language model: in int8 where that is possible, and otherwise in torch.
+    """Load a language model in int8 on ONNX Runtime if possible, and otherwise in fp32 in torch.
 
-    `source` is a folder, or a hub name with an optional `@revision`.
+    `source` is a folder, or a hub name with an optional `@revision`. int8 needs a supported Llama,
+    a CPU and the precision "auto".
     """
     # These are imported here, so that the package's other modules can be used without them.
     from sentorder.models.devices import resolve_device

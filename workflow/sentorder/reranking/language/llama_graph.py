@@ -45,7 +45,10 @@ class LlamaBuilder:
         self.head_dim = config["head_dim"]
 
     def build(self, graph: GraphBuilder) -> list[Value]:
-        """Return the targets' log probabilities, the judge's hidden states and the new KV cache."""
+        """Add the whole model to `graph`, and return its outputs.
+
+        They are the targets' log probabilities, the judge's hidden states and the new KV cache.
+        """
         input_ids = graph.input("input_ids", np.int64, 1)
         embeddings = graph.Gather(self.read_tensor(EMBED_TOKENS), input_ids)
         self.cos = graph.input("cos", np.float32, 2)

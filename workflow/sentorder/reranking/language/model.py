@@ -14,6 +14,7 @@ MAX_TEXT_TOKENS = 2048
 # The depths at which the judge takes hidden states, as fractions of the number of layers. Lower
 # layers mostly represent words, and higher ones the next token.
 HIDDEN_STATE_DEPTHS = (0.47, 0.57, 0.67, 0.77)
+# Final punctuation, followed only by symbols such as closing quotes or brackets.
 SENTENCE_END_PATTERN = re.compile(r"[.?!…:;][\W_]*$")
 
 
@@ -83,7 +84,7 @@ class LanguageModel(ABC):
 
     @property
     def max_text_tokens(self) -> int:
-        """The maximum length of one text."""
+        """The most tokens in one text: the model's context length, up to `MAX_TEXT_TOKENS`."""
         positions = self.config.get("max_position_embeddings") or self.config.get("n_positions")
         window = self.config.get("sliding_window")  # attention over a trie does not apply it
         return min(limit for limit in (positions, window, MAX_TEXT_TOKENS) if limit)
@@ -92,7 +93,7 @@ class LanguageModel(ABC):
         """Tokenize a document's units, and the end of the `context` that precedes them.
 
         Units are joined by spaces if they all end as sentences do. Otherwise, as with steps and
-        headings, each takes a line.
+        headings, each takes a line. Each unit is truncated to `MAX_UNIT_TOKENS`.
         """
         units = [" ".join(unit.split()) for unit in units]
         separator = " " if all(map(SENTENCE_END_PATTERN.search, units)) else "\n"

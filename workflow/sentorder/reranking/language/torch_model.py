@@ -89,9 +89,10 @@ class TorchLanguageModel(LanguageModel):
         return bool((first - second).abs().max() > 1e-4 * first.abs().max())
 
     def try_tree_attention(self) -> bool:
-        """Switch to tree attention if that gives the same results, and return whether it does.
+        """Switch the model to `tree_attention` if that gives the same results on `PROBE_TEXTS`.
 
-        Some architectures, such as recurrent ones, cannot process a trie.
+        Return whether it was switched. Some architectures, such as recurrent ones, cannot process a
+        trie.
         """
         expected = [output.log_probabilities for output in self._score_one_by_one(PROBE_TEXTS)]
         original_attention = self.model.config._attn_implementation
