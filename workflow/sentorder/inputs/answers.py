@@ -38,10 +38,16 @@ ORDER_COLUMNS = (*ANSWER_COLUMNS, *PREDICTION_COLUMNS, *LABEL_COLUMNS)
 NUMBERED_COLUMN_PATTERN = re.compile(r"(\D+?)_?(\d{1,3})")
 # The special tokens that a generator leaves in its output.
 SPECIAL_TOKEN_PATTERN = re.compile(r"(?i)<eos>|</?s>|<pad>")
-# What may stand before an order: a question number ("7." or "Q7)", group 1) or an id and the
-# line's only tab (group 2), and then perhaps "Answer:". It can match the empty string.
+# The prefix of a line that holds an order, such as "Q7) Answer: ". All its parts are optional, so
+# it can match the empty string.
 QUESTION_PREFIX_PATTERN = re.compile(
-    r"(?i)^(?:q?(\d+)[.:)]\s+|(\S+)\t(?!.*\t)(?=.{3}))?(?:(?:answer|ans|solution)\s*[:.=-]\s*)?"
+    r"""^
+    (?: q?(\d+)[.:)]\s+             # group 1: a question number, as in "7. " or "Q7) "
+      | (\S+)\t (?!.*\t) (?=.{3})   # group 2: an id, the line's only tab, and 3 or more characters
+    )?
+    (?: (?:answer|ans|solution) \s*[:.=-]\s* )?  # a word such as "Answer:"
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 # One character that may separate indices: a space, comma, semicolon, bracket, quote, arrow or dash.
 SEPARATOR = r"""[\s,;\[\]()'"<>→-]"""
@@ -78,6 +84,8 @@ ANSWER_PREFIX_PATTERN = re.compile(
 # Three letters in a row that are not ASCII capitals: part of a word, and not labels such as "BCA".
 WORD_PATTERN = re.compile(r"[^\W\d_A-Z]{3}")
 MAX_ORDER_CHARACTERS = 10_000
+# A line with no prefix such as "Answer:" must be shorter than this to count as an answer.
+BARE_ANSWER_LENGTH_LIMIT = 80
 
 
 def parse_indices(value: Any) -> list[int] | None:
@@ -110,7 +118,8 @@ def count_indices(value: Any) -> int:
 def find_order(value: Any) -> list[int] | None:
     """Return the order in a text that may have words around it, as in "It is 2, 1, 3.".
 
-    Permutations are preferred to other runs of indices. Return None if there are several orders.
+    Permutations are preferred to other runs of indices. Return None if there is no order, or if
+    there are several different ones.
     """
     indices = parse_indices(value)
     if indices is not None:
@@ -149,11 +158,12 @@ def is_answer_line(line: str, closes_exercise: bool = False) -> bool:
         if not closes_exercise:
             return False
         order = find_order(line)
-        return order is not None and is_permutation(order) and len(line) < 80
+        return order is not None and is_permutation(order) and len(line) < BARE_ANSWER_LENGTH_LIMIT
     rest = ASIDE_PATTERN.sub("", line[prefix.end() :])
     rest = re.sub(r"\b(and|then)\b", "", rest)
     # "Order:" announces an answer, whereas "Order" may be the first word of a sentence.
-    has_punctuation = not prefix[0].rstrip()[-1].isalpha()
+    last_prefix_character = prefix[0].rstrip()[-1]
+    has_punctuation = not last_prefix_character.isalpha()
     if parse_indices(rest):
         return True
     if closes_exercise:
@@ -164,7 +174,7 @@ def is_answer_line(line: str, closes_exercise: bool = False) -> bool:
 
 
 def parse_answer(cell: Any) -> list[int] | None:
-    """Parse a cell or line that is known to be an answer, skipping a prefix such as "Answer:"."""
+    """Return the order in a cell or line, after any prefix such as "Answer:", or None if none."""
     prefix = ANSWER_PREFIX_PATTERN.match(cell) if isinstance(cell, str) else None
     if prefix:
         return find_order(cell[prefix.end() :].strip(" .*_"))
@@ -172,10 +182,12 @@ def parse_answer(cell: Any) -> list[int] | None:
 
 
 def parse_letters(text: str) -> list[int] | None:
-    """Convert letters to indices, counting from A, or from P if no letter comes before P.
+    """Convert letter labels to indices from 0: "C A B" and "RPQ" both give [2, 0, 1].
 
-    Letters that touch are a word, and give None, unless they are a permutation of the first few
-    letters. Capitals may also start at B, because an exercise may fix A as the opening.
+    Index 0 is A, or P if no letter comes before P. Letters with no separator between them may be an
+    ordinary word, so they give None unless they are a permutation of consecutive letters from index
+    0. Capitals may also start at index 1, as "DBC" does, because an exercise may fix A as the
+    opening.
     """
     letters = re.findall("[A-Z]", text.upper())
     first_letter = "P" if min(letters) >= "P" else "A"

@@ -62,13 +62,15 @@ class BlockParts:
 
     @property
     def has_letter_labels(self) -> bool:
+        """Whether the units are labeled with letters, rather than numbers or bullets."""
         return self.first_label.isalpha()
 
 
 def divide_block(block: list[Line], layout: Layout, by_labels: bool = True) -> BlockParts:
     """Divide a block into its units, the text around them, and its answer.
 
-    Without `by_labels`, only the options and the answer are separated from the body.
+    Without `by_labels`, only the options and the answer are separated from the body. The same holds
+    if the block has no labeled units, or only an incidental list: see `is_incidental_list`.
     """
     undivided = split_off_options_and_answer(block)
     body = undivided.body
@@ -90,7 +92,10 @@ def divide_block(block: list[Line], layout: Layout, by_labels: bool = True) -> B
 
 
 def split_off_options_and_answer(block: list[Line]) -> BlockParts:
-    """Separate a block's multiple-choice options and its answer from the lines above them."""
+    """Separate a block's multiple-choice options and its answer from the lines above them.
+
+    The options go in `below`. An answer such as "Answer: (b)" is replaced by that option's text.
+    """
     option_lines = find_option_lines(block)
     # Options need at least two lines above them to order.
     if not option_lines or option_lines.start < 2:
@@ -184,4 +189,5 @@ def is_footer_line(line: Line, previous_line: Line) -> bool:
 
 
 def count_characters(lines: list[Line]) -> int:
+    """Return the total length of the lines, without line breaks and surrounding whitespace."""
     return sum(len(line.text) for line in lines)

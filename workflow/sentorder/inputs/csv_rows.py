@@ -16,13 +16,15 @@ from sentorder.support.limits import MAX_LINE_BYTES
 from sentorder.text.endings import has_sentence_ending
 from sentorder.text.prose import strip_and_drop_empty
 
+MAX_SAMPLED_LINES = 1000  # to detect the header and the separator
 MAX_LINES_ABOVE_HEADER = 20
 MAX_HEADER_CHARACTERS = 100_000
 MAX_COLUMN_NAME_CHARACTERS = 500
 QUOTING_HINT = "Put quotes around a cell that holds a separator, and double the quotes inside it."
 # A blank line, or a code fence such as "```csv", which a table copied from a chat still has.
 BLANK_OR_FENCE_PATTERN = re.compile(r"\s*(```\w*\s*)?")
-# The first does not occur in text. It reads a table of one column, where commas are just text.
+# The first, ASCII's unit separator, does not occur in text. Splitting on it leaves each line whole,
+# which reads a table of one column whose text has commas.
 SEPARATORS = ("\x1f", ",", ";", "\t", "|")
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
@@ -42,7 +44,7 @@ def read_csv_rows(file: UserFile, is_expected_column: Callable[[str], bool]) -> 
     If no line does, rows of sentences are read as a table with no header. Failing that, the first
     non-empty line is the header.
     """
-    sample = [line[:MAX_HEADER_CHARACTERS] for line in islice(iter_lines(file), 1000)]
+    sample = [line[:MAX_HEADER_CHARACTERS] for line in islice(iter_lines(file), MAX_SAMPLED_LINES)]
     if not sample:
         return iter(())
     header_index, separator = find_header(sample, is_expected_column)
@@ -125,7 +127,11 @@ def parse_with_header(
     separator: str,
     quoting: Any,
 ) -> list[Row]:
-    """Return the rows under the header as dicts, padding short rows with empty cells."""
+    """Return the rows under the header as dicts, padding short rows with empty cells.
+
+    Rows that repeat the header are skipped. Refuse a row with more cells than the header, and an
+    expected column that is named twice.
+    """
     raw_rows = parse_cells(file, header_index, separator, quoting)
     header_row = next(raw_rows, None)
     if header_row is None:

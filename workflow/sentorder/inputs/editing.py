@@ -34,7 +34,8 @@ def reorder_text(contents: FileContents, orders: Sequence[Sequence[int]]) -> str
     """Return the file's text with each passage put in its order.
 
     `orders[p][i]` is the index of the unit that goes to position i of passage p. A passage is left
-    as it is, with a warning, if reordering it would change how the text is parsed.
+    as it is, with a warning, if reordering it would change how the text is parsed. A passage that
+    lies inside another one that moves is also left as it is, with no warning.
     """
     text = contents.text
     changes = []

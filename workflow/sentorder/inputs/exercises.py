@@ -114,7 +114,11 @@ def single_unit_label(block: list[Line], layout: Layout, may_have_intro: bool) -
 
 
 def is_exercise_file(blocks: list[BlockParts]) -> bool:
-    """Return whether a file's unlabeled blocks are only instructions for its labeled ones."""
+    """Return whether a file consists of exercises, so that its unlabeled blocks are instructions.
+
+    Much of its text must be in numbered or lettered units. A plain numbered list is not enough:
+    there must also be letter labels, options, an answer or an instruction.
+    """
     unlabeled_run = 0
     for parts in blocks:
         if parts.unit_starts:

@@ -107,7 +107,11 @@ class UserFile:
             return stream.read() if is_binary else self.read_within_limit(stream)
 
     def read_within_limit(self, stream: BinaryIO) -> bytes:
-        """Read a text stream in chunks, and refuse an oversized document before it fills memory."""
+        """Return all the bytes of a text stream, refusing a binary format or an oversized document.
+
+        It reads in chunks, so that it can refuse before memory fills. A document is taken to end at
+        a line break or, if blocks of lines may be reordered, at a blank line.
+        """
         has_rows = self.declared_kind in ("csv", "jsonl")
         has_blocks = self.units_will_move and not has_rows and self.read_options.layout != "lines"
         if has_blocks:
@@ -159,7 +163,10 @@ class UserFile:
         return self.kind != "parquet" and (not self.text or self.text.isspace())
 
     def encode_text(self, text: str) -> bytes:
-        """Return `text` in this file's encoding, with the file's byte-order mark if it has one."""
+        """Return `text` in this file's encoding, with the file's byte-order mark if it has one.
+
+        Refuse if the encoding cannot hold `text`, or does not reproduce the file's original bytes.
+        """
         old_text, encoding, _ = self.decoded
         try:
             old_bytes = old_text.encode(encoding)

@@ -45,8 +45,9 @@ def read_with_answers(file: UserFile) -> list[Passage]:
 def find_answer_column(documents: list[Passage], file: UserFile) -> str | None:
     """Return the column that holds the gold order, or None if the sentences are in order.
 
-    A column of orders under an unknown name is refused: it may hold the gold order, each
-    sentence's position, or neither.
+    It is the column that `--answer` names, or else the first of `ANSWER_COLUMNS` that holds orders.
+    A column of orders under any other name is refused: it may hold the gold order, each sentence's
+    position, or neither.
     """
     sample = [document for document in documents if len(document.sentences) > 1][:MAX_SAMPLED_ROWS]
     requested_column = file.read_options.answer
@@ -69,7 +70,8 @@ def find_answer_column(documents: list[Passage], file: UserFile) -> str | None:
         for name in ANSWER_COLUMNS:
             if name in order_columns:
                 return name
-    # The output of `sentorder order` is already in order, and so are rows sorted by `position`.
+    # The output of `sentorder order`, recognized by its key `optimal`, is already in order. So are
+    # rows that were sorted by `position`.
     if "optimal" in first_row or ("position" in first_row and not has_row_per_document):
         return None
     if order_columns:
@@ -153,7 +155,8 @@ def resolve_answer(cell: Any, document: Passage, may_be_text: bool = True) -> li
     indices = parse_answer(cell) if may_be_text else parse_indices(cell)
     if indices is None:
         return None
-    # An answer may count the empty items of a list, but an empty column is a lost sentence.
+    # An answer may include the indices of a list's empty items, which are ignored. That does not
+    # apply to an empty cell such as `sentence2`, which means that a sentence is missing.
     may_count_empty_items = (
         is_permutation(indices)
         and not document.missing_sentences
@@ -168,7 +171,11 @@ def resolve_answer(cell: Any, document: Passage, may_be_text: bool = True) -> li
 
 
 def gold_indices(document: Passage) -> list[int]:
-    """Return the indices into `document.sentences` in gold order, from first to last."""
+    """Return the indices into `document.sentences` in gold order, from first to last.
+
+    With no answer, that is the order as written. Refuse a document that lacks a sentence, or whose
+    answer does not list each sentence once.
+    """
     column = document.answer
     is_rebart = "shuf_sents" in document.row and not has_shuffled_copy(document.row)
     if not column and is_rebart:

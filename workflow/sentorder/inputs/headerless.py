@@ -42,9 +42,8 @@ def name_cells(rows: list[list[str]], places: list[str], file: object) -> list[d
     modified in place. `places` locates each row for messages.
     """
     for place, cells in zip(places, rows, strict=True):
-        check_document_size(
-            cells, place, 2 + MAX_SUMMARY_SENTENCES
-        )  # with room for an id and an answer
+        # The two extra cells are for an id and an answer.
+        check_document_size(cells, place, 2 + MAX_SUMMARY_SENTENCES)
     extras = [{"answer": cells.pop()} if ends_with_answer(cells) else {} for cells in rows]
     for side in (FIRST, LAST):
         removed_count = 0

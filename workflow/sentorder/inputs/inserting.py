@@ -27,14 +27,16 @@ log = logging.getLogger(__name__)
 def insert_unit(contents: FileContents, targets: Sequence[tuple[Passage, int]], unit: str) -> str:
     """Return the file's text with `unit` inserted at each (passage, position) of `targets`.
 
-    The position is the number of units that come before the new one. A draft has only one target.
+    The position is the number of units that come before the new one. In a draft, only the first
+    target is used. In other files, the unit is joined into one line, and a target whose passage has
+    no spans (no location in the text) is skipped without a warning.
     """
     text = contents.text
     lines = LINE_END_PATTERN.split(unit.strip())
     first_line_end = LINE_END_PATTERN.search(text)
     line_end = first_line_end[0] if first_line_end else "\n"
     if not contents.is_draft:
-        separator = line_end if contents.layout == "sentences" else inline_separator(text)
+        separator = line_end if contents.layout == "sentences" else find_sentence_separator(text)
         edits = [
             insertion_edit(passage, position, " ".join(lines), separator)
             for passage, position in targets
@@ -57,8 +59,12 @@ def insert_unit(contents: FileContents, targets: Sequence[tuple[Passage, int]], 
     return apply_edits(text, [insertion_edit(passage, position, unit_text, separator)])
 
 
-def inline_separator(text: str) -> str:
-    """Return what separates sentences on one line of a text: its markers, or else a space."""
+def find_sentence_separator(text: str) -> str:
+    """Return the string to put between two sentences on the same line of `text`.
+
+    If the text separates its sentences with markers, this is the first such separator with its
+    spaces, such as " <eos> ". Otherwise it is one space.
+    """
     separator = MARKER_SEPARATOR_PATTERN.search(text)
     return separator[0] if separator and find_marker(text) else " "
 
@@ -75,7 +81,11 @@ def insertion_edit(passage: Passage, position: int, unit: str, separator: str) -
 def insert_list_item(
     text: str, passage: Passage, position: int, lines: list[str], line_end: str
 ) -> str:
-    """Insert a list item by appending it and then moving it, which keeps the numbers in order."""
+    """Return `text` with a new list item, made of `lines`, after `position` items of `passage`.
+
+    The item is appended and then moved, which keeps the list's numbers in order. If the last item
+    has a check box and the new one has none, "[ ] " is prepended to `lines[0]`, in place.
+    """
     last = passage.spans[-1]
     if CHECK_BOX_PATTERN.match(text, last.start) and not CHECK_BOX_PATTERN.match(lines[0]):
         lines[0] = f"[ ] {lines[0]}"

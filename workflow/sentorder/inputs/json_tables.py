@@ -14,7 +14,7 @@ from sentorder.inputs.columns import (
     normalize_column_name,
 )
 from sentorder.inputs.file import UserFile
-from sentorder.inputs.layouts import is_multi_sentence_prose
+from sentorder.inputs.layouts import MAJORITY_PROSE_SHARE, MIN_PROSE_SHARE, is_multi_sentence_prose
 from sentorder.support.errors import InputError, first_line
 
 # Keys under which a single document has a list, with one sentence in each item.
@@ -116,7 +116,7 @@ def is_dict_of_columns(value: dict[str, Any], file: UserFile) -> bool:
     if any(name in ORDER_COLUMNS and "label" not in name for name in columns):
         return False
     texts = [cell for name in text_columns for cell in columns[name] if isinstance(cell, str)]
-    return is_multi_sentence_prose(texts, 0.2, file.read_options.language)
+    return is_multi_sentence_prose(texts, MIN_PROSE_SHARE, file.read_options.language)
 
 
 def is_known_column(name: str, file: UserFile) -> bool:
@@ -135,13 +135,17 @@ def is_id_column(name: str) -> bool:
 
 
 def refuse_unnamed_columns(items: list[Any], file: UserFile) -> None:
-    """Refuse pandas' orient "values", in which an id would be mistaken for a sentence."""
+    """Refuse an array of equal-length arrays that has a column of ids and a column of prose.
+
+    That is pandas' orient "values", in which an id would be mistaken for a sentence.
+    """
     if not all(isinstance(item, list) and len(item) == len(items[0]) > 1 for item in items):
         return
     columns = [list(map(str, column)) for column in zip(*items, strict=True)]
     has_ids = any(all(map(ID_VALUE_PATTERN.fullmatch, column)) for column in columns)
     language = file.read_options.language
-    if has_ids and any(is_multi_sentence_prose(column, 0.5, language) for column in columns):
+    is_prose = (is_multi_sentence_prose(cells, MAJORITY_PROSE_SHARE, language) for cells in columns)
+    if has_ids and any(is_prose):
         raise InputError(
             f"{file} is a table with no names for its columns. Write it with to_json(orient="
             '"records"), or give each document as a list of its sentences alone.'

@@ -34,6 +34,8 @@ SENTENCE_END_PATTERN = re.compile(r"\w{3}[.?!](?!\w)")
 # Texts are prose if more than this share of them have several sentences. It is above zero because
 # the splitter finds a boundary inside a few lines even of text that is already split.
 MIN_PROSE_SHARE = 0.2
+# The stricter share for a choice between two readings, where most texts must be prose.
+MAJORITY_PROSE_SHARE = 0.5
 # Text is hard-wrapped if more than this share of its line breaks are clearly in mid-sentence.
 MIN_WRAPPED_SHARE = 0.3
 MAX_WRAP_WIDTH = 200
@@ -97,7 +99,7 @@ def guess_layout(text: str, language: str = "en") -> LayoutGuess:
     for lines in multiline_blocks:
         for line, label in zip(lines, find_labels(lines), strict=True):
             texts.append("" if label else line)  # a labeled line is one unit, whatever it holds
-    if not is_multi_sentence_prose(texts, 0.5, language):
+    if not is_multi_sentence_prose(texts, MAJORITY_PROSE_SHARE, language):
         return LayoutGuess("sentences")
     return LayoutGuess("lines" if len(multiline_blocks) == 1 else "paragraphs", is_certain=False)
 
@@ -127,7 +129,11 @@ def is_hard_wrapped(blocks: list[list[str]]) -> bool:
 
 
 def looks_like_title(line: str) -> bool:
-    """Return whether a line is short, stands on its own, and has no end of a sentence in it."""
+    """Return whether a line is short, stands on its own, and has no end of a sentence in it.
+
+    A line does not stand on its own if it starts in lowercase, ends in a comma or a word such as
+    "the", or is a label or an answer.
+    """
     if len(line) > MAX_TITLE_LINE_CHARACTERS or len(line.split()) > MAX_TITLE_LINE_WORDS:
         return False
     continues = line[-1] == "," or CONTINUING_END_PATTERN.search(line) or is_label(line)

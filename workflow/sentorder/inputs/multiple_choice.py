@@ -89,7 +89,10 @@ def parse_label_order(text: str) -> list[str]:
 
 
 def is_run_of_labels(word: str) -> bool:
-    """Return whether a word is consecutive digits or letters in any order, such as "bcad"."""
+    """Return whether a word is consecutive digits or letters in any order, such as "bcad".
+
+    The series must start at 0, 1, 2, "a", "b" or "p".
+    """
     codes = sorted(map(ord, word))
     is_consecutive = all(next_code == code + 1 for code, next_code in pairwise(codes))
     return is_consecutive and chr(codes[0]) in "012abp"  # the labels that a series can start at
@@ -105,7 +108,8 @@ def is_option_line(line: str) -> bool:
 def find_option_lines(lines: list[Line]) -> range:
     """Return the indices of the first run of lines with two or more orders of the same labels.
 
-    If there is none, return an empty range that starts at `len(lines)`.
+    The range includes a heading such as "Options:", and adjacent options that list no labels. If
+    there is no such run, return an empty range that starts at `len(lines)`.
     """
     runs = groupby(range(len(lines)), lambda index: is_option_line(lines[index].text))
     for are_options, run in runs:

@@ -58,7 +58,7 @@ def read_order_lines(file: UserFile) -> Iterator[Row]:
 
 
 def split_pair(line: str) -> tuple[str, str]:
-    """Return the two sides of "left|||right". For any other line, the right side is empty."""
+    """Return the two sides of a line that one to three bars divide, or else (line, "")."""
     pair = PAIR_PATTERN.fullmatch(line)
     return (pair[1], pair[2]) if pair else (line, "")
 

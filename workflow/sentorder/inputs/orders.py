@@ -71,7 +71,12 @@ def holds_predictions(file: UserFile, lenient: bool) -> bool:
 
 
 def read_predictions(file: UserFile, lenient: bool = False) -> list[Order]:
-    """Return each predicted order. A file of documents predicts the order that they are in."""
+    """Return a file's predicted orders.
+
+    They come from a prediction column or from lines of orders, or else from an answer column with
+    no text beside it. Failing that, the file holds documents, and each prediction is a document's
+    sentences: in the order of its answer if it has one, and else as written.
+    """
     orders = read_orders(file, PREDICTION_COLUMNS, lenient)
     if orders:
         for order in orders:
@@ -133,7 +138,11 @@ def refuse_unparsed_predictions(documents: list[Passage]) -> None:
 
 
 def looks_like_order(text: str) -> bool:
-    """Return whether a text has "|||", is a permutation, or mentions one of three or more."""
+    """Return whether a text seems to be a predicted order rather than a sentence.
+
+    It does if it contains "|||", is only a permutation of two or more indices, or has a permutation
+    of three or more among its words.
+    """
     if "|||" in text:
         return True
     indices = extract_indices(text) or []
@@ -148,7 +157,11 @@ def has_text(row: dict[str, Any], file: UserFile) -> bool:
 
 
 def read_orders(file: UserFile, columns: tuple[str, ...], lenient: bool = False) -> list[Order]:
-    """Return the orders in the first of `columns` that a file has, or on its lines, or else []."""
+    """Return the orders in the first of `columns` that a file has, or [] if it has none of them.
+
+    A file with no named columns is read as one order per line or row, and gives [] if too few of
+    them are orders.
+    """
     remaining_rows = read_order_rows(file, columns)
     sample = list(islice(remaining_rows, MAX_SAMPLED_ROWS))
     first_row = sample[0][1] if sample else {}
@@ -181,7 +194,10 @@ def are_orders(values: list[Any], lenient: bool) -> bool:
 
 
 def read_order_rows(file: UserFile, columns: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
-    """Return the place and value of each row or line. A CSV header must name one of `columns`."""
+    """Return the place and value of each row or line. A CSV header must name one of `columns`.
+
+    Numbered columns such as answer_0 and answer_1 are also joined into one cell.
+    """
     if file.is_empty:
         raise InputError(f"{file} is empty. Give a file with text in it.")
     if not file.is_table or (file.kind == "csv" and NUMBERS_LINE_PATTERN.match(file.text)):

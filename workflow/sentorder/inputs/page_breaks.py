@@ -55,10 +55,11 @@ class PageGap(NamedTuple):
 def remove_page_breaks(
     blocks: list[list[Line]], text: str, name: object, layout_is_guess: bool
 ) -> list[list[Line]]:
-    """Rejoin each sentence that crosses a page break, and drop the margin lines inside it.
+    """Return the blocks without page numbers, rejoining each sentence that crosses a page break.
 
-    Only a form feed or the word "page" makes a break certain. A likely break is refused if the
-    layout is a guess, since it could cut a sentence in two or put a header inside it.
+    Headers and footers are dropped only inside such a sentence. Only a form feed or the word "page"
+    makes a break certain, and a certain break is refused if it is unclear how the sentence
+    continues. A likely break is refused if the layout is a guess, and is otherwise ignored.
     """
     block_starts = {block[0] for block in blocks}
     dropped_lines: set[Line] = set()
@@ -118,7 +119,10 @@ def refuse_page_breaks(text: str, name: object) -> None:
 
 
 def find_page_gaps(blocks: list[list[Line]], text: str) -> Iterator[PageGap]:
-    """Yield each pair of consecutive body lines with margin lines or a form feed between them."""
+    """Yield each pair of consecutive body lines with margin lines or a form feed between them.
+
+    Yield nothing if the whole text is in lowercase.
+    """
     if text.islower():  # a lowercase letter then says nothing about where a sentence begins
         return
     previous_line: Line | None = None

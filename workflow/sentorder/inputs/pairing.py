@@ -7,7 +7,11 @@ from sentorder.support.errors import InputError
 
 
 def align_gold_orders(golds: list[Order], predictions: list[Order]) -> list[Order]:
-    """Return the gold order of each prediction: by id if both files have ids, else by position."""
+    """Return the gold order of each prediction: by id if both files have ids, else by position.
+
+    Ids that do not match are refused, unless both files have sentences. Those are then paired by
+    position.
+    """
     predicted_ids = order_ids(predictions)
     gold_ids = order_ids(golds)
     if set(predicted_ids).isdisjoint(gold_ids):
@@ -50,7 +54,8 @@ def find_shared_ids(
     """Return the predictions' and the golds' ids from a column that is unique in both files.
 
     Prefer the column with the most values in common, and then one whose values are in a different
-    order in the two files, since the same order may be just a row counter.
+    order in the two files, since the same order may be just a row counter. Return None if no such
+    column has a value in common.
     """
     candidates = []
     for name in predictions[0].row.keys() & golds[0].row.keys():

@@ -19,7 +19,7 @@ class Span(NamedTuple):
     start: int
     end: int
     line: int  # the line that it starts on, from 1
-    indent: int = 0  # of a list item's lines after the first
+    indent: int = 0  # for a list item, the width of its marker, by which later lines are indented
 
 
 # A unit's text as a model reads it, and its position in the file.
@@ -42,7 +42,8 @@ class Passage:
     is_labeled: bool = False  # each unit runs from one label, such as "(A)", to the next
     section: str = ""  # the heading that it is under
     context: str = ""  # that heading, and the end of the paragraph before the passage
-    # A unit cannot move if it continues the previous block, or leads into the next one.
+    # Whether the first or last unit must stay in place, because it continues the previous block
+    # or leads into the next one.
     first_stays: bool = False
     last_stays: bool = False
 

@@ -24,6 +24,8 @@ MARKED_TITLE_PATTERN = re.compile(r"(?i)#{1,6} |title: |(==+) .* \1$")
 UNDERLINE_PATTERN = re.compile(r"([=~*_-])\1{2,}")
 # What may lie between two sentences: a marker such as <eos>, whitespace, or a byte-order mark.
 MARKER_OR_SPACE_PATTERN = re.compile(rf"(?i){MARKER_PATTERN.pattern}|[\s\ufeff]")
+# In prose, a title is shorter than this fraction of the line under it.
+MAX_TITLE_WIDTH_RATIO = 0.6
 
 
 def read_plain_passages(file: UserFile, layout: Layout) -> list[Passage]:
@@ -60,7 +62,10 @@ def read_plain_passages(file: UserFile, layout: Layout) -> list[Passage]:
 
 
 def divide_file(file: UserFile, layout: Layout) -> list[BlockParts]:
-    """Divide a file into the parts of each document. With `--layout`, no line is a title."""
+    """Return the parts of each document of a file: its title, body, options and answer.
+
+    Page breaks are removed or refused first. If `--layout` was given, no line is taken for a title.
+    """
     text = file.decoded.text
     layout_is_guess = not file.read_options.layout
     if layout != "lines":
@@ -108,8 +113,9 @@ def check_longest_block(text: str, name: object) -> None:
 def count_title_lines(blocks: list[list[Line]], layout: Layout) -> list[int]:
     """Return how many leading lines of each block are its title.
 
-    With one sentence per line, a sentence may lack its final punctuation too. There, a line that
-    only looks like a title is one if most documents have one, or if all other lines are complete.
+    A marked title, such as "# Garden", always counts. With one sentence per line, an unmarked title
+    could be a sentence that lacks its final punctuation. It then counts only if most documents have
+    such a title, or if all other lines are complete.
     """
     block_texts = [[line.text for line in block] for block in blocks]
     marked_lengths = [count_marked_title_lines(lines) for lines in block_texts]
@@ -146,7 +152,7 @@ def first_line_stands_out(block: list[str], next_block: list[str], layout: Layou
     if find_labels(block)[0]:
         return False
     if layout != "sentences":
-        return not body[0][0].islower() and len(title) < 0.6 * len(body[0])
+        return not body[0][0].islower() and len(title) < MAX_TITLE_WIDTH_RATIO * len(body[0])
     if len(body) < 2:
         return False
     if are_complete_lines(body):
@@ -181,7 +187,7 @@ def join_unit_lines(lines: list[Line], language: str) -> LocatedUnit:
 
 
 def line_units(lines: list[Line]) -> list[LocatedUnit]:
-    """Make each line a unit, except that a label alone on its line joins the next line."""
+    """Make each line a unit, except that a lone label joins the next line if that is longer."""
     units: list[LocatedUnit] = []
     for line in lines:
         if units and len(units[-1][0]) < len(line.text) and is_label(units[-1][0]):

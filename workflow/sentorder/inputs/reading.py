@@ -69,7 +69,10 @@ def parse_markdown_page(file: UserFile) -> Page:
 
 
 def read_with_guessed_layout(file: UserFile) -> FileContents:
-    """Read plain text for which no `--layout` was given, and log what was assumed."""
+    """Read plain text for which no `--layout` was given, and log what was assumed.
+
+    The layout "paragraphs" makes it a draft, where a last sentence such as "Run this:" stays last.
+    """
     layout = choose_layout(file)
     passages = read_plain_passages(file, layout)
     if layout != "sentences" or not file.units_will_move:
@@ -91,7 +94,11 @@ def read_with_guessed_layout(file: UserFile) -> FileContents:
 
 
 def set_contexts(passages: list[Passage], is_draft: bool) -> None:
-    """Set each passage's `section` and `context`. Only in a draft do they span passages."""
+    """Set each passage's `section` and `context`, in place, from its heading.
+
+    In a draft, a heading also applies to the passages after it, and the context includes the end of
+    the previous passage under that heading.
+    """
     heading = ""
     previous_text = ""
     for passage in passages:

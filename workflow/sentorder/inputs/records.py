@@ -118,7 +118,10 @@ def sentence_cells(row: dict[str, Any]) -> dict[int, Any]:
 
 
 def find_text_column(row: dict[str, Any], requested_column: str | None, place: str) -> str | None:
-    """Return the column that holds a row's text, or None if each sentence has its own column."""
+    """Return the column that holds a row's text, or None if each sentence has its own column.
+
+    Refuse a row that has no such column.
+    """
     if not requested_column and len(sentence_cells(row)) > 1:
         return None
     candidates = [requested_column] if requested_column else TEXT_COLUMNS
@@ -143,7 +146,11 @@ def has_sentence_per_row(passages: list[Passage], column: str | None, ids_repeat
 
 
 def merge_sentence_rows(passages: list[Passage], column: str | None) -> list[Passage]:
-    """Merge passages of one row each into a document for each id in each split."""
+    """Merge passages of one row each into a document for each id in each split.
+
+    Rows are sorted by `position`, if they have it. A document with no sentence is dropped with a
+    warning.
+    """
     documents = []
     for (name, _), group in group_by_document(passages, column).items():
         if not any(member.sentences for member in group):  # such as a spreadsheet's row of totals
@@ -161,13 +168,18 @@ def merge_sentence_rows(passages: list[Passage], column: str | None) -> list[Pas
 
 
 def column_cells(passages: list[Passage], column: str) -> list[Any]:
+    """Return each passage's cell in a column, or None where its row lacks the column."""
     return [passage.row.get(column) for passage in passages]
 
 
 def group_by_document(
     passages: list[Passage], column: str | None
 ) -> dict[tuple[str, str], list[Passage]]:
-    """Group passages of one row each by (id, split). Without `position`, they must be adjacent."""
+    """Group passages of one row each by (id, split).
+
+    Refuse a row with no id. Without a `position` column, also refuse a document whose rows are not
+    adjacent. `column` is the text column that `--column` names, if any.
+    """
     groups: dict[tuple[str, str], list[Passage]] = defaultdict(list)
     previous_key = None
     for passage in passages:

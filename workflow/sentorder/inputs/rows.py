@@ -14,7 +14,7 @@ from sentorder.inputs.columns import normalize_column_name
 from sentorder.inputs.csv_rows import Row, read_csv_rows
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.json_tables import read_json_table, refuse_unnamed_columns
-from sentorder.inputs.layouts import is_multi_sentence_prose
+from sentorder.inputs.layouts import MAJORITY_PROSE_SHARE, is_multi_sentence_prose
 from sentorder.support.errors import InputError
 from sentorder.support.limits import MAX_DOCUMENT_CHARACTERS, MAX_LINE_BYTES, check_text_length
 
@@ -70,12 +70,16 @@ def number_rows(values: list[Any], place_prefix: str) -> list[Row]:
 
 
 def is_one_document(items: list[Any], file: UserFile) -> bool:
-    """Return whether a file's only JSON array is one document, rather than a list of documents."""
+    """Return whether a file's only JSON array is one document, rather than a list of documents.
+
+    An array of strings is one document, unless the suffix is .json and most of the strings have
+    several sentences. An array of only arrays and objects is a list of documents.
+    """
     if items and all(isinstance(item, str) for item in items):
         if file.suffix != ".json":
             return True
         texts = require_sentence_list(items, str(file))
-        return not is_multi_sentence_prose(texts, 0.5, file.read_options.language)
+        return not is_multi_sentence_prose(texts, MAJORITY_PROSE_SHARE, file.read_options.language)
     return not all(isinstance(item, list | dict) for item in items)
 
 

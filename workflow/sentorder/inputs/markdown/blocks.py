@@ -1,6 +1,7 @@
 """Read passages whose units are whole Markdown blocks: a section's paragraphs or a list's items.
 
-A section is a run of top-level blocks between headings, rules and fixed blocks.
+A section is a run of top-level blocks between headings, horizontal rules and fixed blocks. A fixed
+block is one that must not move, such as HTML, front matter or a paragraph with unknown markup.
 """
 
 import re
@@ -20,15 +21,17 @@ from sentorder.text.endings import has_sentence_ending
 LIST_MARKER_PATTERN = re.compile(r" *(?:[-+*]|\d+[.)])[ \t]{0,4}")
 # The "[ ] " or "[x] " of a task list.
 CHECK_BOX_PATTERN = re.compile(r"\[[ xX]\] +")
-# A comment that may apply to the block after it, such as <!-- prettier-ignore -->. One that ends
-# what another began, such as <!-- markdownlint-enable -->, does not.
+# An HTML or MDX comment that may be a directive for the next block: <!-- prettier-ignore -->.
+# Comments with the word "on", "enable", "end" or "stop" are excluded, because they close an earlier
+# directive, as <!-- markdownlint-enable --> does.
 DIRECTIVE_COMMENT_PATTERN = re.compile(r"(?is)\s*(<!--|\{/\*)(?!.*\b(on|enable|end|stop)\b)")
 MAX_INFORMAL_HEADING_WORDS = 6
 
 
 def paragraph_passages(page: Page, file: UserFile) -> Iterator[Passage]:
     """Yield a passage for each section that has a paragraph of prose."""
-    # If no paragraph ends in punctuation, its absence does not mark a heading.
+    # Informal headings are recognized by their lack of punctuation. That works only on a page
+    # where some paragraph does end in punctuation.
     has_sentences = any(
         has_sentence_ending(tokens_to_text(inline.children or ()))
         for inline in page.iter_paragraphs()
@@ -48,7 +51,11 @@ def paragraph_passages(page: Page, file: UserFile) -> Iterator[Passage]:
 
 
 def section_passage(page: Page, file: UserFile, section: list[SyntaxTreeNode]) -> Passage | None:
-    """Return a section's paragraphs as a passage, or None if it has no paragraph of prose."""
+    """Return a section's paragraphs as a passage, or None if it has no paragraph of prose.
+
+    Each unit is a paragraph with the blocks that belong to it: see `starts_unit`. The first and
+    last units are marked if they must stay in place.
+    """
     unit_starts = [index for index in range(len(section)) if starts_unit(page, section, index)]
     if not unit_starts:
         return None
@@ -59,17 +66,18 @@ def section_passage(page: Page, file: UserFile, section: list[SyntaxTreeNode]) -
     passage = make_passage(file, "paragraphs", units)
     previous_block, _ = page.neighbors[section[0]]
     if previous_block and unit_starts[0] == 0:
-        passage.first_stays = is_tied_to_previous(page, passage.sentences, previous_block)
+        passage.first_stays = must_keep_first_paragraph(page, passage.sentences, previous_block)
     _, next_block = page.neighbors[section[-1]]
     if next_block:
-        passage.last_stays = is_tied_to_next(page, section[-1], next_block)
+        passage.last_stays = must_keep_last_paragraph(page, section[-1], next_block)
     return passage
 
 
-def is_tied_to_previous(page: Page, texts: list[str], previous_block: SyntaxTreeNode) -> bool:
-    """Return whether the first of a section's paragraphs must stay after a fixed block.
+def must_keep_first_paragraph(page: Page, texts: list[str], previous_block: SyntaxTreeNode) -> bool:
+    """Return whether a section's first paragraph must stay directly after `previous_block`.
 
-    It must if that block is a comment that applies to it, or if it continues a sentence.
+    That block must be fixed. It must also be a directive comment, or else the paragraph must
+    continue a sentence: it starts in lowercase, and not all the section's paragraphs (`texts`) do.
     """
     if not page.is_fixed(previous_block):
         return False
@@ -79,8 +87,14 @@ def is_tied_to_previous(page: Page, texts: list[str], previous_block: SyntaxTree
     return is_lowercase[0] and not all(is_lowercase)
 
 
-def is_tied_to_next(page: Page, last_block: SyntaxTreeNode, next_block: SyntaxTreeNode) -> bool:
-    """Return whether a section's last block must stay before the block that ends the section."""
+def must_keep_last_paragraph(
+    page: Page, last_block: SyntaxTreeNode, next_block: SyntaxTreeNode
+) -> bool:
+    """Return whether a section's last unit must stay directly before `next_block`.
+
+    It must in two cases. Either `last_block` is a caption or an unfinished sentence, and
+    `next_block` is fixed. Or `last_block` is a figure, and `next_block` is an informal heading.
+    """
     if is_prose_block(last_block):
         if not page.is_fixed(next_block):
             return False
@@ -119,9 +133,10 @@ def is_caption(page: Page, block: SyntaxTreeNode) -> bool:
 
 
 def can_have_caption(page: Page, block: SyntaxTreeNode | None, caption: SyntaxTreeNode) -> bool:
-    """Return whether `caption` could belong to `block`.
+    """Return whether `block` is something that the adjacent block `caption` could describe.
 
-    A fixed block may be an image in unknown markup, so it can have a caption with a label.
+    That is a figure, or a fixed block, which may be an image in unknown markup. For a fixed block,
+    `caption` must start with a label such as "Figure 2." and must not be fixed itself.
     """
     if not block:
         return False
@@ -132,7 +147,11 @@ def can_have_caption(page: Page, block: SyntaxTreeNode | None, caption: SyntaxTr
 
 
 def item_passages(page: Page, file: UserFile) -> Iterator[Passage]:
-    """Yield a passage for each run of items in a top-level list that are not fixed."""
+    """Yield a passage for each run of consecutive movable items in a top-level list.
+
+    A fixed item ends a run. A run is skipped if any of its items has no text on the line of its
+    bullet or number. Nested lists move with their parent item.
+    """
     for block in page.blocks:
         if not block.type.endswith("_list"):
             continue
@@ -140,7 +159,8 @@ def item_passages(page: Page, file: UserFile) -> Iterator[Passage]:
             if is_fixed:
                 continue
             units = [item_unit(page, item) for item in items]
-            # An item with nothing beside its marker has no place for another item's text.
+            # Reordering swaps the text that follows each marker on its line, so every item must
+            # have text there.
             if all(page.lines[span.line - 1][span.indent :].strip() for _, span in units):
                 yield make_passage(file, "items", units)
 
@@ -182,7 +202,11 @@ def is_figure(block: SyntaxTreeNode) -> bool:
 
 
 def is_informal_heading(block: SyntaxTreeNode) -> bool:
-    """Return whether a paragraph is a few words with no punctuation, such as "**Topics**"."""
+    """Return whether a block is a short paragraph that serves as a heading, as "**Topics**" does.
+
+    It has at most `MAX_INFORMAL_HEADING_WORDS` words, does not start in lowercase, and has no
+    period, comma, colon, question mark or exclamation mark. It need not be bold.
+    """
     if not is_prose_block(block):
         return False
     text = block_text(block)

@@ -64,7 +64,10 @@ def is_non_prose_line(line: str) -> bool:
 
 
 def find_enclosed_ranges(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, int]]:
-    """Yield the line range of each matching pair of delimiters, given (number, text) lines."""
+    """Yield the line range of each matching pair of delimiters, given (number, text) lines.
+
+    A pair of HTML tags or unnamed delimiters is skipped if it opens and closes on the same line.
+    """
     open_lines: dict[object, list[int]] = defaultdict(list)
     for number, line in lines:
         without_code = CODE_SPAN_PATTERN.sub("", line) if "`" in line else line
@@ -85,8 +88,10 @@ def find_delimiters(
     """Yield a key for each delimiter on a line, and whether it closes rather than opens.
 
     The two delimiters of a pair share a key: (sign, name) if they are named, and else a string.
-    `open_lines` has the lines on which each key is still open. The caller must update it after
-    each item, because it decides whether a delimiter such as "$$" closes.
+    `open_lines` has the lines on which each key is still open. The caller must update it after each
+    item, because it decides whether a delimiter such as "$$" closes. A closing delimiter with no
+    name, such as `{% end %}`, also modifies `open_lines`: only the earliest open line of its key is
+    kept.
     """
     for delimiter in NAMED_DELIMITER_PATTERN.finditer(line):
         sign = delimiter["sign"].strip()

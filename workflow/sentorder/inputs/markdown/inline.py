@@ -77,7 +77,8 @@ def has_words(inline: Token) -> bool:
 def is_plain_prose(inline: Token, start: int, end: int) -> bool:
     """Return whether a paragraph has only markup that the parser understands.
 
-    The test for lines that do not start as prose does covers only `start` to `end`.
+    Tags and templates are searched for in the whole paragraph. Lines that start like markup are
+    searched for only between the offsets `start` and `end`.
     """
     source = inline.content
     if MDX_STATEMENT_PATTERN.match(source):
@@ -97,7 +98,10 @@ def is_plain_prose(inline: Token, start: int, end: int) -> bool:
 
 
 def find_placeholders(inline: Token, for_escapes: str | None) -> Iterator[tuple[int, int, str]]:
-    """Yield (start, end, placeholder) for the markup that the sentence splitter must not see."""
+    """Yield (start, end, placeholder) for the markup that the sentence splitter must not see.
+
+    `for_escapes` is as in `mask_markup`.
+    """
     for token in inline.children or ():
         start, end = token.meta.get("span", (0, 0))
         if token.type == "text_special":

@@ -45,6 +45,7 @@ PARAGRAPH_SUFFIX_PATTERN = re.compile(
     r"(?:(?<=[.?!\"')*_])(?:\s+#[^\W\d][\w/-]*)+)?(?:\s+\^[\w-]+)?\Z"
 )
 MAX_SUFFIX_CHARACTERS = 200
+MAX_FRONT_MATTER_CHARACTERS = 20_000
 
 
 class Page:
@@ -87,7 +88,7 @@ class Page:
     def find_non_prose_ranges(self, verbatim_lines: set[int]) -> Iterator[tuple[int, int]]:
         """Yield the first and last line of front matter, HTML, and blocks with unknown markup."""
         front_matter = FRONT_MATTER_PATTERN.match(
-            LINE_END_PATTERN.sub("\n", self.text[:20_000]) + "\n"
+            LINE_END_PATTERN.sub("\n", self.text[:MAX_FRONT_MATTER_CHARACTERS]) + "\n"
         )
         if front_matter:
             # Bare lines that all end as sentences do are prose, such as "Ann: Hello."
@@ -184,12 +185,15 @@ class Page:
 
 
 def without_children(token: Token) -> Token:
-    """Hide a token's children from the tree of blocks, keeping the original in `meta["inline"]`."""
+    """Return a childless copy of a token, with the original in `meta["inline"]`.
+
+    This keeps inline markup out of the tree of blocks. A token with no children is returned as is.
+    """
     return token.copy(children=None, meta={"inline": token}) if token.children else token
 
 
 def first_inline(block: SyntaxTreeNode) -> Token | None:
-    """Return the inline token of a block's first paragraph."""
+    """Return the inline token of a block's first paragraph, heading or table cell, or None."""
     return next((node.meta.get("inline") for node in block.walk() if node.type == "inline"), None)
 
 

@@ -56,7 +56,11 @@ def markdown_contents(file: UserFile, page: Page, with_steps: bool = False) -> F
 
 
 def select_passages(page: Page, file: UserFile, with_steps: bool) -> list[Passage]:
-    """Read by `--units`, or else by the first of sentences, items and paragraphs that can move."""
+    """Return the passages for `--units`, or else for the first kind of unit that can be reordered.
+
+    Sentences are tried first, then list items, then paragraphs. With `with_steps`, the passages of
+    sentences are joined by numbered lists and by sections with one sentence per paragraph.
+    """
     if file.read_options.units:
         return find_passages(page, file, file.read_options.units)
     passages = find_passages(page, file, "sentences")

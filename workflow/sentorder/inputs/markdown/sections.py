@@ -17,7 +17,8 @@ HEADING_ATTRIBUTES_PATTERN = re.compile(r"\{\s*(?:[:#.]|[\w-]+=).*\}\s*$")
 def iter_page_sections(page: Page) -> Iterator[tuple[str, str]]:
     """Yield each section's title, and its text with one block per line.
 
-    Text above the first heading has an empty title.
+    Text above the first heading has an empty title. Fixed blocks and code blocks are left out, and
+    inline code or math in the text becomes an ellipsis.
     """
     title = ""
     blocks: list[str] = []

@@ -25,10 +25,15 @@ FORWARD_REFERENCE_PATTERN = re.compile(
 )
 # A label for a whole paragraph: "(A) ", "12) " or "[iv] ".
 PARAGRAPH_LABEL_PATTERN = re.compile(r"[(\[]?(\w|\d+|[ivx]+)[)\]] ")
+# How much of a paragraph's end is parsed to find its final punctuation.
+MAX_ENDING_CHARACTERS = 300
 
 
 def sentence_passages(page: Page, file: UserFile) -> Iterator[Passage]:
-    """Yield a passage for each paragraph that is not fixed, at any depth."""
+    """Yield a passage for each paragraph that is not fixed, at any depth.
+
+    A paragraph is skipped if it has no sentences, or if its lines cannot be located in the page.
+    """
     for inline in page.iter_paragraphs():
         if page.is_fixed(inline):
             continue
@@ -111,8 +116,9 @@ def must_keep_last(sentences: list[str], source: str) -> bool:
 
     `source` is the paragraph's Markdown up to the end of that sentence.
     """
-    ending = source[-300:]
-    # The last character is added back in case stripping drops it, unless it closes code or math.
+    ending = source[-MAX_ENDING_CHARACTERS:]
+    # Stripping the markup may drop the last character, so it is appended again, unless it is the
+    # "`" or "$" that closes code or math.
     if not has_sentence_ending(strip_markup(ending, {}) + ending[-1:].strip("`$")):
         return True
     return bool(FORWARD_REFERENCE_PATTERN.search(sentences[-1]))
