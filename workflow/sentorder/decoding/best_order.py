@@ -40,6 +40,7 @@ def finish_solving(
 ) -> Result:
     """Turn the outcome of `solve_compiled` into a result, calling `solve_large` if it is unsolved.
 
+    `status`, `order` and `score` are that outcome. `deadline` is a value of `time.perf_counter`.
     Raise an error if a weight is invalid or no allowed order was found.
     """
     gap = 0.0

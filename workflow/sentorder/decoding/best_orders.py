@@ -43,7 +43,10 @@ def best_orders(
 def ranked_orders(
     terms: TermArrays, deadline: float, best: Result | None = None
 ) -> Iterator[Result]:
-    """Yield every allowed order, best first. Pass `best`, if known, to avoid solving for it."""
+    """Yield every allowed order, best first. Pass `best`, if known, to avoid solving for it.
+
+    Orders that are found after the deadline may be out of rank, and have `optimal` False.
+    """
     terms.check_values()
     before, step, _ = make_costs(*terms)
     if not len(before):

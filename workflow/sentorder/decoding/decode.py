@@ -66,7 +66,10 @@ def decode(
 
 
 def run_decoder(decoder: str, problem: Problem, keys: Sequence[Any] | None) -> Result:
-    """Decode a validated problem. If there are keys, the decoder sees the units in key order."""
+    """Run the named decoder on a validated problem, and return its result in the same numbering.
+
+    If there are keys, every decoder but `toposort` sees the units sorted by key.
+    """
     units = None if keys is None else argsort_keys(keys, len(problem.p))
     if units is None or decoder == "toposort":
         return DECODERS[decoder](problem)

@@ -8,6 +8,7 @@ PAIRWISE = {
     "lop": "sentorder.decoding.pairwise.lop:lop",
     "joint": "sentorder.decoding.pairwise.joint:joint",
 }
+# The function that gives the probability of the best order under `joint`.
 JOINT_CONFIDENCE = "sentorder.decoding.pairwise.joint:best_order_probability"
 # The decoder in which a language model chooses among the best orders of `joint` or `lop`.
 RERANKED = "reranked"

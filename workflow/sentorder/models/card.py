@@ -47,7 +47,10 @@ def read_verified_card(folder: Path, only: str | None = None) -> dict[str, Any]:
 
 
 def write_card(folder: Path, card: dict[str, Any]) -> None:
-    """Write a model's card, adding the list of the folder's files and the hashes of its weights."""
+    """Write a model's card, adding the list of the folder's files and the hashes of its weights.
+
+    The weight files are also given the card's permissions.
+    """
     files = sorted(p.name for p in folder.iterdir() if p.is_file() and p.name != CARD_FILE)
     hashes = {name: sha256(folder / name) for name in files if name.endswith(".safetensors")}
     CARD.write_json(folder / CARD_FILE, card | {"files": files, "sha256": hashes})

@@ -15,8 +15,8 @@ MAX_PARALLEL_DOCUMENTS = 4  # a long document takes 150 MB, and the ready model 
 def resolve_device(device: str) -> str:
     """Return `cpu`, `cuda` or `mps`. Raise an error if the requested device cannot be used.
 
-    `auto` defers to SENTORDER_DEVICE, which the workflow sets to `gpu` if the job reserved one.
-    MPS is untested, so `auto` never chooses it.
+    `auto` defers to SENTORDER_DEVICE, which the workflow sets to `gpu` (meaning `cuda`) if the job
+    reserved one. Without that, it is `cuda` if usable and otherwise `cpu`: MPS is untested.
     """
     if device == "auto":
         device = os.environ.get("SENTORDER_DEVICE") or "auto"
@@ -39,6 +39,7 @@ def may_have_gpu() -> bool:
 
     Importing torch only to learn that there is no GPU would double the time of a short run.
     """
+    # The device files of NVIDIA, of AMD's ROCm, and of the Windows Subsystem for Linux.
     drivers = (Path("/dev/nvidiactl"), Path("/dev/kfd"), Path("/dev/dxg"))
     return (
         "torch" in sys.modules
@@ -65,7 +66,7 @@ def why_unusable(device: str) -> str | None:
     if not torch.backends.cuda.is_built():
         return f"torch {torch.__version__} is built without CUDA"
     reason = str(caught[0].message) if caught else "CUDA finds no device"
-    reason = reason.partition(" (Triggered")[0]
+    reason = reason.partition(" (Triggered")[0]  # torch appends its C++ source location
     return " ".join(reason.split()).rstrip(".")
 
 

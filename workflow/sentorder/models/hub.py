@@ -17,6 +17,7 @@ from sentorder.support.errors import InputError, exception_chain, first_line
 from sentorder.support.storage import explain_write_errors
 
 COMMIT_PATTERN = re.compile("[0-9a-f]{40}")
+# `name@commit` or `owner/name@commit`.
 PINNED_SOURCE_PATTERN = re.compile(rf"[\w.-]+(/[\w.-]+)?@{COMMIT_PATTERN.pattern}")
 DOWNLOAD_GLOBS = ["*.json", "*.safetensors", "*.txt", "*.model"]
 FALLBACK_WEIGHT_GLOBS = ["pytorch_model*.bin"]  # for a model that has no safetensors
@@ -37,7 +38,8 @@ def is_pinned(source: str) -> bool:
 def pin_source(source: str, local_folder: Path) -> str:
     """Return a local model's folder, or else a hub model's `name@commit`.
 
-    A relative path is looked up in `local_folder` first.
+    A relative path is looked up in `local_folder` first. To find a hub model's commit, this may
+    download its config.json.
     """
     for folder in (local_folder / source, Path(source)):
         if folder.is_dir():

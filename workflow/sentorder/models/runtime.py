@@ -37,6 +37,7 @@ class Runtime:
         """Return the runtime for a device, and limit torch's threads to the available cores.
 
         The precision `auto` means bf16 where the hardware supports it natively, and otherwise fp32.
+        On CUDA, this also turns off cuDNN's attention for the whole process.
         """
         device = resolve_device(device)
         threads = cpu_threads()
@@ -86,7 +87,10 @@ def tokenize_with_lock(tokenizer: Any, *texts: list[str], **options: Any) -> Any
 
 @explain_out_of_memory()
 def load_pretrained(auto_class: Any, source: str, **options: Any) -> Any:
-    """Call `auto_class.from_pretrained` on a folder, or a hub name with an optional `@revision`."""
+    """Call `auto_class.from_pretrained` on a folder, or a hub name with an optional `@revision`.
+
+    The model is downloaded if necessary, and the warnings of transformers are turned off.
+    """
     folder = fetch_model(source)
     silence_transformers()
     try:
@@ -99,9 +103,10 @@ def load_pretrained(auto_class: Any, source: str, **options: Any) -> Any:
 
 
 def load_network(auto_class: Any, source: str, **options: Any) -> Any:
-    """Load a pretrained network that runs on torch's own kernels.
+    """Load a pretrained network as `load_pretrained` does, so that it runs on torch's own kernels.
 
-    On a GPU, transformers would otherwise download and run unpinned code from the hub.
+    Without `use_kernels=False`, transformers on a GPU would download and run unpinned code from the
+    hub.
     """
     return load_pretrained(auto_class, source, use_kernels=False, **options)
 

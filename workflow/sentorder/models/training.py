@@ -42,8 +42,8 @@ def fit(
     """Train `model`, and leave it with the weights that did best on dev.
 
     Return the `metrics` and the learning `curve`, for the model card. Checkpoints go to
-    `out/resume/`. `learning_rate_factors` scales the learning rate of the top-level submodules
-    that it names.
+    `out/resume/`, and training resumes from one that is already there. `learning_rate_factors`
+    scales the learning rate of the top-level submodules that it names.
     """
     total_steps = settings.epochs * math.ceil(len(task.lengths) / settings.batch_size)
     if settings.max_steps:
@@ -108,7 +108,10 @@ def make_optimizer(
 def take_step(
     state: TrainingState, task: Task, batch: np.ndarray, settings: FineTuning, total_steps: int
 ) -> None:
-    """Take one optimizer step, with a linear warmup and then a linear decay of the rate."""
+    """Take one optimizer step on `batch`, record its loss in `state`, and advance `state.step`.
+
+    The learning rate has a linear warmup and then a linear decay. torch's global seed is reset.
+    """
     # Every step is seeded, so a checkpoint need not store the state of the random generator.
     step_seed = np.random.SeedSequence([settings.seed, state.step]).generate_state(1)[0]
     torch.manual_seed(int(step_seed))

@@ -53,6 +53,8 @@ def model_languages(source: str | Path | None, any_language: bool = False) -> li
     """Return the languages that a model accepts, or None if there is no restriction.
 
     Only the card is read, so text in another language can be refused before the model loads.
+    A `source` of None means the ready model. The result is also None if `any_language` is set, or
+    if the model cannot be found or read.
     """
     if any_language:
         return None

@@ -62,9 +62,12 @@ class Scorer(ABC):
         """Return each document's terms.
 
         `precedence[i, j]` is the log odds that sentence i comes before sentence j. The optional
-        terms are listed in docs/architecture.md.
+        terms are `adjacency`, `first`, `last` and `precedence_weight`, as in `decode`.
         """
 
     def truncated(self, document: Sequence[str]) -> list[int]:
-        """Return the indices of the sentences that are too long for the model to read whole."""
+        """Return the indices of the sentences that are too long for the model to read whole.
+
+        By default there are none.
+        """
         return []

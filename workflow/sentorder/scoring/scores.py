@@ -19,7 +19,10 @@ TERM_DIMENSIONS = {"precedence": 2, "precedence_weight": 0, "adjacency": 2, "fir
 
 @dataclass(frozen=True)
 class DocumentScores:
-    """One document's scores. The built-in scorers number its sentences in canonical order."""
+    """One document's scores.
+
+    The score stage numbers its sentences in canonical order: sorted by a hash of their text.
+    """
 
     id: str
     positions: np.ndarray  # the gold position of each sentence, for evaluation only

@@ -39,7 +39,8 @@ def score_split(
 def score_documents(scorer: Scorer, documents: list[Document]) -> list[DocumentScores]:
     """Score documents that are given in gold order, with their sentences in canonical order.
 
-    The makeup of a batch changes low-precision logits, so even it must not reflect the gold order.
+    Canonical order sorts the sentences by a hash of their text. Low-precision logits depend on what
+    else is in a batch, so scoring in gold order could leak that order into the scores.
     """
     orders = [canonical_order(document.sentences, document.id) for document in documents]
     shuffled = []

@@ -1,4 +1,7 @@
-"""Branch and cut, for problems that are too large for the compiled searches."""
+"""Branch and cut, for problems that are too large for the compiled searches.
+
+The package's `__init__.py` defines the cost matrices `before` and `step`.
+"""
 
 import heapq
 from itertools import count
@@ -17,6 +20,8 @@ from sentorder.decoding.stopping import seconds_left
 SCALED_COST = 1e4
 COST_TOLERANCE = 1e-6
 INTEGRALITY_TOLERANCE = 1e-6
+# A column is a candidate for branching if its fractionality is at least this share of the largest.
+MIN_BRANCHING_FRACTIONALITY = 0.75
 
 
 class Solution(NamedTuple):
@@ -35,7 +40,7 @@ def branch_and_cut(
     With `prefixes_first`, `search_prefixes` runs first, and a proof from it ends the search.
     """
     reduced_step = step if is_flat(step) else reduced_costs(step)
-    # Start with the units sorted by how many others they would rather follow.
+    # Start with the units sorted by how many others it costs something to put them before.
     initial_order = np.argsort((before > 0).sum(axis=1), kind="stable")
     order = improve_order(initial_order, before, reduced_step)
     lower_bound = -np.inf
@@ -89,7 +94,8 @@ def search_tree(
                 order = candidate
                 best_cost = cost
         if best_cost < np.inf and not SCALED_COST / 1000 < best_cost <= 1.001 * SCALED_COST:
-            # Restart at a scale that suits the better order.
+            # The best cost is now far from SCALED_COST, for which the tolerances were chosen, so
+            # restart with a new scale. The factor 1.001 allows for rounding.
             return search_tree(before, step, order, deadline)
 
         # `[:-1]` leaves out the relaxation's placeholder column.
@@ -103,7 +109,7 @@ def search_tree(
         lower = lower | ((-reduced > slack) & upper)
         upper = (upper & (reduced <= slack)) | lower
         # Among the most fractional columns, branch on the one with the largest absolute cost.
-        is_candidate = fractionality >= 0.75 * fractionality.max()
+        is_candidate = fractionality >= MIN_BRANCHING_FRACTIONALITY * fractionality.max()
         column = np.argmax(np.where(is_candidate, 1 + abs(relaxation.costs[:-1]), 0))
         is_branch = relaxation.columns == column
         heapq.heappush(queue, (bound, -next(tie_breaker), lower, upper & ~is_branch))

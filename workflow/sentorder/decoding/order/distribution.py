@@ -1,4 +1,7 @@
-"""Exact inference in the distribution where an order's probability is exp(-cost) / Z."""
+"""Exact inference in the distribution where an order's probability is exp(-cost) / Z.
+
+The package's `__init__.py` defines `before`, `step`, the dummy node and the encoding of subsets.
+"""
 
 import numpy as np
 

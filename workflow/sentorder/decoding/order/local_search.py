@@ -16,7 +16,7 @@ def improve_order(order: np.ndarray, before: np.ndarray, step: np.ndarray) -> np
     penalty = 2 * (finite_before.sum() + finite_step.max(axis=1).sum())
     if penalty == 0:
         penalty = 1.0
-    tolerance = 1e-13 * penalty
+    tolerance = 1e-13 * penalty  # a smaller saving could be floating-point error
     return swap_blocks(order, np.minimum(before, penalty), np.minimum(step, penalty), tolerance)
 
 

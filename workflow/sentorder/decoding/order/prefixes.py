@@ -2,7 +2,11 @@
 
 With scores from text, a prefix that is far from the gold order soon costs more than a whole good
 order, so few prefixes survive. When the `before` costs are weak, this is faster than branch and
-cut, whose bound is then loose. Costs must not be negative.
+cut, whose bound is then loose.
+
+`before[i, j]` is the cost of putting i anywhere before j, and `step[i, j]` is the cost of putting j
+right after i. Neither may be negative. For n units, index n of `step` is a dummy node that comes
+before the first unit and after the last. A subset is a bit mask in which bit i is unit i.
 """
 
 import math
@@ -19,6 +23,9 @@ INF = np.inf
 MAX_PREFIX_SEARCH_UNITS = 60  # a subset must fit in an int64
 CHUNK_BITS = 10  # sums over a subset are looked up this many bits at a time
 BEAM_WIDTHS = (512, 2048, 8192, 32768, 131072)
+# The search gives up if it would fall short of a proof even though every remaining pass raised the
+# lower bound by this many times as much as the latest pass did.
+OPTIMISTIC_GAIN_FACTOR = 1.5
 
 
 def search_prefixes(
@@ -40,7 +47,8 @@ def search_prefixes(
         lower_bound = max(lower_bound, min(dropped_bound, best_cost))
         # The bound rises about equally in each pass, which shows early if it will fall short.
         passes_left = len(BEAM_WIDTHS) - passes_done
-        if lower_bound == best_cost or lower_bound + 1.5 * gain * passes_left < best_cost:
+        reachable_bound = lower_bound + OPTIMISTIC_GAIN_FACTOR * gain * passes_left
+        if lower_bound == best_cost or reachable_bound < best_cost:
             break
     return order, lower_bound
 
@@ -66,7 +74,7 @@ def prefix_beam_search(
     subsets = np.zeros(1, np.int64)
     last_units = np.full(1, n)
     costs = np.zeros(1)
-    backpointers = []  # for each length, a row (last unit, parent) per prefix
+    backpointers = []  # for each length, the prefixes' last units and their parents' indices
     dropped_bound = INF
     for _ in range(n):
         if seconds_left(deadline) <= 0:
@@ -76,23 +84,24 @@ def prefix_beam_search(
         )
         if not len(states):
             return None, dropped_bound
+        new_subsets, new_last_units, parents = states.T
+        new_costs, bounds = values.T
         kept = np.arange(len(states))
         if len(states) > width:
-            bounds = values[:, 1]
             by_bound = np.argpartition(bounds, width)
             kept = np.sort(by_bound[:width])
             dropped_bound = min(dropped_bound, bounds[by_bound[width]])
-        kept = kept[np.argsort(states[kept, 0], kind="stable")]
-        subsets = states[kept, 0]
-        last_units = states[kept, 1]
-        costs = values[kept, 0]
-        backpointers.append(states[kept, 1:].astype(np.int32))
+        kept = kept[np.argsort(new_subsets[kept], kind="stable")]
+        subsets = new_subsets[kept]
+        last_units = new_last_units[kept]
+        costs = new_costs[kept]
+        backpointers.append((last_units.astype(np.int32), parents[kept].astype(np.int32)))
 
     reversed_order = []
     state = np.argmin(costs + step[last_units, n])
-    for level in reversed(backpointers):
-        unit, state = level[state]
-        reversed_order.append(unit)
+    for level_units, level_parents in reversed(backpointers):
+        reversed_order.append(level_units[state])
+        state = level_parents[state]
     return np.array(reversed_order[::-1], np.int64), dropped_bound
 
 
@@ -108,6 +117,8 @@ def extend_prefixes(
     cutoff: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Extend the prefixes by one unit, keeping those whose lower bound is below `cutoff`.
+
+    Of the new prefixes with the same subset and last unit, only the cheapest is kept.
 
     Return two arrays with a row per new prefix: (subset, last unit, parent's index) and (cost,
     lower bound). The input must be sorted by subset, so that all parents of a prefix are adjacent.

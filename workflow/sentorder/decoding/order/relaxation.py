@@ -81,6 +81,7 @@ class Relaxation:
 
         Cuts are added until none is violated or the bound reaches `cutoff`. If the bound is below
         `cutoff` and the deadline has not passed, `values` and `reduced_costs` hold the solution.
+        The bound is inf if the program is infeasible, and -inf if there was no time to solve it.
         """
         self.highs.changeColsBounds(len(self.columns), self.columns, lower, upper)
         bound = -np.inf

@@ -13,10 +13,11 @@ from sentorder.decoding.order.subsets import solve_by_subsets, solve_linear_orde
 INVALID, UNSOLVED, SOLVED = range(3)
 # Up to this size, dynamic programming over subsets takes microseconds, so nothing else is tried.
 MAX_TRIVIAL_UNITS = 5
-# Up to these sizes, it is faster than a linear program.
+# The most units for which that dynamic programming is used, by which costs the problem has. With
+# `before` costs, a linear program is faster above these sizes.
 MAX_UNITS_BOTH_COSTS = 13
 MAX_UNITS_BEFORE_ONLY = 16
-# Its table has 2^n rows of n costs, which is 38 MB at this size.
+# With only `step` costs the limit is memory: 2^n rows of n costs take 38 MB at this size.
 MAX_UNITS_STEP_ONLY = 18
 # The assignment search gives up when its number of nodes times n^2 exceeds this.
 MAX_ASSIGNMENT_WORK = 5_000_000
@@ -47,6 +48,7 @@ def solve_compiled(
     else:
         is_step_only = is_flat(before)
         if is_step_only and n > MAX_TRIVIAL_UNITS:
+            # At most 2^n nodes, with the exponent capped so that the shift cannot overflow.
             max_nodes = min(1 << min(n, 20), MAX_ASSIGNMENT_WORK // (n * n))
             order, cost, is_solved = solve_by_assignments(step, max_nodes)
         max_units = MAX_UNITS_STEP_ONLY if is_step_only else MAX_UNITS_BOTH_COSTS

@@ -1,4 +1,7 @@
-"""Dynamic programming over the subsets of units that an order can start with."""
+"""Dynamic programming over the subsets of units that an order can start with.
+
+The package's `__init__.py` defines `before`, `step`, the dummy node and the encoding of subsets.
+"""
 
 import numpy as np
 

@@ -10,7 +10,10 @@ from sentorder.decoding.result import Result
 
 
 def approx(problem: Problem) -> Result:
-    """Sort the units by their row sums of 1 - p, ascending, and break ties by the best path."""
+    """Sort the units by their total probability of coming before the others, highest first.
+
+    Ties are broken by the objective of `atsp`, or by index if that search times out with no order.
+    """
     # fsum is exact, so the sums do not depend on the numbering even in their last bit.
     negated_sums = [-math.fsum(row) for row in problem.p.tolist()]
     n = len(negated_sums)

@@ -33,6 +33,9 @@ class Problem:
         return replace(self, p=permute(self.p), asked=asked, terms=terms)
 
     def heuristic_result(self, order: list[int]) -> Result:
-        """Return the result for a heuristic's order, scored as by `atsp` to be comparable to it."""
+        """Return the result for a heuristic's order, which is optimal only below two units.
+
+        Its score is the objective of `atsp`: the sum of p over consecutive units.
+        """
         score = math.fsum(self.p[i, j] for i, j in pairwise(order))
         return Result(order, score, optimal=len(order) < 2)

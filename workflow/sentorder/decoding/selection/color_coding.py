@@ -30,7 +30,10 @@ class TableTooLargeError(ValueError):
 
 
 def success_probability(k: int, colors: int) -> float:
-    """Return the probability that one run gives k particular classes distinct colors."""
+    """Return the probability p that one run gives k particular classes distinct colors.
+
+    With r colors, p = r! / ((r - k)! r^k).
+    """
     return math.prod((colors - i) / colors for i in range(k))
 
 
@@ -38,7 +41,8 @@ def success_probability(k: int, colors: int) -> float:
 def best_color_count(k: int) -> int:
     """Return the number of colors r in [k, 2k] that minimizes the expected work.
 
-    That work is proportional to 2^r / success_probability(k, r).
+    That work is proportional to 2^r / p, where p is `success_probability(k, r)`: a run fills a
+    table of 2^r rows, and one run in 1 / p succeeds.
     """
 
     def log_work(r: int) -> float:
@@ -50,7 +54,11 @@ def best_color_count(k: int) -> int:
 
 
 def runs_needed(k: int, colors: int, delta: float) -> int:
-    """Return enough runs to miss the best path with probability at most `delta`."""
+    """Return enough runs to miss the best path with probability at most `delta`.
+
+    This is ceil(ln(1 / delta) / p), where p is `success_probability(k, colors)`, since t runs all
+    fail with probability (1 - p)^t <= exp(-p t).
+    """
     return math.ceil(-math.log(delta) / success_probability(k, colors))
 
 
@@ -63,7 +71,7 @@ def color_coding(graph: Graph, k: int, options: Options) -> SampledResult:
     colors = best_color_count(k) if options.colors is None else options.colors
     if colors < k:
         raise ValueError(f"colors is {colors}, but a path of {k} units needs at least {k}")
-    table_bytes = (8 * n) << colors
+    table_bytes = (8 * n) << colors  # 2^colors rows of n float64 scores
     if table_bytes > MEMORY_LIMIT:
         raise TableTooLargeError(
             f"color-coding at k = {k} needs a table of 2^{colors} x {n} scores, above its "
@@ -75,6 +83,8 @@ def color_coding(graph: Graph, k: int, options: Options) -> SampledResult:
             f"{runs} runs are above the limit of {MAX_RUNS}. Use decoder='exact'"
         )
 
+    # Each set of fewer than k colors takes n updates for each unit that has one of those colors.
+    # The second term is the size of the table.
     work_per_run = n * n * sum(math.comb(colors - 1, j) for j in range(k - 1)) + (n << colors)
     useful_threads = 1 + int(runs * work_per_run / MIN_WORK_PER_THREAD)
     threads = min(runs, MEMORY_LIMIT // table_bytes, useful_threads)
@@ -157,6 +167,7 @@ def run_colorings(
     """Fill `scores` and `paths` with the best colorful path of each run, from `first_run` on.
 
     A color is a hash of the seed, the run and the class, so it does not depend on the thread.
+    A run's score is -inf if it has no colorful path, and NaN if `stop` was set.
     """
     n = len(selection)
     table = np.empty((1 << colors, n))

@@ -1,4 +1,7 @@
-"""The depth-first branch and bound search of the exact decoder."""
+"""The depth-first branch and bound search of the exact decoder.
+
+Its bound uses a toll (a Lagrange multiplier) for each class, which walks.py explains.
+"""
 
 import numpy as np
 
@@ -121,7 +124,8 @@ def is_dominated(
     """
     length = len(suffix)
     front = suffix[-1]
-    # The hash is a sum over the classes, so it does not depend on their order.
+    # The hash is a sum over the classes, so it does not depend on their order. The multipliers
+    # are those of Knuth's multiplicative hashing, for 16 and 32 bits.
     digest = front * 40503
     for u in suffix:
         scrambled = ((classes[u] + 1) * 2654435761) & 0x7FFFFFFF

@@ -1,4 +1,7 @@
-"""The exact selection decoder: branch and bound, with the bound that `walks` describes."""
+"""The exact selection decoder: branch and bound, with the bound that walks.py describes.
+
+A toll is a Lagrange multiplier: a penalty for each visit to a class, which tightens that bound.
+"""
 
 import time
 from functools import partial
@@ -13,8 +16,12 @@ from sentorder.decoding.selection.walks import best_walks, fit_tolls, subtract_t
 from sentorder.decoding.stopping import NEVER_STOP, run_in_threads
 
 BEAM_WIDTH = 100
-TOLL_ITERATIONS = 25
+TOLL_ITERATIONS = 25  # of subgradient descent, in each round
+MIN_TOLL_STEP_SIZE = 1 / 64
 FIRST_SEARCH_NODES_PER_UNIT = 10
+# The node limit of the first search with tolls, and the lowest limit of any later one.
+FIRST_ROUND_NODES = 3000
+MIN_ROUND_NODES = 1000
 MAX_CACHE_SIZE = 1 << 17
 # In nodes times units. A longer search runs in a worker thread, so that it can be stopped.
 MAX_UNINTERRUPTIBLE_WORK = 1e7
@@ -28,6 +35,7 @@ def exact(graph: Graph, k: int, options: Options) -> Result:
     n = len(graph.selection)
     no_tolls = np.zeros(n)
     max_nodes = FIRST_SEARCH_NODES_PER_UNIT * n + k
+    # This search has no score to beat, and no cache.
     path, is_proved = depth_first_search(*graph, k, no_tolls, -INF, max_nodes, 0, NEVER_STOP)
     gap = 0.0
     if not is_proved:
@@ -55,12 +63,12 @@ def search_with_tolls(
     units = np.arange(len(full_graph.selection))  # the index in `full_graph` of each unit left
     best_score = score_of(path, full_graph)
     tolls = np.zeros(len(units))
-    max_nodes = 3000
+    max_nodes = FIRST_ROUND_NODES
     step_size = 2.0
     while True:
         iterations = TOLL_ITERATIONS if time.perf_counter() < deadline else 1
         target = best_score if len(path) else score_lower_bound(graph, k)
-        step_size = max(step_size / 2, 1 / 64)
+        step_size = max(step_size / 2, MIN_TOLL_STEP_SIZE)
         upper_bound = fit_tolls(*graph, k, tolls, target, step_size, iterations)
 
         kept = np.flatnonzero(upper_bounds_by_unit(graph, k, tolls) > best_score)
@@ -90,13 +98,14 @@ def search_with_tolls(
         # Double the next search, unless at the speed just measured it would miss the deadline.
         now = time.perf_counter()
         growth = min(2.0, (deadline - now) / max(now - started, 1e-9))
-        max_nodes = max(1000, int(max_nodes * growth))
+        max_nodes = max(MIN_ROUND_NODES, int(max_nodes * growth))
 
 
 def score_lower_bound(graph: Graph, k: int) -> float:
     """Return a score that is strictly below that of every allowed path of k units."""
     terms = (graph.selection, graph.transition, graph.first, graph.last)
     minimums = [weights[np.isfinite(weights)].min(initial=0) for weights in terms]
+    # No minimum is positive, so both margins lower the bound, and keep it strict despite rounding.
     return 1.001 * k * sum(minimums) - 1e-9
 
 

@@ -58,7 +58,10 @@ def as_graph(
     last: ArrayLike | None,
     classes: ArrayLike | None,
 ) -> tuple[Graph, int]:
-    """Validate the arguments of `select`, and return the graph and its number of classes."""
+    """Validate the arguments of `select`, and return the graph and its number of classes.
+
+    A `first` or `last` of None becomes zeros. With no `classes`, each unit is in its own class.
+    """
     matrix = as_square(transition, "transition")
     n = len(matrix)
     vectors = {}

@@ -111,6 +111,7 @@ def build_model(
     edge_count = len(tails)
 
     def incidence(row_of_edge: np.ndarray) -> sparse.csr_array:
+        """Return a matrix with a column for each edge e, which has a 1 in row `row_of_edge[e]`."""
         coordinates = (row_of_edge, np.arange(edge_count))
         return sparse.csr_array((np.ones(edge_count), coordinates), (n + 1, edge_count))
 

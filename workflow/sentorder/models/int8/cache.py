@@ -18,6 +18,7 @@ from sentorder.models.int8.graph import GRAPH_FILE, WEIGHTS_FILE
 
 CHECKSUMS_FILE = "checksums.json"
 ENTRY_FILES = {GRAPH_FILE, WEIGHTS_FILE, CHECKSUMS_FILE}
+# An entry is one graph's folder. It is named by a hash, with `.RANDOM.partial` while it is written.
 ENTRY_NAME_PATTERN = re.compile(r"[0-9a-f]{32}(\.[0-9a-f]{16}\.partial)?")
 MAX_UNUSED_SECONDS = 14 * 24 * 3600
 
@@ -53,7 +54,8 @@ def compute_checksums(entry: Path) -> dict[str, int]:
 def add_entry(entry: Path) -> Iterator[Path]:
     """Yield a temporary folder to write a graph in, and then rename it to `entry`.
 
-    Entries that have long been unused are deleted first.
+    Entries that have long been unused are deleted first. If an intact `entry` exists by the end,
+    it is kept and the new graph is discarded.
     """
     # tempfile would make a folder that no other user of a shared cache can read.
     partial_folder = entry.with_name(f"{entry.name}.{secrets.token_hex(8)}.partial")

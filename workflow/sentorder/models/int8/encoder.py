@@ -16,7 +16,10 @@ from sentorder.models.weights import Weights
 
 
 def should_run_in_int8(folder: Path, precision: str, device: str) -> bool:
-    """Return whether the encoder in `folder` should run on ONNX Runtime instead of torch."""
+    """Return whether the encoder in `folder` should run on ONNX Runtime instead of torch.
+
+    That needs the precision `auto`, the CPU, and a BERT or RoBERTa encoder that `is_quantizable`.
+    """
     if precision != "auto" or resolve_device(device) != "cpu" or not is_quantizable(folder):
         return False
     config = read_config(folder)
@@ -112,7 +115,10 @@ class EncoderBuilder(LayerBuilder):
         return self.dense(hidden_states, name).reshape(0, head_count, -1).permute(1, 0, 2)
 
     def attention(self, query: Value, key: Value, value: Value) -> Value:
-        """Return the heads' outputs, concatenated to (tokens, hidden_size). `query` is scaled."""
+        """Apply dot-product attention, and concatenate the heads to (tokens, hidden_size).
+
+        The caller has already divided `query` by sqrt(head_dim).
+        """
         attention_weights = self.graph.Softmax(query @ key.permute(0, 2, 1))
         return (attention_weights @ value).permute(1, 0, 2).reshape(0, -1)
 

@@ -68,6 +68,9 @@ def read_tokenizer(folder: Path) -> Tokenizer:
 
 
 def is_quantizable(folder: Path) -> bool:
-    """Return whether a model has a fast tokenizer and one weight file, and is wide enough."""
+    """Return whether a model's files and size allow it to run in int8.
+
+    It needs tokenizer.json, unsharded safetensors, and `hidden_size >= MIN_QUANTIZED_HIDDEN_SIZE`.
+    """
     has_files = all((folder / name).exists() for name in ("tokenizer.json", MODEL_FILE))
     return has_files and read_config(folder).get("hidden_size", 0) >= MIN_QUANTIZED_HIDDEN_SIZE

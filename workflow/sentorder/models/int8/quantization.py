@@ -3,6 +3,11 @@
 A few features of a transformer's hidden states are many times larger than the rest, and would take
 up the whole int8 range. Rotating both the activations and the weights spreads each feature over a
 block of features. The rotation is orthogonal, so the product does not change.
+
+Activations are unsigned, with a zero point of 128, because the 8-bit instructions of x86 multiply
+an unsigned operand by a signed one. Weights are signed, except on x86 without Vector Neural Network
+Instructions (VNNI), where those products overflow and the same weights are stored unsigned. This is
+slower than 7-bit weights, but more accurate.
 """
 
 import math
@@ -53,6 +58,7 @@ class QuantizedActivations:
         maximum = graph.ReduceMax(activations, [1])
         minimum = graph.ReduceMin(activations, [1])
         absolute_maximum = graph.Max(maximum, graph.Neg(minimum))
+        # The minimum keeps a row of zeros from having a scale of 0.
         self.scales = absolute_maximum.clamp_min(1e-20) / 127.0
         zero_points = graph.Expand(UINT8_ZERO_POINT, graph.Shape(activations, end=1))
         self.values = graph.QuantizeLinear(
@@ -67,7 +73,7 @@ class QuantizedActivations:
         quantized = np.rint(quantized, out=quantized).astype(np.int8)
         weight_zero_point = None
         if self.graph.unsigned_weights:  # this kernel is slower, but gives the same sums
-            quantized = quantized.view(np.uint8) ^ UINT8_ZERO_POINT
+            quantized = quantized.view(np.uint8) ^ UINT8_ZERO_POINT  # adds 128
             weight_zero_point = UINT8_ZERO_POINT
         product = self.graph.MatMulIntegerToFloat(
             self.values, quantized.T, 1.0, weight_scales, UINT8_ZERO_POINT, weight_zero_point

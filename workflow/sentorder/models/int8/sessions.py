@@ -49,7 +49,10 @@ def uncached_session(build: BuildFunction, unsigned_weights: bool) -> InferenceS
 def cached_session(
     build: BuildFunction, unsigned_weights: bool, cache_key: Sequence[Any]
 ) -> InferenceSession:
-    """Load a graph from the cache, building it first if it is missing or damaged."""
+    """Load a graph from the cache, building it first if it is missing or damaged.
+
+    If the cache cannot be written, the graph is built in a temporary folder instead.
+    """
     cache_folder = graph_cache_folder()
     if not cache_folder:
         return uncached_session(build, unsigned_weights)
@@ -120,4 +123,4 @@ def signed_weights_overflow() -> bool:
 
     session = cached_session(build, unsigned_weights=False, cache_key=["probe"])
     (product,) = session.run(None, {"activations": np.full((16, 64), 255, np.uint8)})
-    return not np.allclose(product, 64)
+    return not np.allclose(product, 64)  # each entry is a sum of 64 products that scale to 1

@@ -38,7 +38,7 @@ class Pairs:
 
 
 class BasePairScorer(Scorer):
-    """A pair scorer, apart from its tokenizer and its classifier."""
+    """The base class of the pair scorers. A subclass supplies the tokenizer and the classifier."""
 
     max_tokens: int  # in a pair, including its special tokens
     special_token_count: int  # in each pair
@@ -74,6 +74,6 @@ class BasePairScorer(Scorer):
         return np.unique(pairs.first[first_is_truncated]).tolist()
 
     def pair_lengths(self, pairs: Pairs) -> np.ndarray:
-        """Return each pair's length in tokens, before truncation."""
+        """Return each pair's length in tokens, with special tokens and before truncation."""
         counts = np.array(self.token_counts(pairs.sentences), int)
         return counts[pairs.first] + counts[pairs.second] + self.special_token_count

@@ -55,7 +55,10 @@ def fine_tune(job: TrainingJob) -> dict[str, Any]:
 
 
 class PairTask:
-    """The training and dev pairs, with the loss and the evaluation that the training loop calls."""
+    """The training and dev pairs, with the loss and the evaluation that the training loop calls.
+
+    Training leaves out the pairs above `drop_above_tokens`. Dev has one direction of each pair.
+    """
 
     def __init__(self, scorer: PairScorer, train: Documents, dev: Documents, settings: Any) -> None:
         rng = np.random.default_rng(settings.seed)

@@ -28,6 +28,7 @@ CROSS_SENTENCE_BIAS_RANGE = (-8, -1)
 MASKED_LOGIT = -1e4
 # The number of features that identical tokens, and similar ones, give to a pair of sentences.
 MATCH_FEATURES = 16
+# The heads of the learned query-key scores between the tokens of two sentences.
 LINK_HEADS = 4
 LINK_HEAD_DIM = 32
 # Two words' similarity rises from 0 to 1 as the cosine of their embeddings crosses this range.
@@ -39,7 +40,7 @@ EMPTY_DOCUMENT_LOGITS = (np.zeros((0, 0), np.float32), np.zeros((1, 1), np.float
 
 
 class BaseSetScorer(Scorer):
-    """A set scorer, apart from its tokenizer and its network."""
+    """The base class of the set scorers. A subclass supplies the tokenizer and the network."""
 
     max_sentence_tokens: int
     max_document_tokens: int
@@ -58,7 +59,7 @@ class BaseSetScorer(Scorer):
         """Return each document's calibrated terms.
 
         Shuffling a document permutes its terms and changes no bit of them. Floating-point sums
-        depend on their order, so the network always gets the sentences in canonical order.
+        depend on their order, so the network always gets the sentences sorted by a hash.
         """
         orders = [canonical_order(document) for document in documents]
         reordered = []
@@ -93,6 +94,7 @@ class BaseSetScorer(Scorer):
         """Truncate the sentences to the largest common limit at which the document fits.
 
         This bounds the memory of attention. A truncated sentence keeps its final special token.
+        No sentence is cut below `MIN_SENTENCE_TOKENS`, so a very long document may still not fit.
         """
         limit = self.max_sentence_tokens
         while (

@@ -44,7 +44,8 @@ class Calibration:
     def fit(cls, logits: Sequence[tuple[np.ndarray, np.ndarray]]) -> "Calibration":
         """Fit the weights by maximum likelihood, to the logits of documents in gold order.
 
-        Return the defaults if no document is short enough.
+        Only the first `MAX_FIT_DOCUMENTS` documents of at most `MAX_FIT_SENTENCES` sentences are
+        used. Return the defaults if there are none.
         """
         from scipy.optimize import minimize  # slow to import, and not needed for scoring
 
@@ -68,7 +69,7 @@ class Calibration:
                 gradient += (precedence_slope, precedence_slope / n, step_slope)
             return total_loss / len(examples), gradient / len(examples)
 
-        bounds = [(0, 5), (0, 20), (0, 5)]
+        bounds = [(0, 5), (0, 20), (0, 5)]  # of the three weights, in the order of the fields
         solution = minimize(loss_and_gradient, astuple(cls()), jac=True, bounds=bounds)
         return cls(*solution.x.tolist())
 
@@ -78,7 +79,8 @@ def gold_order_loss(
 ) -> tuple[float, np.ndarray, np.ndarray]:
     """Return -log P of the order 0, 1, 2, ..., and its gradients by `precedence` and `steps`.
 
-    Each pair adds half of its logit to an order's score, so reversing the pair costs the whole.
+    Each pair adds half of its logit to an order's score, so reversing the pair changes the
+    score by the whole logit.
     """
     n = len(precedence)
     before_costs = -precedence.astype(float) / 2

@@ -4,6 +4,8 @@ The first axis of every tensor is the batch of documents, and n is the number of
 `sentence_mask` has the shape (batch, n, tokens), and is 1 where the token is in the sentence.
 Padding is in no sentence, and changes no score.
 
+A sentence's earliness is a logit that is added to its precedence over every other sentence.
+
 The attribute names of the modules are the keys of head.safetensors, so they must not change.
 """
 
@@ -159,7 +161,10 @@ class TokenMatches(nn.Module):
     def learned_link_features(
         self, hidden_states: torch.Tensor, sentence_mask: torch.Tensor
     ) -> torch.Tensor:
-        """Return, for each head, the mean over sentence i's queries of their best key in j."""
+        """Return one feature per head, from learned query-key scores between tokens.
+
+        Each token of sentence i takes its highest score with a token of j, and these are averaged.
+        """
         projected = self.link(hidden_states).unflatten(2, (2, LINK_HEADS, LINK_HEAD_DIM))
         query, key = projected.unbind(2)
         # The axes are (batch, heads, queries, keys).

@@ -159,8 +159,8 @@ def drop_tokens(document: TokenIds, probability: float) -> TokenIds:
 def document_loss(precedence: torch.Tensor, steps: torch.Tensor) -> torch.Tensor:
     """Return the loss of one document's logits, where the gold order is 0, 1, 2, ...
 
-    It adds the logistic loss of every pair's direction to the cross-entropy of every sentence's
-    successor and predecessor.
+    It is twice the mean logistic loss of the pairs' directions, plus the mean cross-entropy of
+    predicting each sentence's successor and predecessor.
     """
     n = len(precedence)
     pair_loss = softplus(-precedence).triu(1).sum() / (n * (n - 1) / 2)
