@@ -16,6 +16,8 @@ def cap_test(
 ) -> None:
     """Copy the folder `splits` to `out`, keeping the first `cap` test rows, and update the counts.
 
+    If `cap` is None, all rows are kept.
+
     `long_sample` is (count, length): the test split should include `count` documents of more than
     `length` sentences. Any that the first `cap` rows lack are appended after those rows, so that a
     report can tell them from the random sample.

@@ -49,7 +49,7 @@ def hash_uniform(*key: object) -> float:
     splits, so changing one changes the data.
     """
     digest = hashlib.sha256("\0".join(map(str, key)).encode()).digest()
-    return int.from_bytes(digest[:6], "big") / 2**48
+    return int.from_bytes(digest[:6], "big") / 2**48  # 6 bytes are 48 bits
 
 
 def text_fingerprint(text: str) -> str:
@@ -59,6 +59,8 @@ def text_fingerprint(text: str) -> str:
 
 def canonical_order(sentences: Sequence[str], salt: str = "") -> list[int]:
     """Return the sentences' indices, sorted by a hash of their text.
+
+    This is a reproducible shuffle that does not depend on the order in which they are given.
 
     A stable sort would leave identical sentences in their input order, so ties are broken by a
     hash of `salt` and the index.

@@ -42,7 +42,8 @@ def download(
 
     `first_seen` is the folder that records the first hash seen of each file whose settings give
     none. `earlier` is the folder of a previous download. A file in it is reused if its hash is
-    right.
+    right. Otherwise it is copied from `mirror`, a local folder, or failing that is downloaded. A
+    job that failed resumes after the last file that it verified.
     """
     if mirror and not mirror.is_dir():
         raise InputError(f"The mirror {mirror} is not a folder. Correct `mirror`, or unset it.")
@@ -68,7 +69,10 @@ def download(
 
 
 def has_expected_hash(file: File, path: Path, first_seen: Path) -> bool:
-    """Return whether `path` has the configured or recorded hash of the file or of its stand-in."""
+    """Return whether `path` has the configured or recorded hash of the file or of its stand-in.
+
+    A stand-in is another file that gives the same documents. With no hash known, return False.
+    """
     for candidate in filter(None, (file, file.stand_in)):
         has_recorded_hash = (first_seen / f"{candidate.stored_name}.sha256").exists()
         if path.is_file() and (candidate.sha256 or candidate.git_blob or has_recorded_hash):

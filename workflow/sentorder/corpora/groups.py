@@ -31,7 +31,10 @@ class GroupSplitOptions(SettingsModel):
         return "train"
 
     def cut_into_excerpts(self, group: str, units: list[str]) -> Iterator[Document]:
-        """Cut a long text into consecutive documents of 4 to 6 units. Drop a shorter remainder."""
+        """Cut a long text into consecutive documents of 4 to 6 units, in the split of `group`.
+
+        A shorter remainder is dropped.
+        """
         start = 0
         while len(units) - start >= min(EXCERPT_LENGTHS):
             draw = hash_uniform("run", group, start)

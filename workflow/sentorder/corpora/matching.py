@@ -49,9 +49,9 @@ def match_entries(
     """Pair each document of a split with its entry, in the split's order. Ignore other entries.
 
     Entries are matched by their sentences or by their ids, whichever matches more documents. If
-    some documents remain and the ids carry no information, entries are matched by position.
-    `InputError` is raised if a document has no entry, or one that does not fit it. `file` names
-    the user's file in messages.
+    some documents remain, and the ids match nothing or are just row numbers, entries are matched
+    by position. `InputError` is raised if a document has no entry, or one with other words or
+    another number of sentences. `file` names the user's file in messages.
     """
     documents = read_documents(splits / f"{split}.parquet")
     if not documents:
@@ -150,6 +150,7 @@ def check_word_overlap(entry: Entry, document: Document) -> None:
     """Raise `InputError` if an entry and a document share under half of the smaller vocabulary.
 
     A different tokenizer changes only some words, but a different document changes most of them.
+    Nothing is checked if either has no text.
     """
     if not entry.sentences or document.sentences[0].startswith(NO_TEXT_PREFIX):
         return

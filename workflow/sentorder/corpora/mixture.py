@@ -1,4 +1,7 @@
-"""The mix stage: draw one training set from several datasets."""
+"""The mix stage: draw one training set from several datasets.
+
+The result is called a mix. It is a dataset like any other, except that its test split is empty.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -11,7 +14,6 @@ import pyarrow.parquet as pq
 from sentorder.corpora.documents import (
     COUNTS_FORMAT,
     LISTING_FORMAT,
-    SPLITS,
     Document,
     hash_uniform,
     interleave,
@@ -73,14 +75,20 @@ def mix_datasets(
     mixture: Mixture,
     from_the_end: bool = False,
 ) -> None:
-    """Write the train and dev splits of a mix, an empty test split, and their counts.
+    """Combine several datasets into one, and write its splits, counts and listing to `out`.
 
-    `sources` has the folder of splits of each dataset in the mix, and `held_out` has the folders
-    of other datasets. Near-duplicates of a dev or test text in any of them are skipped. If the mix
-    asks for more documents than a dataset has, the rest are random excerpts of its documents.
+    `sources` maps each dataset's name to its folder of splits. The new splits are:
 
-    `from_the_end` takes each dataset's documents in reverse order. The judge's mix uses it, to get
-    the documents that a scorer's mix is least likely to include.
+    - train: the first `mixture.documents[name]` training documents of each dataset, shuffled
+      together. Near-duplicates of a dev or test text, in `sources` or in the further dataset
+      folders `held_out`, are skipped. If too few remain, the rest are random excerpts of them.
+    - dev: the first `mixture.dev_documents` dev documents of each dataset, interleaved.
+    - test: empty.
+
+    Each id is prefixed with its dataset's name, and a share of the documents is lowercased.
+
+    `from_the_end` takes the last training documents instead of the first. The reranker's judge is
+    trained on such a mix, to get the documents that the scorer is least likely to have seen.
     """
     held_out_texts = chain.from_iterable(
         map(read_dev_and_test_texts, [*sources.values(), *held_out])
@@ -101,9 +109,11 @@ def mix_datasets(
         for draw in range(quota):
             repeat, index = divmod(draw, len(pool))
             document = excerpt_for_repeat(pool[index], repeat)
-            train.append(to_mix_document(name, document, mixture))
+            train.append(prefix_id_and_maybe_lowercase(name, document, mixture))
         dev = read_documents(folder / "dev.parquet")[: mixture.dev_documents]
-        dev_sets.append([to_mix_document(name, document, mixture) for document in dev])
+        dev_sets.append(
+            [prefix_id_and_maybe_lowercase(name, document, mixture) for document in dev]
+        )
         source_counts[name] = {"drawn": quota, **counts}
     splits = {
         "train": sorted(train, key=lambda document: hash_uniform("mix", document.id)),
@@ -116,7 +126,8 @@ def mix_datasets(
         sentence_count = sum(len(document.sentences) for document in documents)
         split_counts[split] = {"documents": len(documents), "sentences": sentence_count}
     COUNTS_FORMAT.write_json(out / "counts.json", {"splits": split_counts, "mix": source_counts})
-    LISTING_FORMAT.write_json(out / "listing.json", {split: [] for split in SPLITS[1:]})
+    # The listing holds a corpus's original order of documents, which a mix does not have.
+    LISTING_FORMAT.write_json(out / "listing.json", {"dev": [], "test": []})
 
 
 def skip_near_duplicates(
@@ -145,8 +156,12 @@ def excerpt_for_repeat(document: Document, repeat: int) -> Document:
     return Document(f"{document.id}+{repeat}", document.sentences[start : start + length])
 
 
-def to_mix_document(dataset: str, document: Document, mixture: Mixture) -> Document:
-    """Prefix a document's id with its dataset, and lowercase it with the mix's probability."""
+def prefix_id_and_maybe_lowercase(dataset: str, document: Document, mixture: Mixture) -> Document:
+    """Return a copy of a document with the id "DATASET/ID", and perhaps with lowercased text.
+
+    A hash of the id picks `mixture.lower_case_share` of the documents to lowercase. The copy has
+    only the id and the sentences, so `context`, `first_stays` and `last_stays` are dropped.
+    """
     units = document.sentences
     if hash_uniform("lower", dataset, document.id) < mixture.lower_case_share:
         units = [unit.lower() for unit in units]

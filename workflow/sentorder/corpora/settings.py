@@ -44,7 +44,7 @@ class File(SettingsModel):
 
     @property
     def stored_name(self) -> str:
-        """The name, without any part that would lead out of the download folder."""
+        """The file's path in the download folder: `name` without any ".." or leading "/"."""
         return "/".join(part for part in PurePosixPath(self.name).parts if part not in {"..", "/"})
 
 

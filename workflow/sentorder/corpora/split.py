@@ -85,7 +85,10 @@ def split_corpus(
 def read_splits(
     reader: str, files: dict[str, Path], options: Any, place: str
 ) -> dict[str, list[Document]]:
-    """Read a corpus with the module `reader`, and group its documents by their split."""
+    """Read a corpus with the module `reader`, and group its documents by their split.
+
+    `place` names the corpus in the `InputError` that is raised if it cannot be read.
+    """
     splits: dict[str, list[Document]] = {split: [] for split in SPLITS}
     try:
         for document in importlib.import_module(reader).read(files, options):
@@ -104,6 +107,7 @@ def check_document_counts(
 ) -> None:
     """Raise `InputError` if a split does not have the expected number of documents.
 
+    `expected` is keyed by split or "all", and `tolerance` is the relative difference allowed.
     If an archive has no known hash, this is the only check that detects an intact but wrong file.
     """
     actual = {split: len(documents) for split, documents in splits.items()}
@@ -118,7 +122,10 @@ def check_document_counts(
 
 
 def fill_missing_splits(splits: dict[str, list[Document]], sampling: SplitSettings) -> None:
-    """Move a seeded random share of the training documents to dev and test, if those are empty."""
+    """Move a seeded random share of the training documents to dev and test, if those are empty.
+
+    `splits` is changed in place.
+    """
     pool = sorted(
         splits["train"], key=lambda document: hash_uniform("carve", sampling.seed, document.id)
     )
@@ -135,6 +142,9 @@ def filter_splits(
     splits: dict[str, list[Document]], sampling: SplitSettings, other_tests: list[Path]
 ) -> dict[str, Counter]:
     """Filter each split by length, shuffle and cap it, and drop its leaked documents, in place.
+
+    A document is leaked if its text is also in a later split (train, then dev, then test) or, for
+    train and dev, in one of the Parquet files `other_tests`.
 
     Return the counts of each split: the documents that were read, and those dropped, by reason.
     """

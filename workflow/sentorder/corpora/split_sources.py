@@ -22,7 +22,7 @@ MIN_GENERIC_TITLE_FILES = 3  # a title is also generic if this many files have i
 
 
 def casefolded_words(text: str) -> tuple[str, ...]:
-    """Return a text's words. A word starts with a letter, and may have digits, "'" and "-"."""
+    """Return a text's case-folded words. Each starts with a letter, and may have digits, ' or -."""
     return tuple(re.findall(r"[^\W\d_][\w'-]*", text.casefold()))
 
 
@@ -38,7 +38,8 @@ def split_sections(
 
     Whole files go to one split, so that no test section has a neighbor in train. A section is
     dropped if it is too short, if its title is missing or generic, or if it is a training section
-    with the text of a test section. The dev split is written empty.
+    with the text of a test section. The dev split is written empty. If `test_share` is 0, no test
+    split is written.
     """
     sections = list(importlib.import_module(reader).read_sections(files, options))
     groups_by_title = defaultdict(set)
@@ -122,7 +123,10 @@ def split_clusters(out: Path, name: str, reader: str, files: dict[str, Path], op
 def write_splits(
     out: Path, name: str, splits: dict[str, list[Source]], counts: dict[str, Counter], hint: str
 ) -> None:
-    """Write each split and counts.json. Raise `InputError`, with `hint`, if a split is empty."""
+    """Write each split and counts.json. Raise `InputError`, with `hint`, if a split is empty.
+
+    Each split's size is added to `counts` as "kept".
+    """
     for split, sources in splits.items():
         if not sources:
             details = ", ".join(f"{count} {key}" for key, count in counts[split].items() if count)

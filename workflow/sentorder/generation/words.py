@@ -12,7 +12,8 @@ PREPOSITIONS = (
     *("between", "through", "about", "without", "via", "after", "against", "amid"),
 )
 FUNCTION_WORDS = (*ARTICLES, *PREPOSITIONS)
-# Letters and digits, which apostrophes, hyphens and the separators inside a number may join.
+# Letters and digits, perhaps joined by apostrophes, hyphens or the separators inside a number:
+# "it's", "well-known", "1,000.5".
 WORD_PATTERN = r"[^\W_]+(?:['\u2019-][^\W_]+|(?<=\d)[.,]\d+)*"
 PHRASE_PATTERN = re.compile(rf"{WORD_PATTERN}(?: +{WORD_PATTERN})*")
 POSSESSIVE_PATTERN = re.compile(r"['\u2019]s$")
@@ -44,8 +45,8 @@ def stem(word: str) -> str:
 def pos_tag(word: str) -> str:
     """Return the most likely Penn Treebank tag of a lower-case word.
 
-    The word is tagged alone, because a vertex of a graph has no context. "of" and "to" are tags of
-    their own.
+    The word is tagged alone, because a vertex of a graph has no context. The words "of" and "to"
+    are returned as their own tags, and a word that ends in "'s" is tagged as a possessive, "POS".
     """
     if word in ("of", "to"):
         return word

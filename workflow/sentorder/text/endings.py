@@ -12,4 +12,5 @@ SENTENCE_ENDING_PATTERN = re.compile(r"[.?!…。？！؟।](\[[^\]]*\]|[^\w:]|
 
 def has_sentence_ending(text: str) -> bool:
     """Return whether a text ends in final punctuation, ignoring closing quotes and footnotes."""
+    # Only the end is searched, which keeps this fast on a long text.
     return bool(SENTENCE_ENDING_PATTERN.search(text[-200:]))

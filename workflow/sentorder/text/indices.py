@@ -14,7 +14,10 @@ FLOAT_IN_TEXT_PATTERN = re.compile(
 
 
 def as_number(value: object) -> float | None:
-    """Convert a finite number, or a string that holds one, to a float. Otherwise return None."""
+    """Convert a finite number, or a string that holds one, to a float. Otherwise return None.
+
+    Booleans give None, and so do numbers written with more than 18 digits before the point.
+    """
     if isinstance(value, str):
         return float(value) if NUMBER_PATTERN.fullmatch(value.strip()) else None
     is_number = isinstance(value, Real) and not isinstance(value, bool)

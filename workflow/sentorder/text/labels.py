@@ -112,9 +112,11 @@ def label_style(label: re.Match[str]) -> object:
 def is_label_sequence(values: list[str]) -> bool:
     """Return whether the values, in any order, could number the items of one list.
 
-    In general they must be consecutive numbers, letters or Roman numerals.
+    They must be consecutive numbers, letters or Roman numerals, unless one of them is "1" or all
+    are dotted, like "2.1". A single value is never a sequence, and two must start as a list does.
     """
     values = [value.lower() for value in values]
+    # Exam questions often label their sentences P, Q, R and S, so "p" can start a list too.
     if len(values) < 3 and min(values) not in ("0", "1", "2", "a", "b", "p", "i"):
         return False  # they are probably initials, as in "E. coli" and "D. melanogaster"
     if len(values) > 1 and ("1" in values or all("." in value for value in values)):

@@ -51,7 +51,8 @@ def detect_unknown_language(
 ) -> str | None:
     """Return the text's language code if it is clearly neither English nor a known language.
 
-    Return None otherwise, which includes text that is too short to tell.
+    Return None otherwise, which includes text that is too short to tell. If `known_languages` is
+    None, every language is accepted.
     """
     if known_languages is None:
         return None
@@ -79,7 +80,10 @@ def detect_unknown_language(
 
 
 def require_language(units: Sequence[str], place: object, known_languages: Languages) -> None:
-    """Raise `UnknownLanguage` if the text is clearly neither English nor a known language."""
+    """Raise `UnknownLanguage` if the text is clearly neither English nor a known language.
+
+    `place` names the text in the error. If `known_languages` is None, every language is accepted.
+    """
     language = detect_unknown_language(units, known_languages)
     if not language:
         return
@@ -96,7 +100,8 @@ def require_language(units: Sequence[str], place: object, known_languages: Langu
 def detect_corpus_languages(documents: Sequence[Sequence[str]]) -> list[str]:
     """Return the sorted codes of the languages in an evenly spaced sample of a corpus.
 
-    A document that is not clearly in another language counts as English.
+    A document that is not clearly in another language counts as English. A language is left out if
+    it has under MIN_CORPUS_SHARE of the sample.
     """
     step = max(len(documents) // CORPUS_SAMPLE_DOCUMENTS, 1)
     sample = documents[::step]

@@ -138,7 +138,7 @@ def is_hyphenated_compound(head: str, tail: str, language: str) -> bool:
 
 
 def is_in_lexicon(word: str, language: str) -> bool:
-    """Return whether a word is in the lexicon. Only English has one, so any other gives False."""
+    """Return whether a word is in TextBlob's English word list. Other languages give False."""
     if language != "en":
         return False
     from textblob.en import lexicon

@@ -119,7 +119,7 @@ Language = Annotated[str, AfterValidator(parse_language_code)]
 
 
 def segment(text: str, language: str = "en") -> list[str]:
-    """Split one paragraph into sentences, keeping all whitespace, so that they join to give it."""
+    """Split one paragraph into sentences, keeping all whitespace: `"".join(result) == text`."""
     is_enclosed = bytearray(len(text) + 1)  # for each offset, whether it is inside a quotation
     for match in ENCLOSED_PATTERN.finditer(text):
         opening, closing = match.span()
@@ -127,6 +127,7 @@ def segment(text: str, language: str = "en") -> list[str]:
     sentences = []
     start = 0
     for end in propose_boundaries(text, language):
+        # The rules need only an abbreviation's length of text before, and a few words after.
         before = text[max(start, end - 16) : end].lstrip()
         after = text[end : end + 40].lstrip()
         if not before or not after or is_enclosed[end]:
@@ -143,7 +144,8 @@ def segment(text: str, language: str = "en") -> list[str]:
 def propose_boundaries(text: str, language: str) -> Iterator[int]:
     """Yield the offset of each sentence end that sentencex finds, moved past the sentence's tail.
 
-    The characters that would mislead sentencex are masked first. Masking preserves all offsets.
+    The tail is the closing quotes, footnotes and citations after the final punctuation. The
+    characters that would mislead sentencex are masked first. Masking preserves all offsets.
     """
     masked = PUNCTUATION_AND_TAIL_PATTERN.sub(lambda match: match[1] + " " * len(match[2]), text)
     masked = MARK_INSIDE_WORD_PATTERN.sub("x", masked)

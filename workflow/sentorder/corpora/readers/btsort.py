@@ -98,7 +98,7 @@ def parse_with_quoting(text: str, path: object, quoting: Any) -> dict[str, Score
         if rows.line_num <= header_lines or not collapse_whitespace(row):
             continue
         if not collapse_whitespace(row[9:]):
-            row = row[:9]  # a spreadsheet may append empty cells
+            row = row[:9]  # a spreadsheet may append empty cells to the nine columns
         try:
             row_id, text_a, text_b, _, cell_a, cell_b, logit_0, logit_1, _ = row
             document_id, size, _ = row_id.strip().split("-")

@@ -34,7 +34,10 @@ class Article(NamedTuple):
 
 
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
-    """Yield the lead of each article, which is its first few sentences, as a training document."""
+    """Yield the lead of each article, which is its first few sentences, as a training document.
+
+    The number of sentences is drawn from `options.lead_lengths` by a hash of the article's id.
+    """
     for article in read_articles(files):
         draw = hash_uniform("lead", article.id)
         length = options.lead_lengths[int(draw * len(options.lead_lengths))]

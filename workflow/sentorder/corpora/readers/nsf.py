@@ -25,7 +25,8 @@ AWARD_NUMBER_REGEX = r"(?:\b[A-Z]{2,4}[-/ ]{0,3})?#?(?<![\d$])\d\d-?\d{4,6}(?!\d
 HEADING_SIGN_PATTERN = re.compile(
     rf"{AWARD_NUMBER_REGEX}|(?i:\babstract\b(?! [a-z])|\bproject summary\b)"
 )
-# A field is a sequence of words separated by single spaces, and the whitespace after it.
+# A field is a sequence of words separated by single spaces, and the whitespace after it. Two
+# spaces stand for a line break, so a field is normally one of the author's lines.
 FIELD_PATTERN = re.compile(r"\S+(?: \S+)*\s*")
 # A heading that runs into the first sentence, as in "9900010 Baker This project...". Every part
 # of it is optional.
@@ -50,7 +51,10 @@ class Options(SettingsModel):
 
 
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
-    """Yield each award's abstract as a document, assigned to a split by its year."""
+    """Yield each award's abstract as a document, assigned to a split by its year.
+
+    The options may remove its position marks, and keep only a tenth of the awards.
+    """
     for path in files.values():
         with zipfile.ZipFile(path) as archive:
             for name in archive.namelist():

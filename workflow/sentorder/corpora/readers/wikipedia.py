@@ -35,7 +35,7 @@ class Options(GroupSplitOptions):
 
 
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
-    """Yield each article's documents that have at least `min_units` units."""
+    """Cut each article into documents, and yield those that have at least `min_units` units."""
     for path in list_corpus_files(files):
         articles = ARTICLE_PATTERN.findall(decode_text(path.read_bytes(), path))
         if not articles:
@@ -48,7 +48,11 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
 
 
 def cut_into_documents(article_id: str, text: str, options: Options) -> Iterator[list[str]]:
-    """Yield the units of each document in an article. No document crosses a heading."""
+    """Yield the units of each document in an article. No document crosses a heading.
+
+    Depending on `options.units`, a document is a paragraph's sentences, a section's sentences, or a
+    random number of a section's first paragraphs.
+    """
     lines = collapse_whitespace(split_at_line_ends(text))[1:]  # without the title
     for are_paragraphs, consecutive_lines in groupby(lines, is_paragraph):
         if not are_paragraphs:

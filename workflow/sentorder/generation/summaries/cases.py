@@ -1,4 +1,7 @@
-"""The score stage of summaries: build a graph and baselines for each test cluster of documents."""
+"""The score stage of summaries: build a graph and baselines for each test cluster of documents.
+
+A cluster is a set of texts that are summarized together, such as a product's reviews.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -69,7 +72,10 @@ def greedy_oracle(sentences: Sequence[str], references: Sequence[str], k: int) -
 
 
 def restore_order(sentences: Sequence[str], scorer: Scorer) -> list[int]:
-    """Shuffle the sentences, order them by transition scores, and return their gold positions."""
+    """Shuffle sentences that are in the gold order, and reorder them by transition scores alone.
+
+    Return their gold positions in the predicted order, so [0, 1, 2, ...] is a perfect result.
+    """
     gold_positions = canonical_order(sentences)
     shuffled = [sentences[i] for i in gold_positions]
     order = best_order(adjacency=precedence_log_probabilities(shuffled, scorer)).order

@@ -42,7 +42,10 @@ class SentencePool:
         return cls([split_sentences(text) for text in texts])
 
     def centrality(self, vectors: np.ndarray) -> np.ndarray:
-        """Return each sentence's cosine similarity with the centroid of the other documents."""
+        """Return each sentence's cosine similarity with the centroid of the other documents.
+
+        `vectors` is `stem_vectors` or `content_vectors`.
+        """
         document_vectors = np.array(
             [vectors[self.document_ids == i].max(axis=0) for i in range(len(self.documents))]
         )

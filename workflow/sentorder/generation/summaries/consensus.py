@@ -41,6 +41,7 @@ def consensus_scorer(pool: SentencePool, length: int) -> SetScore:
         return other_documents / (len(document_counts) - 1)
 
     def expected_rouge_1(indices: list[int]) -> float:
+        """Return the estimated ROUGE-1 F1 of the pool's sentences at these indices."""
         counts = sum((sentence_counts[i] for i in indices), Counter[str]())
         expected_matches = sum(
             match_probability(word, occurrence)

@@ -29,7 +29,10 @@ class SummaryModel:
     duplicate_similarity: float
 
     def graph(self, pool: SentencePool, scorer: Scorer) -> TextGraph:
-        """Return a graph of the top-scoring sentences, with transitions from the ordering model."""
+        """Return a graph of the top-scoring sentences, with transitions from the ordering model.
+
+        The vertices are in a shuffled order. Near duplicates share a class, so a path takes one.
+        """
         selection = pool.features() @ self.coefficients
         top = np.argsort(-selection, kind="stable")[: self.max_vertices]
         top = top[canonical_order([pool.sentences[i] for i in top])]

@@ -23,7 +23,11 @@ log = logging.getLogger(__name__)
 
 
 def train(out: Path, splits: Path, ordering_model: Path, settings: SummaryGraphSettings) -> None:
-    """Fit a summary model on the clusters in the folder `splits`, and save it to `out`."""
+    """Fit a summary model on the clusters in the folder `splits`, and save it to `out`.
+
+    A cluster is a set of texts that are summarized together. The selection scores are fitted on
+    train, and the transition weight is chosen on dev.
+    """
     train_clusters = read_sources(splits / "train.parquet")
     dev_clusters = read_sources(splits / "dev.parquet")
     coefficients = fit_coefficients(train_clusters)
@@ -57,8 +61,8 @@ def summary_rouge(text: str, cluster: Source) -> float:
 def fit_coefficients(clusters: list[Source]) -> list[float]:
     """Fit a ridge regression from a sentence's features to its ROUGE, standardized per cluster.
 
-    Each sentence is scored after the lead sentences of the first three documents, because on its
-    own a longer sentence would always score higher.
+    Return its coefficients. Each sentence is appended to the lead sentences of the first three
+    documents before it is scored, because on its own a longer sentence would always score higher.
     """
     features = []
     targets = []

@@ -2,7 +2,8 @@
 
 The graph here adds three things to `SummaryModel.graph`: a score for the opening sentence, a
 penalty for a dependent sentence (one that starts with "They" or "However", say) without the
-sentence before it, and a bonus for covering what the documents have in common.
+sentence before it, and a bonus for covering what the documents have in common. The bonus goes to
+the consensus set: the sentences that a greedy search finds to cover it best.
 """
 
 import math
@@ -32,13 +33,14 @@ TRANSITION_WEIGHT = 0.3
 DEPENDENCE_PENALTY = 1.5
 LANGUAGE_MODEL_WEIGHT = 0.05
 # These two were chosen by ROUGE on FewSum's train and dev splits.
-CONSENSUS_WEIGHT = 50.0
-CONSENSUS_BONUS = 1.5
+CONSENSUS_WEIGHT = 50.0  # of a set's estimated ROUGE-1, when the consensus set is chosen
+CONSENSUS_BONUS = 1.5  # added to the selection score of each sentence in that set
 
 VERTICES_PER_SUMMARY_SENTENCE = 6
 MAX_CANDIDATES = 12
 MAX_SCORE_GAP = 2.0  # between the best path and another that the language model may choose
 TIME_LIMIT_SECONDS = 10.0
+# The start of a dependent sentence: a pronoun, a connective, or a phrase such as "This is".
 DEPENDENT_OPENING_PATTERN = re.compile(
     r"""\W*(?:he|she|they|his|her|their|it|its|but|and|so|also|then|however|yet|still|plus|meanwhile
     |instead|nevertheless|moreover|furthermore|therefore|thus|otherwise|besides|both|such|another
@@ -95,7 +97,8 @@ def build_graph(
     is_dependent = np.array([bool(DEPENDENT_OPENING_PATTERN.match(s)) for s in pool.sentences])
     penalties = DEPENDENCE_PENALTY * is_dependent * ~starts_document
 
-    # `top[v]` is the index in the pool of vertex v.
+    # `top[v]` is the index in the pool of vertex v. Only half of the penalty counts here, because
+    # a path may yet avoid it.
     top = top_sentences(selection - penalties / 2, starts_document, model.max_vertices)
     top = top[canonical_order([pool.sentences[i] for i in top])]
     units = [pool.sentences[i] for i in top]
@@ -137,7 +140,7 @@ def build_graph(
 
 
 def top_sentences(scores: np.ndarray, starts_document: np.ndarray, limit: int | None) -> np.ndarray:
-    """Return the indices of the `limit` best sentences.
+    """Return the indices of the `limit` best sentences, or of all of them if it is None.
 
     A quarter of the places go first to sentences that start a document, as possible openings.
     """
@@ -166,7 +169,8 @@ def ordering_scores(units: list[str], scorer: Scorer) -> tuple[np.ndarray, np.nd
 def restore_source_order(result: Result, must_precede: np.ndarray) -> Result:
     """Swap the sentences of each source into their original order, within the places they take.
 
-    The graph can only forbid a backward step between two neighbors of a path.
+    This is needed because the graph can only forbid a backward step between two neighbors of a
+    path. A path that changes keeps its old score, and is marked as not optimal.
     """
     order = list(result.order)
     for i, j in combinations(range(len(order)), 2):
@@ -180,7 +184,10 @@ def restore_source_order(result: Result, must_precede: np.ndarray) -> Result:
 def choose_path(
     graph: TextGraph, must_precede: np.ndarray, length: int, reranker: Reranker | None
 ) -> Result:
-    """Return the best path of the graph or, with a reranker, its choice among the best paths."""
+    """Return the best path of the graph or, with a reranker, its choice among the best paths.
+
+    The path has up to `length` vertices, and is reordered if necessary to obey `must_precede`.
+    """
     k = min(length, graph.max_length)
     count = MAX_CANDIDATES if reranker else 1
     paths = best_selections(k=k, count=count, time_limit=TIME_LIMIT_SECONDS, **graph.weights)
@@ -191,7 +198,8 @@ def choose_path(
 def rerank_paths(paths: list[Result], units: list[str], reranker: Reranker) -> Result:
     """Choose among paths, given best first, by their score and the language model's likelihood.
 
-    The first path is returned if the language model cannot read at least two of them.
+    The first path is returned if fewer than two fit the reranker's budget and score gap, or if one
+    of those is too long for the language model. Any other choice is marked as not optimal.
     """
     language_model = reranker.model
     tokenized = language_model.tokenize_document(units)

@@ -1,7 +1,7 @@
 """Shallow parsing for the phrase model: give each word a coarse word class, and find chunks.
 
 A chunk is a run of nouns and their modifiers, or any other word on its own. A phrase is a run of
-words that no punctuation interrupts.
+words that no punctuation interrupts. Link words, which are the prepositions and "and", join chunks.
 """
 
 import re
@@ -16,9 +16,11 @@ OMITTED_WORDS = {
 }
 # These are written between the words of a title, and do not count toward its length.
 LINK_WORDS = {*FUNCTION_WORDS, "and"} - OMITTED_WORDS
+# Auxiliary and reporting verbs, and contractions other than "'s", such as "don't" and "we'll".
 AUXILIARY_PATTERN = re.compile(
     r"is|are|was|were|be|being|do|does|did|said|says|told|let|\w+['\u2019](?!s)\w+"
 )
+# Pronouns that a tagger would take for possessives ("it's") or adjectives ("such").
 PRONOUN_PATTERN = re.compile(
     r"(?:it|there|that|he|she|what|here|let)['\u2019]s|other|such|same|many|more"
 )
@@ -28,7 +30,7 @@ CLAUSE_OPENER_PATTERN = re.compile(
 
 WORD_CLASSES = ("name", "noun", "adjective", "number", "gerund", "verb", "other")
 NOUN_CHUNK_CLASSES = {"name", "noun", "adjective", "number"}
-HEAD_CLASSES = {"name", "noun"}
+HEAD_CLASSES = {"name", "noun"}  # the classes that can be the main word of a chunk
 VERB_CLASSES = {"gerund", "verb"}
 CLASS_BY_TAG_PREFIX = {
     "NN": "noun",
@@ -70,7 +72,10 @@ def classify_word(text: str, starts_sentence: bool) -> str:
 
 
 def chunk_sentence(sentence: str) -> list[Word]:
-    """Return a sentence's words with their chunk boundaries, without link and omitted words."""
+    """Return a sentence's words with their word classes and their chunk and phrase boundaries.
+
+    OMITTED_WORDS are dropped. LINK_WORDS are moved into the `link` of the chunk that follows them.
+    """
     words: list[Word] = []
     for phrase in split_phrases(sentence):
         skipped: list[str] = []  # since the last word that was kept

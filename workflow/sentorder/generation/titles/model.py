@@ -29,7 +29,7 @@ class MixingWeights(NamedTuple):
 
     word: float = 0.3  # of the word bigram model
     tag: float = 0.3  # of the tag bigram model
-    link: float = 0.0  # a bonus for an edge with a function word, since it pays for two bigrams
+    link: float = 0.0  # a bonus for an edge with a function word, to offset its second bigram
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,10 @@ class WordScores:
     allowed_links: np.ndarray  # (n, function words, 1), from `allowed_link_mask`
 
     def graph(self, mix: MixingWeights) -> TextGraph:
-        """Return the graph, in which two words are joined directly or by their best link word."""
+        """Return the graph, in which two words are joined directly or through a function word.
+
+        Each edge takes the option that scores highest under the weights `mix`.
+        """
         n = len(self.units)
         bigram_scores = mix.word * self.word_bigrams + mix.tag * self.tag_bigrams
         # The axes of these arrays are the first word, the link and the second word.
@@ -57,8 +60,8 @@ class WordScores:
         edges = np.concatenate([direct, np.where(self.allowed_links, via_link, -np.inf)], axis=1)
         transition = edges.max(axis=1)
         links = np.array(["", *FUNCTION_WORDS])[edges.argmax(axis=1)]
-        # A phrase of the text seldom starts as a title would, but may well end as one. So the word
-        # bigrams count for the last word, and not for the first.
+        # The text's phrases seldom start with a word that would start a title, but often end with
+        # one that would end it. So the word bigrams count for the last word, and not for the first.
         first = mix.tag * self.tag_bigrams[-1, :n]
         last = bigram_scores[:n, -1].copy()
         return TextGraph(self.units, self.classes, self.selection, transition, first, last, links)
@@ -88,7 +91,8 @@ class TitleModel:
     def scores(self, body: Body, max_vertices: int | None = None) -> WordScores:
         """Score the `max_vertices` words of a text that are most likely to be in its title.
 
-        A stem's probability is divided among its word forms by their frequency.
+        None means all its content words. A stem's probability is divided among its word forms by
+        their frequency.
         """
         stem_scores = self.selector.log_probabilities(body)
         vertices = []

@@ -1,7 +1,8 @@
 """The phrase model's graph, in which a good path is a shortened sentence of the text.
 
 A vertex is one occurrence of a word. A well-formed edge goes to the next word, or skips a modifier
-or an aside. Any other edge has the feature `broken`, since it may join unrelated words.
+or an aside (words set off by punctuation). Any other edge has the feature `broken`, since it may
+join unrelated words. A start, edge or end with that feature is called a break.
 """
 
 import math
@@ -126,7 +127,10 @@ def build_feature_graph(text: str, selector: StemSelector) -> FeatureGraph:
 
 
 def chunk_text(text: str) -> list[list[Word]]:
-    """Return the first MAX_SENTENCE_WORDS chunked words of each sentence that has any."""
+    """Split a text into sentences, and return the `chunk_sentence` words of each.
+
+    A sentence is cut to MAX_SENTENCE_WORDS, and left out if it has no words.
+    """
     sentences = []
     for line in split_at_line_ends(text):
         for sentence in split_sentences(line):
@@ -201,7 +205,8 @@ def well_formed_edges(
     """Yield (words skipped, features, link) for each well-formed edge that leaves a word.
 
     Within a phrase, an edge stays in the word's chunk, or goes from the end of that chunk into the
-    next one. Across punctuation, it may only skip an aside between a noun and a verb.
+    next one. Across punctuation, it may only skip an aside between a noun and a verb. No edge
+    skips a negation. `later_words` is the rest of the word's sentence.
     """
     max_chunk_starts = 1 if word.ends_chunk else 0
     chunk_starts = 0

@@ -50,7 +50,7 @@ class PhraseModel:
     selector: StemSelector
     default_length: int  # the median number of content words in a training title
     weights: dict[str, float]  # for each of FEATURE_NAMES
-    # The weights of Candidate.features.
+    # The weights of Candidate.features. The default chooses by the path score alone.
     choice: list[float] = field(default_factory=lambda: [1.0, 0.0, 0.0])
 
     @property
@@ -73,7 +73,8 @@ class PhraseModel:
     ) -> Candidate:
         """Return the best title for a text, reranked by the language model if there is one.
 
-        With no `length`, shorter titles are tried for as long as every candidate has a break.
+        With no `length`, the default length is used, or `candidate_lengths` with a language model.
+        Shorter titles are then tried for as long as no candidate is a well-formed phrase.
         """
         lengths: Sequence[int]
         if length:
@@ -120,7 +121,11 @@ class PhraseModel:
 
 
 def list_candidates(graph: TextGraph, lengths: Sequence[int]) -> list[Candidate]:
-    """Return the best paths of each length, keeping distinct texts with the fewest breaks."""
+    """Return the distinct titles that the best paths of each of the `lengths` spell out.
+
+    Only those with the fewest breaks, or ill-formed places, are kept. Ending in an unfinished
+    clause counts as one break.
+    """
     by_text: dict[str, Candidate] = {}
     count = MAX_TITLE_CANDIDATES // len(lengths)
     for k in sorted({min(length, graph.max_length) for length in lengths}):
@@ -147,7 +152,8 @@ def add_log_likelihoods(
 ) -> list[Candidate]:
     """Return the candidates with their log likelihood as the title of the text's beginning.
 
-    They are returned unchanged if there is only one, or if no text would fit in the prompt.
+    The values are shifted so that the highest is 0. The candidates are returned unchanged if there
+    is only one, or if no text would fit in the prompt.
     """
     excerpt = " ".join(text.split()[:MAX_EXCERPT_TOKENS])
     completions = [f" {candidate.text}\n" for candidate in candidates]

@@ -38,8 +38,8 @@ TRAINING_ROUNDS = 2
 MAX_RERANKED_SECTIONS = 100
 # A stem in fewer sections is dropped, which keeps the model small and the corpus's text out of it.
 MIN_SECTIONS_PER_STEM = 3
-# ROUGE cannot tell whether a title reads well, so an L2 penalty of this strength keeps the weights
-# near initial values that do.
+# ROUGE cannot tell whether a title reads well. The initial weights give readable titles, so an L2
+# penalty of this strength keeps the fitted weights near them.
 REGULARIZATION = 0.2
 INITIAL_GRAPH_WEIGHTS = feature_vector(
     broken=BREAK_WEIGHT,
@@ -52,7 +52,8 @@ INITIAL_GRAPH_WEIGHTS = feature_vector(
     cut_length=-0.5,
     first_verb=-2,
 )
-# These two follow Candidate.features. The language model has a minimum weight for the same reason.
+# The initial weights and (minimum, maximum) bounds for path score, log likelihood and length. The
+# log likelihood has a minimum weight, because it measures the readability that ROUGE misses.
 INITIAL_CHOICE_WEIGHTS = np.array([1.0, 0.5, 2.0])
 CHOICE_WEIGHT_BOUNDS = [(0.0, None), (0.3, None), (None, None)]
 
@@ -83,7 +84,7 @@ def train(out: Path, sections_file: Path, settings: RerankSettings) -> None:
 
 
 def fit_graph_weights(model: PhraseModel, held_out: list[HeldOutSection]) -> None:
-    """Fit `model.weights` in place.
+    """Fit `model.weights`, which score the paths of a phrase graph, in place.
 
     Each round adds the best paths under the current weights to each section's pool of candidates,
     and fits the weights again on all candidates so far.
@@ -102,7 +103,10 @@ def fit_graph_weights(model: PhraseModel, held_out: list[HeldOutSection]) -> Non
 def fit_choice_weights(
     model: PhraseModel, held_out: list[HeldOutSection], settings: RerankSettings
 ) -> None:
-    """Fit `model.choice` in place, on candidates that the language model has scored."""
+    """Fit `model.choice`, the weights that pick the final title among the candidates, in place.
+
+    This loads the language model, and runs it on the candidates of each section.
+    """
     language_model = load_language_model(settings.language_model, settings.precision)
 
     def scored_pool(section: HeldOutSection) -> CandidatePool:

@@ -1,4 +1,4 @@
-"""Remove the math, code and addresses that a title should not quote, and capitalize a title."""
+"""Remove the math, code and URLs that a title should not quote, and capitalize a title."""
 
 import re
 
@@ -6,8 +6,13 @@ from sentorder.generation.words import content_words
 
 # It is punctuation, so the words on either side of what was removed do not join into a phrase.
 PLACEHOLDER = " … "
-# By line: LaTeX environments; math in dollar signs; math in brackets, and inline code; function
-# calls; tokens with the symbols of code or of an address; single letters.
+# The six lines of this pattern match:
+# 1. LaTeX environments, other than those that hold prose;
+# 2. math in dollar signs, but not "$5 or $6";
+# 3. math in LaTeX's brackets, and inline code;
+# 4. function calls, such as "f(x)";
+# 5. tokens with the symbols of code, a URL or an e-mail address, such as "max_len" and "a[0]";
+# 6. single lowercase letters other than "a", such as "n" and "k-th".
 NON_PROSE_PATTERN = re.compile(
     r"""\\begin\{(?!abstract|document|quot|itemize|enumerate)(\w+\*?)\}.{0,2000}?\\end\{\1\}
     | \$\$[^$]{1,2000}\$\$ | \$(?=\S)[^$\n]{1,200}(?<=\S)\$(?!\d)  # and not two prices
@@ -20,12 +25,12 @@ NON_PROSE_PATTERN = re.compile(
 
 
 def strip_non_prose(text: str) -> str:
-    """Replace the math, code and addresses in a text with an ellipsis."""
+    """Replace the math, code, URLs and e-mail addresses in a text with an ellipsis."""
     return NON_PROSE_PATTERN.sub(PLACEHOLDER, text)
 
 
 def prose_or_original(text: str) -> str:
-    """Return the prose of a text, or the text itself if it has none, since it needs a title too."""
+    """Return a text without its math, code and URLs, or unchanged if no content word would stay."""
     prose = strip_non_prose(text)
     return prose if content_words(prose) else text
 

@@ -24,7 +24,7 @@ class StemSelector:
 
     sections: int  # the number of training sections
     in_bodies: dict[str, int]  # for each stem, the number of sections whose text has it
-    in_titles: dict[str, int]  # for each stem, the number of those whose title has it too
+    in_titles: dict[str, int]  # for each stem, the number of those sections whose title has it too
     coefficients: list[float]  # the last is the intercept
 
     @classmethod
@@ -84,6 +84,7 @@ class StemSelector:
         for term, statistics in body.stems.items():
             word = statistics.most_common_form
             tag_prefix = next(filter(pos_tag(word).startswith, TAG_PREFIXES), None)
+            # How often titles use this stem, smoothed toward 0.1 / 5 = 2% for a rare stem.
             title_rate = (self.in_titles.get(term, 0) + 0.1) / (self.in_bodies.get(term, 0) + 5)
             rows.append(
                 [
@@ -92,7 +93,7 @@ class StemSelector:
                     math.log(body.word_count),
                     math.log(statistics.first_position),
                     statistics.first_position / body.word_count,
-                    statistics.first_position <= 25,
+                    statistics.first_position <= 25,  # roughly the first sentence
                     math.log(title_rate),
                     statistics.capitalized_count / statistics.count,
                     word in ENGLISH_STOP_WORDS,

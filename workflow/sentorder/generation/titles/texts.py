@@ -14,6 +14,8 @@ def read_title_inputs(file: UserFile, by_section: bool) -> list[tuple[str, str]]
 
     A table, or a file with a stated layout, gets a title for each record. Any other file gets one
     title, or with `by_section` one for each Markdown section. A text has one block on each line.
+
+    Sections and passages without prose are left out. `InputError` is raised if none remain.
     """
     if not file.is_table:
         check_text_length(file.text, file)

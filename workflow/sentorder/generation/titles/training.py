@@ -30,7 +30,10 @@ log = logging.getLogger(__name__)
 
 
 def train(out: Path, sections_file: Path) -> None:
-    """Fit a title model on the sections that have a content word, and save it to `out`."""
+    """Fit a title model on the sections that have a content word, and save it to `out`.
+
+    Its mixing weights are those in MIXING_GRID with the best cross-validated `title_rouge`.
+    """
     examples = [(source, Body(source.texts[0])) for source in read_sources(sections_file)]
     examples = [(source, body) for source, body in examples if body.stems]
     held_out = list(held_out_scores(examples))
@@ -84,7 +87,10 @@ def held_out_scores(examples: Examples) -> Iterator[tuple[WordScores, str]]:
 
 
 def decoded_title_rouge(scores: WordScores, reference: str, mix: MixingWeights) -> float:
-    """Return the `title_rouge` of the best path under `mix`, at the length of the reference."""
+    """Return the `title_rouge` of the best path under `mix`.
+
+    The path has as many content words as the reference, up to MAX_TUNING_LENGTH.
+    """
     graph = scores.graph(mix)
     k = min(max(1, len(content_words(reference))), graph.max_length, MAX_TUNING_LENGTH)
     result = select(k=k, **graph.weights)

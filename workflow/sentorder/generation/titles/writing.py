@@ -1,4 +1,9 @@
-"""`sentorder.title`: load a title model or a phrase model, and write titles for texts."""
+"""`sentorder.title`: load a title model or a phrase model, and write titles for texts.
+
+A title model (`TitleModel`) is the randomized decoding paper's, and may join any words of the text.
+`sentorder train` makes one. A phrase model (`PhraseModel`) shortens one sentence of the text. The
+two default models, for articles and for sections, are phrase models.
+"""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -23,7 +28,7 @@ from sentorder.support.errors import InputError
 from sentorder.support.limits import check_output_length
 from sentorder.text.languages import ENGLISH, require_language
 
-MAX_VERTICES = 100
+MAX_VERTICES = 100  # the candidate words in a title model's graph
 TIME_LIMIT_SECONDS = 10.0
 
 # From a text and an optional length to its title and the path behind that title.
@@ -79,7 +84,7 @@ def generate_titles(
     """Yield a title for each (source name, text) pair. The other arguments are those of `title`."""
     check_output_length(length)
     folder = Path(model or READY_FOLDER)
-    if is_ready_model(folder) and not any_language:
+    if uses_default_title_model(folder) and not any_language:
         for source, text in texts:
             require_language(text.split("\n"), source, ENGLISH)
     write_title = load_title_writer(folder, sections, rerank, device)
@@ -90,14 +95,21 @@ def generate_titles(
         yield Title(source, title_text, result.optimal)
 
 
-def is_ready_model(folder: Path) -> bool:
-    """Return whether `folder` names the default model, and not a user's model of the same name."""
+def uses_default_title_model(folder: Path) -> bool:
+    """Return whether `folder` selects the default phrase models, which the package ships.
+
+    The ready model's folder or name does, unless a title or phrase model is stored at that path.
+    """
     has_model_file = (folder / MODEL_FILE).is_file() or (folder / PHRASES_FILE).is_file()
     return not has_model_file and folder in (READY_FOLDER, Path(READY_NAME))
 
 
 def decode_title(text: str, model: TitleModel, length: int | None) -> tuple[str, Result]:
-    """Return the title that is the best path in a title model's graph of words, and that path."""
+    """Return the title that is the best path in a title model's graph of words, and that path.
+
+    The path has `length` content words, or the model's default number if that is None. It is
+    shorter if the text has too few.
+    """
     body = Body(prose_or_original(text))
     graph = model.scores(body, MAX_VERTICES).graph(model.mix)
     k = min(length or model.default_length, graph.max_length)
@@ -110,8 +122,16 @@ def load_title_writer(
 ) -> TitleWriter:
     """Load the model in `folder`, and return a function that writes a title with it.
 
-    A title model is decoded as in the randomized decoding paper. If reranking is requested, its
-    stem selector and default length are instead put into the shipped phrase model for sections.
+    There are three cases, and any other folder raises `InputError`:
+
+    - It holds a title model, which is decoded as in the paper. With reranking, its stem selector
+      and default length are instead put into the default phrase model for sections.
+    - It holds a phrase model, which is used as it is.
+    - It names the ready model. The default phrase model is used: the one for sections if
+      `for_sections` is true, and otherwise the one for articles.
+
+    `rerank` is True, False or the name of a language model, which is downloaded if necessary. None
+    means False for a title model, and True for a phrase model.
     """
     if (folder / MODEL_FILE).is_file():
         title_model = TitleModel.load(folder)
@@ -124,7 +144,7 @@ def load_title_writer(
         )
     elif (folder / PHRASES_FILE).is_file():
         phrase_model = PhraseModel.load(folder)
-    elif is_ready_model(folder):
+    elif uses_default_title_model(folder):
         phrase_model = PhraseModel.load(SECTIONS_MODEL if for_sections else ARTICLES_MODEL)
     else:
         raise InputError(
