@@ -77,6 +77,62 @@ experiments:
         select_by: loss
         checkpoint_steps: 50
 
+  encoders:
+    note: Tests the paper's future work, by training ALBERT in BERT's place with the same budget.
+    datasets:
+      sind: {corpus: sind_small, published_as: SIND, max_documents: {test: 1000}}
+      nips: {corpus: nips, published_as: NIPS}
+      nips402: {corpus: nips402, model_of: nips, published_as: NIPS}
+      acl:
+        corpus: acl_anthology
+        published_as: AAN
+        max_documents: {test: 500}
+        min_long_documents: 30
+        train: {albert: {max_pairs: 21000}}
+      nsf: {corpus: nsf_tenth, published_as: NSF, max_documents: {test: 200}}
+    compare_with:
+      bert: {experiment: bert, scorer: pair, label: BERT}
+    baseline: {scorer: bert, decoder: ensemble}
+    train:
+      albert:
+        kind: pair
+        label: ALBERT
+        encoder: albert/albert-base-v2@8e2f239c5f8a2c0f253781ca60135db913e5c80c
+        directions: one
+        max_pairs: 42000
+        max_tokens: 105
+        max_dev_pairs: 1000
+        epochs: 1
+        batch_size: 32
+        learning_rate: 2.0e-5
+        warmup_share: 0.05
+        weight_decay: 0.0
+        dropout: 0.0
+        evaluations: 6
+        select_by: loss
+        checkpoint_steps: 50
+
+  encoder_rates:
+    note: Chooses the learning rate of `encoders`, by the dev loss after a short training.
+    datasets:
+      nips: {corpus: nips}
+    train:
+      pair:
+        encoder: albert/albert-base-v2@8e2f239c5f8a2c0f253781ca60135db913e5c80c
+        directions: one
+        max_pairs: 3200
+        max_tokens: 105
+        max_dev_pairs: 600
+        epochs: 1
+        batch_size: 32
+        learning_rate: [2.0e-5, 5.0e-5]
+        warmup_share: 0.05
+        weight_decay: 0.0
+        dropout: 0.0
+        evaluations: 1
+        select_by: loss
+        checkpoint_steps: 50
+
   published:
     note: Runs BerTSP's decoders on BERT-base scores that others released. Nothing is trained.
     datasets:

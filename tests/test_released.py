@@ -61,8 +61,10 @@ def test_old_params_load_as_the_same_settings(released):
     old = load_settings(released / "params.yaml")
     current = load_settings(ROOT / "params.yaml")
     assert (old.score, old.decode, old.select) == (current.score, current.decode, current.select)
-    unpinned = re.sub(r"@[0-9a-f]{40}", "", repr(current.experiments["paper"]))
-    assert repr(old.experiments["paper"]) == unpinned
+    before, now = (
+        each.experiments["paper"].model_dump(exclude={"note"}) for each in (old, current)
+    )
+    assert repr(before) == re.sub(r"@[0-9a-f]{40}", "", repr(now))
 
 
 @pytest.fixture

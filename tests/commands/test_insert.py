@@ -78,7 +78,8 @@ def test_insert_warns_of_a_unit_that_belongs_nowhere(
 
 def test_insert_tells_the_end_of_a_passage_from_the_start_of_the_next(with_model, monkeypatch):
     load = Orderer.load
-    reranker = Reranker(RepeatedWordModel(), RerankerConfig(margin=999))
+    # The tiny scorer's opinion of these sentences differs between processors, so it gets no say.
+    reranker = Reranker(RepeatedWordModel(), RerankerConfig(margin=999, scorer_weight=0))
 
     def load_with_fake_reranker(*arguments, **options):
         return replace(load(*arguments, **options), reranker=reranker)

@@ -104,9 +104,9 @@ def test_configs_are_read_without_importing_transformers(folders):
     assert output == b"False\n"
 
 
-def test_the_readme_examples_show_the_real_output(sentorder, folders):
-    readme = (ROOT / "README.md").read_text()
-    examples = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", readme, re.MULTILINE)
+def test_the_console_examples_of_the_docs_show_the_real_output(sentorder, folders):
+    pages = (ROOT / "README.md").read_text() + (ROOT / "docs/your-text.md").read_text()
+    examples = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", pages, re.MULTILINE)
     assert sum(command.startswith("sentorder") for command, _ in examples) >= 2
     for command, output in examples:
         program, *arguments = command.split()

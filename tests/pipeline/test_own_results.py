@@ -74,7 +74,11 @@ def test_own_scores_predictions_and_decoders_appear_in_every_table(project):
     systems = {("my_model", "wins"), ("second", "wins"), ("third", "joint"), ("theirs", "given")}
     for name in ["ordering", "significance", *PAPER_TABLES]:
         assert systems <= set(table(project, name)[["scorer", "decoder"]].itertuples(False)), name
-    for name in [*PAPER_TABLES, "additions"]:
+    for name in PAPER_TABLES[:-1]:
+        printed = project.read(f"results/mine/tables/{name}.tex")
+        assert printed.count("\nwins &") == printed.count(r"\textit{nips: ") == 3
+        assert printed.count("\nJoint &") == printed.count("\ntheirs &") == 1
+    for name in (PAPER_TABLES[-1], "additions"):
         printed = project.read(f"results/mine/tables/{name}.tex")
         for label in ("my\\_model: wins", "third: Joint", "theirs"):
             assert f"\n{label} &" in printed

@@ -8,6 +8,7 @@ from sentorder.pipeline.code import code_hashes
 from sentorder.pipeline.origin import redact_argument
 from sentorder.pipeline.params import load_settings
 from sentorder.pipeline.plan.report import Plan
+from sentorder.support.errors import InputError
 
 NEWS = {"corpus": "news"}
 DATASETS = {
@@ -53,9 +54,44 @@ def test_start_from_applies_only_to_set_models_and_keeps_the_seed():
 
 def test_a_datasets_seeds_also_apply_to_datasets_that_borrow_its_model():
     plan = plan_of(datasets=DATASETS | {"own": NEWS | {"seeds": [7, 8, 9]}})
-    seeds = {name: plan.seeds(name) for name in ("own", "borrows", "further", "ready")}
+    seeds = {name: plan.seeds(name, "set") for name in ("own", "borrows", "further", "ready")}
     assert seeds == {"own": (7, 8, 9), "borrows": (7, 8, 9), "further": (3, 4), "ready": ()}
     assert [plan.training_settings("own", name)["seed"] for name in ("set", "set_seed4")] == [7, 4]
+
+
+def test_lists_of_values_make_one_named_variant_for_each_combination():
+    grid = {
+        "kind": "pair",
+        "encoder": ["a/x@1", "y"],
+        "learning_rate": [1e-5, 0.5],
+        "seeds": [1, 2],
+    }
+    plan = plan_of(train=TRAIN | {"grid": grid})
+    assert plan.trained_scorers("own") == [
+        "pair",
+        *(f"grid-encoder-{e}-learning_rate-{rate}" for e in "xy" for rate in ("1e-05", "0_5")),
+        "set",
+    ]
+    name = "grid-encoder-x-learning_rate-0_5"
+    assert plan.experiment.scorers[name].label == "grid, x, learning rate 0.5"
+    settings = plan.training_settings("own", f"{name}_seed2")
+    assert (settings["encoder"], settings["learning_rate"], settings["seed"]) == ("a/x@1", 0.5, 2)
+    assert (plan.seeds("own", name), plan.seeds("own", "pair")) == ((1, 2), (3, 4))
+
+
+def test_a_datasets_overrides_reach_every_variant_but_cannot_merge_them():
+    train = {"pair": {"encoder": "e", "epochs": [1, 2]}}
+    plan = plan_of(datasets={"own": NEWS | {"train": {"pair": {"max_pairs": 9}}}}, train=train)
+    settings = [plan.training_settings("own", name) for name in plan.trained_scorers("own")]
+    assert [(each["epochs"], each["max_pairs"]) for each in settings] == [(1, 9), (2, 9)]
+    with pytest.raises(InputError, match="would give all variants the same value"):
+        plan_of(datasets={"own": NEWS | {"train": {"pair": {"epochs": 3}}}}, train=train)
+
+
+def test_a_scorer_can_be_limited_to_some_datasets_and_those_that_borrow_their_models():
+    plan = plan_of(train=TRAIN | {"mine": {"kind": "pair", "encoder": "e", "datasets": ["own"]}})
+    tested_on = [name for name in plan.experiment.ordering if "mine" in plan.trained_scorers(name)]
+    assert tested_on == ["own", "borrows"]
 
 
 def test_training_data_excludes_every_test_set_of_the_model():

@@ -12,9 +12,9 @@ from ruamel.yaml import YAML
 
 from project import ROOT
 from sentorder.models.hub import is_pinned
+from sentorder.pipeline.experiment_settings import is_same_encoder
 from sentorder.pipeline.origin import RUN_INFO_VARIABLE, describe_run
 from sentorder.pipeline.params import load_settings
-from sentorder.pipeline.settings import is_same_encoder
 
 
 def git(*arguments):
@@ -74,8 +74,8 @@ def test_the_dvc_stage_finds_snakemake_under_any_shell(tmp_path, shell):
 
 def test_every_encoder_is_pinned():
     for experiment in load_settings(ROOT / "params.yaml").experiments.values():
-        for scorer in experiment.scorers:
-            assert is_pinned(getattr(experiment.train, scorer).encoder)
+        for scorer in experiment.scorers.values():
+            assert is_pinned(scorer.training_settings({}).encoder)
 
 
 def test_an_encoder_name_without_a_revision_matches_the_pinned_one():

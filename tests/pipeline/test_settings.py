@@ -33,6 +33,20 @@ def with_cake(**cake):
     return in_experiment(datasets=datasets, train={"set": {"encoder": "encoder"}})
 
 
+def with_scorer(name="mine", **settings):
+    return in_experiment(train={name: {"kind": "pair", "encoder": "e"} | settings})
+
+
+def comparing_with(experiment="other", scorer="pair", name="bread", test_share=0.3):
+    """Return overrides that add the experiment `other`, and compare `tiny` with one of its rows."""
+    other = {
+        "datasets": {name: {"corpus": "bread", "test_share": test_share}},
+        "train": {"pair": {"encoder": "e"}},
+    }
+    tiny = {"compare_with": {"a": {"experiment": experiment, "scorer": scorer}}}
+    return {"experiments": {"tiny": tiny, "other": other}}
+
+
 def with_own_results(**results):
     return in_experiment(datasets={"bread": results})
 
@@ -76,7 +90,24 @@ def test_missing_or_misplaced_files_and_models_are_rejected():
         ({"decode": {"shufles": 2}}, "unknown setting `decode.shufles`. Did you mean `shuffles`"),
         ({"decode": {"shuffles": 0}}, "`decode.shuffles` is 0.*greater than 0"),
         ({"decode": {"split": "dev"}}, "`decode.split`. It belongs in another section"),
-        (in_experiment(train={"chain": {}}), "Name a scorer of scoring/scorers.py: pair, set"),
+        (in_experiment(train={"chain": {}}), "`experiments.tiny.train.chain` needs a `kind`"),
+        (in_experiment(train={"seed": 1}), "unknown setting `experiments.tiny.train.seed`"),
+        (with_scorer(kind="chain"), "needs a `kind`. Use one of: pair, set"),
+        (with_scorer(epocs=1), "unknown setting `experiments.tiny.train.mine.epocs`. Did you"),
+        (with_scorer(epochs=[1, 0]), r"`experiments.tiny.train.mine.epochs.1` is 0.*than 0\.$"),
+        (with_scorer(epochs=[]), "at least 1 item"),
+        (with_scorer(epochs=[1, 1]), "would be named 'mine-epochs-1'"),
+        (with_scorer(encoder=["a/x", "b/x"]), "would be named 'mine-encoder-x'"),
+        (with_scorer(seed=[1, 2]), "`experiments.tiny.train.mine.seed` is"),
+        (with_scorer(datasets=["cake"]), "unknown dataset under `train.mine` 'cake'"),
+        (with_scorer("pair_seed2"), "the name 'pair_seed2' under `train` is taken"),
+        (with_scorer("../x"), "should match pattern"),
+        (in_experiment(baseline={"scorer": "bert"}), "`baseline.scorer` 'bert'. Use one of: pair"),
+        (in_experiment(baseline={"decoder": "lop"}), "baseline.decoder` 'lop'. Use one of: ense"),
+        (comparing_with(experiment="tiny"), "unknown experiment under .* Use one of: other"),
+        (comparing_with(scorer="set"), "unknown scorer under `experiments.tiny.compare_with.a`"),
+        (comparing_with(name="cake"), "on no dataset of this experiment"),
+        (comparing_with(test_share=0.2), "other test documents.*the same `test_share`"),
         ({"experiment": ["tiny", "tinny"]}, "unknown experiment 'tinny'"),
         ({"experiments": {"shipped": {"datasets": {"a": {"corpus": "bread"}}}}}, "Rename that"),
         ({"version": 3}, "cannot read version 3"),

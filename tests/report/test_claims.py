@@ -7,13 +7,15 @@ import pytest
 from scipy.stats import kendalltau
 
 from sentorder.evaluation.ordering import prediction_rows
-from sentorder.evaluation.outcomes import System
 from sentorder.evaluation.predictions import SCHEMA
 from sentorder.evaluation.settings import DecodeSettings, ReportSettings
 from sentorder.report.ordering.claims import ordering_claims
+from sentorder.report.ordering.comparison import comparison_tables
 from sentorder.report.ordering.paper_layout import CYCLIC, OVERALL, paper_layout
 from sentorder.report.ordering.run import OrderingRun
+from sentorder.report.ordering.scorer_results import ScorerResults
 from sentorder.scoring.scores import DocumentScores
+from sentorder.support.errors import InputError
 
 APPROX_WINS = "BerTSP-Approx beats B-TSort's worst case (gain in tau)"
 
@@ -27,10 +29,14 @@ def rows():
     return [row for document in documents for row in prediction_rows(document, settings)]
 
 
+def results_of(rows, path, **fields):
+    pq.write_table(pa.Table.from_pylist(rows, SCHEMA), path)
+    return ScorerResults(path.stem, path, scores=path, **fields)
+
+
 def run_of(rows, folder):
-    pq.write_table(pa.Table.from_pylist(rows, SCHEMA), path := folder / "predictions.parquet")
-    files, settings = {"pair": path}, ReportSettings(resamples=400)
-    return OrderingRun("a", "", "NIPS", None, folder, {}, files, files, {}, settings)
+    scorers = {"pair": results_of(rows, folder / "pair.parquet", kind="pair")}
+    return OrderingRun("a", scorers, folder, ReportSettings(resamples=400), published_as="NIPS")
 
 
 def verdicts(run):
@@ -92,30 +98,70 @@ def test_a_row_says_how_much_of_the_papers_training_it_had(rows, tmp_path):
     # 100 documents of 6 sentences, of which 10 steps read 320 pairs.
     data = {"train_documents": 100, "available_pairs": 3000, "train_pairs": 1500}
     settings = {"batch_size": 32, "epochs": 2}
-    run.cards = {"pair": {"data": data, "settings": settings, "metrics": {"step": 10}}}
-    assert run.training_percent == pytest.approx(100 * 320 / (3 * 2448 * 30))
+    run.scorers["pair"].card = {"data": data, "settings": settings, "metrics": {"step": 10}}
+    assert run.training_percent("pair") == pytest.approx(100 * 320 / (3 * 2448 * 30))
     [(heading, _)] = paper_layout([run], OVERALL, "all", ["tau"]).groups
     assert heading == "a (n = 80; 0.15% of the training)"
 
 
 def test_each_seed_is_measured_on_its_own_cycles(rows, tmp_path):
     run = run_of(rows, tmp_path)
-    (other := tmp_path / "other").mkdir()
-    moved = sorted(rows, key=lambda row: -int(row["id"]))
-    run.seeds = {1: run.predictions, 2: run_of(moved, other).predictions}
+    moved = results_of(sorted(rows, key=lambda row: -int(row["id"])), tmp_path / "moved.parquet")
+    run.scorers["pair"].seeds = {1: run.scorers["pair"].predictions, 2: moved.predictions}
     [(_, lines)] = paper_layout([run], CYCLIC, "cyclic", ["tau"]).groups
     assert all(cell.text.endswith("± 0.000") for _, cell in lines)
 
 
-def test_every_scorer_of_table_2_is_measured_on_the_first_scorers_cycles(rows, tmp_path):
+def reversed_orders(rows):
+    return [row | {"order": row["order"][::-1]} for row in rows]
+
+
+def test_every_scorer_gets_the_papers_rows_and_its_own_cycles(rows, tmp_path):
     run = run_of(rows, tmp_path)
-    (other := tmp_path / "other").mkdir()
-    acyclic = run_of([row | {"cyclic": False} for row in rows], other).predictions["pair"]
-    run.predictions["mine"] = acyclic
-    lead, mine = (
-        run.metrics_by_seed(System(name, "approx"), "cyclic") for name in ("pair", "mine")
-    )
-    assert lead == mine
+    one_cycle = [row | {"cyclic": row["id"] == "0"} for row in reversed_orders(rows)]
+    run.scorers["mine"] = results_of(one_cycle, tmp_path / "mine.parquet")
+    first, second = paper_layout([run], CYCLIC, "cyclic", ["tau"]).groups
+    assert second[0] == "a: mine (n = 1, 1.25%)"
+    assert [line[0] for line in first[1]] == [line[0] for line in second[1]]
+
+
+def test_scorers_are_compared_under_the_baselines_decoder(rows, tmp_path):
+    run = run_of(rows, tmp_path)
+    run.scorers["mine"] = results_of(reversed_orders(rows), tmp_path / "mine.parquet")
+    run.baseline_scorer = "mine"
+    run.baseline_decoder = "approx"
+    (table,) = comparison_tables([run])
+    baseline, other = table.rows.to_dict("records")
+    tau = mean_tau(rows, "approx", "shuffled")
+    assert (baseline["scorer"], baseline["tau"]) == ("mine", pytest.approx(-tau))
+    assert other["tau_gain_low"] < other["tau_gain"] == pytest.approx(2 * tau)
+    assert other["tau_p"] < 0.01
+    assert "All scores are decoded by Approx" in table.markdown()
+
+
+def test_a_comparison_across_decoders_says_so(rows, tmp_path):
+    run = run_of(rows, tmp_path)
+    only_approx = [row for row in rows if row["decoder"] == "approx"]
+    run.scorers["mine"] = results_of(only_approx, tmp_path / "mine.parquet")
+    page = comparison_tables([run])[0].markdown()
+    assert "| pair | Ensemble |" in page and "| mine | Approx |" in page
+    assert "may be due to the decoder" in page
+
+
+def test_a_comparison_averages_a_scorers_seeds(rows, tmp_path):
+    run = run_of(rows, tmp_path)
+    second_seed = results_of(reversed_orders(rows), tmp_path / "second.parquet").predictions
+    run.scorers["mine"] = results_of(rows, tmp_path / "mine.parquet")
+    run.scorers["mine"].seeds = {1: run.scorers["mine"].predictions, 2: second_seed}
+    assert comparison_tables([run])[0].rows["tau"][1] == pytest.approx(0)
+
+
+def test_scorers_of_different_documents_are_not_compared(rows, tmp_path):
+    run = run_of(rows, tmp_path)
+    others = [row | {"id": f"other {row['id']}"} for row in rows]
+    run.scorers["mine"] = results_of(others, tmp_path / "mine.parquet")
+    with pytest.raises(InputError, match="tested on different documents"):
+        comparison_tables([run])
 
 
 def test_what_was_not_run_is_not_tested(rows, tmp_path):

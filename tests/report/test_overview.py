@@ -68,6 +68,19 @@ def test_each_claim_has_one_row_that_counts_the_test_sets(results):
     assert row.endswith("| -3.00 to 2.00 | 3 | 1 | 1 |")
 
 
+@pytest.mark.parametrize(
+    ("low", "high", "verdict"),
+    [(0.01, 0.03, "holds"), (-0.01, 0.03, "is inconclusive"), (-0.03, -0.01, "fails")],
+)
+def test_the_verdict_on_other_encoders_follows_the_interval(results, low, high, verdict):
+    table = results / "encoders/tables/comparison.csv"
+    edit_table(table, "dataset == 'nips402'", tau_gain=0.02, tau_gain_low=low, tau_gain_high=high)
+    pd.read_csv(table).query("published_as == 'NIPS'").to_csv(table, index=False)
+    finding = line_with(page_of(results, ["bert", "encoders"]), "**Other encoders")
+    interval = f"+0.020 [{low:+.3f}, {high:+.3f}]"
+    assert f"For ALBERT, the conjecture {verdict} on NIPS ({interval})." in finding
+
+
 def test_results_without_a_provenance_give_no_figures(results):
     (results / "bert/provenance.json").unlink()
     page = page_of(results, ["bert"])

@@ -9,8 +9,9 @@ from sentorder.scoring.loading import model_folder
 
 
 def caption(language_model):
-    models = {"set": model_folder("general")}
-    run = SimpleNamespace(name="a", model_of=None, reranking=models, language_model=language_model)
+    model = model_folder("general")
+    scorer = SimpleNamespace(model_of=None, reranker=model, language_model=language_model)
+    run = SimpleNamespace(name="a", scorers={"set": scorer})
     return " ".join(reranker_notes(run))
 
 

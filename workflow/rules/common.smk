@@ -21,7 +21,6 @@ from sentorder.pipeline.plan import PlanLookups, code_of
 from sentorder.pipeline.resources import Machine
 from sentorder.pipeline.shipped import ShippedResults
 from sentorder.pipeline.targets import Targets
-from sentorder.scoring.scorers import SCORERS
 
 with one_line_errors():
     settings = load_settings(Path("params.yaml"), config)

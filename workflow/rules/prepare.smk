@@ -130,3 +130,25 @@ rule cap_test:
         code=code_of("cap_test"),
     script:
         "../scripts/cap_test.py"
+
+
+rule export_prompts:
+    """Write the scored split as shuffled prompts for a chat model, and their gold orders."""
+    input:
+        split=paths("data/{experiment}/corpora/splits/{dataset}/{split}.parquet", split=SPLIT),
+    output:
+        prompts=update("data/{experiment}/corpora/prompts/{dataset}/prompts.jsonl"),
+        gold=update("data/{experiment}/corpora/prompts/{dataset}/gold.jsonl"),
+        record=update("data/{experiment}/corpora/prompts/{dataset}/record.json"),
+    log:
+        "logs/{experiment}/export_prompts/{dataset}.log",
+    benchmark:
+        "logs/{experiment}/export_prompts/{dataset}.tsv"
+    priority: 3
+    localrule: True
+    conda:
+        "../envs/sentorder.yaml"
+    params:
+        code=code_of("export_prompts"),
+    script:
+        "../scripts/export_prompts.py"

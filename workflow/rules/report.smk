@@ -23,6 +23,8 @@ rule write_ordering_tables:
         ),
         # The script also reads counts.json and card.json beside each of these.
         scores=paths("data/{experiment}/scores/{system}/scores.parquet", system=plan.scored_systems),
+        # The same files of the scorers under `compare_with`, in data/OTHER_EXPERIMENT/.
+        others=plan.other_experiments_files,
         # The text of the examples. With shipped scores, only for datasets that are prepared.
         texts=paths(
             "data/{experiment}/corpora/splits/{dataset}/{split}.parquet",

@@ -30,7 +30,7 @@ rule score_documents:
 
 
 rule import_own:
-    """Check a user's scores or predictions against a split, and convert them to our format."""
+    """Check a user's scores, predictions or replies against a split, and convert them."""
     input:
         split=paths("data/{experiment}/corpora/splits/{dataset}/{split}.parquet", split=SPLIT),
         # The file is either downloaded, as the corpus DATASET.SCORER, or is local, in corpora/.
@@ -38,6 +38,11 @@ rule import_own:
             "data/{experiment}/corpora/downloads/{corpus}/record.json", corpus=plan.own_download
         ),
         local=plan.own_local_file,
+        # For a chat model's replies, the answers to the prompts.
+        gold=paths(
+            "data/{experiment}/corpora/prompts/{dataset}/gold.jsonl",
+            dataset=plan.dataset_if_replies,
+        ),
     output:
         table=update("data/{experiment}/{kind}/{dataset}/{scorer}_parts/own/{kind}.parquet"),
         record=update("data/{experiment}/{kind}/{dataset}/{scorer}_parts/own/record.json"),

@@ -1,6 +1,7 @@
 # The targets that can be named on the command line. These rules write no files themselves.
 #
 #   prepare   data/EXPERIMENT/corpora/splits/DATASET/test.parquet
+#   prompts   data/EXPERIMENT/corpora/prompts/DATASET/prompts.jsonl
 #   train     the models in data/EXPERIMENT/models/ that the report needs (none on shipped scores)
 #   score     the results in data/EXPERIMENT/scores/ that the report needs
 #   decode    the results in data/EXPERIMENT/predictions/ that the report needs
@@ -20,6 +21,12 @@ rule prepare:
     """Download and split every corpus, even where shipped scores make that unnecessary."""
     input:
         targets.test_splits,
+
+
+rule prompts:
+    """Export every ordering dataset as shuffled prompts for a chat model."""
+    input:
+        targets.prompt_files,
 
 
 for stage in ("train", "score", "decode"):

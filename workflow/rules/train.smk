@@ -9,6 +9,8 @@
 #
 # The input `local` is the folder of an encoder or a language model that does not come from the hub.
 
+SCORER_NAMES = sorted({name for each in settings.experiments.values() for name in each.scorers})
+
 
 rule train_scorer:
     """Fine-tune one scorer on one dataset, and keep the checkpoint that does best on dev."""
@@ -30,7 +32,7 @@ rule train_scorer:
     benchmark:
         "logs/{experiment}/train_scorer/{dataset}/{scorer}.tsv"
     wildcard_constraints:
-        scorer=rf"(?:{'|'.join(SCORERS)})(?:_seed\d+)?",
+        scorer=rf"(?:{'|'.join(SCORER_NAMES)})(?:_seed\d+)?",
     priority: 1  # above decoding, so that a GPU does not idle while decoding holds the cores
     conda:
         "../envs/sentorder.yaml"

@@ -25,8 +25,9 @@ def evaluate(
         list[Path],
         Argument(
             metavar="FILE...",
-            help="One of: predicted orders; pairwise scores, such as test_results*.tsv or the "
-            "folder that holds them; or correctly ordered documents to test a model on.",
+            help="One of: predicted orders, in one file or in several to compare with the first; "
+            "pairwise scores, such as test_results*.tsv or the folder that holds them; or "
+            "correctly ordered documents to test a model on.",
         ),
     ],
     gold: Annotated[
@@ -41,8 +42,9 @@ def evaluate(
         bool,
         Option(
             "--repair",
-            help="Accept predictions that are not permutations: drop repeated and unknown "
-            "indices, and append the missing ones in the reverse of their correct order.",
+            help="Accept a chat model's replies, and other predictions that are not permutations: "
+            "drop repeated and unknown indices, and append the missing ones in the reverse of "
+            "their correct order.",
         ),
     ] = False,
     decoder: Annotated[
@@ -101,16 +103,21 @@ def evaluate(
     \b
     Examples:
       sentorder evaluate predictions.txt --gold test.jsonl
+      sentorder evaluate baseline.txt mine.txt --gold test.jsonl
       sentorder evaluate scores.jsonl
       sentorder evaluate test_results.tsv --decoder toposort --subset cyclic
       sentorder evaluate test.jsonl --model model
     """
-    from sentorder.evaluation.external import orders, pair_scores
+    from sentorder.evaluation.external import order_files, pair_scores
     from sentorder.evaluation.settings import DecodeSettings
     from sentorder.inputs.file import UserFile
     from sentorder.inputs.gold import read_with_answers
     from sentorder.inputs.language import check_main_language
-    from sentorder.inputs.orders import holds_predictions, refuse_unparsed_predictions
+    from sentorder.inputs.orders import (
+        holds_predictions,
+        refuse_unparsed_predictions,
+        require_predictions,
+    )
     from sentorder.scoring.loading import model_languages
 
     read_options = options.build_read_options(
@@ -128,12 +135,7 @@ def evaluate(
             refuse_flags("scores", model=model, repair=repair, rerank=rerank or language_model)
             settings = DecodeSettings(exact_up_to=exact_up_to, seed=seed)
             findings = pair_scores.evaluate_scores(inputs, decoder, subset, settings)
-        elif len(inputs) > 1:
-            raise InputError(
-                f"{inputs[0]} is not a test_results.tsv file, so it must be the only input. Pass "
-                "the correct orders with --gold."
-            )
-        elif gold or (not model and holds_predictions(inputs[0], repair)):
+        elif gold or len(inputs) > 1 or (not model and holds_predictions(inputs[0], repair)):
             refuse_flags(
                 "predictions",
                 model=model,
@@ -144,7 +146,9 @@ def evaluate(
             )
             gold_options = read_options.model_copy(update={"answer": answer})
             gold_file = UserFile(gold, gold_options) if gold else None
-            findings = orders.evaluate_orders(inputs[0], gold_file, repair)
+            if len(inputs) > 1 and not gold:
+                require_predictions(inputs, repair)
+            findings = order_files.evaluate_orders(inputs, gold_file, repair)
         else:
             refuse_flags("a model", decoder=decoder, subset=subset != "all", repair=repair)
             documents = read_with_answers(inputs[0])

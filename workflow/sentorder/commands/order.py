@@ -54,7 +54,8 @@ def order(
             min=0,
             max=100,
             metavar="N",
-            help="Also show the N next best orders, with their probabilities.",
+            help="Also show the N next best orders, with their probabilities. Their numbers refer "
+            "to the printed sentences, counted from 1.",
         ),
     ] = 0,
     time_limit: Annotated[

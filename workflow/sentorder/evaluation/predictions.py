@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 INDEXINGS = ("correct", "shuffled", "reverse")  # the numberings, as named in the `indexing` column
 GIVEN = "given"  # the `decoder` and `indexing` of orders that were imported, not decoded here
-PREDICTIONS = FileFormat("predictions", 1)
+REPAIRS = ("repaired", "unusable")  # what can be wrong with a chat model's reply
+PREDICTIONS = FileFormat("predictions", 2)
 MENDING = FileFormat("mending", 2)  # the results of `check` and `insert` on each document
 SCHEMA = PREDICTIONS.schema(
     {
@@ -28,6 +29,7 @@ SCHEMA = PREDICTIONS.schema(
         "optimal": pa.bool_(),
         "timed_out": pa.bool_(),
         "confidence": pa.float64(),  # only for `joint` and `reranked`, and up to 16 sentences
+        "repair": pa.string(),  # only for replies: "none" or one of REPAIRS; version 1 lacks it
     }
 )
 

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.stats import bootstrap
 
 SIGNIFICANCE_LEVEL = 0.05
+Z_95 = 1.96  # the half-width of a 95% normal interval, in standard errors
 MAX_BATCH_CELLS = 4_000_000  # resamples times documents in one batch, which bounds the memory
 
 
@@ -34,6 +35,14 @@ def bootstrap_interval(fractions: np.ndarray, resamples: int, seed: int) -> np.n
         rng=seed,
     )
     return np.array(result.confidence_interval)
+
+
+def proportion_interval(proportions: np.ndarray, trials: float) -> np.ndarray:
+    """Return the two ends of Wilson's 95% interval for each proportion, with the shape (2, n)."""
+    correction = Z_95**2 / trials
+    center = proportions + correction / 2
+    margin = np.sqrt(correction * proportions * (1 - proportions) + correction**2 / 4)
+    return np.array([center - margin, center + margin]) / (1 + correction)
 
 
 def paired_differences(system: np.ndarray, baseline: np.ndarray) -> np.ndarray:

@@ -31,6 +31,7 @@ PREDICTION_COLUMNS = (
     "predicted_order",
     "pred_order",
 )
+REPLY_COLUMNS = ("reply", "response")  # a chat model's whole answer, which may hold an order
 LABEL_COLUMNS = ("label", "labels", "target", "targets", "truth", "true", "reference")
 ORDER_COLUMNS = (*ANSWER_COLUMNS, *PREDICTION_COLUMNS, *LABEL_COLUMNS)
 

@@ -15,6 +15,7 @@ from sentorder.inputs.answers import (
     ANSWER_COLUMNS,
     LABEL_COLUMNS,
     PREDICTION_COLUMNS,
+    REPLY_COLUMNS,
     count_indices,
     is_permutation,
     merge_numbered_columns,
@@ -66,18 +67,30 @@ class Order:
 
 
 def holds_predictions(file: UserFile, lenient: bool) -> bool:
-    """Return whether a file has a column of predicted orders, or an order on each line."""
+    """Return whether a file has a column of predictions or replies, or an order on each line."""
+    if lenient and read_replies(file, lenient):
+        return True
     return bool(read_orders(file, PREDICTION_COLUMNS, lenient))
+
+
+def require_predictions(files: list[UserFile], lenient: bool) -> None:
+    """Refuse to compare files unless each holds predictions. One of them may be the gold file."""
+    for file in files:
+        if not holds_predictions(file, lenient):
+            raise InputError(
+                f"{file} holds no predicted orders, so it cannot be compared with another file. "
+                "Pass the correct orders with --gold."
+            )
 
 
 def read_predictions(file: UserFile, lenient: bool = False) -> list[Order]:
     """Return a file's predicted orders.
 
-    They come from a prediction column or from lines of orders, or else from an answer column with
-    no text beside it. Failing that, the file holds documents, and each prediction is a document's
-    sentences: in the order of its answer if it has one, and else as written.
+    They come from a column of predictions or replies, or from lines of orders, or else from an
+    answer column with no text beside it. Failing that, the file holds documents, and each
+    prediction is a document's sentences: in the order of its answer if it has one, else as written.
     """
-    orders = read_orders(file, PREDICTION_COLUMNS, lenient)
+    orders = read_orders(file, PREDICTION_COLUMNS, lenient) or read_replies(file, lenient)
     if orders:
         for order in orders:
             order.indexed_sentences = find_indexed_sentences(order, file)
@@ -91,6 +104,21 @@ def read_predictions(file: UserFile, lenient: bool = False) -> list[Order]:
         sentences = gold_order(document).sentences if document.answer else document.sentences
         predictions.append(Order(document.place, None, sentences, document.row))
     return predictions
+
+
+def read_replies(file: UserFile, lenient: bool) -> list[Order]:
+    """Return the orders in a column of a chat model's replies, or [] if there is no such column.
+
+    Replies can be read only with `lenient`. Otherwise, such a column is an error.
+    """
+    orders = read_orders(file, REPLY_COLUMNS, lenient=True) if file.is_table else []
+    orders = [order for order in orders if order.row]  # rows with no named columns are not replies
+    if orders and not lenient:
+        raise InputError(
+            f"{file} holds a chat model's replies. Pass --repair or, in params.yaml, list it under "
+            "`replies`."
+        )
+    return orders
 
 
 def find_indexed_sentences(order: Order, file: UserFile) -> dict[int, str] | None:

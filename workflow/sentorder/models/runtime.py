@@ -114,6 +114,8 @@ def load_network(auto_class: Any, source: str, **options: Any) -> Any:
 def load_encoder_config(source: str, dropout: float | None, **options: Any) -> Any:
     """Load an encoder's config, with every dropout rate set to `dropout` unless that is None."""
     config = load_pretrained(transformers.AutoConfig, source, **options)
+    if getattr(config, "hidden_act", None) == "gelu_new":
+        config.hidden_act = "gelu_pytorch_tanh"  # the same function, in one kernel instead of eight
     if dropout is not None:
         for name, value in config.to_dict().items():
             if "dropout" in name and isinstance(value, int | float):

@@ -29,7 +29,7 @@ class Task(Protocol):
         """Return the loss of the training examples with these indices."""
 
     def evaluate(self) -> dict[str, float]:
-        """Return `dev_loss`, `dev_accuracy` and whatever else belongs in the learning curve."""
+        """Return `dev_loss`, its standard error `dev_loss_se`, and `dev_accuracy`."""
 
 
 def fit(
@@ -52,6 +52,9 @@ def fit(
         math.ceil(total_steps * number / settings.evaluations)
         for number in range(1, settings.evaluations + 1)
     }
+    # Three earlier points show how the curve starts. Their weights are never selected.
+    first_candidate = min(evaluation_steps)
+    evaluation_steps |= {0, first_candidate // 16, first_candidate // 4}
     state = TrainingState(model, make_optimizer(model, settings, learning_rate_factors or {}))
     checkpoint = out / "resume" / "checkpoint.safetensors"
     if checkpoint.exists():
@@ -64,18 +67,22 @@ def fit(
         except (SafetensorError, ValueError):
             log.warning("Warning: %s is damaged, so training starts again.", checkpoint)
     with progress_bar("Training", total_steps, "steps", done=state.step) as bar:
+        if state.step == 0:
+            record_evaluation(state, task)
         for step, batch in zip(range(total_steps), all_batches(task, settings), strict=False):
             if step < state.step:
                 continue
             take_step(state, task, batch, settings, total_steps)
             bar.update()
             if state.step in evaluation_steps:
-                record_evaluation(state, task, settings)
+                record_evaluation(state, task)
+                if best_point(state.curve, settings, first_candidate) is state.curve[-1]:
+                    state.best_weights = state.copy_weights()
             if state.step % settings.checkpoint_steps == 0:
                 state.save(checkpoint)
     model.load_state_dict(state.best_weights)
     model.eval()
-    return {"metrics": best_point(state.curve, settings), "curve": state.curve}
+    return {"metrics": best_point(state.curve, settings, first_candidate), "curve": state.curve}
 
 
 def all_batches(task: Task, settings: FineTuning) -> Iterator[np.ndarray]:
@@ -132,19 +139,26 @@ def take_step(
     state.step += 1
 
 
-def record_evaluation(state: TrainingState, task: Task, settings: FineTuning) -> None:
-    """Evaluate on dev, extend the learning curve, and keep the weights if they are the best yet."""
+def record_evaluation(state: TrainingState, task: Task) -> None:
+    """Evaluate on dev, and add a point to the learning curve. Step 0 has no `train_loss`."""
     state.model.eval()
-    point = {"step": state.step, "train_loss": fmean(state.recent_losses), **task.evaluate()}
+    point: dict[str, float] = {"step": state.step}
+    if state.recent_losses:
+        point["train_loss"] = fmean(state.recent_losses)
+    point |= task.evaluate()
     log.info(", ".join(f"{name} {round(value, 4)}" for name, value in point.items()))
     state.recent_losses.clear()
     state.curve.append(point)
-    if best_point(state.curve, settings) is point:
-        state.best_weights = state.copy_weights()
 
 
-def best_point(curve: list[dict[str, float]], settings: FineTuning) -> dict[str, float]:
-    """Return the curve's best point by `select_by`. The loss breaks ties in accuracy."""
+def best_point(
+    curve: list[dict[str, float]], settings: FineTuning, first_step: int
+) -> dict[str, float] | None:
+    """Return the best point from `first_step` on, by `select_by`, or None if there is none yet.
+
+    The loss breaks ties in accuracy.
+    """
+    points = [point for point in curve if point["step"] >= first_step]
     if settings.select_by == "loss":
-        return min(curve, key=lambda point: point["dev_loss"])
-    return max(curve, key=lambda point: (point["dev_accuracy"], -point["dev_loss"]))
+        return min(points, key=lambda point: point["dev_loss"], default=None)
+    return max(points, key=lambda point: (point["dev_accuracy"], -point["dev_loss"]), default=None)

@@ -1,35 +1,17 @@
 """The settings of one dataset in `params.yaml`, for each task. See docs/settings.md."""
 
-import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Discriminator, Field, PositiveInt, Tag, field_validator, model_validator
+from pydantic import Discriminator, Field, PositiveInt, Tag, model_validator
 
 from sentorder.corpora.settings import File, Mixture, SectionSplitSettings, SplitSettings
 from sentorder.generation.settings import SummaryGraphSettings
-from sentorder.scoring.scorers import SCORERS
-from sentorder.support.schema import Name, Seed, SettingsModel
-
-# The name of a trained model's folder, such as `set` or `set_seed2`.
-MODEL_NAME_PATTERN = re.compile(rf"({'|'.join(SCORERS)})(?:_seed(\d+))?")
-
-
-class Seeds(SettingsModel):
-    """A list of training seeds. Each scorer is trained once for each seed."""
-
-    seeds: tuple[Seed, ...] = ()
-
-    @field_validator("seeds")
-    @classmethod
-    def check_distinct(cls, seeds: tuple[int, ...]) -> tuple[int, ...]:
-        """Reject a list that repeats a seed."""
-        if len(seeds) != len(set(seeds)):
-            raise ValueError("a seed is listed twice. Remove one")
-        return seeds
+from sentorder.pipeline.scorer_settings import Seeds
+from sentorder.support.schema import Name
 
 
 class OwnResults(File):
-    """A user's file of scores or predictions for the test split, and optionally one for dev."""
+    """A user's file of scores, predictions or replies for the test split, and maybe one for dev."""
 
     note: str = ""
     label: str = ""
@@ -47,6 +29,7 @@ class OrderingDataset(SplitSettings, Seeds):
     corpus: Name | None = None
     scores: dict[Name, OwnResults] = Field(default={})
     predictions: dict[Name, OwnResults] = Field(default={})
+    replies: dict[Name, OwnResults] = Field(default={})  # a chat model's answers to the prompts
     model_of: Name | None = None  # the dataset whose models are tested on this one
     published_as: Literal["SIND", "NIPS", "AAN", "NSF"] | None = None
     min_long_documents: PositiveInt | None = None
@@ -59,22 +42,29 @@ class OrderingDataset(SplitSettings, Seeds):
         """Whether the dataset has text to train on, and does not use another dataset's models."""
         return bool(self.corpus or self.mix) and not self.model_of
 
+    @property
+    def own_names(self) -> list[str]:
+        """The names of the user's scores, predictions and replies."""
+        return [*self.scores, *self.predictions, *self.replies]
+
     @model_validator(mode="after")
-    def check_source_and_result_names(self) -> Self:
-        """Require a source of documents, and names for the user's results that are not taken."""
-        if self.mix and (self.corpus or self.scores or self.predictions or self.model_of):
+    def check_source(self) -> Self:
+        """Require a source of documents, and nothing to test on a mix."""
+        if self.mix and (self.corpus or self.own_names or self.model_of):
             raise ValueError(
-                "a `mix` is only for training. Move `corpus`, `scores`, `predictions` and "
-                "`model_of` to another dataset"
+                "a `mix` is only for training. Move `corpus`, `model_of` and your own results to "
+                "another dataset"
             )
         if not (self.corpus or self.scores or self.mix):
             raise ValueError("`corpus` is missing. Add it, or add your own `scores`")
-        names = [*self.scores, *self.predictions]
-        for name in names:
-            is_reserved = MODEL_NAME_PATTERN.fullmatch(name) or name.endswith("_parts")
-            if names.count(name) > 1 or is_reserved:
-                raise ValueError(f"the name '{name}' is taken. Rename those results")
+        if self.replies and not self.corpus:
+            raise ValueError("`replies` answer prompts that are made from a `corpus`. Add one")
         return self
+
+    def test_sampling(self) -> dict[str, Any]:
+        """Return the settings that decide which documents are in the test split."""
+        keys = {"corpus", "min_long_documents", *SplitSettings.model_fields} - {"dev_share"}
+        return self.model_dump(include=keys, exclude={"max_documents": {"train", "dev"}})
 
 
 class TitlesDataset(SectionSplitSettings):

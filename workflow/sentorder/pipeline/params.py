@@ -98,12 +98,14 @@ def explain_error(details: Mapping[str, Any]) -> str:
     setting = ".".join(str(part) for part in details["loc"] if not str(part).startswith("<"))
     value = details["input"]
     if details["type"] == "extra_forbidden":
-        return f"unknown setting `{setting}`. {hint_for_unknown_setting(details['loc'], value)}"
+        return f"unknown setting `{setting}`. {hint_for_unknown_setting(details['loc'][-1])}"
     if details["type"] == "missing":
         return f"`{setting}` is missing. Add it: see docs/settings.md."
     if details["type"] == "value_error":
         prefix = f"`{setting}`: " if setting else ""
         return f"{prefix}{details['ctx']['error']}."
+    if details["type"] == "kind":
+        return explain_missing_kind(setting, value)
     if setting == "version" and isinstance(value, int):
         return f"this release cannot read version {value!r}. Upgrade sentorder."
     if setting.startswith("decode.own.") and not setting.endswith("[key]"):
@@ -111,12 +113,16 @@ def explain_error(details: Mapping[str, Any]) -> str:
     return f"`{setting}` is {value!r}. {details['msg']}."
 
 
-def hint_for_unknown_setting(location: tuple[int | str, ...], value: Any) -> str:
-    """Return the likeliest fix for an unknown key. `location` is the path of keys to it."""
-    is_under_train = location[-2:-1] == ("train",)
-    if is_under_train and isinstance(value, dict):
-        return f"Name a scorer of scoring/scorers.py: {', '.join(SCORERS)}."
-    key = location[-1]
+def explain_missing_kind(setting: str, value: Any) -> str:
+    """Return the message for a key under `train` that is not a valid scorer's section."""
+    if not isinstance(value, dict):
+        key = setting.rpartition(".")[2]
+        return f"unknown setting `{setting}`. {hint_for_unknown_setting(key)}"
+    return f"`{setting}` needs a `kind`. Use one of: {', '.join(SCORERS)}."
+
+
+def hint_for_unknown_setting(key: int | str) -> str:
+    """Return the likeliest fix for an unknown key."""
     closest = difflib.get_close_matches(str(key), setting_names(SettingsModel), n=1)
     if not closest:
         return "Remove it: see docs/settings.md."

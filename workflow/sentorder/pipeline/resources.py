@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from sentorder.pipeline.experiment_settings import Experiment
 from sentorder.pipeline.gpus import visible_gpus
 from sentorder.pipeline.plan import Lookup
-from sentorder.pipeline.settings import Experiment, Settings
+from sentorder.pipeline.settings import Settings
 
 
 class Machine:

@@ -173,7 +173,9 @@ class ShippedResults:
         plan = self.plans.for_experiment(wildcards.experiment)
         datasets = []
         for run in plan.ordering_runs():
-            folders = [Path(file).parent for file in run["scores"].values()]
+            folders = [
+                Path(each["scores"]).parent for each in run["scorers"].values() if "scores" in each
+            ]
             is_all_shipped = folders and all(map(self.is_used, folders))
             if not is_all_shipped or Record.read(plan.data / "corpora/splits" / run["name"]):
                 datasets.append(run["name"])

@@ -93,6 +93,16 @@ class Targets:
             for dataset in plan.experiment.datasets
         ]
 
+    def prompt_files(self, wildcards: Any) -> list[str]:
+        """Return the prompts of the requested experiments' ordering datasets that have a corpus."""
+        plans = map(self.plans.for_experiment, self.requested_experiments())
+        return [
+            f"{plan.data}/corpora/prompts/{name}/prompts.jsonl"
+            for plan in plans
+            for name, dataset in plan.experiment.ordering.items()
+            if dataset.corpus
+        ]
+
     def results_to_ship(self) -> list[Path]:
         """Return the results of the requested experiments that `ship_scores` copies."""
         return self.shipped.shippable_folders(self.requested_experiments())

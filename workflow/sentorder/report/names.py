@@ -51,6 +51,7 @@ SPELLINGS = {
     "pmr": "PMR",
     "acc": "ACC",
     "lcs": "LCS",
+    "se": "SE",
     "cpu": "CPU",
     "indexing": "numbering",
     "percent": "(%)",

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 
+from sentorder.report.rendering import Origin
 from sentorder.support.errors import escape_unprintable
 from sentorder.support.storage import FileFormat
 
@@ -22,18 +23,21 @@ SECTION_FILE = "section.json"
 # The keys of a section whose lists are concatenated for the page.
 LIST_KEYS = ("findings", "claims", "tables", "samples", "samples_note", "generated")
 # The tables that the page shows expanded. The others start collapsed.
-MAIN_TABLES = ("table3_all", "additions", "titles", "summaries")
+MAIN_TABLES = ("table3_all", "comparison", "additions", "titles", "summaries")
 CAPTIONS = {
-    "indexing_leak": "Kendall's tau of each decoder under three numberings of the same sentences. "
-    "If a decoder's three marks differ, the numbering affects its output.",
+    "indexing_leak": "Kendall's tau of each decoder under three numberings of the same sentences, "
+    "with 95% intervals. If a decoder's three marks differ, the numbering affects its output.",
     "accuracy_by_length": "The percentage of sentences in the correct position, by document "
-    "length. Rare lengths are pooled.",
-    "training_convergence": "Training loss, dev loss and dev accuracy of each model. The dotted "
-    "line marks the checkpoint that was kept, and the star marks the metric that selected it.",
+    "length, with 95% intervals. Rare lengths are pooled. A dataset whose documents all have one "
+    "length is shown only if no other dataset can be.",
+    "training_convergence": "The loss of each model, and the percentage of dev pairs that it puts "
+    "in the right order. Bands are 95% intervals, and a star marks the checkpoint that was kept.",
+    "accuracy_by_pairs": "The percentage of dev pairs in the right order, with 95% intervals, "
+    "against the number of pairs that each model had been trained on so far.",
     "reliability": "The percentage of exactly correct orders against the model's confidence. A "
     "perfectly calibrated model lies on the diagonal.",
     "color_coding_convergence": "The percentage of graphs whose optimum color-coding has found "
-    "after each random coloring, and the percentage that theory predicts.",
+    "after each random coloring, with its 95% interval, and the percentage that theory predicts.",
     "time_by_k": "Median decoding time on the largest graphs, by path length k.",
     "cost_by_colors": "With more colors, a run is more likely to succeed but takes longer. The "
     "dotted line marks the number of colors that the decoder uses.",
@@ -41,12 +45,11 @@ CAPTIONS = {
 
 
 def write_section(
-    out: Path, origin: str, tables: list["Table"], examples: list["Table"], **content: Any
+    out: Path, origin: Origin, tables: list["Table"], examples: list["Table"], **content: Any
 ) -> None:
     """Write one task's tables, and a `section.json` with everything that the page shows of it.
 
-    `examples` quote corpus text, so they go to a folder that git ignores. `origin` is the last
-    line of every caption.
+    `examples` quote corpus text, so they go to a folder that git ignores.
     """
     for table in tables:
         table.write(out / "tables", origin)
@@ -61,7 +64,8 @@ def write_section(
 
 def table_for_page(table: "Table") -> dict[str, Any]:
     """Return a table as the plain values that the template `page.html` renders."""
-    content = {"name": table.name, "title": table.title, "notes": table.all_notes()}
+    notes = [*table.all_notes(), *table.sources]
+    content = {"name": table.name, "title": table.title, "notes": notes}
     if layout := table.layout:
         return content | {
             "cells": [layout.header],

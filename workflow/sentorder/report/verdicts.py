@@ -117,13 +117,13 @@ class Verdict(NamedTuple):
         return [Cell(text or ABSENT, bold=text in (HOLDS, MATCHES)) for text in texts]
 
 
-def verdict_table(name: str, title: str, verdicts: list[Verdict], notes: list[str]) -> Table:
+def verdict_table(name: str, title: str, verdicts: list[Verdict]) -> Table:
     """Return the full table of verdicts. Those on one claim must be adjacent."""
     by_claim = groupby(verdicts, lambda verdict: verdict.claim)
     groups = [(claim, [verdict.cells() for verdict in group]) for claim, group in by_claim]
     rows = make_frame(verdict._asdict() | {"verdict": verdict.verdict} for verdict in verdicts)
     layout = Layout(HEADER, groups, [RULE], labels=5)
-    return Table(name, title, rows.drop(columns="number_format"), notes, layout=layout)
+    return Table(name, title, rows.drop(columns="number_format"), layout=layout)
 
 
 def summarize_claims(verdicts: pd.DataFrame) -> Layout:
@@ -138,7 +138,7 @@ def summarize_claims(verdicts: pd.DataFrame) -> Layout:
 
 def claims_summary_table(verdicts: Table) -> Table:
     """Return a `verdict_table` that displays one row for each claim."""
-    return replace(verdicts, notes=[], layout=summarize_claims(verdicts.rows))
+    return replace(verdicts, layout=summarize_claims(verdicts.rows))
 
 
 def count_outcomes(verdicts: pd.DataFrame) -> tuple[int, int, int]:

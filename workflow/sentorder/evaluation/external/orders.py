@@ -1,27 +1,33 @@
-"""Evaluate another system's predicted orders, given as indices or as sentences."""
+"""Pair another system's predicted orders with gold orders, and convert them to gold positions."""
 
-from math import sqrt
-from statistics import fmean
+from dataclasses import dataclass
 
 from sentorder.corpora.matching import sentence_fingerprints
-from sentorder.evaluation.external.findings import Findings
-from sentorder.evaluation.metrics import evaluate
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.gold import find_unit_indices
 from sentorder.inputs.orders import Order, read_gold, read_predictions
 from sentorder.inputs.pairing import align_gold_orders
 from sentorder.support.errors import InputError
 
-# A numbering leaks the gold order if the absolute value of its tau exceeds both of these.
-LEAK_MIN_TAU = 0.1
-LEAK_MIN_STANDARD_ERRORS = 3
+
+@dataclass
+class CheckedOrder:
+    """One prediction, with its gold order."""
+
+    prediction: Order
+    gold: Order
+    positions: list[int]  # the gold position of each unit, in the predicted order
+    repair: str  # "none", or one of REPAIRS
 
 
-def evaluate_orders(file: UserFile, gold_file: UserFile | None, repair: bool) -> Findings:
-    """Measure a file of predictions against `gold_file`, or against the gold orders in the file.
+def check_orders(
+    file: UserFile, gold_file: UserFile | None, repair: bool
+) -> tuple[list[CheckedOrder], list[str]]:
+    """Pair a file's predictions with their gold orders. Also return notes on how they were read.
 
-    With `repair`, a prediction that is not a permutation is made into one instead of refused. If
-    neither file has gold orders, the indices are read as gold positions.
+    The gold orders are in `gold_file`, or else in the file itself. If neither has any, the indices
+    are read as gold positions. With `repair`, a prediction that is not a permutation is made into
+    one instead of refused.
     """
     predictions = read_predictions(file, repair)
     golds = read_gold(gold_file or file, bool(gold_file))
@@ -36,35 +42,18 @@ def evaluate_orders(file: UserFile, gold_file: UserFile | None, repair: bool) ->
         )
     golds = align_gold_orders(golds, predictions)
 
-    findings = Findings()
+    notes = []
     if convert_to_zero_based(predictions):
-        findings.notes.append("The predictions' indices were read as counting from 1.")
+        notes.append("The predictions' indices were read as counting from 1.")
     convert_to_zero_based([gold for gold in golds if not gold.sentences])
     pairs = list(zip(predictions, golds, strict=True))
     align_gold_numbering(pairs)
-    repaired_count = 0
-    if repair:
-        repaired_count = sum(repair_prediction(prediction, gold) for prediction, gold in pairs)
-    orders = [predicted_gold_positions(prediction, gold) for prediction, gold in pairs]
-    findings.add_row("predictions", "as given", orders)
-    if repaired_count:
-        findings.notes.append(
-            f"{repaired_count:,} orders were repaired. Missing indices were appended in reverse "
-            "gold order."
-        )
-
-    if any(prediction.sentences for prediction in predictions):
-        findings.notes.append(
-            "The predictions are sentences, so the effect of the input's numbering is unknown."
-        )
-        return findings
-    gold_orders = [gold.indices or [] for gold in golds]
-    if all(order == sorted(order) for order in gold_orders):
-        findings.notes.append(
-            "Indices were read as gold positions, since no other numbering was given."
-        )
-    measure_numbering_leak(gold_orders, findings)
-    return findings
+    checked = []
+    for prediction, gold in pairs:
+        outcome = repair_prediction(prediction, gold) if repair else "none"
+        positions = predicted_gold_positions(prediction, gold)
+        checked.append(CheckedOrder(prediction, gold, positions, outcome))
+    return checked, notes
 
 
 def implied_gold_orders(predictions: list[Order], file: UserFile, repair: bool) -> list[Order]:
@@ -179,19 +168,25 @@ def comparable_sentences(
     return sentences, gold_sentences
 
 
-def repair_prediction(prediction: Order, gold: Order) -> bool:
-    """Make a prediction's indices a permutation in place, and return whether they changed.
+def repair_prediction(prediction: Order, gold: Order) -> str:
+    """Make a prediction's indices a permutation in place. Return "none" or one of REPAIRS.
 
     Unknown and repeated indices are dropped. Missing ones are appended in reverse gold order, the
-    worst order, so that a repair cannot gain from the numbering. Nothing is done unless both orders
+    worst order, so that a repair cannot gain from the numbering. A prediction with fewer than two
+    valid indices is "unusable", and becomes that worst order. Nothing is done unless both orders
     have indices.
     """
     if prediction.indices is None or gold.indices is None:
-        return False
-    original_indices = prediction.indices
-    valid_indices = [index for index in original_indices if index in gold.indices]
+        return "none"
+    if sorted(prediction.indices) == sorted(gold.indices):
+        return "none"
+    valid_indices = [index for index in prediction.indices if index in gold.indices]
+    # A lone number, as in "I cannot order these 2 sentences", must not be right by luck.
+    if len(set(valid_indices)) < 2:
+        prediction.indices = gold.indices[::-1]
+        return "unusable"
     prediction.indices = list(dict.fromkeys([*valid_indices, *reversed(gold.indices)]))
-    return prediction.indices != original_indices
+    return "repaired"
 
 
 def predicted_gold_positions(
@@ -217,20 +212,3 @@ def predicted_gold_positions(
             f"once. {hint}."
         )
     return [gold.indices.index(index) for index in prediction.indices]
-
-
-def measure_numbering_leak(gold_orders: list[list[int]], findings: Findings) -> None:
-    """Add to `findings` the tau of leaving the input as it is numbered, and a note about it.
-
-    The note warns of a leak if that tau is far from zero. The system cannot be run again under
-    other numberings, so this is the only check available.
-    """
-    tau = evaluate(map(sorted, gold_orders), gold_orders)["tau"]
-    findings.numbering["input_order_tau"] = tau
-    # The variance of Kendall's tau for a random permutation of n items.
-    variances = [2 * (2 * n + 5) / (9 * n * (n - 1)) for n in map(len, gold_orders) if n > 1]
-    standard_error = sqrt(fmean(variances) / len(variances))
-    note = f"Leaving the sentences as they are numbered scores tau {tau:.4f}."
-    if abs(tau) > max(LEAK_MIN_TAU, LEAK_MIN_STANDARD_ERRORS * standard_error):
-        note += " The numbering gives the answer away: check that the system cannot see it."
-    findings.notes.append(note)

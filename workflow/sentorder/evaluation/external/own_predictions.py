@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,6 +10,7 @@ import pyarrow.parquet as pq
 from sentorder.corpora.matching import Entry, match_entries
 from sentorder.evaluation.external.orders import (
     align_gold_numbering,
+    check_orders,
     convert_to_zero_based,
     predicted_gold_positions,
 )
@@ -41,19 +43,37 @@ def import_predictions(out: Path, file: Path, splits: Path, split: str) -> None:
             gold = Order(f"'{document.id}'", indices, list(document.sentences))
         pairs.append((entry.prediction, gold))
     align_gold_numbering(pairs)
+    hint = "Correct it or, if a chat model wrote it, list the file under `replies`"
     rows = [
-        {
-            "id": document.id,
-            "sentences": entry.size,
-            "order": predicted_gold_positions(prediction, gold, hint="Correct it"),
-            "decoder": GIVEN,
-            "indexing": GIVEN,
-            "shuffle": 0,
-            "optimal": False,
-            "timed_out": False,
-        }
-        for (document, entry), (prediction, gold) in zip(matches, pairs, strict=True)
+        {"id": document.id, "order": predicted_gold_positions(prediction, gold, hint)}
+        for (document, _), (prediction, gold) in zip(matches, pairs, strict=True)
     ]
+    write_given_orders(out, rows)
+
+
+def import_replies(out: Path, file: Path, gold_file: Path) -> None:
+    """Write a chat model's replies as gold positions, in the order of the exported prompts.
+
+    The file is read by the function behind `sentorder evaluate FILE --gold GOLD_FILE --repair`.
+    """
+    gold = UserFile(gold_file)
+    checked, _ = check_orders(UserFile(file), gold, repair=True)
+    by_id = {order.gold.row["id"]: order for order in checked}
+    ids = [order.row["id"] for order in read_gold(gold, is_gold_file=True)]
+    rows = [{"id": id_, "order": by_id[id_].positions, "repair": by_id[id_].repair} for id_ in ids]
+    write_given_orders(out, rows)
+
+
+def write_given_orders(out: Path, rows: list[dict[str, Any]]) -> None:
+    """Write `predictions.parquet`, from rows that have at least an `id` and an `order`."""
+    shared = {
+        "decoder": GIVEN,
+        "indexing": GIVEN,
+        "shuffle": 0,
+        "optimal": False,
+        "timed_out": False,
+    }
+    rows = [row | shared | {"sentences": len(row["order"])} for row in rows]
     pq.write_table(pa.Table.from_pylist(rows, SCHEMA), out / "predictions.parquet")
 
 

@@ -45,7 +45,7 @@ def train(out: Path, sections_file: Path) -> None:
     model = fit_title_model(examples)
     model.mix = max(MIXING_GRID, key=mean_rouge.__getitem__)
     best_rouge = mean_rouge[model.mix]
-    log.info("%s gives a mean ROUGE-2 and -L of %.4f on held-out sections", model.mix, best_rouge)
+    log.info("The mean of ROUGE-2 and ROUGE-L on held-out sections is %.4f.", best_rouge)
     model.save(out, {"sections": len(examples), "held_out": len(held_out), "rouge": best_rouge})
 
 

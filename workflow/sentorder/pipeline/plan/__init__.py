@@ -1,6 +1,7 @@
 """The plan of an experiment: the inputs and params that its settings imply for each job.
 
-`Plan` is built in layers, each a subclass of the one before: corpora, models, decoding and report.
+`Plan` is built in layers, each a subclass of the one before: corpora, models, decoding, results
+and report.
 """
 
 import inspect

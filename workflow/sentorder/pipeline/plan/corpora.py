@@ -39,9 +39,11 @@ class CorpusPlan:
         return self.datasets[dataset].task
 
     def own_results(self, dataset: str) -> dict[str, Any]:
-        """Return the settings of the user's own scores and predictions for a dataset, by name."""
+        """Return the settings of the user's scores, predictions and replies, by name."""
         config = self.datasets[dataset]
-        return config.scores | config.predictions if config.task == "ordering" else {}
+        if config.task != "ordering":
+            return {}
+        return config.scores | config.predictions | config.replies
 
     def files_by_role(self, corpus: str) -> dict[str, File]:
         """Return the files of a corpus by their role, such as "train" or "test".
@@ -174,9 +176,9 @@ class CorpusPlan:
         """Return whether an empty train or dev split is an error, unless `is_test_only` is true."""
         if self.task(dataset) != "ordering":
             return True
-        uses_ready_model = self.experiment.is_ready_model(self.datasets[dataset].model_of)
-        is_held_out = dataset in self.experiment.held_out
-        return bool(self.experiment.scorers) and not is_held_out and not uses_ready_model
+        if dataset in self.experiment.held_out or not self.experiment.training_dataset(dataset):
+            return False
+        return bool(self.experiment.scorers_of(dataset))
 
     def mix_sources(self, dataset: str) -> list[str]:
         """Return the datasets that a mix draws its documents from."""

@@ -24,8 +24,12 @@ class DecodingPlan(ModelPlan):
     """
 
     def own_result_names(self, dataset: str, kind: str) -> list[str]:
-        """Return the names of the user's "scores" or "predictions" that cover the scored split."""
-        results_by_name = getattr(self.datasets[dataset], kind)
+        """Return the names of the user's "scores" or "predictions" that cover the scored split.
+
+        Replies count as predictions.
+        """
+        config = self.datasets[dataset]
+        results_by_name = config.scores if kind == "scores" else config.predictions | config.replies
         return [
             name for name, results in results_by_name.items() if results.file_for_split(self.split)
         ]
@@ -43,6 +47,10 @@ class DecodingPlan(ModelPlan):
     def own_download(self, dataset: str, scorer: str) -> list[str]:
         """Return the corpus name that the user's results are downloaded as, or nothing if local."""
         return [] if self.own_local_file(dataset, scorer) else [f"{dataset}.{scorer}"]
+
+    def dataset_if_replies(self, dataset: str, scorer: str) -> list[str]:
+        """Return the dataset if the user's results `scorer` are replies, or else nothing."""
+        return [dataset] if scorer in self.datasets[dataset].replies else []
 
     def imported_files(self) -> list[str]:
         """Return the outputs of all the experiment's `import_own` jobs."""

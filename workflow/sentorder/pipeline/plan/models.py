@@ -7,8 +7,8 @@ from typing import Any
 from sentorder.generation.settings import SummaryGraphSettings
 from sentorder.models.hub import pin_source
 from sentorder.models.ready import READY_NAME, READY_SCORER
-from sentorder.pipeline.dataset_settings import MODEL_NAME_PATTERN
 from sentorder.pipeline.plan.corpora import CorpusPlan
+from sentorder.pipeline.scorer_settings import without_seed
 from sentorder.scoring.scorers import SCORERS
 
 # The keys of `mend` that affect how `check` and `insert` are measured, and not how they are fitted.
@@ -23,48 +23,51 @@ def folder_input(source: str) -> list[str]:
 class ModelPlan(CorpusPlan):
     """The inputs and params of the rules that train, fit or load a model.
 
-    A model is named by its folder under models/, such as `nips/set_seed2`. In that name, `scorer`
-    is `set_seed2`, and its `kind`, a key of SCORERS, is `set`. Methods whose names end in `_code`
-    return modules for `code_of`.
+    A model is named by its folder under models/, such as `nips/albert_seed2`. There, the wildcard
+    `scorer` is `albert_seed2`, the scorer's `name` is `albert`, and its `kind`, a key of SCORERS,
+    is `pair`. Methods whose names end in `_code` return modules for `code_of`.
     """
 
-    def seeds(self, dataset: str) -> tuple[int, ...]:
-        """Return the seeds of a dataset's models: () if none is listed, or for the ready model."""
+    def seeds(self, dataset: str, name: str) -> tuple[int, ...]:
+        """Return the seeds of a scorer's models: () if none is listed, or for the ready model.
+
+        The dataset's list takes precedence over the scorer's, and that over the experiment's.
+        """
         source = self.training_dataset(dataset)
         if not source:
             return ()
-        return self.datasets[source].seeds or self.experiment.train.seeds
+        scorer_seeds = self.experiment.scorers[name].section.seeds
+        return self.datasets[source].seeds or scorer_seeds or self.experiment.train.seeds
 
-    def scorers_by_seed(self, dataset: str, kind: str) -> dict[int | None, str]:
-        """Return the scorer name of each seed: `kind` for the first, then `<kind>_seed<seed>`.
+    def scorers_by_seed(self, dataset: str, name: str) -> dict[int | None, str]:
+        """Return the wildcard `scorer` of each seed: `name` for the first, then `<name>_seed<n>`.
 
         If no seed is listed, the only key is None.
         """
-        first, *others = self.seeds(dataset) or [None]
-        return {first: kind} | {seed: f"{kind}_seed{seed}" for seed in others}
+        first, *others = self.seeds(dataset, name) or [None]
+        return {first: name} | {seed: f"{name}_seed{seed}" for seed in others}
 
     def scorer_kind(self, scorer: str) -> str:
         """Return the key of SCORERS for a name such as `set_seed2`, or "" for a user's scores."""
-        match = MODEL_NAME_PATTERN.fullmatch(scorer)
-        return match[1] if match else ""
+        name = without_seed(scorer)
+        if name in self.experiment.scorers:
+            return self.experiment.scorers[name].kind
+        return name if name == READY_SCORER else ""
 
     def training_settings(self, dataset: str, scorer: str) -> dict[str, Any]:
         """Return the training settings that affect a model's weights, including its seed."""
-        kind = self.scorer_kind(scorer)
-        config = self.experiment.training_settings(dataset, kind)
+        name = without_seed(scorer)
+        config = self.experiment.training_settings(dataset, name)
         settings = config.model_dump(mode="json", exclude={"checkpoint_steps"})
-        seed_by_scorer = {name: seed for seed, name in self.scorers_by_seed(dataset, kind).items()}
-        if scorer in seed_by_scorer:
-            seed = seed_by_scorer[scorer]
-        else:  # a dataset that starts from this one may need a seed that this one does not list
-            seed = int(scorer.rpartition("_seed")[2])
-        if seed is not None:
-            settings["seed"] = seed
+        if scorer != name:
+            settings["seed"] = int(scorer.rpartition("_seed")[2])
+        elif seeds := self.seeds(dataset, name):
+            settings["seed"] = seeds[0]
         return settings
 
     def checkpoint_steps(self, dataset: str, scorer: str) -> int:
         """Return the training steps between checkpoints, or 0 if the scorer saves none."""
-        config = self.experiment.training_settings(dataset, self.scorer_kind(scorer))
+        config = self.experiment.training_settings(dataset, without_seed(scorer))
         return getattr(config, "checkpoint_steps", 0)
 
     def encoder(self, dataset: str, scorer: str) -> str:
@@ -90,26 +93,16 @@ class ModelPlan(CorpusPlan):
         return [f"{SCORERS[self.scorer_kind(scorer)].module}:load"]
 
     def training_dataset(self, dataset: str) -> str | None:
-        """Return the dataset that this dataset's models are trained on: None for the ready model.
-
-        `dataset` may also be the ready model's name.
-        """
-        if self.experiment.is_ready_model(dataset):
-            return None
-        source = self.datasets[dataset].model_of or dataset
-        return None if self.experiment.is_ready_model(source) else source
-
-    def scorer_kinds(self, dataset: str) -> list[str]:
-        """Return the experiment's scorers, or the ready model's if the dataset uses that."""
-        return self.experiment.scorers if self.training_dataset(dataset) else [READY_SCORER]
+        """Return the dataset that a dataset's models are trained on: None for the ready model."""
+        return self.experiment.training_dataset(dataset)
 
     def trained_scorers(self, dataset: str) -> list[str]:
-        """Return the kinds of scorer whose models are evaluated on a dataset's scored split."""
+        """Return the names of the scorers whose models are tested on a dataset's scored split."""
         config = self.datasets[dataset]
         has_model = config.corpus and (config.trains_models or config.model_of)
         if not has_model or (self.split == "dev" and self.is_test_only(dataset)):
             return []
-        return self.scorer_kinds(dataset)
+        return self.experiment.scorers_of(dataset)
 
     def model(self, dataset: str, scorer: str) -> str:
         """Return the model that scores a dataset, as it was trained, with nothing fitted on top."""
@@ -173,9 +166,8 @@ class ModelPlan(CorpusPlan):
 
     def mending_scorer(self, dataset: str) -> str:
         """Return the first calibrated scorer, which `check` and `insert` use, or "" if none is."""
-        return next(
-            (kind for kind in self.scorer_kinds(dataset) if SCORERS[kind].is_calibrated), ""
-        )
+        names = self.experiment.scorers_of(dataset)
+        return next((name for name in names if SCORERS[self.scorer_kind(name)].is_calibrated), "")
 
     def mending_code(self, dataset: str) -> list[str]:
         """Return `loading_code` for the scorer that `check` and `insert` use."""

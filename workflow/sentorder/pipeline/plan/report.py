@@ -8,38 +8,16 @@ from sentorder.models.hub import pin_source
 from sentorder.models.ready import READY_ENCODER, READY_FOLDER, READY_NAME, READY_SCORER
 from sentorder.pipeline.params import one_line_errors
 from sentorder.pipeline.plan.corpora import JUDGE_MIX
-from sentorder.pipeline.plan.decoding import DecodingPlan
+from sentorder.pipeline.plan.results import Fields, ResultsPlan
 from sentorder.support.errors import InputError
 from sentorder.support.hashes import content_hash
 
-Fields = dict[str, Any]
 # Settings that cannot change a result, and so are left out of the provenance.
 OPERATIONAL_SETTINGS = {"checkpoint_steps", "gpus", "resources"}
 
 
-class Plan(DecodingPlan):
+class Plan(ResultsPlan):
     """Everything that the rules look up about one experiment."""
-
-    def scorers(self, dataset: str) -> list[str]:
-        """Return the names of a dataset's scorers: each seed of each model, and a user's own."""
-        kinds = self.trained_scorers(dataset)
-        trained = [name for kind in kinds for name in self.scorers_by_seed(dataset, kind).values()]
-        return [*trained, *self.own_result_names(dataset, "scores")]
-
-    def scored_systems(self) -> list[str]:
-        """Return DATASET/SCORER for every file of scores."""
-        datasets = self.experiment.ordering
-        return [f"{name}/{scorer}" for name in datasets for scorer in self.scorers(name)]
-
-    def predicted_systems(self) -> list[str]:
-        """Return DATASET/SCORER for every file of predictions, including a user's own."""
-        datasets = self.experiment.ordering
-        imported = [
-            f"{name}/{own}"
-            for name in datasets
-            for own in self.own_result_names(name, "predictions")
-        ]
-        return [*self.scored_systems(), *imported]
 
     def selection_datasets(self) -> list[str]:
         """Return the datasets of titles and summaries, or only summaries if dev is being scored."""
@@ -51,13 +29,6 @@ class Plan(DecodingPlan):
         datasets = self.experiment.ordering if self.experiment.rerank else ()
         scorers = ((name, scorer) for name in datasets for scorer in self.trained_scorers(name))
         return list(dict.fromkeys(self.reranking_model(*pair)[0] for pair in scorers))
-
-    def mending_datasets(self) -> list[str]:
-        """Return the datasets on which `check` and `insert` are measured."""
-        datasets = self.experiment.ordering if self.experiment.mend else ()
-        return [
-            name for name in datasets if self.mending_scorer(name) in self.trained_scorers(name)
-        ]
 
     @cached_property
     def shippable(self) -> list[Path]:
@@ -76,13 +47,13 @@ class Plan(DecodingPlan):
         Raise `InputError` if there are none, or if an ordering dataset has no model or results.
         """
         for name in self.experiment.ordering:
-            has_model = self.experiment.scorers or self.trained_scorers(name)
-            if not has_model and not self.own_results(name):
+            has_model = self.experiment.scorers_of(name)
+            if not (has_model or self.own_results(name) or self.other_scorer_results(name)):
                 raise InputError(
-                    f"params.yaml: `train` names no scorer, and '{name}' has no `scores`. "
+                    f"params.yaml: `train` names no scorer for '{name}', which has no `scores`. "
                     "Add `pair`, with its `encoder`."
                 )
-        datasets = {"ordering": self.predicted_systems(), "selection": self.selection_datasets()}
+        datasets = {"ordering": self.ordering_runs(), "selection": self.selection_datasets()}
         if not any(datasets.values()):
             raise InputError(f"No dataset of '{self.name}' has a dev split. Use `test`.")
         return [task for task in datasets if datasets[task]]
@@ -91,10 +62,15 @@ class Plan(DecodingPlan):
         """Return the path of the page, and of the figures that only some experiments have."""
         self.sections()  # raises if there is nothing to report
         files = ["report.html"]
-        if self.scored_systems():
+        if any(
+            "scores" in each for run in self.ordering_runs() for each in run["scorers"].values()
+        ):
             files.append("figures/indexing_leak.png")
-        trained = (run for run in self.ordering_runs() if not run["model_of"])
-        if any(self.checkpoint_steps(r["name"], kind) for r in trained for kind in r["models"]):
+        trained = [
+            name for name, dataset in self.experiment.ordering.items() if dataset.trains_models
+        ]
+        models = ((name, scorer) for name in trained for scorer in self.trained_scorers(name))
+        if any(self.checkpoint_steps(*model) for model in models):
             files.append("figures/training_convergence.png")
         return [f"results/{self.name}/{file}" for file in files]
 
@@ -119,7 +95,7 @@ class Plan(DecodingPlan):
             trained = self.training_dataset(source)
             if not trained or self.experiment.descends_from_ready_model(trained):
                 sources[READY_NAME] = str(READY_FOLDER)
-            for scorer in self.experiment.scorers if trained else ():
+            for scorer in self.experiment.scorers_of(trained) if trained else ():
                 if encoder := self.training_settings(trained or "", scorer)["encoder"]:
                     sources[encoder] = pin_source(encoder, self.settings.local_folder)
         if self.experiment.rerank:
@@ -127,72 +103,6 @@ class Plan(DecodingPlan):
                 "language_model"
             ]
         return {name.partition("@")[0]: revision_of(source) for name, source in sources.items()}
-
-    def common_fields(self, name: str) -> Fields:
-        """Return the fields that an `OrderingRun` and a `SelectionRun` share."""
-        dataset = self.datasets[name]
-        corpus = self.settings.corpora.get(dataset.corpus)
-        # A corpus's label cannot tell two of its datasets apart.
-        sharing = sum(other.corpus == dataset.corpus for other in self.experiment.datasets.values())
-        return {
-            "name": name,
-            "label": corpus.label if corpus and sharing == 1 else "",
-            "note": corpus.note if corpus else "",
-            "split": self.split,
-            "settings": self.settings.report.model_dump(),
-        }
-
-    def ordering_runs(self) -> list[Fields]:
-        """Return the fields of an `OrderingRun` for each dataset that has predictions."""
-        runs = map(self.ordering_run, self.experiment.ordering)
-        return [run for run in runs if run["predictions"]]
-
-    def ordering_run(self, name: str) -> Fields:
-        """Return the fields of an `OrderingRun`."""
-        dataset = self.datasets[name]
-        trained = self.trained_scorers(name)
-        own = self.own_results(name)
-        scorers = [*trained, *self.own_result_names(name, "scores")]
-        systems = [*scorers, *self.own_result_names(name, "predictions")]
-        reranked = trained if self.experiment.rerank else []
-        has_extra_long_documents = self.long_document_quota(name) and self.split == "test"
-        scores = f"{self.data}/scores/{name}"
-        counts_folder = (
-            f"{scores}/{scorers[0]}" if scorers else f"{self.data}/corpora/splits/{name}"
-        )
-        mending = f"{self.data}/predictions/{name}/set_parts/mending"
-
-        def predictions(system: str) -> str:
-            return f"{self.data}/predictions/{name}/{system}/predictions.parquet"
-
-        return self.common_fields(name) | {
-            "published_as": dataset.published_as,
-            "model_of": dataset.model_of,
-            "exact_up_to": self.settings.decode.exact_up_to,
-            "sampled": self.test_cap(name) if has_extra_long_documents else None,
-            "counts_file": f"{counts_folder}/counts.json",
-            "models": {scorer: f"{scores}/{scorer}/card.json" for scorer in trained},
-            "scores": {scorer: f"{scores}/{scorer}/scores.parquet" for scorer in scorers},
-            "predictions": {system: predictions(system) for system in systems},
-            "reranking": {
-                scorer: f"{self.data}/models/{self.reranking_model(name, scorer)[0]}"
-                for scorer in reranked
-            },
-            "language_model": self.rerank_settings()["language_model"] if reranked else "",
-            "mending": mending if name in self.mending_datasets() else None,
-            "seeds": {
-                str(seed): {
-                    kind: predictions(self.scorers_by_seed(name, kind)[seed]) for kind in trained
-                }
-                for seed in (self.seeds(name) if trained else ())
-            },
-            "own_labels": {system: file.label for system, file in own.items() if file.label},
-            "own": {
-                system: file.note or f"from {Path(*self.own_file(name, system)).name}."
-                for system, file in own.items()
-                if system in systems
-            },
-        }
 
     def selection_runs(self) -> list[Fields]:
         """Return the fields of a `SelectionRun` for each dataset of titles or summaries."""

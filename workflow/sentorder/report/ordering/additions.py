@@ -11,20 +11,20 @@ from sentorder.report.ordering.paper_layout import (
     Row,
     group_heading,
     metric_cells,
+    own_decoder_systems,
     seeds_note,
     training_note,
-    user_systems,
     without_empty_groups,
 )
-from sentorder.report.ordering.run import OrderingRun, descriptions
+from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.published import published_results
 from sentorder.report.rendering.layout import Cell, Layout
 from sentorder.report.rendering.table import Table, make_frame
 
 ADDITIONS_NOTE = (
-    "All documents, under a shuffled numbering. Bold marks the best figure of a group, and † is "
-    "significantly better than its first row (paired test, p < 0.05). Intervals are 95% bootstrap "
-    "intervals."
+    "All documents, under a shuffled numbering. Each row names a scorer and a decoder, and two "
+    "rows may differ in both. Bold marks the best figure of a group, and † is significantly better "
+    "than its first row (paired test, p < 0.05). Intervals are 95% bootstrap intervals."
 )
 REPLICATION_NOTE = (
     "The paper's figures are from Table 3 of Keswani and Jhamtani (INLG 2021), who used "
@@ -34,7 +34,7 @@ REPLICATION_NOTE = (
 INTERVAL_FORMATS = {"pmr": ".1f", "tau": ".3f"}  # the metrics that are shown with an interval
 
 
-def comparison_tables(runs: list[OrderingRun]) -> Iterator[Table]:
+def addition_tables(runs: list[OrderingRun]) -> Iterator[Table]:
     """Yield `additions`, and `replication` if a dataset is comparable with the paper's."""
     yield additions_table(runs)
     replication = replication_table([run for run in runs if run.paper_scorer])
@@ -43,17 +43,14 @@ def comparison_tables(runs: list[OrderingRun]) -> Iterator[Table]:
 
 
 def additions_table(runs: list[OrderingRun]) -> Table:
-    """Return the table of our methods and a user's, each tested against its dataset's first row.
-
-    That row is the first scorer with `ensemble`, if that decoder was run.
-    """
+    """Return the table of our methods and a user's, each tested against the baseline."""
     groups = []
     records = []
     for run in runs:
-        systems = [System(run.first_scorer, "ensemble"), System(run.first_scorer, "lop")]
-        for scorer in run.predictions:
+        systems = [run.baseline, System(run.first_scorer, "lop")]
+        for scorer in run.scorers:
             systems += [run.default_system(scorer), System(scorer, RERANKED)]
-        systems += user_systems(run)
+        systems += own_decoder_systems(run, run.first_scorer)
         systems = [system for system in dict.fromkeys(systems) if run.has(system)]
         rows = [Row(run.system_name(system), system, {"†": systems[0]}) for system in systems]
         lines = metric_cells(run, rows, "all", HEADLINE_METRICS)
@@ -66,7 +63,7 @@ def additions_table(runs: list[OrderingRun]) -> Table:
     header += [f"{METRIC_NAMES[metric]}, 95%" for metric in INTERVAL_FORMATS]
     layout = Layout(header, groups, [ADDITIONS_NOTE, *seeds_note(runs)])
     title = "Our methods beside BerTSP"
-    return Table("additions", title, make_frame(records), descriptions(runs), layout=layout)
+    return Table("additions", title, make_frame(records), layout=layout)
 
 
 def replication_table(runs: list[OrderingRun]) -> Table:
@@ -88,13 +85,13 @@ def replication_table(runs: list[OrderingRun]) -> Table:
             lines.append(list(map(Cell, line)))
             paper_columns = {f"paper_{metric}": paper[metric] for metric in INTERVAL_FORMATS}
             records.append(csv_record(run, system) | paper_columns | overview_columns(run))
-        groups.append((group_heading(run, "all", run.training_percent), lines))
+        groups.append((group_heading(run, "all", run.first_scorer), lines))
     header = ["Model"]
     for metric in INTERVAL_FORMATS:
         header += [f"{METRIC_NAMES[metric]}, paper", f"{METRIC_NAMES[metric]}, ours"]
     layout = Layout(header, without_empty_groups(groups), [REPLICATION_NOTE, *training_note(runs)])
     title = "The paper's figures and ours"
-    return Table("replication", title, make_frame(records), descriptions(runs), layout=layout)
+    return Table("replication", title, make_frame(records), layout=layout)
 
 
 def overview_columns(run: OrderingRun) -> dict[str, Any]:
@@ -103,8 +100,8 @@ def overview_columns(run: OrderingRun) -> dict[str, Any]:
     return {
         "label": run.title,
         "published_as": run.published_as,
-        "model": run.model_name(run.first_scorer),
-        "training_percent": run.training_percent,
+        "model": run.scorers[run.first_scorer].model_name,
+        "training_percent": run.training_percent(run.first_scorer),
         "own_method": run.system_name(system),
         **{f"own_{metric}": run.system_metrics(system)[metric] for metric in INTERVAL_FORMATS},
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sentorder.evaluation.outcomes import System
-from sentorder.report.ordering.run import OrderingRun, descriptions
+from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.published import SIZES, published_results
 from sentorder.report.rendering.table import Table
 from sentorder.report.verdicts import Verdict, verdict_table
@@ -86,7 +86,7 @@ def ordering_claims(runs: list[OrderingRun]) -> list[Table]:
     covered = {run.published_as for run in runs}
     if missing := [name for name in SIZES if name not in covered]:
         verdicts.append(Verdict("Any of these, on the paper's other datasets", ", ".join(missing)))
-    return [verdict_table("claims_ordering", "The claims of BerTSP", verdicts, descriptions(runs))]
+    return [verdict_table("claims_ordering", "The claims of BerTSP", verdicts)]
 
 
 def dataset_verdicts(run: OrderingRun) -> Iterator[Verdict]:
@@ -107,7 +107,7 @@ def base_verdict(run: OrderingRun, claim: str, subset: str, *methods: Method) ->
     basis = f"{run.subset_mask(subset).sum():,} {subsets.get(subset, 'documents')}"
     if ENSEMBLE in methods:
         basis += f"; exact up to {run.exact_up_to}"
-    return Verdict(claim, run.title, run.model_name(run.first_scorer), basis)
+    return Verdict(claim, run.title, run.scorers[run.first_scorer].model_name, basis)
 
 
 def published_figure(run: OrderingRun, subset: str, method: Method, metric: str) -> float | None:

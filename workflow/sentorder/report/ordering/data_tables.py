@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from sentorder.corpora.documents import SPLITS
-from sentorder.report.ordering.run import OrderingRun, descriptions
+from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.published import CYCLIC_PERCENT, SIZES
 from sentorder.report.rendering.layout import Cell, Layout
 from sentorder.report.rendering.table import Table, make_frame
@@ -24,15 +24,14 @@ GRAPH_NOTE = (
 
 def data_tables(runs: list[OrderingRun]) -> Iterator[Table]:
     """Yield the tables of this module that have rows."""
-    notes = descriptions(runs)
     yield datasets_table(runs)
     yield dropped_table(runs)
     if graphs := [row for run in runs for row in graph_statistics(run)]:
-        yield Table("graphs", "Cycles and neutral pairs", make_frame(graphs), [GRAPH_NOTE, *notes])
+        yield Table("graphs", "Cycles and neutral pairs", make_frame(graphs), [GRAPH_NOTE])
     curves = learning_curves(runs)
     if len(curves):
-        formats = {"train_loss": ".4f", "dev_loss": ".4f"}
-        yield Table("training", "Learning curves", curves, notes, formats)
+        formats = dict.fromkeys(("train_loss", "dev_loss", "dev_loss_se"), ".4f")
+        yield Table("training", "Learning curves", curves, formats=formats)
 
 
 def datasets_table(runs: list[OrderingRun]) -> Table:
@@ -44,9 +43,8 @@ def datasets_table(runs: list[OrderingRun]) -> Table:
         lines.append(list(map(Cell, texts)))
     header = ["Dataset", "Mean Length", *map(str.capitalize, SPLITS)]
     layout = Layout(header, [("", lines)], [])
-    return Table(
-        "table8_datasets", "The datasets", make_frame(rows), descriptions(runs), layout=layout
-    )
+    title = "The mean number of sentences in a document, and the number of documents in each split"
+    return Table("table8_datasets", title, make_frame(rows), layout=layout)
 
 
 def dropped_table(runs: list[OrderingRun]) -> Table:
@@ -59,8 +57,7 @@ def dropped_table(runs: list[OrderingRun]) -> Table:
     )
     # Move the counts of what was kept to the last columns.
     columns = sorted(rows.columns, key=lambda name: name in ("documents", "sentences"))
-    notes = [DROPPED_NOTE, *descriptions(runs)]
-    return Table("dropped", "Documents read and dropped", rows[columns], notes)
+    return Table("dropped", "Documents read and dropped", rows[columns], [DROPPED_NOTE])
 
 
 def dataset_sizes(run: OrderingRun) -> dict[str, Any]:
@@ -97,15 +94,22 @@ def graph_statistics(run: OrderingRun) -> Iterator[dict[str, Any]]:
 def learning_curves(runs: list[OrderingRun]) -> pd.DataFrame:
     """Return a row for each evaluation on dev of each trained model.
 
-    `chosen` marks the checkpoint that was kept. Datasets that use another's model are skipped.
+    `chosen` marks the checkpoint that was kept.
     """
     rows = []
     for run in runs:
-        if run.model_of:
-            continue
-        for scorer, card in run.cards.items():
+        for name in scorers_with_curve(run):
+            card = run.scorers[name].card
             criterion = f"dev_{card['settings'].get('select_by', 'loss')}"
-            for point in card.get("curve", ()):
+            for point in card["curve"]:
+                # Step 0 has no training loss, but its row sets the order of the columns.
+                row = {"dataset": run.name, "scorer": name, "step": None, "train_loss": None}
                 choice = {"chosen": point == card["metrics"], "chosen_by": criterion}
-                rows.append({"dataset": run.name, "scorer": scorer} | point | choice)
+                rows.append(row | point | choice)
     return pd.DataFrame(rows)
+
+
+def scorers_with_curve(run: OrderingRun) -> list[str]:
+    """Return the scorers that were trained on this dataset itself, and have a learning curve."""
+    scorers = run.scorers.items()
+    return [name for name, each in scorers if each.card.get("curve") and not each.model_of]

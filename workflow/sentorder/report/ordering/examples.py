@@ -10,13 +10,14 @@ from scipy.special import expit
 from sentorder.evaluation.outcomes import System
 from sentorder.evaluation.predictions import GIVEN
 from sentorder.report.names import decoder_name
-from sentorder.report.ordering.paper_layout import user_systems
-from sentorder.report.ordering.run import OrderingRun, descriptions
+from sentorder.report.ordering.paper_layout import ANALYSIS, METHOD_NOTES, user_systems
+from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.rendering.layout import Cell, Group, Layout
 from sentorder.report.rendering.table import Table
 from sentorder.scoring.scores import read_scores
 
 TABLE_NAME = "table7_examples"
+TITLE = "Examples of predicted orders, with the correct ones in bold"
 MAX_EXAMPLE_SENTENCES = 6
 EXAMPLES_NOTE = (
     "Sentences are numbered in their gold order. The examples are the first short documents of "
@@ -49,16 +50,17 @@ def example_tables(runs: list[OrderingRun]) -> tuple[Table, Table]:
     header = ["Model", "Order"]
     without_text = Table(
         TABLE_NAME,
-        "Examples",
+        TITLE,
         pd.concat(orders),
-        [EXAMPLES_NOTE, TEXT_NOTE, *descriptions(runs)],
+        [EXAMPLES_NOTE, METHOD_NOTES[ANALYSIS]],
+        sources=[TEXT_NOTE],
         layout=Layout(header, groups, [], labels=2),
     )
     with_text = Table(
         TABLE_NAME,
-        "Examples",
+        TITLE,
         pd.DataFrame(sentences),
-        [EXAMPLES_NOTE],
+        [EXAMPLES_NOTE, METHOD_NOTES[ANALYSIS]],
         layout=Layout(header, groups_with_text, [], labels=2),
     )
     return without_text, with_text
@@ -67,13 +69,10 @@ def example_tables(runs: list[OrderingRun]) -> tuple[Table, Table]:
 def order_cells(run: OrderingRun, rows: pd.DataFrame) -> Iterator[list[Cell]]:
     """Yield a line of Table 7 for each system's order of one example. A correct order is bold.
 
-    B-TSort, BerTSP-Ensemble and a user's systems are always shown. Any other system is shown only
-    if its order differs from those above it.
+    B-TSort, BerTSP, a user's decoders and the other scorers are always shown. Any other system is
+    shown only if its order differs from those above it.
     """
-    paper_names = {
-        (run.first_scorer, "toposort"): "B-TSort",
-        (run.first_scorer, "ensemble"): "BerTSP-Ensemble",
-    }
+    paper_names = {(run.first_scorer, decoder): name for name, decoder, _ in ANALYSIS}
     names = paper_names if run.follows_paper else {}
     always_shown = {*paper_names, *(system[:2] for system in user_systems(run))}
     orders = {(row.scorer, row.decoder): row.order for row in rows.itertuples()}

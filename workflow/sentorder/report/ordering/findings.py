@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from sentorder.decoding.decoders import PAIRWISE, RERANKED
+from sentorder.decoding.decoders import RERANKED
 from sentorder.evaluation.outcomes import System
 from sentorder.evaluation.predictions import GIVEN, INDEXINGS
 from sentorder.report.names import decoder_name
+from sentorder.report.ordering.comparison import metric_columns, with_interval
+from sentorder.report.ordering.paper_layout import own_decoder_systems
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.verdicts import describe_difference
 
@@ -27,19 +29,29 @@ def ordering_findings(run: OrderingRun) -> Iterator[str]:
             test = run.paired_tests(ours, system, "all")["tau"]
             tau = run.system_metrics(system)["tau"]
             yield f"{name} reaches tau {tau:.3f}; {describe_difference(test)}."
+    yield from scorer_findings(run)
     yield from numbering_findings(run)
 
 
 def compared_systems(run: OrderingRun) -> dict[System, str]:
     """Return the systems that our method is compared with, and the name of each."""
-    systems = [run.default_system(scorer) for scorer in (run.headline_scorer, *run.own)]
-    for _, decoder in run.numbering:
-        if decoder not in PAIRWISE:
-            systems.append(System(run.headline_scorer, decoder))
-    names = {system: name_in_sentence(run, system) for system in systems}
-    if run.follows_paper:
-        return {System(run.first_scorer, "ensemble"): "BerTSP-Ensemble"} | names
-    return names
+    ours = run.headline_scorer
+    systems = [run.baseline, run.default_system(ours), *own_decoder_systems(run, ours)]
+    return {system: name_in_sentence(run, system) for system in systems}
+
+
+def scorer_findings(run: OrderingRun) -> Iterator[str]:
+    """Yield each scorer's gain in tau over the baseline, as in the table `comparison`."""
+    baseline = name_in_sentence(run, run.baseline)
+    for scorer in run.scorers:
+        system = run.compared_system(scorer)
+        if system != run.baseline:
+            columns = metric_columns(run, system)
+            yield (
+                f"{name_in_sentence(run, system)} has a tau of {columns['tau']:.3f}, which is "
+                f"{with_interval(columns, 'tau_gain', '+.3f')} against {baseline} "
+                f"(p = {columns['tau_p']:.4f})."
+            )
 
 
 def numbering_findings(run: OrderingRun) -> Iterator[str]:

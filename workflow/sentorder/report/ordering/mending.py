@@ -6,7 +6,7 @@ import numpy as np
 
 from sentorder.evaluation.predictions import MENDING
 from sentorder.mending.fitting import CORRUPTED_SHARE
-from sentorder.report.ordering.run import OrderingRun, descriptions
+from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.rendering.table import Table, make_frame
 
 # The stored trials: "sound" on clean passages, "spoilt" on corrupted ones, and "inserts".
@@ -55,8 +55,8 @@ def mending_tables(runs: list[OrderingRun]) -> list[Table]:
     }
     rows = [{"dataset": name} | summarize_trials(trials) for name, trials in by_dataset.items()]
     rows.append({"dataset": "all"} | summarize_trials(all_trials))
-    notes = [*NOTES, *descriptions(runs)]
-    return [Table("mending", "check and insert", make_frame(rows), notes, FORMATS, headers=HEADERS)]
+    title = "The accuracy of check and insert"
+    return [Table("mending", title, make_frame(rows), list(NOTES), FORMATS, headers=HEADERS)]
 
 
 def summarize_trials(trials: Trials) -> dict[str, Any]:

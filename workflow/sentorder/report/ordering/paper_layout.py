@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from sentorder.decoding.decoders import BUILT_IN, RERANKED
 from sentorder.evaluation.outcomes import System
-from sentorder.evaluation.predictions import INDEXINGS
+from sentorder.evaluation.predictions import GIVEN, INDEXINGS
 from sentorder.evaluation.significance import SIGNIFICANCE_LEVEL
-from sentorder.report.names import METRIC_NAMES, format_percent
+from sentorder.report.names import METRIC_NAMES, decoder_name, format_percent
 from sentorder.report.ordering.run import OrderingRun
+from sentorder.report.rendering.escaping import join_words
 from sentorder.report.rendering.layout import Cell, Group, Layout
 
 # A row's name, decoder and numbering. As in the paper, plain "B-TSort" is its worst case.
@@ -19,10 +20,11 @@ ENSEMBLE = ("BerTSP-Ensemble", "ensemble", "shuffled")
 BTSORT = ("B-TSort", "toposort", "reverse")
 BTSORT_BY_NUMBERING = [(f"B-TSort, {name.capitalize()}", "toposort", name) for name in INDEXINGS]
 
-# The rows of Table 2, of Table 3, and of Tables 4 to 6.
+# The rows of Table 2, of Table 3, and of Tables 4 to 7.
 CYCLIC = (*BTSORT_BY_NUMBERING, APPROX, ENSEMBLE)
 OVERALL = (BTSORT, APPROX, ENSEMBLE)
-ANALYSIS = (BTSORT, ("BerTSP", "approx", "shuffled"))
+BERTSP = ("BerTSP", "approx", "shuffled")
+ANALYSIS = (BTSORT, BERTSP)
 
 METHOD_NOTES = {
     CYCLIC: "B-TSort is the decoder toposort, under each numbering. The correct numbering leaks "
@@ -31,6 +33,10 @@ METHOD_NOTES = {
     ANALYSIS: "B-TSort is the decoder toposort under the reverse numbering, and BerTSP is the "
     "decoder approx.",
 }
+METRICS_NOTE = (
+    "PMR is the perfect match ratio, ACC the sentence accuracy, TAU Kendall's tau, R-S ROUGE-S and "
+    "LCS the longest common subsequence. All but TAU are percentages."
+)
 MARKS_NOTE = (
     "Bold marks the best figure of a group. † is significantly better than toposort under the "
     "reverse numbering, which is the paper's baseline. ‡ is also better than toposort under a "
@@ -58,17 +64,27 @@ class Row(NamedTuple):
 def paper_layout(
     runs: list[OrderingRun], methods: tuple[Method, ...], subset: str, metrics: Sequence[str]
 ) -> Layout:
-    """Lay out one of the paper's tables, with a group of rows for each dataset."""
+    """Lay out one of the paper's tables, with a group of rows for each dataset and scorer."""
     groups = []
     for run in runs:
-        if run.subset_mask(subset).any():
-            lines = metric_cells(run, list(method_rows(run, methods)), subset, metrics)
-            groups.append((group_heading(run, subset, run.training_percent), lines))
-    notes = [MARKS_NOTE, *seeds_note(runs), *training_note(runs)]
-    if any(run.follows_paper for run in runs):
-        notes.insert(0, METHOD_NOTES[methods])
+        for scorer in list(run.scores) or [run.first_scorer]:
+            if run.subset_mask(subset, scorer).any():
+                rows = list(method_rows(run, scorer, methods))
+                heading = group_heading(run, subset, scorer)
+                groups.append((heading, metric_cells(run, rows, subset, metrics)))
+    notes = [METRICS_NOTE] if "pmr" in metrics else []
+    notes += model_note(runs)
+    if any(run.scorers[scorer].is_bertsp for run in runs for scorer in run.scores):
+        notes.append(METHOD_NOTES[methods])
+    notes += [MARKS_NOTE, *seeds_note(runs), *training_note(runs)]
     header = ["Model", *(METRIC_NAMES[metric] for metric in metrics)]
     return Layout(header, without_empty_groups(groups), notes)
+
+
+def model_note(runs: list[OrderingRun]) -> list[str]:
+    """Return a note that names the models of the scores, if any dataset has scores."""
+    names = dict.fromkeys(run.scorers[scorer].model_name for run in runs for scorer in run.scores)
+    return [f"The scores are from {join_words(list(names))}."] if names else []
 
 
 def without_empty_groups(groups: list[Group]) -> list[Group]:
@@ -77,32 +93,43 @@ def without_empty_groups(groups: list[Group]) -> list[Group]:
 
 def training_note(runs: list[OrderingRun]) -> list[str]:
     """Return the note on the percentage of the training, if a heading shows one."""
-    return [TRAINING_NOTE] if any(run.training_percent for run in runs) else []
+    percents = (run.training_percent(scorer) for run in runs for scorer in run.trained)
+    return [TRAINING_NOTE] if any(percents) else []
 
 
 def seeds_note(runs: list[OrderingRun]) -> list[str]:
-    """Return the note on spreads, if a dataset has several seeds."""
-    return [SEEDS_NOTE] if any(len(run.seeds) > 1 for run in runs) else []
+    """Return the note on spreads, if a scorer has several seeds."""
+    return [SEEDS_NOTE] if has_several_seeds(runs) else []
 
 
-def group_heading(run: OrderingRun, subset: str, training_percent: float | None = None) -> str:
-    """Return the heading of a dataset's rows, such as "NIPS (n = 402; 16% of the training)"."""
-    count = run.subset_mask(subset).sum()
+def has_several_seeds(runs: list[OrderingRun]) -> bool:
+    return any(len(scorer.seeds) > 1 for run in runs for scorer in run.scorers.values())
+
+
+def group_heading(run: OrderingRun, subset: str, scorer: str | None = None) -> str:
+    """Return the heading of a group of rows, such as "NIPS (n = 402; 16% of the training)".
+
+    `scorer` is given if the rows all belong to it. It is named if the dataset has other scorers.
+    """
+    count = run.subset_mask(subset, scorer).sum()
     details = f"n = {count:,}"
     if subset == "cyclic":
         details += f", {count / run.subset_mask('all').sum():.2%}"
-    if training_percent:
-        details += f"; {format_percent(training_percent)} of the training"
+    if scorer and (percent := run.training_percent(scorer)):
+        details += f"; {format_percent(percent)} of the training"
+    if scorer and len(run.scores) > 1:
+        return f"{run.title}: {run.scorer_label(scorer)} ({details})"
     return f"{run.title} ({details})"
 
 
-def method_rows(run: OrderingRun, methods: tuple[Method, ...]) -> Iterator[Row]:
-    """Yield the rows of the paper's methods, and then those of a user's own.
+def method_rows(run: OrderingRun, scorer: str, methods: tuple[Method, ...]) -> Iterator[Row]:
+    """Yield a scorer's rows: the paper's methods, and then any further decoders and a user's.
 
-    Only the paper's kind of scorer gets the paper's names. With any other, or if none of the
-    paper's decoders ran, the scorer's default system is shown as well.
+    Only the paper's kind of scorer gets the paper's names. A scorer's main system is added if it
+    uses more than pair scores, or if none of the paper's decoders ran. Imported predictions follow
+    the rows of the first scorer.
     """
-    scorer = run.first_scorer
+    is_bertsp = run.scorers[scorer].is_bertsp
     baselines = {
         "†": System(scorer, "toposort", "reverse"),
         "‡": System(scorer, "toposort", "shuffled"),
@@ -111,28 +138,41 @@ def method_rows(run: OrderingRun, methods: tuple[Method, ...]) -> Iterator[Row]:
     for name, decoder, numbering in methods:
         system = System(scorer, decoder, numbering)
         paper_systems.append(system)
-        if not run.follows_paper:
-            name = run.system_name(system)
+        if not is_bertsp:
+            name = decoder_name(decoder)
             if decoder == "toposort":
                 name += f", {numbering}"
         yield Row(name, system, {} if decoder == "toposort" else baselines)
-    other_systems = user_systems(run)
-    if not run.follows_paper or not any(map(run.has, paper_systems)):
-        other_systems = [run.default_system(scorer), System(scorer, RERANKED), *other_systems]
-    for system in dict.fromkeys(other_systems):
+    others = own_decoder_systems(run, scorer)
+    main = run.default_system(scorer)
+    if not is_bertsp or main.decoder == "joint" or not any(map(run.has, paper_systems)):
+        others = [main, System(scorer, RERANKED), *others]
+    if scorer == run.first_scorer:
+        others += given_systems(run)
+    for system in dict.fromkeys(others):
         if system not in paper_systems:
-            yield Row(run.system_name(system), system, baselines)
+            is_given = system.decoder == GIVEN
+            name = run.system_name(system) if is_given else decoder_name(system.decoder)
+            yield Row(name, system, baselines)
+
+
+def own_decoder_systems(run: OrderingRun, scorer: str) -> list[System]:
+    """Return a scorer with each of the user's decoders."""
+    return [s for s in run.fair_systems(scorer) if s.decoder not in (*BUILT_IN, GIVEN)]
+
+
+def given_systems(run: OrderingRun) -> list[System]:
+    """Return the user's imported predictions and replies."""
+    return [run.default_system(scorer) for scorer in run.scorers if scorer not in run.scores]
 
 
 def user_systems(run: OrderingRun) -> list[System]:
-    """Return a user's decoders on the first scorer, and then the user's scores and predictions."""
-    decoders = [
-        system
-        for system in run.outcomes.fractions
-        if system.scorer == run.first_scorer and system.is_fair and system.decoder not in BUILT_IN
-    ]
-    scorers = [run.default_system(scorer) for scorer in run.own if scorer != run.first_scorer]
-    return decoders + scorers
+    """Return a user's decoders on the first scorer, and then every other scorer's results.
+
+    Those are under the decoder that scorers are compared under.
+    """
+    others = [run.compared_system(scorer) for scorer in run.scorers if scorer != run.first_scorer]
+    return own_decoder_systems(run, run.first_scorer) + others
 
 
 def metric_cells(

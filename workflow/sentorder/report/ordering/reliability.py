@@ -9,11 +9,12 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from sentorder.decoding.decoders import RERANKED
-from sentorder.report.names import decoder_name, scorer_name
-from sentorder.report.ordering.run import OrderingRun, descriptions
-from sentorder.report.rendering.figure import COLORS, FigureWriter, make_panels
+from sentorder.report.names import decoder_name
+from sentorder.report.ordering.run import OrderingRun
+from sentorder.report.rendering.figure import COLORS, FigureWriter
 from sentorder.report.rendering.table import Table, make_frame
 
+MIN_BINS = 2
 MAX_BINS = 10
 DOCUMENTS_PER_BIN = 50
 DECODER_COLORS = {"joint": COLORS[3], RERANKED: COLORS[0]}
@@ -32,28 +33,26 @@ def scorers_with_confidence(run: OrderingRun) -> list[str]:
 def report_reliability(runs: list[OrderingRun], writer: FigureWriter) -> Table:
     """Write the reliability diagram, and return the table of its points."""
     scorers = [(run, scorer) for run in runs for scorer in scorers_with_confidence(run)]
-    figure, axes = make_panels([f"{run.title}: {scorer_name(scorer)}" for run, scorer in scorers])
+    titles = [f"{run.title}\n{run.scorer_label(scorer)}" for run, scorer in scorers]
     rows = []
-    for panel, (run, scorer) in zip(axes, scorers, strict=True):
-        panel.plot([0, 100], [0, 100], ":", color=COLORS[-1], label="perfect calibration")
-        panel.set(xlabel="confidence in the order (%)", ylabel="orders exactly right (%)")
-        errors = []
-        for decoder, color in DECODER_COLORS.items():
-            bins = list(confidence_bins(run, scorer, decoder))
-            if not bins:
-                continue
-            rows += bins
-            points = make_frame(bins).infer_objects()
-            name = decoder_name(decoder)
-            confidence = points["confidence"]
-            panel.vlines(confidence, points["low"], points["high"], color=color)
-            panel.plot(confidence, points["pmr"], "o-", ms=4, color=color, label=name)
-            error = np.average(abs(confidence - points["pmr"]), weights=points["documents"])
-            errors.append(f"{name}: mean error {error:.1f} points")
-        panel.text(0.04, 0.96, "\n".join(errors), va="top", transform=panel.transAxes)
-    title = "Reliability of confidence"
-    writer.write(figure, title, "reliability")
-    return Table("reliability", title, make_frame(rows), [NOTE, *descriptions(runs)])
+    with writer.panels("reliability", titles, "confidence (%)", "exactly right (%)") as panels:
+        for panel, (run, scorer) in zip(panels, scorers, strict=True):
+            panel.plot([0, 100], [0, 100], ":", color=COLORS[-1], label="perfect calibration")
+            errors = ["mean error:"]
+            for decoder, color in DECODER_COLORS.items():
+                bins = list(confidence_bins(run, scorer, decoder))
+                if not bins:
+                    continue
+                rows += bins
+                points = make_frame(bins).infer_objects()
+                name = decoder_name(decoder)
+                confidence = points["confidence"]
+                panel.vlines(confidence, points["low"], points["high"], color=color)
+                panel.plot(confidence, points["pmr"], "o-", color=color, label=name)
+                error = np.average(abs(confidence - points["pmr"]), weights=points["documents"])
+                errors.append(f"{name} {error:.1f}")
+            panel.text(0.04, 0.96, "\n".join(errors), va="top", transform=panel.transAxes)
+    return Table("reliability", "Reliability of confidence", make_frame(rows), [NOTE])
 
 
 def confidence_bins(run: OrderingRun, scorer: str, decoder: str) -> Iterator[dict[str, Any]]:
@@ -66,7 +65,8 @@ def confidence_bins(run: OrderingRun, scorer: str, decoder: str) -> Iterator[dic
     if rows.empty:
         return
     is_correct = exact_matches(rows["order"])
-    count = min(MAX_BINS, math.ceil(len(rows) / DOCUMENTS_PER_BIN))
+    count = max(MIN_BINS, math.ceil(len(rows) / DOCUMENTS_PER_BIN))
+    count = min(count, MAX_BINS, len(rows))
     for indices in np.array_split(np.arange(len(rows)), count):
         low, high = binomtest(int(is_correct[indices].sum()), len(indices)).proportion_ci()
         yield {

@@ -8,7 +8,7 @@ from sentorder.decoding.decoders import RERANKED
 from sentorder.evaluation.outcomes import System
 from sentorder.models.card import read_card
 from sentorder.report.ordering.reliability import exact_matches
-from sentorder.report.ordering.run import OrderingRun, descriptions
+from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.rendering.table import Table, make_frame
 from sentorder.reranking.judge import is_fitted_with, read_config_and_judge
 
@@ -25,7 +25,7 @@ def reranking_tables(runs: list[OrderingRun]) -> list[Table]:
     if not rows:
         return []
     rerankers = dict.fromkeys(note for run in runs for note in reranker_notes(run))
-    notes = [NOTE, *rerankers, *descriptions(runs)]
+    notes = [NOTE, *rerankers]
     formats = dict.fromkeys(rows[0], ".1f") | {"tau": ".3f", "reranked_tau": ".3f"}
     return [Table("reranking", "With and without reranking", make_frame(rows), notes, formats)]
 
@@ -71,14 +71,17 @@ def public_name(source: str) -> str:
 
 def reranker_notes(run: OrderingRun) -> Iterator[str]:
     """Yield sentences with the language model and fitted weights of each reranker."""
-    for scorer, model in run.reranking.items():
-        card = read_card(model)
-        config, judge = read_config_and_judge(model, {"language_model": run.language_model})
+    for name, scorer in run.scorers.items():
+        if not scorer.reranker:
+            continue
+        card = read_card(scorer.reranker)
+        overrides = {"language_model": scorer.language_model}
+        config, judge = read_config_and_judge(scorer.reranker, overrides)
         fitted = "fitted on dev"
         if not is_fitted_with(card, config.language_model):
             fitted += " for another language model"
         yield (
-            f"The {scorer} scorer of {run.model_of or run.name} is reranked by "
+            f"The {name} scorer of {scorer.model_of or run.name} is reranked by "
             f"{public_name(config.language_model)}, among at most {config.k} orders "
             f"within {config.margin:g} of the best, with weights {config.scorer_weight:.2f} "
             f"and {config.weight:.2f}, a decay of {config.decay:.2f} and a bonus of "

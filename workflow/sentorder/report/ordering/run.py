@@ -15,37 +15,31 @@ from sentorder.evaluation.numbering import numbering_effects
 from sentorder.evaluation.outcomes import Outcomes, System
 from sentorder.evaluation.predictions import GIVEN, read_predictions
 from sentorder.evaluation.settings import DecodeSettings, ReportSettings
-from sentorder.models.card import CARD
-from sentorder.report.names import decoder_name, scorer_name
+from sentorder.report.names import decoder_name
+from sentorder.report.ordering.scorer_results import ScorerResults
 from sentorder.report.published import EPOCHS, SIZES
-from sentorder.scoring.scorers import SCORERS
+from sentorder.support.errors import InputError
 
 
 @dataclass
 class OrderingRun:
-    """The files of one dataset, by scorer, and the statistics that are computed from them.
+    """The results of every scorer on one dataset, and the statistics that are computed from them.
 
     A system is a scorer with a decoder and a numbering.
     """
 
     name: str
-    note: str
-    published_as: str | None
-    model_of: str | None
+    scorers: dict[str, ScorerResults]  # those with scores come first
     counts_file: Path
-    models: dict[str, Path]  # the card of each trained scorer
-    scores: dict[str, Path]
-    predictions: dict[str, Path]
-    seeds: dict[int, dict[str, Path]]  # the predictions of each seed, if `train.seeds` lists any
     settings: ReportSettings
-    own: dict[str, str] = field(default_factory=dict)  # the note on each of a user's results
+    label: str = ""
+    note: str = ""
+    published_as: str | None = None
     split: str = "test"
     split_file: Path | None = None  # shipped scores come without their text
-    reranking: dict[str, Path] = field(default_factory=dict)  # the models with a fitted reranker
-    language_model: str = ""  # the one that reranked, which may not be the one in their cards
+    baseline_scorer: str | None = None
+    baseline_decoder: str | None = None
     mending: Path | None = None
-    label: str = ""
-    own_labels: dict[str, str] = field(default_factory=dict)
     exact_up_to: int = DecodeSettings().exact_up_to
     # The size of the random test sample, if extra long documents were appended to it.
     sampled: int | None = None
@@ -57,19 +51,30 @@ class OrderingRun:
         return self.label or self.name
 
     @property
+    def scores(self) -> dict[str, Path]:
+        """The file of scores of each scorer that has one."""
+        return {name: each.scores for name, each in self.scorers.items() if each.scores}
+
+    @property
+    def trained(self) -> list[str]:
+        """The scorers that have a model card, unlike imported results."""
+        return [name for name, each in self.scorers.items() if each.kind]
+
+    @property
     def first_scorer(self) -> str:
         """The scorer to show in a table that has room for only one."""
-        return next(iter(self.predictions))
+        return next(iter(self.scorers))
 
     @property
     def follows_paper(self) -> bool:
         """Whether the first scorer is the paper's kind of model. Imported scores count as that."""
-        return self.first_scorer not in SCORERS or SCORERS[self.first_scorer].is_bertsp
+        return self.scorers[self.first_scorer].is_bertsp
 
     @property
     def headline_scorer(self) -> str:
-        """The scorer of our own method: the last trained one, since the paper's comes first."""
-        return next(reversed(self.models), self.first_scorer)
+        """The scorer of our own method: the first not of the paper's kind, or else the first."""
+        ours = (name for name, each in self.scorers.items() if not each.is_bertsp)
+        return next(ours, self.first_scorer)
 
     @property
     def paper_scorer(self) -> str | None:
@@ -80,14 +85,15 @@ class OrderingRun:
         is_comparable = self.published_as and self.split == "test" and self.scores
         return self.first_scorer if is_comparable and self.follows_paper else None
 
-    @property
-    def training_percent(self) -> float | None:
-        """The training pairs that `paper_scorer` saw, as a percentage of the paper's.
+    def training_percent(self, scorer: str) -> float | None:
+        """Return the training pairs that a pair scorer saw, as a percentage of the paper's.
 
         The paper counts only documents, so its documents are assumed to have as many pairs as ours.
+        The result is None for other scorers, and for a dataset that is not one of the paper's.
         """
-        card = self.cards.get(self.paper_scorer or "", {})
-        if not self.published_as or "available_pairs" not in card.get("data", ()):
+        card = self.scorers[scorer].card
+        is_comparable = self.split == "test" and "available_pairs" in card.get("data", ())
+        if not self.published_as or not is_comparable:
             return None
         data = card["data"]
         settings = card["settings"]
@@ -100,32 +106,44 @@ class OrderingRun:
         """Return whether a system was run."""
         return system in self.outcomes.fractions
 
-    def default_system(self, scorer: str) -> System:
-        """Return a scorer's main system: the one with `joint`, `lop` or else its first decoder.
+    def fair_systems(self, scorer: str) -> list[System]:
+        """Return a scorer with each of its decoders, under the shuffled or given numbering."""
+        return [each for each in self.outcomes.fractions if each.scorer == scorer and each.is_fair]
 
-        Its numbering is shuffled, or given for imported predictions.
-        """
-        systems = [s for s in self.outcomes.fractions if s.scorer == scorer and s.is_fair]
+    def default_system(self, scorer: str) -> System:
+        """Return a scorer's main system: the one with `joint`, `lop` or else its first decoder."""
+        systems = self.fair_systems(scorer)
         return max(systems, key=lambda s: (s.decoder == "joint", s.decoder == "lop"))
 
+    def compared_system(self, scorer: str) -> System:
+        """Return a scorer with the decoder that scorers are compared under, if it ran with that.
+
+        That is the baseline's decoder, and by default `ensemble`. Otherwise, the result is the
+        scorer's main system.
+        """
+        system = System(scorer, self.baseline_decoder or "ensemble")
+        return system if self.has(system) else self.default_system(scorer)
+
+    @property
+    def baseline(self) -> System:
+        """The system that gains are tested against. Its scorer defaults to the first."""
+        name = self.baseline_scorer
+        return self.compared_system(name if name and name in self.scorers else self.first_scorer)
+
     def scorer_label(self, scorer: str) -> str:
-        """Return the display name of a scorer, or the label that a user gave it."""
-        return self.own_labels.get(scorer) or scorer_name(scorer)
+        return self.scorers[scorer].label
 
     def system_name(self, system: System) -> str:
         """Return the display name of a system, such as "Set scorer: Joint"."""
         scorer = self.scorer_label(system.scorer)
         return scorer if system.decoder == GIVEN else f"{scorer}: {decoder_name(system.decoder)}"
 
-    def model_name(self, scorer: str) -> str:
-        """Return the short name of a scorer's encoder, or the label of imported scores."""
-        if encoder := self.cards.get(scorer, {}).get("settings", {}).get("encoder"):
-            return encoder.partition("@")[0].rpartition("/")[2]
-        return self.own_labels.get(scorer, scorer)
+    def subset_mask(self, subset: str, scorer: str | None = None) -> np.ndarray:
+        """Return a mask of the documents in a subset, such as "all", "cyclic" or "long".
 
-    def subset_mask(self, subset: str) -> np.ndarray:
-        """Return a mask of the documents in a subset, such as "all", "cyclic" or "long"."""
-        return self.outcomes.subsets(self.first_scorer)[subset]
+        Which documents are cyclic depends on the scorer, which defaults to the first.
+        """
+        return self.outcomes.subsets(scorer or self.first_scorer)[subset]
 
     def sampled_predictions(self, scorer: str) -> pd.DataFrame:
         """Return a scorer's predictions, without the documents that were added for their length."""
@@ -138,40 +156,44 @@ class OrderingRun:
         rows = self.summary.query("subset == 'all'").set_index(list(System._fields), drop=False)
         return rows.loc[system].to_dict()
 
-    def metrics_by_seed(self, system: System, subset: str) -> dict[str, list[float]]:
-        """Return each metric's values on a subset, one for each seed.
+    def fractions_by_seed(self, system: System, subset: str) -> list[np.ndarray]:
+        """Return the metric fractions of a subset's documents, for each seed of a system's scorer.
 
-        Each seed has its own cyclic subset. A seed is skipped if its subset is empty, or if it
-        lacks the system.
+        Each seed has its own cyclic subset. A seed is skipped if its subset is empty.
         """
-        values = []
-        for outcomes in (self.outcomes, *self.other_seeds):
-            if system not in outcomes.fractions:
-                continue
-            documents = outcomes.fractions[system][outcomes.subsets(self.first_scorer)[subset]]
-            if len(documents):
-                values.append(pool_fractions(documents))
+        by_seed = [
+            outcomes.fractions[system][outcomes.subsets(system.scorer)[subset]]
+            for outcomes in (self.outcomes, *self.other_seeds[system.scorer])
+        ]
+        return [fractions for fractions in by_seed if len(fractions)]
+
+    def metrics_by_seed(self, system: System, subset: str) -> dict[str, list[float]]:
+        """Return each metric's values on a subset, one for each seed."""
+        values = list(map(pool_fractions, self.fractions_by_seed(system, subset)))
         return dict(zip(METRICS, np.array(values).T.tolist(), strict=True))
 
     def paired_tests(
         self, system: System, baseline: System, subset: str
     ) -> dict[str, dict[str, Any]]:
         """Return the paired test of each metric, or no tests if there is nothing to compare."""
+        if not (self.has(system) and self.has(baseline)):
+            return {}
         key = system, baseline, subset
-        is_comparable = self.has(system) and self.has(baseline) and self.subset_mask(subset).any()
-        if is_comparable and key not in self.test_cache:
+        if key not in self.test_cache and self.subset_mask(subset, baseline.scorer).any():
             tests = self.outcomes.compare(system, baseline, subset, METRICS)
             self.test_cache[key] = {test["metric"]: test for test in tests}
         return self.test_cache.get(key, {})
 
     @cached_property
-    def other_seeds(self) -> list[Outcomes]:
-        """The outcomes of every seed but the first."""
-        outcomes = []
-        for paths in list(self.seeds.values())[1:]:
-            rows = {scorer: read_predictions(path) for scorer, path in paths.items()}
-            outcomes.append(Outcomes(rows, self.settings, self.sampled))
-        return outcomes
+    def other_seeds(self) -> dict[str, list[Outcomes]]:
+        """For each scorer, the outcomes of every seed but the first."""
+        return {
+            name: [
+                Outcomes({name: read_predictions(path)}, self.settings, self.sampled)
+                for path in list(scorer.seeds.values())[1:]
+            ]
+            for name, scorer in self.scorers.items()
+        }
 
     @cached_property
     def texts(self) -> dict[str, Sequence[str]]:
@@ -185,16 +207,19 @@ class OrderingRun:
         return COUNTS_FORMAT.read_json(self.counts_file)["splits"]
 
     @cached_property
-    def cards(self) -> dict[str, dict[str, Any]]:
-        """The model card of each trained scorer."""
-        return {scorer: CARD.read_json(path) for scorer, path in self.models.items()}
-
-    @cached_property
     def outcomes(self) -> Outcomes:
         """The per-document statistics of every system, for the first seed."""
-        rows = {scorer: read_predictions(path) for scorer, path in self.predictions.items()}
+        rows = {name: read_predictions(each.predictions) for name, each in self.scorers.items()}
+        documents = {name: each.drop_duplicates("id") for name, each in rows.items()}
+        keys = {name: each[["id", "sentences"]].to_numpy() for name, each in documents.items()}
+        for name in self.scorers:
+            if not np.array_equal(keys[name], keys[self.first_scorer]):
+                raise InputError(
+                    f"'{name}' and '{self.first_scorer}' were tested on different documents of "
+                    f"'{self.name}'. Give that dataset the same settings in both experiments."
+                )
         # Imported predictions have no graph, so they take the cyclic subset of the first scorer.
-        cyclic = rows[self.first_scorer].drop_duplicates("id")["cyclic"].to_numpy()
+        cyclic = documents[self.first_scorer]["cyclic"].to_numpy()
         imported = {s: rows[s].assign(cyclic=cyclic) for s in rows if s not in self.scores}
         return Outcomes(rows | imported, self.settings, self.sampled)
 
@@ -219,36 +244,10 @@ class OrderingRun:
         parts = [f"{name}: {self.note}"]
         if self.split == "dev":
             parts.append("These are dev documents, not test.")
-        for scorer, card in self.cards.items():
-            parts.append(f"{scorer_name(scorer)}: {describe_model(card, self.model_of)}.")
-        parts += [f"{self.scorer_label(scorer)}: {note}" for scorer, note in self.own.items()]
-        if self.seeds:
-            seeds = ", ".join(map(str, self.seeds))
-            parts.append(f"Seeds {seeds}; figures without a spread are for the first.")
+        parts += [scorer.description for scorer in self.scorers.values()]
         if self.sampled and self.sampled < self.counts["test"]["documents"]:
             parts.append(
                 f"The test set is a sample of {self.sampled:,}. Further long documents count only "
                 "in the results on long documents."
             )
         return " ".join(" ".join(parts).split())
-
-
-def describe_model(card: dict[str, Any], trained_on: str | None) -> str:
-    """Say what a model was trained from and on. `trained_on` names another dataset, if any."""
-    data = card["data"]
-    encoder = (card["settings"].get("encoder") or "").partition("@")[0]
-    description = f"trained on {data['train_documents']:,} documents"
-    if encoder:
-        description = f"{encoder}, {description}"
-    if trained_on:
-        description += f" of {trained_on}"
-    if "train_pairs" in data:
-        description += f" ({data['train_pairs']:,} pairs)"
-    if "start" in card:
-        description += ", starting from a model of another dataset"
-    return description
-
-
-def descriptions(runs: list[OrderingRun]) -> list[str]:
-    """Return each dataset's note on its data and models, to print under a table."""
-    return [run.description for run in runs]

@@ -8,8 +8,9 @@ from pydantic import TypeAdapter
 from sentorder.evaluation.outcomes import HEADLINE_METRICS
 from sentorder.report.names import with_display_names
 from sentorder.report.ordering import figures
-from sentorder.report.ordering.additions import comparison_tables
+from sentorder.report.ordering.additions import addition_tables
 from sentorder.report.ordering.claims import ordering_claims
+from sentorder.report.ordering.comparison import comparison_tables
 from sentorder.report.ordering.data_tables import data_tables, learning_curves
 from sentorder.report.ordering.examples import EXAMPLES_NOTE, example_tables, page_samples
 from sentorder.report.ordering.findings import ordering_findings
@@ -19,12 +20,17 @@ from sentorder.report.ordering.reranking import reranking_tables
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.ordering.seeds import seeds_tables
 from sentorder.report.ordering.tables import ordering_tables
+from sentorder.report.ordering.training_figures import (
+    plot_accuracy_by_pairs,
+    plot_training_convergence,
+)
 from sentorder.report.page import table_for_page, write_section
+from sentorder.report.rendering import Origin
 from sentorder.report.rendering.figure import FigureWriter
 from sentorder.report.verdicts import claims_summary_table
 
 
-def write_ordering(out: Path, datasets: list[dict[str, Any]], origin: str) -> None:
+def write_ordering(out: Path, datasets: list[dict[str, Any]], origin: Origin) -> None:
     """Write the section into `out`. Each dataset has the fields of an `OrderingRun`."""
     runs = TypeAdapter(list[OrderingRun]).validate_python(datasets)
     writer = FigureWriter(out / "figures", origin)
@@ -36,17 +42,21 @@ def write_ordering(out: Path, datasets: list[dict[str, Any]], origin: str) -> No
 
     claims = ordering_claims(runs)
     tables = [*claims, *ordering_tables(runs), examples, *data_tables(runs)]
-    tables += comparison_tables(runs)
+    tables += [*comparison_tables(runs), *addition_tables(runs)]
     if any(map(scorers_with_confidence, runs)):
         tables.append(report_reliability(runs, writer))
     tables += [*reranking_tables(runs), *mending_tables(runs), *seeds_tables(runs)]
 
     dataset_labels = {run.name: run.title for run in runs}
-    scorer_labels = {name: label for run in runs for name, label in run.own_labels.items()}
+    scorer_labels = {name: each.label for run in runs for name, each in run.scorers.items()}
+    sources = [run.description for run in runs]
     write_section(
         out,
         origin,
-        [with_display_names(table, dataset_labels, scorer_labels) for table in tables],
+        [
+            with_display_names(t, dataset_labels, scorer_labels).with_sources(sources)
+            for t in tables
+        ],
         [],
         findings=[(run.title, list(ordering_findings(run)), run.description) for run in runs],
         claims=[table_for_page(claims_summary_table(table)) for table in claims],
@@ -61,9 +71,8 @@ def write_figures(runs: list[OrderingRun], writer: FigureWriter) -> None:
     if scored := [run for run in runs if run.scores]:
         figures.plot_indexing_leak(scored, writer)
     figures.plot_accuracy_by_length(runs, writer)
-    curves = learning_curves(runs)
-    if len(curves):
-        figures.plot_training_convergence(curves, writer, {run.name: run.title for run in runs})
+    plot_training_convergence(runs, writer)
+    plot_accuracy_by_pairs(runs, writer)
 
 
 def write_curves(runs: list[OrderingRun], folder: Path) -> None:
@@ -81,7 +90,7 @@ def headline_metrics(run: OrderingRun) -> dict[str, Any]:
 
     Toposort has every numbering. Other decoders have only the shuffled or given one.
     """
-    metrics: dict[str, Any] = {scorer: {} for scorer in run.predictions}
+    metrics: dict[str, Any] = {scorer: {} for scorer in run.scorers}
     query = "subset == 'all' and (indexing in ('shuffled', 'given') or decoder == 'toposort')"
     for row in run.summary.query(query).to_dict("records"):
         by_numbering = metrics[row["scorer"]].setdefault(row["decoder"], {})

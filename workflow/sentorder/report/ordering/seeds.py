@@ -8,7 +8,7 @@ import numpy as np
 
 from sentorder.evaluation.outcomes import HEADLINE_METRICS, System
 from sentorder.report.ordering.claims import GAINS, published_gain
-from sentorder.report.ordering.run import OrderingRun, descriptions
+from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.rendering.table import Table, make_frame
 
 NOTE = "Every seed has the same splits. The spread, sd, is the sample standard deviation."
@@ -20,17 +20,16 @@ GAINS_NOTE = (
 
 def seeds_tables(runs: list[OrderingRun]) -> Iterator[Table]:
     """Yield `seeds` and `seed_gains`, for the datasets that list seeds."""
-    runs = [run for run in runs if run.seeds]
+    runs = [run for run in runs if any(each.seeds for each in run.scorers.values())]
     if not runs:
         return
-    notes = [NOTE, *descriptions(runs)]
     spreads = make_frame(row for run in runs for row in spread_rows(run))
     formats = {column: ".3f" for column in spreads if column.startswith("tau")}
-    yield Table("seeds", "Mean and spread over seeds", spreads, notes, formats)
+    yield Table("seeds", "Mean and spread over seeds", spreads, [NOTE], formats)
     gains = make_frame(row for run in runs if run.follows_paper for row in gain_rows(run))
     if len(gains):
         title = "The paper's gains beside the spread over seeds"
-        yield Table("seed_gains", title, gains, [GAINS_NOTE, *notes], dict.fromkeys(gains, ".3f"))
+        yield Table("seed_gains", title, gains, [GAINS_NOTE, NOTE], dict.fromkeys(gains, ".3f"))
 
 
 def standard_deviation(values: list[float]) -> float | None:
@@ -44,7 +43,7 @@ def spread_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
     Only systems with a trained scorer, under a shuffled or given numbering, are included.
     """
     for system in run.outcomes.fractions:
-        if not system.is_fair or system.scorer not in run.models:
+        if not system.is_fair or system.scorer not in run.trained:
             continue
         by_seed = run.metrics_by_seed(system, "all")
         row: dict[str, Any] = {
@@ -64,7 +63,7 @@ def gain_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
 
     There are no rows if the first scorer was imported, and so has no seeds.
     """
-    if run.first_scorer not in run.models:
+    if run.first_scorer not in run.trained:
         return
     for gain in GAINS:
         systems = [System(run.first_scorer, *method) for method in (gain.better, gain.worse)]

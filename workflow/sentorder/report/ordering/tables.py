@@ -11,10 +11,9 @@ from sentorder.evaluation.metrics import METRICS
 from sentorder.evaluation.outcomes import HEADLINE_METRICS, System
 from sentorder.evaluation.predictions import INDEXINGS
 from sentorder.report.ordering.paper_layout import ANALYSIS, CYCLIC, OVERALL, paper_layout
-from sentorder.report.ordering.run import OrderingRun, descriptions
+from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.published import published_results
 from sentorder.report.rendering.table import Table
-from sentorder.scoring.scorers import SCORERS
 
 FORMATS = {"tau": ".3f", "tau_low": ".3f", "tau_high": ".3f"}
 TEST_FORMATS = {"difference": "+.3f", "low": "+.3f", "high": "+.3f", "p": ".4f"}
@@ -35,42 +34,44 @@ NUMBERING_NOTE = (
 
 def ordering_tables(runs: list[OrderingRun]) -> Iterator[Table]:
     """Yield all the tables of this module."""
-    notes = descriptions(runs)
     metrics = pd.concat(run.summary for run in runs)
     title = "Every decoder under every numbering"
-    yield Table("ordering", title, metrics, [INTERVAL_NOTE, *notes], FORMATS)
+    yield Table("ordering", title, metrics, [INTERVAL_NOTE], FORMATS)
     yield from paper_tables(runs)
     tests = frame_or_empty([row for run in runs for row in significance_rows(run)])
-    yield Table("significance", "Paired tests", tests, [TEST_NOTE, *notes], TEST_FORMATS)
+    yield Table("significance", "Paired tests", tests, [TEST_NOTE], TEST_FORMATS)
     effects = frame_or_empty([row for run in runs for row in numbering_rows(run)])
     title = "The effect of the numbering"
-    yield Table("numbering", title, effects, [NUMBERING_NOTE, *notes], NUMBERING_FORMATS)
+    yield Table("numbering", title, effects, [NUMBERING_NOTE], NUMBERING_FORMATS)
 
 
 def paper_tables(runs: list[OrderingRun]) -> Iterator[Table]:
     """Yield Tables 2 to 6. They display the paper's rows, and their CSV has every decoder."""
     windows = tuple(metric for metric in METRICS if metric.startswith("window"))
-    long_title = f"Documents of more than {runs[0].settings.long_above} sentences"
-    for name, title, methods, subset, metrics in (
-        (
-            "table2_cyclic",
-            "Documents whose B-TSort graph has a cycle",
-            CYCLIC,
-            "cyclic",
-            HEADLINE_METRICS,
-        ),
-        ("table3_all", "All documents", OVERALL, "all", HEADLINE_METRICS),
-        ("table4_long", long_title, ANALYSIS, "long", HEADLINE_METRICS),
-        ("table5_ends", "First and last sentences", ANALYSIS, "all", ("first", "last")),
-        ("table6_displacement", "Sentences within W places of their own", ANALYSIS, "all", windows),
+    results = "Sentence ordering results on"
+    split = runs[0].split
+    titles = {
+        "table2_cyclic": f"{results} the {split} documents whose B-TSort graph has a cycle",
+        "table3_all": f"{results} all {split} documents",
+        "table4_long": f"{results} documents of more than {runs[0].settings.long_above} sentences",
+        "table5_ends": "The percentage of documents whose first or last sentence is correct",
+        "table6_displacement": "The percentage of sentences within W places of their gold position",
+    }
+    for name, methods, subset, metrics in (
+        ("table2_cyclic", CYCLIC, "cyclic", HEADLINE_METRICS),
+        ("table3_all", OVERALL, "all", HEADLINE_METRICS),
+        ("table4_long", ANALYSIS, "long", HEADLINE_METRICS),
+        ("table5_ends", ANALYSIS, "all", ("first", "last")),
+        ("table6_displacement", ANALYSIS, "all", windows),
     ):
         rows = pd.DataFrame([row for run in runs for row in csv_rows(run, subset, metrics)])
         if rows.empty:
             rows = pd.DataFrame(columns=[*KEY_COLUMNS, *metrics])
-        notes = descriptions(runs)
+        notes = []
         if empty := [run.title for run in runs if run.name not in set(rows["dataset"])]:
-            notes.insert(0, f"No such documents in: {'; '.join(empty)}.")
-        yield Table(name, title, rows, notes, FORMATS, paper_layout(runs, methods, subset, metrics))
+            notes.append(f"No such documents in: {'; '.join(empty)}.")
+        layout = paper_layout(runs, methods, subset, metrics)
+        yield Table(name, titles[name], rows, notes, FORMATS, layout)
 
 
 def frame_or_empty(rows: list[dict[str, Any]]) -> pd.DataFrame:
@@ -111,8 +112,8 @@ def csv_rows(run: OrderingRun, subset: str, metrics: tuple[str, ...]) -> Iterato
             key = (run.published_as, subset, summary["decoder"], summary["indexing"])
             paper = published_results().get(key, {})
             row |= {f"paper_{metric}": paper.get(metric) for metric in metrics}
-            if run.training_percent:
-                row["training_percent"] = run.training_percent
+        if percent := run.training_percent(summary["scorer"]):
+            row["training_percent"] = percent
         yield row
 
 
@@ -132,18 +133,21 @@ def baselines(system: System, run: OrderingRun) -> Iterator[System]:
 
     Every other decoder is tested against toposort, and `joint` also against the paper's scorer.
     Reranking and a user's decoders are tested against `ensemble`, `lop` and `joint`. A user's
-    results are also tested against the scorers listed before them.
+    results are also tested against the scorers listed before them, and each scorer is tested
+    against the experiment's baseline.
     """
     scorer = system.scorer if system.scorer in run.scores else run.first_scorer
     if system.decoder != "toposort":
         yield from (System(scorer, "toposort", name) for name in ("shuffled", "reverse"))
     if system.decoder == "joint":
-        paper_scorers = (name for name, kind in SCORERS.items() if kind.is_bertsp)
+        paper_scorers = (name for name in run.trained if run.scorers[name].is_bertsp)
         yield from (System(name, d) for name in paper_scorers for d in ("ensemble", "lop"))
     if system.decoder not in PAIRWISE:
         yield from (System(scorer, decoder) for decoder in ("ensemble", "lop", "joint"))
-    if system.scorer in run.own:
+    if system == run.compared_system(system.scorer):
+        yield run.baseline
+    if system.scorer not in run.trained:
         yield System(run.first_scorer, system.decoder)
         if system == run.default_system(system.scorer):
-            earlier_scorers = takewhile(lambda name: name != system.scorer, run.predictions)
+            earlier_scorers = takewhile(lambda name: name != system.scorer, run.scorers)
             yield from map(run.default_system, earlier_scorers)

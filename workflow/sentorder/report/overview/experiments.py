@@ -14,7 +14,7 @@ from sentorder.scoring.scorers import SCORERS
 
 Row = dict[str, Any]
 OUR_DECODERS = ("lop", "joint", RERANKED)  # each uses more evidence than the one before
-TEXT_COLUMNS = dict.fromkeys(("dataset", "scorer", "decoder", "label", "model"), str)
+TEXT_COLUMNS = dict.fromkeys(("dataset", "scorer", "decoder", "label", "model", "baseline"), str)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from sentorder.report.names import format_percent
 from sentorder.report.ordering import claims
+from sentorder.report.overview.encoders import encoder_finding
 from sentorder.report.overview.experiments import (
     ExperimentResults,
     Row,
@@ -31,6 +32,7 @@ def findings(experiments: list[ExperimentResults]) -> Iterator[str]:
         yield from leak_finding(verdicts)
         yield from baseline_finding(verdicts)
         yield from reproduction_finding(main)
+    yield from encoder_finding(experiments)
     if best := our_best_rows(experiments):
         yield f"**Our best method against the paper's BerTSP-Ensemble.** {compare_with_paper(best)}"
     for experiment in experiments:

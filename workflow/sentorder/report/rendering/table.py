@@ -11,6 +11,7 @@ from typing import Any
 
 import pandas as pd
 
+from sentorder.report.rendering import Origin
 from sentorder.report.rendering.escaping import (
     ANY_CHARACTER,
     csv_text,
@@ -31,19 +32,28 @@ class Table:
     name: str  # of its files, without the suffix
     title: str
     rows: pd.DataFrame
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # how to read it; LaTeX has them in the caption
     formats: dict[str, str] = field(default_factory=dict)  # by column; the default is ".2f"
     layout: Layout | None = None  # displayed instead of the rows
     headers: dict[str, str] = field(default_factory=dict)  # displayed instead of column names
     # By column, a function that gives the display name of a text value.
     labelers: dict[str, Callable[[str], str]] = field(default_factory=dict)
+    sources: list[str] = field(default_factory=list)  # its data and models; comments in LaTeX
 
-    def write(self, folder: Path, origin: str = "") -> None:
-        """Write the three files. `origin` is added to the notes, which the CSV file lacks."""
+    def with_sources(self, sources: list[str]) -> "Table":
+        """Return a copy with further notes on where the figures came from."""
+        return replace(self, sources=[*self.sources, *sources])
+
+    def write(self, folder: Path, origin: Origin) -> None:
+        """Write the table as Markdown, as a LaTeX float, as a bare `tabular`, and as CSV."""
         folder.mkdir(parents=True, exist_ok=True)
-        table = replace(self, notes=[*self.notes, origin]) if origin else self
-        (folder / f"{self.name}.md").write_text(table.markdown(), encoding="utf-8")
-        (folder / f"{self.name}.tex").write_text(table.latex(), encoding="utf-8")
+        table = self.with_sources([origin.provenance])
+        for suffix, text in (
+            (".md", table.markdown()),
+            (".tex", table.latex_floats(f"tab:{origin.experiment}:{self.name}")),
+            ("_tabular.tex", table.latex_tabular()),
+        ):
+            (folder / f"{self.name}{suffix}").write_text(text, encoding="utf-8")
         with (folder / f"{self.name}.csv").open("w", encoding="utf-8", newline="") as file:
             rows = [self.rows.columns, *self.rows.itertuples(index=False)]
             csv.writer(file, lineterminator="\n").writerows(map(csv_cell, row) for row in rows)
@@ -74,10 +84,10 @@ class Table:
     def markdown(self) -> str:
         """Return a Markdown page with the title, the table and its notes."""
         grid = markdown_grid(self.layout or self)
-        notes = "\n".join(f"- {markdown_text(note)}" for note in self.all_notes())
+        notes = "\n".join(f"- {markdown_text(note)}" for note in (*self.all_notes(), *self.sources))
         return f"# {markdown_text(self.title)}\n\n{grid}\n\n{notes}".rstrip() + "\n"
 
-    def latex_tabular(self) -> tuple[str, list[str], list[list[str]]]:
+    def latex_parts(self) -> tuple[str, list[str], list[list[str]]]:
         """Return the column specification, the header, and the LaTeX rows of each float."""
         if layout := self.layout:
             return layout.latex_columns(), layout.header, layout.latex_bodies()
@@ -88,36 +98,55 @@ class Table:
         bounds = [len(lines) * i // floats for i in range(floats + 1)]
         return columns, header, [lines[start:end] for start, end in pairwise(bounds)]
 
-    def latex(self) -> str:
-        """Return the table as LaTeX floats, with the notes under the last one."""
-        columns, header, bodies = self.latex_tabular()
+    def latex_tabular(self) -> str:
+        """Return the table as one `tabular` environment, with no float and no caption."""
+        columns, header, bodies = self.latex_parts()
+        rows = list(bodies[0])
+        for body in bodies[1:]:
+            rows += [r"\midrule", *body] if self.layout else body
+        return self.latex_file("booktabs", tabular_lines(columns, header, rows))
+
+    def latex_floats(self, label: str) -> str:
+        """Return the table as LaTeX floats. The first has the label, and the notes in a caption."""
+        columns, header, bodies = self.latex_parts()
         environment = "table" if self.layout and self.layout.is_narrow() else "table*"
         title = latex_text(self.title)
-        notes = latex_text(" ".join(self.all_notes()))
-        first_caption = rf"\caption{{{title}}}\label{{tab:{self.name}}}"
-        later_caption = rf"\addtocounter{{table}}{{-1}}\caption{{{title} (continued)}}"
-        lines = [r"% Needs \usepackage{adjustbox,booktabs}"]
+        caption = latex_text(" ".join([f"{self.title}.", *self.all_notes()]))
+        first_caption = rf"\caption{{{caption}}}\label{{{label}}}"
+        later_caption = rf"\addtocounter{{table}}{{-1}}\caption{{{title} (continued).}}"
+        lines = []
         for number, body in enumerate(bodies, 1):
             lines += [
                 rf"\begin{{{environment}}}",
-                r"\centering",
-                first_caption if number == 1 else later_caption,
-                r"\smallskip\begin{adjustbox}{max width=\linewidth}",
-                rf"\begin{{tabular}}{{{columns}}}",
-                r"\toprule",
-                latex_row(header),
-                r"\midrule",
-                *body,
-                r"\bottomrule",
-                r"\end{tabular}",
+                r"\centering\small",
+                r"\begin{adjustbox}{max width=\linewidth}",
+                *tabular_lines(columns, header, body),
                 r"\end{adjustbox}",
+                first_caption if number == 1 else later_caption,
+                rf"\end{{{environment}}}",
             ]
-            if number == len(bodies):
-                lines.append(rf"\par\smallskip{{\scriptsize\raggedright {notes}\par}}")
-            lines.append(rf"\end{{{environment}}}")
+        return self.latex_file("adjustbox,booktabs", lines)
+
+    def latex_file(self, packages: str, lines: list[str]) -> str:
+        """Join lines of LaTeX, under comments that give the packages to load and the sources."""
+        preamble = [rf"% Needs \usepackage{{{packages}}}"]
+        preamble += [f"% {latex_text(source)}" for source in self.sources]
         if any(r"\anychar" in line for line in lines):
-            lines.insert(1, ANY_CHARACTER)
-        return "\n".join(lines) + "\n"
+            preamble.append(f"{ANY_CHARACTER}%")
+        return "\n".join([*preamble, *lines]) + "\n"
+
+
+def tabular_lines(columns: str, header: list[str], rows: list[str]) -> list[str]:
+    """Return a `tabular` environment with a column specification, a header and LaTeX rows."""
+    return [
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\toprule",
+        latex_row(header),
+        r"\midrule",
+        *rows,
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
 
 
 def latex_row(texts: list[str]) -> str:

@@ -28,9 +28,8 @@ def selection_claims(runs: list[SelectionRun]) -> list[Table]:
         return []
     by_claim = zip(*map(dataset_verdicts, runs), strict=True)
     verdicts = [verdict for group in by_claim for verdict in group]
-    notes = [run.description for run in runs]
     title = "The claims of randomized decoding"
-    return [verdict_table("claims_selection", title, verdicts, notes)]
+    return [verdict_table("claims_selection", title, verdicts)]
 
 
 def dataset_verdicts(run: SelectionRun) -> Iterator[Verdict]:

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from sentorder.generation.rouge import ROUGE_TYPES
 from sentorder.report.names import with_display_names
 from sentorder.report.page import table_for_page, write_section
+from sentorder.report.rendering import Origin
 from sentorder.report.rendering.figure import FigureWriter
 from sentorder.report.rendering.table import Table
 from sentorder.report.selection import figures
@@ -23,7 +24,7 @@ MAX_EXAMPLES = 20
 EXAMPLE_COLUMNS = ("reference", "exact", "reranked", "reranked_default_length")
 
 
-def write_selection(out: Path, datasets: list[dict[str, Any]], origin: str) -> None:
+def write_selection(out: Path, datasets: list[dict[str, Any]], origin: Origin) -> None:
     """Write the section into `out`. Each dataset has the fields of a `SelectionRun`."""
     runs = TypeAdapter(list[SelectionRun]).validate_python(datasets)
     writer = FigureWriter(out / "figures", origin)
@@ -31,11 +32,13 @@ def write_selection(out: Path, datasets: list[dict[str, Any]], origin: str) -> N
     figures.plot_time_by_k(runs, writer)
     figures.plot_cost_by_colors(runs, writer)
     claims = selection_claims(runs)
+    sources = [run.description for run in runs]
+    tables = [*(table.with_sources(sources) for table in claims), *selection_tables(runs)]
     labels = {run.name: run.title for run in runs}
     write_section(
         out,
         origin,
-        [with_display_names(table, labels, {}) for table in (*claims, *selection_tables(runs))],
+        [with_display_names(table, labels, {}) for table in tables],
         [with_display_names(table, labels, {}) for table in example_tables(runs)],
         findings=[(run.title, list(selection_findings(run)), run.description) for run in runs],
         claims=[table_for_page(claims_summary_table(table)) for table in claims],
@@ -76,4 +79,4 @@ def example_tables(runs: list[SelectionRun]) -> Iterator[Table]:
             row = {"dataset": run.name, "id": source_id} | shown
             rows_by_task.setdefault(run.task, []).append(row)
     for task, rows in rows_by_task.items():
-        yield Table(task, f"The first {task} of each test split", pd.DataFrame(rows))
+        yield Table(task, f"The first {task} of each dataset", pd.DataFrame(rows))

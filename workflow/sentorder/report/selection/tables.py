@@ -109,7 +109,7 @@ def build_table(
 ) -> Table:
     """Return a table with the rows that `rows_of` gives for each dataset."""
     rows = make_frame({"dataset": run.name} | row for run in runs for row in rows_of(run))
-    return Table(name, title, rows, [note, *(run.description for run in runs)], FORMATS)
+    return Table(name, title, rows, [note], FORMATS, sources=[run.description for run in runs])
 
 
 def summarize_outputs(rows: pd.DataFrame) -> Row:

@@ -83,11 +83,13 @@ class PairTask:
         return binary_cross_entropy_with_logits(logits, gold_labels(pairs).to(logits))
 
     def evaluate(self) -> dict[str, float]:
-        """Return the loss and the accuracy, in percent, on the dev pairs."""
+        """Return the dev pairs' mean loss, its standard error, and the accuracy in percent."""
         logits = torch.from_numpy(self.scorer.predict(self.dev))
         labels = gold_labels(self.dev)
+        losses = binary_cross_entropy_with_logits(logits, labels.float(), reduction="none")
         return {
-            "dev_loss": binary_cross_entropy_with_logits(logits, labels.float()).item(),
+            "dev_loss": losses.mean().item(),
+            "dev_loss_se": losses.std(correction=0).item() / len(losses) ** 0.5,
             "dev_accuracy": 100 * ((logits > 0) == labels).double().mean().item(),
         }
 

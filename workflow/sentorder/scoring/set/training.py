@@ -130,7 +130,7 @@ class SetTask:
         return total
 
     def evaluate(self) -> dict[str, float]:
-        """Return the mean loss on dev, and the percentage of pairs in the correct direction."""
+        """Return the mean loss on dev, its standard error, and the percentage of correct pairs."""
         losses = []
         is_correct = []
         for precedence, steps in self.scorer.predict(self.dev):
@@ -139,6 +139,7 @@ class SetTask:
             is_correct.append(precedence[np.triu_indices(len(precedence), 1)] > 0)
         return {
             "dev_loss": fmean(losses),
+            "dev_loss_se": float(np.std(losses)) / len(losses) ** 0.5,
             "dev_accuracy": 100 * float(np.concatenate(is_correct).mean()),
         }
 
