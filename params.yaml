@@ -92,7 +92,7 @@ experiments:
       nsf: {corpus: nsf_tenth, published_as: NSF, max_documents: {test: 200}}
     compare_with:
       bert: {experiment: bert, scorer: pair, label: BERT}
-    baseline: {scorer: bert, decoder: ensemble}
+    baseline: {scorer: bert}
     train:
       albert:
         kind: pair
@@ -104,7 +104,7 @@ experiments:
         max_dev_pairs: 1000
         epochs: 1
         batch_size: 32
-        learning_rate: 2.0e-5
+        learning_rate: 2.0e-5  # it had the lower dev loss in `encoder_rates`
         warmup_share: 0.05
         weight_decay: 0.0
         dropout: 0.0

@@ -9,9 +9,9 @@ from itertools import accumulate
 from pathlib import Path
 
 from benchmarks.timing import timed
-from sentorder.corpora.documents import text_fingerprint
 from sentorder.corpora.readers import authors, eos
 from sentorder.report.rendering.table import Table, make_frame
+from sentorder.text.fingerprint import text_fingerprint
 from sentorder.text.sentences import segment
 
 PEERS = ("sentencex", "pysbd", "syntok", "blingfire")

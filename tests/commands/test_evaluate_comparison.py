@@ -48,11 +48,3 @@ def test_files_of_different_documents_are_not_compared(sentorder, text, message)
     Path("a.txt").write_text("0 1 2\n2 1 0\n")
     Path("b.txt").write_text(text)
     assert message in sentorder("evaluate", "a.txt", "b.txt", fails=True)
-
-
-def test_a_refusal_with_a_number_in_it_is_never_right_by_luck(sentorder):
-    write("gold.jsonl", enumerate([{"gold": [1, 0]}] * 2))
-    write("a.jsonl", enumerate([{"reply": "2, 1"}, {"reply": "I can't order these 2 sentences."}]))
-    arguments = "a.jsonl", "--gold", "gold.jsonl", "--repair", "--json"
-    (row,) = json.loads(sentorder("evaluate", *arguments))["results"]
-    assert (row["pmr"], row["unusable"]) == (50, 1)

@@ -103,11 +103,6 @@ def test_missing_or_misplaced_files_and_models_are_rejected():
         (with_scorer("pair_seed2"), "the name 'pair_seed2' under `train` is taken"),
         (with_scorer("../x"), "should match pattern"),
         (in_experiment(baseline={"scorer": "bert"}), "`baseline.scorer` 'bert'. Use one of: pair"),
-        (in_experiment(baseline={"decoder": "lop"}), "baseline.decoder` 'lop'. Use one of: ense"),
-        (comparing_with(experiment="tiny"), "unknown experiment under .* Use one of: other"),
-        (comparing_with(scorer="set"), "unknown scorer under `experiments.tiny.compare_with.a`"),
-        (comparing_with(name="cake"), "on no dataset of this experiment"),
-        (comparing_with(test_share=0.2), "other test documents.*the same `test_share`"),
         ({"experiment": ["tiny", "tinny"]}, "unknown experiment 'tinny'"),
         ({"experiments": {"shipped": {"datasets": {"a": {"corpus": "bread"}}}}}, "Rename that"),
         ({"version": 3}, "cannot read version 3"),
@@ -138,6 +133,32 @@ def test_missing_or_misplaced_files_and_models_are_rejected():
 def test_invalid_settings_give_an_error_that_names_the_problem(project, overrides, message):
     with pytest.raises(InputError, match=message):
         load_settings(project.folder / "params.yaml", overrides)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (in_experiment(baseline={"decoder": "lop"}), "baseline.decoder` 'lop'. Use one of: ense"),
+        (comparing_with(experiment="tiny"), "unknown experiment under `compare_with` 'tiny'"),
+        (comparing_with(scorer="set"), "unknown scorer under `compare_with`"),
+        (comparing_with(name="cake"), "on no dataset of this experiment"),
+        (comparing_with(test_share=0.2), "other test documents.*the same `test_share`"),
+    ],
+)
+def test_an_impossible_comparison_is_refused_only_for_its_own_experiment(
+    project, overrides, message
+):
+    settings = load_settings(project.folder / "params.yaml", overrides)
+    with pytest.raises(InputError, match=message):
+        Plan(settings, "tiny").report_files()
+
+
+def test_a_list_on_the_command_line_can_hold_null(project):
+    settings = load_settings(project.folder / "params.yaml", with_scorer(max_pairs=["9", "null"]))
+    assert list(settings.experiments["tiny"].scorers)[1:] == [
+        "mine-max_pairs-9",
+        "mine-max_pairs-none",
+    ]
 
 
 @pytest.mark.parametrize(

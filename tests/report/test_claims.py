@@ -11,6 +11,7 @@ from sentorder.evaluation.predictions import SCHEMA
 from sentorder.evaluation.settings import DecodeSettings, ReportSettings
 from sentorder.report.ordering.claims import ordering_claims
 from sentorder.report.ordering.comparison import comparison_tables
+from sentorder.report.ordering.examples import example_tables
 from sentorder.report.ordering.paper_layout import CYCLIC, OVERALL, paper_layout
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.ordering.scorer_results import ScorerResults
@@ -162,6 +163,19 @@ def test_scorers_of_different_documents_are_not_compared(rows, tmp_path):
     run.scorers["mine"] = results_of(others, tmp_path / "mine.parquet")
     with pytest.raises(InputError, match="tested on different documents"):
         comparison_tables([run])
+
+
+def test_table_7_has_the_methods_of_tables_4_to_6(rows, tmp_path):
+    run = run_of(rows, tmp_path)
+    run.settings = ReportSettings(examples=80)
+    orders = {
+        (row["id"], row["decoder"], row["indexing"], row["shuffle"]): row["order"] for row in rows
+    }
+    table, _ = example_tables([run])
+    for id_, (_, lines) in zip(table.rows["id"].unique(), table.layout.groups, strict=True):
+        printed = {name.text: order.text for name, order in lines}
+        for name, *method in [("B-TSort", "toposort", "reverse"), ("BerTSP", "approx", "shuffled")]:
+            assert printed[name] == " → ".join(f"s{i + 1}" for i in orders[id_, *method, 0])
 
 
 def test_what_was_not_run_is_not_tested(rows, tmp_path):

@@ -81,6 +81,12 @@ def test_the_verdict_on_other_encoders_follows_the_interval(results, low, high, 
     assert f"For ALBERT, the conjecture {verdict} on NIPS ({interval})." in finding
 
 
+def test_the_findings_on_the_paper_stay_with_its_encoder(results):
+    edit_table(results / "encoders/tables/replication.csv", "documents > 0", training_percent=99.0)
+    finding = line_with(page_of(results, ["encoders", "bert"]), "**Our BerTSP-Ensemble")
+    assert "It uses bert-base-uncased" in finding
+
+
 def test_results_without_a_provenance_give_no_figures(results):
     (results / "bert/provenance.json").unlink()
     page = page_of(results, ["bert"])

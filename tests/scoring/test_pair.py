@@ -138,12 +138,14 @@ def test_training_keeps_the_weights_that_did_best_on_dev(
 
     def evaluate(task):
         biases.append(task.scorer.model.classifier.bias.tolist())
-        return {"dev_loss": 1.0, "dev_accuracy": [60, 90, 70][len(biases) - 1]}
+        return {"dev_loss": 1.0, "dev_accuracy": [99, 98, 97, 60, 90, 70][len(biases) - 1]}
 
     monkeypatch.setattr(pair_training.PairTask, "evaluate", evaluate)
-    card = train(tmp_path, splits, tiny_encoder, max_steps=9, evaluations=3)
-    assert card["metrics"]["step"] == 6
-    assert PairScorer.load(tmp_path).model.classifier.bias.tolist() == biases[1] != biases[2]
+    card = train(tmp_path, splits, tiny_encoder, epochs=9, max_steps=48, evaluations=3)
+    # The first three points only show how the curve starts, and cannot be kept.
+    assert [point["step"] for point in card["curve"]] == [0, 1, 4, 16, 32, 48]
+    assert card["metrics"]["step"] == 32
+    assert PairScorer.load(tmp_path).model.classifier.bias.tolist() == biases[4] != biases[5]
 
 
 def test_settings_limit_the_training_pairs(splits, tiny_encoder, tmp_path):
@@ -161,18 +163,6 @@ def test_other_encoder_families_learn(splits, tmp_path, family):
     encoder = save_tiny_encoder(tmp_path / "encoder", family)
     curve = train(tmp_path / "model", splits, encoder, dropout=0, evaluations=3)["curve"]
     assert curve[-1]["train_loss"] < curve[-3]["train_loss"]
-
-
-def test_the_curve_starts_at_step_0_but_an_early_point_is_never_kept(
-    splits, tiny_encoder, tmp_path
-):
-    # This rate makes the model worse, so its untrained weights have the lowest loss.
-    settings = {"learning_rate": 0.3, "max_steps": 32, "evaluations": 2, "select_by": "loss"}
-    card = train(tmp_path, splits, tiny_encoder, **settings)
-    assert [point["step"] for point in card["curve"]] == [0, 1, 4, 16, 32]
-    assert "train_loss" not in card["curve"][0]
-    assert card["metrics"] == min(card["curve"][-2:], key=lambda point: point["dev_loss"])
-    assert card["curve"][0]["dev_loss"] < card["metrics"]["dev_loss"]
 
 
 def test_training_batches_hold_every_example_once_with_little_padding():

@@ -52,11 +52,6 @@ def hash_uniform(*key: object) -> float:
     return int.from_bytes(digest[:6], "big") / 2**48  # 6 bytes are 48 bits
 
 
-def text_fingerprint(text: str) -> str:
-    """Return the case-folded letters and digits, to compare texts without spaces or punctuation."""
-    return "".join(filter(str.isalnum, text.casefold()))
-
-
 def canonical_order(sentences: Sequence[str], salt: str = "") -> list[int]:
     """Return the sentences' indices, sorted by a hash of their text.
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from sentorder.corpora.documents import LISTING_FORMAT, Document, read_documents, text_fingerprint
+from sentorder.corpora.documents import LISTING_FORMAT, Document, read_documents
 from sentorder.support.errors import InputError
+from sentorder.text.fingerprint import text_fingerprint
 from sentorder.text.labels import normalize_units
 
 # The start of each placeholder sentence in a document for which only scores are available.

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sentorder.corpora.documents import canonical_order, read_documents
+from sentorder.corpora.documents import hash_uniform, read_documents
 
 INSTRUCTION = (
     "These sentences come from one text, and have been shuffled. Put them back in their original "
@@ -23,7 +23,8 @@ def export_prompts(out: Path, split: Path) -> None:
     prompts = []
     answers = []
     for document in read_documents(split):
-        shuffle = canonical_order(document.sentences, document.id)
+        keys = [hash_uniform("prompt", document.id, i) for i in range(len(document.sentences))]
+        shuffle = np.argsort(keys)
         sentences = [document.sentences[i] for i in shuffle]
         row = {"id": document.id, "sentences": sentences}
         lines = [f"{number}. {' '.join(text.split())}" for number, text in enumerate(sentences, 1)]

@@ -16,11 +16,11 @@ from sentorder.corpora.documents import (
     Document,
     hash_uniform,
     read_documents,
-    text_fingerprint,
     write_documents,
 )
 from sentorder.corpora.settings import SplitSettings
 from sentorder.support.errors import InputError
+from sentorder.text.fingerprint import text_fingerprint
 
 # The counts that counts.json has for every split, even when they are 0.
 COUNT_KEYS = ("read", "marked", "empty", "one_sentence", "too_long", "over_cap", "leaked")

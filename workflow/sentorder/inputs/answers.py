@@ -31,7 +31,7 @@ PREDICTION_COLUMNS = (
     "predicted_order",
     "pred_order",
 )
-REPLY_COLUMNS = ("reply", "response")  # a chat model's whole answer, which may hold an order
+REPLY_COLUMNS = ("reply", "response", "output", "completion")  # a chat model's whole answer
 LABEL_COLUMNS = ("label", "labels", "target", "targets", "truth", "true", "reference")
 ORDER_COLUMNS = (*ANSWER_COLUMNS, *PREDICTION_COLUMNS, *LABEL_COLUMNS)
 
@@ -129,17 +129,22 @@ def find_order(value: Any) -> list[int] | None:
     if len(text) > MAX_ORDER_CHARACTERS:
         return None
     text = QUESTION_PREFIX_PATTERN.sub("", normalize_indices(text))
-    text = ASIDE_PATTERN.sub(" ", text)
-    orders = set()
-    for run in ORDER_IN_PROSE_PATTERN.findall(text):
-        numbers_and_capitals = re.findall(r"\d+|\b[A-Z]+\b", run)
-        indices = parse_indices(" ".join(numbers_and_capitals))
-        if indices and len(indices) > 1:
-            orders.add(tuple(indices))
+    orders = set(map(tuple, find_index_runs(text)))
     permutations = {order for order in orders if is_permutation(list(order))}
     if permutations:
         orders = permutations
     return list(orders.pop()) if len(orders) == 1 else None
+
+
+def find_index_runs(text: str) -> list[list[int]]:
+    """Return each run of two or more indices in a text, such as "2, then 1", from first to last."""
+    runs = []
+    for run in ORDER_IN_PROSE_PATTERN.findall(ASIDE_PATTERN.sub(" ", text)):
+        numbers_and_capitals = re.findall(r"\d+|\b[A-Z]+\b", run)
+        indices = parse_indices(" ".join(numbers_and_capitals))
+        if indices and len(indices) > 1:
+            runs.append(indices)
+    return runs
 
 
 def parse_question_id(line: str) -> str:

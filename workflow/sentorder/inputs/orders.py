@@ -64,6 +64,8 @@ class Order:
     question_id: str = ""  # the number or id before it on its line
     # The sentences in the same row that `indices` refer to, keyed by their index from 0.
     indexed_sentences: dict[int, str] | None = None
+    # A value that has words in it, to be read again once the document's length is known.
+    reply: str = ""
 
 
 def holds_predictions(file: UserFile, lenient: bool) -> bool:
@@ -257,7 +259,8 @@ def parse_order(place: str, value: Any, row: dict[str, Any], lenient: bool) -> O
         if "optimal" in row and "sentences" in row:
             sentences = cell_sentences(row["sentences"], "sentences", place)
         question_id = "" if row else parse_question_id(str(value))
-        return Order(place, indices, sentences, row, question_id)
+        is_reply = lenient and isinstance(value, str) and parse_indices(value) is None
+        return Order(place, indices, sentences, row, question_id, reply=value if is_reply else "")
     if not isinstance(value, list):
         raise InputError(
             f"{place}: {reprlib.repr(value):.40} is not a list of indices or sentences. Correct it."

@@ -1,5 +1,7 @@
 """Pair each prediction with its gold order."""
 
+from collections import Counter
+
 from sentorder.inputs.answers import NUMBERED_COLUMN_PATTERN, ORDER_COLUMNS
 from sentorder.inputs.columns import is_text_column, read_document_ids, unique_ids
 from sentorder.inputs.orders import Order
@@ -39,6 +41,17 @@ def align_gold_orders(golds: list[Order], predictions: list[Order]) -> list[Orde
             )
         unused_ids.remove(name)
     return golds
+
+
+def advise_on_count(golds: list[Order], predictions: list[Order]) -> str:
+    """Return the fix for files of different lengths, which names a repeated or missing id."""
+    counts = Counter(order_ids(predictions))
+    gold_ids = order_ids(golds)
+    if not counts.keys().isdisjoint(gold_ids):
+        for name in gold_ids:
+            if counts[name] != 1:
+                return f"Give one line for each id: '{name[:40]}' has {counts[name]}."
+    return "Give the same documents, in the same order."
 
 
 def order_ids(orders: list[Order]) -> list[str]:

@@ -162,6 +162,6 @@ def swap_penalties(moves: Sequence[tuple[int, int]]) -> np.ndarray:
 def quote_start(text: str) -> str:
     """Return the first words of a text in quotes, shortened to 36 characters."""
     start = textwrap.shorten(text[:200], 36, placeholder="…")
-    if len(start) <= 1:  # not even the first word fits, so cut it
+    if start == "…":  # not even the first word fits, so cut it
         start = text[:35] + "…"
     return f'"{start}"'

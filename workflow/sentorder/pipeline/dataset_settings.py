@@ -61,10 +61,13 @@ class OrderingDataset(SplitSettings, Seeds):
             raise ValueError("`replies` answer prompts that are made from a `corpus`. Add one")
         return self
 
-    def test_sampling(self) -> dict[str, Any]:
-        """Return the settings that decide which documents are in the test split."""
-        keys = {"corpus", "min_long_documents", *SplitSettings.model_fields} - {"dev_share"}
-        return self.model_dump(include=keys, exclude={"max_documents": {"train", "dev"}})
+    def sampling_of(self, split: str) -> dict[str, Any]:
+        """Return the settings that decide which documents are in the "test" or "dev" split."""
+        keys = {"corpus", *SplitSettings.model_fields}
+        if split == "test":
+            keys = keys - {"dev_share"} | {"min_long_documents"}
+        cap = getattr(self.max_documents, split)
+        return self.model_dump(include=keys) | {"max_documents": cap}
 
 
 class TitlesDataset(SectionSplitSettings):

@@ -29,6 +29,7 @@ def claim_gpus(count: int, lock_folder: Path) -> ExitStack:
     """Wait for `count` GPUs that no other job holds, and hide all others from this process.
 
     Return a context manager that releases them. A job that needs every visible GPU takes no lock.
+    A `count` of 0 hides all GPUs. If no GPU is listed, nothing is hidden.
     """
     if not count:
         os.environ[VISIBLE_DEVICES] = ""

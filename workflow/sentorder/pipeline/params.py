@@ -84,6 +84,8 @@ def validate_section(section: type[SettingsModel], values: dict[str, Any], sourc
 
 def apply_overrides(base: Any, overrides: Any) -> Any:
     """Return `base` with `overrides` merged in. Nested mappings are merged key by key."""
+    if isinstance(overrides, list):
+        return [apply_overrides(None, value) for value in overrides]
     if not isinstance(overrides, Mapping):
         return None if overrides == "null" else overrides  # --config passes null as a string
     if not isinstance(base, Mapping):

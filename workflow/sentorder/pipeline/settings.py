@@ -13,7 +13,7 @@ from sentorder.corpora.formats import READ_FUNCTIONS, READERS
 from sentorder.corpora.settings import Corpus
 from sentorder.decoding.decoders import RERANKED
 from sentorder.evaluation.settings import DecodeSettings, ReportSettings, SelectSettings
-from sentorder.pipeline.experiment_settings import Experiment, OtherScorer
+from sentorder.pipeline.experiment_settings import Experiment
 from sentorder.scoring.settings import ScoreSettings
 from sentorder.support.schema import Name, SettingsModel, require_known
 
@@ -70,40 +70,3 @@ class Settings(Catalog):
                 f"the format of corpus '{corpus}' does not support the task '{task}'. "
                 "Correct the dataset's `task`"
             )
-
-    @model_validator(mode="after")
-    def check_comparisons(self) -> Self:
-        """Require that each baseline's decoder runs, and that each `compare_with` can be met."""
-        decoders = [*self.decode.built_in, *self.decode.own]
-        for name, experiment in self.experiments.items():
-            if decoder := experiment.baseline.decoder:
-                available = [*decoders, RERANKED] if experiment.rerank else decoders
-                require_known(decoder, available, f"`experiments.{name}.baseline.decoder`")
-            for row, other in experiment.compare_with.items():
-                self.check_other_scorer(name, other, f"`experiments.{name}.compare_with.{row}`")
-        return self
-
-    def check_other_scorer(self, name: str, other: OtherScorer, key: str) -> None:
-        """Require that another experiment has a scorer, and tests it on the same documents.
-
-        `name` is the experiment that refers to it, and `key` is where it does so.
-        """
-        others = [each for each in self.experiments if each != name]
-        require_known(other.experiment, others, f"experiment under {key}")
-        source = self.experiments[other.experiment]
-        require_known(other.scorer, source.result_names, f"scorer under {key}")
-        datasets = self.experiments[name].ordering
-        shared = [each for each in datasets if other.scorer in source.result_names_of(each)]
-        if not shared:
-            raise ValueError(
-                f"{key}: '{other.experiment}' tests '{other.scorer}' on no dataset of this "
-                "experiment. Give the datasets the same names in both"
-            )
-        for dataset in shared:
-            ours = datasets[dataset].test_sampling()
-            theirs = source.ordering[dataset].test_sampling()
-            if differing := [setting for setting in ours if ours[setting] != theirs[setting]]:
-                raise ValueError(
-                    f"{key}: '{dataset}' has other test documents in '{other.experiment}'. Give it "
-                    f"the same `{differing[0]}` in both"
-                )

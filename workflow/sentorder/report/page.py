@@ -28,8 +28,8 @@ CAPTIONS = {
     "indexing_leak": "Kendall's tau of each decoder under three numberings of the same sentences, "
     "with 95% intervals. If a decoder's three marks differ, the numbering affects its output.",
     "accuracy_by_length": "The percentage of sentences in the correct position, by document "
-    "length, with 95% intervals. Rare lengths are pooled. A dataset whose documents all have one "
-    "length is shown only if no other dataset can be.",
+    "length, with 95% intervals. Rare lengths are pooled. Datasets with too little variation in "
+    "length are left out. If that is all of them, each system gets one overall value.",
     "training_convergence": "The loss of each model, and the percentage of dev pairs that it puts "
     "in the right order. Bands are 95% intervals, and a star marks the checkpoint that was kept.",
     "accuracy_by_pairs": "The percentage of dev pairs in the right order, with 95% intervals, "

@@ -10,6 +10,7 @@ import pandas as pd
 
 # The percentage of the BerTSP paper's test documents whose graph has a cycle.
 CYCLIC_PERCENT = {"SIND": 12.74, "NIPS": 17.41, "AAN": 12.84, "NSF": 70.47}
+ENCODER = "bert-base-uncased"
 EPOCHS = 3  # of the paper's training, each over both directions of every pair
 # The paper's Table 8: the mean sentences per document, and the documents in each split.
 SIZES = {

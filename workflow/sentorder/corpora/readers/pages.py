@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from sentorder.corpora.documents import Document, text_fingerprint
+from sentorder.corpora.documents import Document
 from sentorder.corpora.groups import GroupSplitOptions, read_tar_members
 from sentorder.inputs.encoding import decode_text
 from sentorder.inputs.file import ReadOptions, UserFile
@@ -11,6 +11,7 @@ from sentorder.inputs.folders import find_markdown_files
 from sentorder.inputs.kinds import MARKDOWN_SUFFIXES
 from sentorder.inputs.markdown.passages import markdown_contents
 from sentorder.inputs.reading import parse_markdown_page
+from sentorder.text.fingerprint import text_fingerprint
 
 
 class Options(GroupSplitOptions):

@@ -6,7 +6,8 @@ from sentorder.corpora.matching import sentence_fingerprints
 from sentorder.inputs.file import UserFile
 from sentorder.inputs.gold import find_unit_indices
 from sentorder.inputs.orders import Order, read_gold, read_predictions
-from sentorder.inputs.pairing import align_gold_orders
+from sentorder.inputs.pairing import advise_on_count, align_gold_orders
+from sentorder.inputs.replies import find_quoted_order, find_reply_order
 from sentorder.support.errors import InputError
 
 
@@ -38,15 +39,19 @@ def check_orders(
     if len(golds) != len(predictions):
         raise InputError(
             f"{file} has {len(predictions):,} documents and {gold_file} has {len(golds):,}. "
-            "Give the same documents, in the same order."
+            f"{advise_on_count(golds, predictions)}"
         )
     golds = align_gold_orders(golds, predictions)
 
+    pairs = list(zip(predictions, golds, strict=True))
+    for prediction, gold in pairs:
+        if prediction.reply and gold.indices:
+            reread_reply(prediction, gold)
+
     notes = []
-    if convert_to_zero_based(predictions):
+    if convert_to_zero_based(predictions, repair and has_more_ends_than_zeros(pairs)):
         notes.append("The predictions' indices were read as counting from 1.")
     convert_to_zero_based([gold for gold in golds if not gold.sentences])
-    pairs = list(zip(predictions, golds, strict=True))
     align_gold_numbering(pairs)
     checked = []
     for prediction, gold in pairs:
@@ -54,6 +59,34 @@ def check_orders(
         positions = predicted_gold_positions(prediction, gold)
         checked.append(CheckedOrder(prediction, gold, positions, outcome))
     return checked, notes
+
+
+def reread_reply(prediction: Order, gold: Order) -> None:
+    """Replace a prediction's order with the one that its reply gives for a document of this size.
+
+    Of the gold order, only the set of sentences is used. If the reply has no numbered order but
+    quotes every sentence, the prediction becomes those sentences.
+    """
+    size = len(gold.indices or ())
+    prediction.indices = find_reply_order(prediction.reply, size)
+    if len(prediction.indices) == size or not gold.sentences:
+        return
+    if quoted := find_quoted_order(prediction.reply, sorted(gold.sentences)):
+        prediction.indices = None
+        prediction.indexed_sentences = None
+        prediction.sentences = quoted
+
+
+def has_more_ends_than_zeros(pairs: list[tuple[Order, Order]]) -> bool:
+    """Return whether more predictions contain their document's length than contain a 0.
+
+    That shows that they count from 1, even if none of them is a permutation.
+    """
+    balance = 0
+    for prediction, gold in pairs:
+        indices = prediction.indices or []
+        balance += (len(gold.indices or ()) in indices) - (0 in indices)
+    return balance > 0
 
 
 def implied_gold_orders(predictions: list[Order], file: UserFile, repair: bool) -> list[Order]:
@@ -88,17 +121,17 @@ def add_empty_predictions(predictions: list[Order], file: UserFile, gold_count: 
     return [by_place.get(place, Order(place, [])) for place in places]
 
 
-def convert_to_zero_based(orders: list[Order]) -> bool:
+def convert_to_zero_based(orders: list[Order], is_one_based: bool = False) -> bool:
     """Subtract 1 from every index in place if the orders count from 1, and return whether they do.
 
-    They do if more of them are a permutation of 1 to n than contain a 0.
+    They do if `is_one_based`, or if more of them are a permutation of 1 to n than contain a 0.
     """
     index_lists = [order.indices for order in orders if order.indices]
     one_based_count = sum(
         sorted(indices) == list(range(1, len(indices) + 1)) for indices in index_lists
     )
     zero_based_count = sum(0 in indices for indices in index_lists)
-    if one_based_count <= zero_based_count:
+    if not is_one_based and one_based_count <= zero_based_count:
         return False
     for indices in index_lists:
         indices[:] = [index - 1 for index in indices]
@@ -120,6 +153,9 @@ def align_gold_numbering(pairs: list[tuple[Order, Order]]) -> None:
         return
     for prediction, gold in pairs_with_text:
         sentence_by_index = prediction.indexed_sentences or {}
+        # Matching by text again could swap the indices of identical sentences.
+        if [sentence_by_index.get(index) for index in gold.indices or ()] == gold.sentences:
+            continue
         row_indices = list(sentence_by_index)
         row_sentences = list(sentence_by_index.values())
         row_sentences, gold_sentences = comparable_sentences(row_sentences, prediction, gold)
@@ -181,7 +217,6 @@ def repair_prediction(prediction: Order, gold: Order) -> str:
     if sorted(prediction.indices) == sorted(gold.indices):
         return "none"
     valid_indices = [index for index in prediction.indices if index in gold.indices]
-    # A lone number, as in "I cannot order these 2 sentences", must not be right by luck.
     if len(set(valid_indices)) < 2:
         prediction.indices = gold.indices[::-1]
         return "unusable"

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from sentorder.pipeline.comparisons import check_comparisons
 from sentorder.pipeline.plan.decoding import DecodingPlan
 from sentorder.scoring.scorers import SCORERS
 
@@ -127,6 +128,7 @@ class ResultsPlan(DecodingPlan):
 
         A scorer is left out if its own experiment does not test it on a dataset of this name.
         """
+        check_comparisons(self.settings, self.name)
         results = {}
         for name, other in self.experiment.compare_with.items():
             source = ResultsPlan(self.settings, other.experiment)

@@ -11,9 +11,9 @@ from sentorder.report.ordering.paper_layout import (
     Row,
     group_heading,
     metric_cells,
-    own_decoder_systems,
     seeds_note,
     training_note,
+    user_decoder_systems,
     without_empty_groups,
 )
 from sentorder.report.ordering.run import OrderingRun
@@ -47,10 +47,11 @@ def additions_table(runs: list[OrderingRun]) -> Table:
     groups = []
     records = []
     for run in runs:
-        systems = [run.baseline, System(run.first_scorer, "lop")]
+        systems = [run.baseline]
         for scorer in run.scorers:
-            systems += [run.default_system(scorer), System(scorer, RERANKED)]
-        systems += own_decoder_systems(run, run.first_scorer)
+            systems += [run.compared_system(scorer), run.default_system(scorer)]
+            systems.append(System(scorer, RERANKED))
+        systems += user_decoder_systems(run, run.first_scorer)
         systems = [system for system in dict.fromkeys(systems) if run.has(system)]
         rows = [Row(run.system_name(system), system, {"†": systems[0]}) for system in systems]
         lines = metric_cells(run, rows, "all", HEADLINE_METRICS)

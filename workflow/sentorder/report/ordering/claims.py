@@ -107,7 +107,10 @@ def base_verdict(run: OrderingRun, claim: str, subset: str, *methods: Method) ->
     basis = f"{run.subset_mask(subset).sum():,} {subsets.get(subset, 'documents')}"
     if ENSEMBLE in methods:
         basis += f"; exact up to {run.exact_up_to}"
-    return Verdict(claim, run.title, run.scorers[run.first_scorer].model_name, basis)
+    scorer = run.scorers[run.first_scorer]
+    same_model = [each for each in run.scorers.values() if each.model_name == scorer.model_name]
+    has_variants = sum(each.is_bertsp for each in same_model) > 1
+    return Verdict(claim, run.title, scorer.label if has_variants else scorer.model_name, basis)
 
 
 def published_figure(run: OrderingRun, subset: str, method: Method, metric: str) -> float | None:

@@ -128,11 +128,11 @@ def cells(record: Record, header: list[str]) -> list[Cell]:
     if "Decoder" in header:
         texts.append(decoder_name(record["decoder"]))
     for metric, decimals in DECIMALS.items():
-        texts.append(with_interval(record, metric, f".{decimals}f"))
+        texts.append(with_interval(record, metric, f"z.{decimals}f"))
         if record["scorer"] == record["baseline"]:
             texts += ["baseline", ABSENT]
         else:
-            texts.append(with_interval(record, f"{metric}_gain", f"+.{decimals}f"))
+            texts.append(with_interval(record, f"{metric}_gain", f"+z.{decimals}f"))
             texts.append(f"{record[f'{metric}_p']:.4f}")
     texts += [str(record.get(name, ABSENT)) for name in REPAIRS if name.capitalize() in header]
     return list(map(Cell, texts))

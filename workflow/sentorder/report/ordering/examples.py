@@ -10,7 +10,7 @@ from scipy.special import expit
 from sentorder.evaluation.outcomes import System
 from sentorder.evaluation.predictions import GIVEN
 from sentorder.report.names import decoder_name
-from sentorder.report.ordering.paper_layout import ANALYSIS, METHOD_NOTES, user_systems
+from sentorder.report.ordering.paper_layout import ANALYSIS, METHOD_NOTES, extra_systems
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.rendering.layout import Cell, Group, Layout
 from sentorder.report.rendering.table import Table
@@ -74,7 +74,7 @@ def order_cells(run: OrderingRun, rows: pd.DataFrame) -> Iterator[list[Cell]]:
     """
     paper_names = {(run.first_scorer, decoder): name for name, decoder, _ in ANALYSIS}
     names = paper_names if run.follows_paper else {}
-    always_shown = {*paper_names, *(system[:2] for system in user_systems(run))}
+    always_shown = {*paper_names, *(system[:2] for system in extra_systems(run))}
     orders = {(row.scorer, row.decoder): row.order for row in rows.itertuples()}
     seen = set()
     for key in sorted(orders, key=lambda key: key not in always_shown):
@@ -88,14 +88,17 @@ def order_cells(run: OrderingRun, rows: pd.DataFrame) -> Iterator[list[Cell]]:
 def choose_examples(run: OrderingRun) -> pd.DataFrame:
     """Pick `settings.examples` documents, and return each system's order of them, counted from 1.
 
-    Short documents on which the systems disagree are picked first. Only the first shuffle, or an
-    imported order, is used.
+    Short documents on which the systems disagree are picked first. Orders are those of the first
+    shuffle, except that B-TSort's are those of the reverse numbering.
     """
     parts = []
     for scorer, predictions in run.outcomes.predictions.items():
         is_first_shuffle = predictions["shuffle"] == 0
-        is_shuffled = predictions["indexing"].isin(["shuffled", GIVEN])
-        parts.append(predictions[is_shuffled & is_first_shuffle].assign(scorer=scorer))
+        is_shown = predictions["indexing"].isin(["shuffled", GIVEN])
+        if scorer == run.first_scorer and run.follows_paper:  # B-TSort, as in the other tables
+            is_toposort = predictions["decoder"] == "toposort"
+            is_shown = is_shown.mask(is_toposort, predictions["indexing"] == "reverse")
+        parts.append(predictions[is_shown & is_first_shuffle].assign(scorer=scorer))
     rows = pd.concat(parts)
     orders = [" ".join(str(i + 1) for i in order) for order in rows["order"]]
     documents = rows.assign(dataset=run.name, order=orders).groupby("id", sort=False)

@@ -10,7 +10,7 @@ from sentorder.decoding.decoders import RERANKED
 from sentorder.evaluation.outcomes import System
 from sentorder.evaluation.predictions import INDEXINGS
 from sentorder.report.names import decoder_name
-from sentorder.report.ordering.paper_layout import own_decoder_systems
+from sentorder.report.ordering.paper_layout import user_decoder_systems
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.rendering.figure import COLORS, FigureWriter, line_style, plot_with_band
 
@@ -27,7 +27,8 @@ def plot_indexing_leak(runs: list[OrderingRun], writer: FigureWriter) -> None:
     titles = []
     for run, subset in zip(runs, subsets, strict=True):
         documents = "with a cycle" if subset == "cyclic" else "documents"
-        titles.append(f"{run.title}\n{run.subset_mask(subset).sum():,} {documents}")
+        scorer = f": {run.scorer_label(run.first_scorer)}" if len(run.scores) > 1 else ""
+        titles.append(f"{run.title}{scorer}\n{run.subset_mask(subset).sum():,} {documents}")
     with writer.panels("indexing_leak", titles, "Kendall's tau") as panels:
         for panel, run, subset in zip(panels, runs, subsets, strict=True):
             summary = run.summary
@@ -84,7 +85,7 @@ def draw_overall_accuracy(panels: list[Axes], runs: list[OrderingRun]) -> None:
             style = line_style(styles, run.system_name(system))
             panel.hlines(-y, metrics["acc_low"], metrics["acc_high"], color=style["color"])
             panel.plot(metrics["acc"], -y, label=run.system_name(system), **style)
-        panel.set(xlim=(0, 100), yticks=[])
+        panel.set(xlim=(0, 100), yticks=[], ymargin=0.5)
 
 
 def plotted_systems(run: OrderingRun) -> list[System]:
@@ -93,7 +94,7 @@ def plotted_systems(run: OrderingRun) -> list[System]:
     systems = list(map(run.compared_system, run.scorers))
     if len(run.scores) == 1:
         systems += [System(scorer, "toposort"), run.default_system(scorer)]
-    systems += [System(run.headline_scorer, RERANKED), *own_decoder_systems(run, scorer)]
+    systems += [System(run.headline_scorer, RERANKED), *user_decoder_systems(run, scorer)]
     return list(filter(run.has, dict.fromkeys(systems)))
 
 

@@ -7,13 +7,14 @@ from sentorder.evaluation.outcomes import System
 from sentorder.evaluation.predictions import GIVEN, INDEXINGS
 from sentorder.report.names import decoder_name
 from sentorder.report.ordering.comparison import metric_columns, with_interval
-from sentorder.report.ordering.paper_layout import own_decoder_systems
+from sentorder.report.ordering.paper_layout import user_decoder_systems
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.verdicts import describe_difference
 
 
 def ordering_findings(run: OrderingRun) -> Iterator[str]:
-    """Yield our method's result, how the other methods compare, and the effect of numbering."""
+    """Yield how the scorers compare, our method against other decoders, and the numbering leak."""
+    yield from scorer_findings(run)
     ours = run.default_system(run.headline_scorer)
     reranked = System(ours.scorer, RERANKED)
     if run.has(reranked):
@@ -29,14 +30,13 @@ def ordering_findings(run: OrderingRun) -> Iterator[str]:
             test = run.paired_tests(ours, system, "all")["tau"]
             tau = run.system_metrics(system)["tau"]
             yield f"{name} reaches tau {tau:.3f}; {describe_difference(test)}."
-    yield from scorer_findings(run)
     yield from numbering_findings(run)
 
 
 def compared_systems(run: OrderingRun) -> dict[System, str]:
     """Return the systems that our method is compared with, and the name of each."""
     ours = run.headline_scorer
-    systems = [run.baseline, run.default_system(ours), *own_decoder_systems(run, ours)]
+    systems = [run.baseline, run.default_system(ours), *user_decoder_systems(run, ours)]
     return {system: name_in_sentence(run, system) for system in systems}
 
 
@@ -48,7 +48,7 @@ def scorer_findings(run: OrderingRun) -> Iterator[str]:
         if system != run.baseline:
             columns = metric_columns(run, system)
             yield (
-                f"{name_in_sentence(run, system)} has a tau of {columns['tau']:.3f}, which is "
+                f"{name_in_sentence(run, system)} has a tau of {columns['tau']:z.3f}, which is "
                 f"{with_interval(columns, 'tau_gain', '+.3f')} against {baseline} "
                 f"(p = {columns['tau_p']:.4f})."
             )

@@ -76,7 +76,8 @@ def paper_layout(
     notes += model_note(runs)
     if any(run.scorers[scorer].is_bertsp for run in runs for scorer in run.scores):
         notes.append(METHOD_NOTES[methods])
-    notes += [MARKS_NOTE, *seeds_note(runs), *training_note(runs)]
+    if any(run.scores for run in runs):
+        notes += [MARKS_NOTE, *seeds_note(runs), *training_note(runs)]
     header = ["Model", *(METRIC_NAMES[metric] for metric in metrics)]
     return Layout(header, without_empty_groups(groups), notes)
 
@@ -123,11 +124,11 @@ def group_heading(run: OrderingRun, subset: str, scorer: str | None = None) -> s
 
 
 def method_rows(run: OrderingRun, scorer: str, methods: tuple[Method, ...]) -> Iterator[Row]:
-    """Yield a scorer's rows: the paper's methods, and then any further decoders and a user's.
+    """Yield a scorer's rows, whether or not they were run: `methods`, then the user's decoders.
 
-    Only the paper's kind of scorer gets the paper's names. A scorer's main system is added if it
-    uses more than pair scores, or if none of the paper's decoders ran. Imported predictions follow
-    the rows of the first scorer.
+    The scorer's main decoder and `reranked` come between those if it is not the paper's kind of
+    scorer, if it ran `joint`, or if none of `methods` ran. Imported predictions follow the first
+    scorer's rows. Only the paper's kind of scorer gets the paper's row names.
     """
     is_bertsp = run.scorers[scorer].is_bertsp
     baselines = {
@@ -143,7 +144,7 @@ def method_rows(run: OrderingRun, scorer: str, methods: tuple[Method, ...]) -> I
             if decoder == "toposort":
                 name += f", {numbering}"
         yield Row(name, system, {} if decoder == "toposort" else baselines)
-    others = own_decoder_systems(run, scorer)
+    others = user_decoder_systems(run, scorer)
     main = run.default_system(scorer)
     if not is_bertsp or main.decoder == "joint" or not any(map(run.has, paper_systems)):
         others = [main, System(scorer, RERANKED), *others]
@@ -156,8 +157,8 @@ def method_rows(run: OrderingRun, scorer: str, methods: tuple[Method, ...]) -> I
             yield Row(name, system, baselines)
 
 
-def own_decoder_systems(run: OrderingRun, scorer: str) -> list[System]:
-    """Return a scorer with each of the user's decoders."""
+def user_decoder_systems(run: OrderingRun, scorer: str) -> list[System]:
+    """Return the systems that combine a scorer with a decoder of the user's."""
     return [s for s in run.fair_systems(scorer) if s.decoder not in (*BUILT_IN, GIVEN)]
 
 
@@ -166,13 +167,10 @@ def given_systems(run: OrderingRun) -> list[System]:
     return [run.default_system(scorer) for scorer in run.scorers if scorer not in run.scores]
 
 
-def user_systems(run: OrderingRun) -> list[System]:
-    """Return a user's decoders on the first scorer, and then every other scorer's results.
-
-    Those are under the decoder that scorers are compared under.
-    """
+def extra_systems(run: OrderingRun) -> list[System]:
+    """Return the first scorer with each of the user's decoders, and each other scorer's system."""
     others = [run.compared_system(scorer) for scorer in run.scorers if scorer != run.first_scorer]
-    return own_decoder_systems(run, run.first_scorer) + others
+    return user_decoder_systems(run, run.first_scorer) + others
 
 
 def metric_cells(
@@ -191,7 +189,7 @@ def metric_cells(
         means = [round(fmean(values[metric]), digits) for values in by_seed]
         competing_means = {mean for i, mean in enumerate(means) if competes[i]}
         for i, row in enumerate(rows):
-            text = f"{means[i]:.{digits}f}"
+            text = f"{means[i]:z.{digits}f}"
             if len(by_seed[i][metric]) > 1:
                 text += f" ± {stdev(by_seed[i][metric]):.{digits}f}"
             is_best = competes[i] and len(competing_means) > 1 and means[i] == max(competing_means)

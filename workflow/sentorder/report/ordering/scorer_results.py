@@ -66,6 +66,8 @@ class ScorerResults:
             description += f" of {self.model_of}"
         if "train_pairs" in data:
             description += f" ({data['train_pairs']:,} pairs)"
+        if max_steps := self.card["settings"].get("max_steps"):
+            description += f" for at most {max_steps:,} steps"
         if "start" in self.card:
             description += ", starting from a model of another dataset"
         return f"{description}."

@@ -48,7 +48,7 @@ def write_ordering(out: Path, datasets: list[dict[str, Any]], origin: Origin) ->
     tables += [*reranking_tables(runs), *mending_tables(runs), *seeds_tables(runs)]
 
     dataset_labels = {run.name: run.title for run in runs}
-    scorer_labels = {name: each.label for run in runs for name, each in run.scorers.items()}
+    scorer_labels = shared_scorer_labels(runs)
     sources = [run.description for run in runs]
     write_section(
         out,
@@ -64,6 +64,15 @@ def write_ordering(out: Path, datasets: list[dict[str, Any]], origin: Origin) ->
         samples=[sample for run in runs for sample in page_samples(run)],
         samples_note=[EXAMPLES_NOTE],
     )
+
+
+def shared_scorer_labels(runs: list[OrderingRun]) -> dict[str, str]:
+    """Return each scorer's label, or its name if the datasets give it different labels."""
+    labels: dict[str, str] = {}
+    for run in runs:
+        for name, scorer in run.scorers.items():
+            labels[name] = scorer.label if labels.get(name, scorer.label) == scorer.label else name
+    return labels
 
 
 def write_figures(runs: list[OrderingRun], writer: FigureWriter) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from sentorder.evaluation.significance import Z_95, proportion_interval
 from sentorder.report.ordering.data_tables import scorers_with_curve
@@ -44,7 +44,8 @@ def plot_training_convergence(runs: list[OrderingRun], writer: FigureWriter) -> 
                 draw_accuracy(accuracy_panel, scorer, style)
             accuracy_panel.set_ylabel(ACCURACY_LABEL)
         # These empty lines explain the styles that all scorers share.
-        panels[-1].plot([], [], "--", color=COLORS[-1], label="training loss")
+        panels[-1].plot([], [], "-", color=COLORS[-1], label="dev")
+        panels[-1].plot([], [], "--", color=COLORS[-1], label="train")
         panels[-1].plot([], [], "*", markersize=6, color=COLORS[-1], label="checkpoint kept")
         for panel in panels:
             panel.set_xlim(left=0)
@@ -106,3 +107,5 @@ def plot_accuracy_by_pairs(runs: list[OrderingRun], writer: FigureWriter) -> Non
                     panel, pairs, accuracy[shown], bounds[:, shown], scorer.label, **style
                 )
             use_log_scale(panel, "x")
+            if np.log10(panel.dataLim.x1 / panel.dataLim.x0) < 1.5:  # too few powers of 10 to label
+                panel.xaxis.set_major_locator(LogLocator(subs=(1, 3)))

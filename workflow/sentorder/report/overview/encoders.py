@@ -4,10 +4,8 @@ from collections.abc import Iterator
 
 from sentorder.report.ordering.comparison import with_interval
 from sentorder.report.overview.experiments import ExperimentResults, Row, closeness_to_paper
-from sentorder.report.published import SIZES
+from sentorder.report.published import ENCODER, SIZES
 from sentorder.report.rendering.escaping import join_words, markdown_text
-
-PAPER_ENCODER = "bert-base-uncased"
 
 
 def encoder_finding(experiments: list[ExperimentResults]) -> Iterator[str]:
@@ -32,14 +30,12 @@ def rows_against_bert(experiment: ExperimentResults) -> dict[str, dict[str, Row]
     rows = experiment.table("comparison").to_dict("records")
     rows = [row for row in rows if row["kind"] == "pair" and row["published_as"] in SIZES]
     bert_systems = {
-        (row["dataset"], row["scorer"], row["decoder"])
-        for row in rows
-        if row["model"] == PAPER_ENCODER
+        (row["dataset"], row["scorer"], row["decoder"]) for row in rows if row["model"] == ENCODER
     }
     by_scorer: dict[str, dict[str, Row]] = {}
     for row in sorted(rows, key=lambda row: closeness_to_paper(row, row["published_as"])):
         is_against_bert = (row["dataset"], row["baseline"], row["decoder"]) in bert_systems
-        if is_against_bert and row["model"] != PAPER_ENCODER:
+        if is_against_bert and row["model"] != ENCODER:
             by_scorer.setdefault(row["scorer"], {})[row["published_as"]] = row
     return {row["scorer"]: by_scorer[row["scorer"]] for row in rows if row["scorer"] in by_scorer}
 

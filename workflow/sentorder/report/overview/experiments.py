@@ -9,7 +9,7 @@ import pandas as pd
 
 from sentorder.decoding.decoders import RERANKED
 from sentorder.report.provenance import PROVENANCE, PROVENANCE_FILE
-from sentorder.report.published import SIZES
+from sentorder.report.published import ENCODER, SIZES
 from sentorder.scoring.scorers import SCORERS
 
 Row = dict[str, Any]
@@ -72,6 +72,12 @@ class ExperimentResults:
         return by_dataset
 
     @property
+    def uses_papers_encoder(self) -> bool:
+        """Whether the scorer in `reproduction` was fine-tuned from the paper's encoder."""
+        rows = (row for by_decoder in self.reproduction.values() for row in by_decoder.values())
+        return any(row["model"] == ENCODER for row in rows)
+
+    @property
     def training_percents(self) -> list[float]:
         """The percentage of the paper's training on each dataset, if this trained its scorer."""
         rows = (next(iter(by_decoder.values())) for by_decoder in self.reproduction.values())
@@ -84,9 +90,16 @@ def closeness_to_paper(row: Row, dataset: str) -> tuple[bool, int]:
 
 
 def main_reproduction(experiments: list[ExperimentResults]) -> ExperimentResults | None:
-    """Return the reproduction of BerTSP that had the most of the paper's training."""
+    """Return the reproduction of BerTSP that had the most of the paper's training.
+
+    One that trained the paper's own encoder comes before all others.
+    """
     reproductions = [experiment for experiment in experiments if experiment.reproduction]
-    return max(reproductions, key=lambda each: sum(each.training_percents), default=None)
+    return max(
+        reproductions,
+        key=lambda each: (each.uses_papers_encoder, sum(each.training_percents)),
+        default=None,
+    )
 
 
 def our_best_rows(experiments: list[ExperimentResults]) -> dict[str, Row]:

@@ -7,7 +7,7 @@ import pandas as pd
 from sentorder.report.names import decoder_name, format_percent, scorer_name
 from sentorder.report.ordering.paper_layout import OVERALL
 from sentorder.report.overview.experiments import ExperimentResults, Row, our_best_rows
-from sentorder.report.published import SIZES, published_results
+from sentorder.report.published import ENCODER, SIZES, published_results
 from sentorder.report.rendering.layout import Cell, Group, Layout
 from sentorder.report.rendering.table import ABSENT
 
@@ -44,7 +44,7 @@ def paper_group() -> Group:
         rows = {each: published_results()[each, "all", decoder, numbering] for each in SIZES}
         lines.append(table_line(name, rows, lambda row: f"{row['pmr']:.1f} / {row['tau']:.2f}"))
     lines.append(table_line("Test documents", dict(SIZES), lambda sizes: f"{sizes['test']:,}"))
-    return "The paper (bert-base-uncased)", lines
+    return f"The paper ({ENCODER})", lines
 
 
 def our_best_group(best: dict[str, Row]) -> Group:
