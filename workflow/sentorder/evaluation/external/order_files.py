@@ -48,11 +48,9 @@ def evaluate_orders(files: list[UserFile], gold_file: UserFile | None, repair: b
 def repair_notes(repairs: Counter[str]) -> Iterator[str]:
     """Yield a note on the repaired predictions, and one on the unusable ones, if there are any."""
     if count := repairs["repaired"]:
-        yield (
-            f"{count:,} orders were repaired. Missing indices were appended in reverse gold order."
-        )
+        yield f"Repaired orders: {count:,}. Missing indices were appended in reverse gold order."
     if count := repairs["unusable"]:
-        yield f"{count:,} predictions had no order. Each counts as the gold order reversed."
+        yield f"Unusable predictions: {count:,}. Each counts as the gold order reversed."
 
 
 def same_documents(
