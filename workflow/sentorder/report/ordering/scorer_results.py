@@ -53,7 +53,7 @@ class ScorerResults:
             sentences.append(f"Its results are those of the experiment {self.experiment}.")
         if self.seeds:
             seeds = ", ".join(map(str, self.seeds))
-            sentences.append(f"Seeds {seeds}; figures without a spread are for the first.")
+            sentences.append(f"Seeds {seeds}. Unless stated otherwise, results are for the first.")
         return " ".join(sentences)
 
     def describe_training(self) -> str:
