@@ -81,15 +81,6 @@ experiments:
     note: Tests the paper's future work, by training ALBERT in BERT's place with the same budget.
     datasets:
       sind: {corpus: sind_small, published_as: SIND, max_documents: {test: 1000}}
-      nips: {corpus: nips, published_as: NIPS}
-      nips402: {corpus: nips402, model_of: nips, published_as: NIPS}
-      acl:
-        corpus: acl_anthology
-        published_as: AAN
-        max_documents: {test: 500}
-        min_long_documents: 30
-        train: {albert: {max_pairs: 21000}}
-      nsf: {corpus: nsf_tenth, published_as: NSF, max_documents: {test: 200}}
     compare_with:
       bert: {experiment: bert, scorer: pair, label: BERT}
     baseline: {scorer: bert}
