@@ -16,11 +16,12 @@ BENCHMARKS = (
     "commands",
     "splitters",
     "start",
+    "check",
     "ready",
     "encoders",
 )
 # All other benchmarks need the scores and models of the experiment in --data.
-NEED_NO_EXPERIMENT = {"optima", "splitters", "start"}
+NEED_NO_EXPERIMENT = {"optima", "splitters", "start", "check"}
 NEED_GENERAL_CORPORA = {"ready", "encoders", "commands"}
 
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,12 @@ def shared():
 def temporary_cache(tmp_path_factory):
     """Keep the tests out of the user's cache of quantized models."""
     os.environ["SENTORDER_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def no_cached_checks(temporary_cache):
+    """Forget the results of `check` from earlier tests, so that each test runs the model."""
+    shutil.rmtree(Path(os.environ["SENTORDER_CACHE"], "checks"), ignore_errors=True)
 
 
 @pytest.fixture(autouse=True)

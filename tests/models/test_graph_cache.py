@@ -63,7 +63,7 @@ def test_new_weights_with_the_same_name_size_and_time_rebuild_the_graph(table):
 def test_other_settings_other_code_or_another_processor_rebuild_the_graph(table, monkeypatch):
     table.run()
     table.run({"heads": 2})
-    monkeypatch.setattr(sessions, "builder_code_hash", lambda: "of a later release")
+    monkeypatch.setattr(sessions, "source_hash", lambda *_: "of a later release")
     table.run()
     overflows = sessions.signed_weights_overflow()
     monkeypatch.setattr(sessions, "signed_weights_overflow", lambda: not overflows)

@@ -56,6 +56,13 @@ def check(
             "threshold, about 0.5.",
         ),
     ] = None,
+    cache: Annotated[
+        bool,
+        Option(
+            help="Reuse the results for passages that have not changed since an earlier run. The "
+            "cache holds hashes and scores, but no text."
+        ),
+    ] = True,
     diff: options.Diff = False,
     output: options.Output = None,
     as_json: options.Json = False,
@@ -92,6 +99,16 @@ def check(
         orderer = options.load_orderer(model, device, rerank, language_model)
         return orderer.check_each(documents, constraints, contexts=contexts, threshold=threshold)
 
+    def check_changed(
+        documents: list[list[str]], constraints: list["Constraints"], contexts: list[str]
+    ) -> Iterator["Checked"]:
+        from sentorder.mending.cache import check_with_cache
+        from sentorder.orderer.loading import identify_model
+
+        identity = identify_model(model, options.rerank_argument(rerank, language_model))
+        settings = {"model": identity, "device": device, "threshold": threshold}
+        return check_with_cache(load_and_check, settings, documents, constraints, contexts)
+
     out = Output(output, as_json, report=DIFF_REPORT if diff else None)
     read_options = options.build_read_options(
         language, kind=kind, layout=layout, units=units, column=column, encoding=encoding
@@ -104,7 +121,7 @@ def check(
 
     total = len(to_check.passages)
     with out.open_stream() as stream:
-        results = to_check.check(load_and_check)
+        results = to_check.check(check_changed if cache else load_and_check)
         with progress_bar("Checking", total, "passages", leave=False) as bar:
             for result in results:
                 # The bar is cleared before printing, since it may share a terminal with the output.

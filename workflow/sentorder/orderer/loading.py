@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from sentorder.models.card import read_card
-from sentorder.models.hub import fetch_models
+from sentorder.models.hub import fetch_models, is_pinned
 from sentorder.models.ready import READY_NAME
+from sentorder.models.weights import file_sha256
 from sentorder.reranking.judge import read_config_and_judge
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankerConfig
@@ -32,17 +33,45 @@ def load_model(
     """
     folder = model_folder(source or READY_NAME)
     card = read_card(folder)
-    should_rerank = "rerank" in card if rerank is None else rerank
-    if not should_rerank:
+    language_model_name = choose_language_model(card, rerank)
+    if language_model_name is None:
         return load_scorer(folder, precision, device), card, None
     from sentorder.reranking.language import load_language_model
 
-    overrides = {} if rerank in (None, True) else {"language_model": str(rerank)}
-    language_model_name = RerankerConfig(**card.get("rerank", {}) | overrides).language_model
     fetch_models([*required_base_models(card), language_model_name], NO_RERANK_HINT)
-    settings, judge = read_config_and_judge(folder, overrides)
+    settings, judge = read_config_and_judge(folder, rerank_overrides(rerank))
     if judge is None and "judge" in card:
         log.warning(NO_JUDGE_WARNING, language_model_name)
     scorer = load_scorer(folder, precision, device)
     language_model = load_language_model(settings.language_model, precision, device)
     return scorer, card, Reranker(language_model, settings, judge)
+
+
+def rerank_overrides(rerank: bool | str | Path | None) -> dict[str, Any]:
+    """Return the reranker settings that the argument `rerank` of `Orderer.load` replaces."""
+    return {} if rerank in (None, True) else {"language_model": str(rerank)}
+
+
+def choose_language_model(card: dict[str, Any], rerank: bool | str | Path | None) -> str | None:
+    """Return the name or folder of the language model to rerank with, or None for no reranking."""
+    should_rerank = "rerank" in card if rerank is None else rerank
+    if not should_rerank:
+        return None
+    return RerankerConfig(**card.get("rerank", {}) | rerank_overrides(rerank)).language_model
+
+
+def identify_model(source: str | Path | None, rerank: bool | str | Path | None) -> dict[str, Any]:
+    """Return a JSON value that changes whenever `load_model` would load different models.
+
+    Nothing is loaded. A language model is identified by its pinned revision if it has one, and
+    otherwise by the hashes of its files, which may have to be downloaded.
+    """
+    folder = model_folder(source or READY_NAME)
+    card = read_card(folder)
+    identity = {"card": card, "files": [file_sha256(folder / name) for name in card["files"]]}
+    language_model = choose_language_model(card, rerank)
+    if language_model is None or is_pinned(language_model):
+        return identity | {"language_model": language_model}
+    (language_folder,) = fetch_models([language_model], NO_RERANK_HINT)
+    hashes = {file.name: file_sha256(file) for file in language_folder.iterdir() if file.is_file()}
+    return identity | {"language_model": hashes}

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,15 @@ def combined_hash(hashes: Mapping[str, str]) -> str:
 def content_hash(path: Path) -> str:
     """Return the hash of a file or of a folder."""
     return combined_hash(file_hashes(path)) if path.is_dir() else sha256(path)
+
+
+@cache
+def source_hash(*subpackages: str) -> str:
+    """Return a hash of the Python source of these subpackages, or by default of all sentorder."""
+    package = Path(__file__).parents[1]
+    folders = [package / name for name in subpackages] or [package]
+    sources = sorted(path for folder in folders for path in folder.rglob("*.py"))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
 
 
 def value_hash(value: Any) -> str:

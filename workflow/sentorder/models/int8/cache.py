@@ -2,34 +2,21 @@
 
 import json
 import mmap
-import os
 import re
 import secrets
 import shutil
-import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from sentorder.models.int8.graph import GRAPH_FILE, WEIGHTS_FILE
+from sentorder.support.cache import is_expired
 
 CHECKSUMS_FILE = "checksums.json"
 ENTRY_FILES = {GRAPH_FILE, WEIGHTS_FILE, CHECKSUMS_FILE}
 # An entry is one graph's folder. It is named by a hash, with `.RANDOM.partial` while it is written.
 ENTRY_NAME_PATTERN = re.compile(r"[0-9a-f]{32}(\.[0-9a-f]{16}\.partial)?")
-MAX_UNUSED_SECONDS = 14 * 24 * 3600
-
-
-def graph_cache_folder() -> Path | None:
-    """Return the cache's folder, or None for an account that has no home folder to put it in."""
-    try:
-        root = Path(os.environ.get("SENTORDER_CACHE") or user_cache_path("sentorder"))
-        return root.expanduser() / "graphs"
-    except RuntimeError:
-        return None
 
 
 def is_intact(entry: Path) -> bool:
@@ -74,10 +61,10 @@ def add_entry(entry: Path) -> Iterator[Path]:
 
 
 def delete_unused_entries(cache_folder: Path) -> None:
-    """Delete the graphs that have not been used for `MAX_UNUSED_SECONDS`."""
+    """Delete the graphs that have long been unused."""
     for entry in cache_folder.iterdir():
         with suppress(OSError):
-            if entry.stat().st_mtime < time.time() - MAX_UNUSED_SECONDS:
+            if is_expired(entry):
                 delete_entry(entry)
 
 

@@ -15,9 +15,11 @@ import numpy as np
 import onnxruntime
 from onnxruntime import InferenceSession
 
-from sentorder.models.int8.cache import add_entry, graph_cache_folder, is_intact
+from sentorder.models.int8.cache import add_entry, is_intact
 from sentorder.models.int8.graph import GRAPH_FILE, GraphBuilder, Value
 from sentorder.models.weights import file_sha256
+from sentorder.support.cache import cache_folder
+from sentorder.support.hashes import source_hash
 
 # The packages whose code builds graphs. An edit to any of them invalidates the cache.
 BUILDER_PACKAGES = ("models", "scoring", "reranking/language")
@@ -53,12 +55,12 @@ def cached_session(
 
     If the cache cannot be written, the graph is built in a temporary folder instead.
     """
-    cache_folder = graph_cache_folder()
-    if not cache_folder:
+    graphs_folder = cache_folder("graphs")
+    if not graphs_folder:
         return uncached_session(build, unsigned_weights)
-    full_key = [builder_code_hash(), unsigned_weights, *cache_key]
+    full_key = [source_hash(*BUILDER_PACKAGES), unsigned_weights, *cache_key]
     serialized_key = json.dumps(full_key, default=file_sha256, sort_keys=True)
-    entry = cache_folder / hashlib.sha256(serialized_key.encode()).hexdigest()[:32]
+    entry = graphs_folder / hashlib.sha256(serialized_key.encode()).hexdigest()[:32]
     with suppress(OSError):
         os.utime(entry)  # so that it is not deleted as unused
     if is_intact(entry):
@@ -69,14 +71,6 @@ def cached_session(
             return load_session(folder)
     except OSError:  # the cache is read-only or full
         return uncached_session(build, unsigned_weights)
-
-
-@cache
-def builder_code_hash() -> str:
-    """Return a hash of the source of `BUILDER_PACKAGES`."""
-    package = Path(__file__).parents[2]
-    sources = sorted(path for name in BUILDER_PACKAGES for path in (package / name).rglob("*.py"))
-    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
 
 
 def load_session(folder: Path) -> InferenceSession:
