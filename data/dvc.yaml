@@ -2,6 +2,7 @@
 metrics:
 - ../results/bert/metrics.json
 - ../results/cpu/metrics.json
+- ../results/encoders/metrics.json
 - ../results/published/metrics.json
 - ../results/writing/metrics.json
 plots:
@@ -84,6 +85,26 @@ plots:
 - ../results/cpu/figures/indexing_leak.png
 - ../results/cpu/figures/reliability.png
 - ../results/cpu/figures/training_convergence.png
+- encoders/loss:
+    x: step
+    y:
+      ../results/encoders/curves/sind_albert.csv:
+      - train_loss
+      - dev_loss
+      ../results/encoders/curves/sind_bert.csv:
+      - train_loss
+      - dev_loss
+- encoders/dev_accuracy:
+    x: step
+    y:
+      ../results/encoders/curves/sind_albert.csv:
+      - dev_accuracy
+      ../results/encoders/curves/sind_bert.csv:
+      - dev_accuracy
+- ../results/encoders/figures/accuracy_by_length.png
+- ../results/encoders/figures/accuracy_by_pairs.png
+- ../results/encoders/figures/indexing_leak.png
+- ../results/encoders/figures/training_convergence.png
 - ../results/published/figures/accuracy_by_length.png
 - ../results/published/figures/indexing_leak.png
 - ../results/writing/figures/color_coding_convergence.png
