@@ -81,8 +81,9 @@ def test_an_ambiguous_column_an_unknown_id_and_an_invalid_answer_are_refused(cas
 
 @pytest.mark.parametrize("gold", ["0 1 2 3", "3 1 0 2"])
 def test_the_score_of_a_repaired_order_does_not_depend_on_the_numbering(metrics, gold):
-    Path("a.jsonl").write_text(json.dumps({"gold": gold, "pred": gold[0]}))
-    assert documents_pmr_tau(metrics("a.jsonl", "--repair")) == (1, 0, 0)
+    Path("a.jsonl").write_text(json.dumps({"gold": gold, "pred": gold[:3]}))
+    # The two missing indices are appended in reverse, so one of the six pairs is wrong.
+    assert documents_pmr_tau(metrics("a.jsonl", "--repair")) == (1, 0, 0.6667)
 
 
 def test_a_blank_prediction_counts_as_wrong(metrics):

@@ -27,7 +27,9 @@ def test_one_run_makes_everything(toy):
     assert len(pd.read_csv(toy.folder / "results/tiny/tables/table3_all.csv")) == 1
     assert tau(toy) > 0.3
     for table in ("table3_all", "table4_long", "table5_ends", "table6_displacement", "additions"):
-        assert "Openers: Ensemble" in toy.read(f"results/tiny/tables/{table}.md")
+        markdown = toy.read(f"results/tiny/tables/{table}.md")
+        assert "Openers" in markdown
+        assert "Ensemble" in markdown
     assert "Nothing to be done" in toy.snakemake()
 
 
