@@ -44,7 +44,7 @@ def test_findings_come_before_the_table_and_the_plots(results):
 def test_a_finding_follows_the_interval_and_not_the_estimate(results, low, high, relation):
     table = results / "bert/tables/replication.csv"
     edit_table(table, "dataset == 'nips402'", pmr=31.0, pmr_low=low, pmr_high=high)
-    pd.read_csv(table).query("published_as == 'NIPS'").to_csv(table, index=False)
+    pd.read_csv(table).query("dataset == 'sind'").to_csv(table, index=False)
     finding = line_with(page_of(results), "**Our BerTSP-Ensemble")
     assert f"Its PMR is {relation} on NIPS (31.0 vs. 32.6)." in finding
 
@@ -74,11 +74,11 @@ def test_each_claim_has_one_row_that_counts_the_test_sets(results):
 )
 def test_the_verdict_on_other_encoders_follows_the_interval(results, low, high, verdict):
     table = results / "encoders/tables/comparison.csv"
-    edit_table(table, "dataset == 'nips402'", tau_gain=0.02, tau_gain_low=low, tau_gain_high=high)
-    pd.read_csv(table).query("published_as == 'NIPS'").to_csv(table, index=False)
+    edit_table(table, "dataset == 'sind'", tau_gain=0.02, tau_gain_low=low, tau_gain_high=high)
+    pd.read_csv(table).query("dataset == 'sind'").to_csv(table, index=False)
     finding = line_with(page_of(results, ["bert", "encoders"]), "**Other encoders")
     interval = f"+0.020 [{low:+.3f}, {high:+.3f}]"
-    assert f"For ALBERT, the conjecture {verdict} on NIPS ({interval})." in finding
+    assert f"For ALBERT, the conjecture {verdict} on SIND ({interval})." in finding
 
 
 def test_the_findings_on_the_paper_stay_with_its_encoder(results):
