@@ -44,7 +44,7 @@ def test_findings_come_before_the_table_and_the_plots(results):
 def test_a_finding_follows_the_interval_and_not_the_estimate(results, low, high, relation):
     table = results / "bert/tables/replication.csv"
     edit_table(table, "dataset == 'nips402'", pmr=31.0, pmr_low=low, pmr_high=high)
-    pd.read_csv(table).query("dataset == 'sind'").to_csv(table, index=False)
+    pd.read_csv(table).query("published_as == 'NIPS'").to_csv(table, index=False)
     finding = line_with(page_of(results), "**Our BerTSP-Ensemble")
     assert f"Its PMR is {relation} on NIPS (31.0 vs. 32.6)." in finding
 
