@@ -73,6 +73,7 @@ def test_assignment_search_matches_dynamic_programming(seed):
     assert cost == np.inf or cost_of(order, before, step) == pytest.approx(cost)
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("seed", range(60))
 def test_prefix_search_gives_a_valid_lower_bound_with_a_narrow_beam(seed, monkeypatch):
     monkeypatch.setattr(prefixes, "BEAM_WIDTHS", (1 + seed, 200))

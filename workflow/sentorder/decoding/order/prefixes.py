@@ -45,10 +45,12 @@ def search_prefixes(
             best_cost = cost_of(order, before, step)
         gain = dropped_bound - lower_bound
         lower_bound = max(lower_bound, min(dropped_bound, best_cost))
+        if lower_bound == best_cost:
+            break
         # The bound rises about equally in each pass, which shows early if it will fall short.
         passes_left = len(BEAM_WIDTHS) - passes_done
         reachable_bound = lower_bound + OPTIMISTIC_GAIN_FACTOR * gain * passes_left
-        if lower_bound == best_cost or reachable_bound < best_cost:
+        if reachable_bound < best_cost:
             break
     return order, lower_bound
 
