@@ -81,6 +81,12 @@ experiments:
     note: Tests the paper's future work, by training ALBERT in BERT's place with the same budget.
     datasets:
       sind: {corpus: sind_small, published_as: SIND, max_documents: {test: 1000}}
+      acl:
+        corpus: acl_anthology
+        published_as: AAN
+        max_documents: {test: 500}
+        min_long_documents: 30
+        train: {albert: {max_pairs: 21000}}
     compare_with:
       bert: {experiment: bert, scorer: pair, label: BERT}
     baseline: {scorer: bert}
