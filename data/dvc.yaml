@@ -88,6 +88,12 @@ plots:
 - encoders/loss:
     x: step
     y:
+      ../results/encoders/curves/acl_albert.csv:
+      - train_loss
+      - dev_loss
+      ../results/encoders/curves/acl_bert.csv:
+      - train_loss
+      - dev_loss
       ../results/encoders/curves/sind_albert.csv:
       - train_loss
       - dev_loss
@@ -97,6 +103,10 @@ plots:
 - encoders/dev_accuracy:
     x: step
     y:
+      ../results/encoders/curves/acl_albert.csv:
+      - dev_accuracy
+      ../results/encoders/curves/acl_bert.csv:
+      - dev_accuracy
       ../results/encoders/curves/sind_albert.csv:
       - dev_accuracy
       ../results/encoders/curves/sind_bert.csv:
