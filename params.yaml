@@ -110,11 +110,12 @@ experiments:
         checkpoint_steps: 50
 
   encoder_rates:
-    note: Chooses the learning rate of `encoders`, by the dev loss after a short training.
+    note: Chooses the learning rates of `encoders`, by the dev loss after a short training.
     datasets:
       nips: {corpus: nips}
     train:
-      pair:
+      albert: &short_training
+        kind: pair
         encoder: albert/albert-base-v2@8e2f239c5f8a2c0f253781ca60135db913e5c80c
         directions: one
         max_pairs: 3200
@@ -129,6 +130,9 @@ experiments:
         evaluations: 1
         select_by: loss
         checkpoint_steps: 50
+      roberta:
+        <<: *short_training
+        encoder: FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b
 
   published:
     note: Runs BerTSP's decoders on BERT-base scores that others released. Nothing is trained.
