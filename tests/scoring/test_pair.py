@@ -158,9 +158,26 @@ def test_settings_limit_the_training_pairs(splits, tiny_encoder, tmp_path):
         train(tmp_path, splits, tiny_encoder, drop_above_tokens=14)
 
 
-@pytest.mark.parametrize("family", ["roberta", "distilbert", "electra"])
+# What each family needs in its config, beyond the sizes of the tiny encoder.
+OTHER_FAMILIES = {
+    "roberta": {},
+    "distilbert": {},
+    "electra": {},
+    "albert": {"embedding_size": 16},
+    "bart": {
+        "decoder_layers": 1,
+        "decoder_attention_heads": 4,
+        "encoder_ffn_dim": 64,
+        "decoder_ffn_dim": 64,
+        "eos_token_id": 3,
+        "init_std": 0.15,
+    },
+}
+
+
+@pytest.mark.parametrize("family", OTHER_FAMILIES)
 def test_other_encoder_families_learn(splits, tmp_path, family):
-    encoder = save_tiny_encoder(tmp_path / "encoder", family)
+    encoder = save_tiny_encoder(tmp_path / "encoder", family, **OTHER_FAMILIES[family])
     curve = train(tmp_path / "model", splits, encoder, dropout=0, evaluations=3)["curve"]
     assert curve[-1]["train_loss"] < curve[-3]["train_loss"]
 
