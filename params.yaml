@@ -78,20 +78,23 @@ experiments:
         checkpoint_steps: 50
 
   encoders:
-    note: Tests the paper's future work, by training ALBERT in BERT's place with the same budget.
+    note: Tests the paper's future work, by training other encoders in BERT's place with the same budget.
     datasets:
       sind: {corpus: sind_small, published_as: SIND, max_documents: {test: 1000}}
+      nips: {corpus: nips, published_as: NIPS}
+      nips402: {corpus: nips402, model_of: nips, published_as: NIPS}
       acl:
         corpus: acl_anthology
         published_as: AAN
         max_documents: {test: 500}
         min_long_documents: 30
         train: {albert: {max_pairs: 21000}}
+      nsf: {corpus: nsf_tenth, published_as: NSF, max_documents: {test: 200}}
     compare_with:
       bert: {experiment: bert, scorer: pair, label: BERT}
     baseline: {scorer: bert}
     train:
-      albert:
+      albert: &albert
         kind: pair
         label: ALBERT
         encoder: albert/albert-base-v2@8e2f239c5f8a2c0f253781ca60135db913e5c80c
@@ -108,6 +111,12 @@ experiments:
         evaluations: 6
         select_by: loss
         checkpoint_steps: 50
+      roberta:
+        <<: *albert
+        label: RoBERTa
+        datasets: [nips]
+        encoder: FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b
+        learning_rate: 5.0e-5  # it had the lower dev loss in `encoder_rates`
 
   encoder_rates:
     note: Chooses the learning rates of `encoders`, by the dev loss after a short training.
