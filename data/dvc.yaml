@@ -94,6 +94,21 @@ plots:
       ../results/encoders/curves/acl_bert.csv:
       - train_loss
       - dev_loss
+      ../results/encoders/curves/nips_albert.csv:
+      - train_loss
+      - dev_loss
+      ../results/encoders/curves/nips_bert.csv:
+      - train_loss
+      - dev_loss
+      ../results/encoders/curves/nips_roberta.csv:
+      - train_loss
+      - dev_loss
+      ../results/encoders/curves/nsf_albert.csv:
+      - train_loss
+      - dev_loss
+      ../results/encoders/curves/nsf_bert.csv:
+      - train_loss
+      - dev_loss
       ../results/encoders/curves/sind_albert.csv:
       - train_loss
       - dev_loss
@@ -106,6 +121,16 @@ plots:
       ../results/encoders/curves/acl_albert.csv:
       - dev_accuracy
       ../results/encoders/curves/acl_bert.csv:
+      - dev_accuracy
+      ../results/encoders/curves/nips_albert.csv:
+      - dev_accuracy
+      ../results/encoders/curves/nips_bert.csv:
+      - dev_accuracy
+      ../results/encoders/curves/nips_roberta.csv:
+      - dev_accuracy
+      ../results/encoders/curves/nsf_albert.csv:
+      - dev_accuracy
+      ../results/encoders/curves/nsf_bert.csv:
       - dev_accuracy
       ../results/encoders/curves/sind_albert.csv:
       - dev_accuracy
