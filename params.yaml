@@ -94,7 +94,7 @@ experiments:
       bert: {experiment: bert, scorer: pair, label: BERT}
     baseline: {scorer: bert}
     train:
-      albert: &albert
+      albert:
         kind: pair
         label: ALBERT
         encoder: albert/albert-base-v2@8e2f239c5f8a2c0f253781ca60135db913e5c80c
@@ -112,18 +112,30 @@ experiments:
         select_by: loss
         checkpoint_steps: 50
       roberta:
-        <<: *albert
+        kind: pair
         label: RoBERTa
         datasets: [nips]
         encoder: FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b
+        directions: one
+        max_pairs: 42000
+        max_tokens: 105
+        max_dev_pairs: 1000
+        epochs: 1
+        batch_size: 32
         learning_rate: 5.0e-5  # it had the lower dev loss in `encoder_rates`
+        warmup_share: 0.05
+        weight_decay: 0.0
+        dropout: 0.0
+        evaluations: 6
+        select_by: loss
+        checkpoint_steps: 50
 
   encoder_rates:
     note: Chooses the learning rates of `encoders`, by the dev loss after a short training.
     datasets:
       nips: {corpus: nips}
     train:
-      albert: &short_training
+      albert:
         kind: pair
         encoder: albert/albert-base-v2@8e2f239c5f8a2c0f253781ca60135db913e5c80c
         directions: one
@@ -140,8 +152,21 @@ experiments:
         select_by: loss
         checkpoint_steps: 50
       roberta:
-        <<: *short_training
+        kind: pair
         encoder: FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b
+        directions: one
+        max_pairs: 3200
+        max_tokens: 105
+        max_dev_pairs: 600
+        epochs: 1
+        batch_size: 32
+        learning_rate: [2.0e-5, 5.0e-5]
+        warmup_share: 0.05
+        weight_decay: 0.0
+        dropout: 0.0
+        evaluations: 1
+        select_by: loss
+        checkpoint_steps: 50
 
   published:
     note: Runs BerTSP's decoders on BERT-base scores that others released. Nothing is trained.
