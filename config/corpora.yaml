@@ -258,6 +258,19 @@ corpora:
           name: textbooks-sample/history.tar.gz
           sha256: 0e6f4d25f846eb2f1e6c9ab546e3366af7b43f69a6c9bc73de1e1eabbe97d97a
 
+  psychology:
+    label: Psychology textbook
+    format: pages
+    note: OpenStax College's Psychology (CC BY 3.0), which is used only for testing.
+    options: {folders: [contents/], dev_share: 0.1, test_share: 0.8}
+    files:
+      psychology:
+        name: textbooks/psychology.tar.gz
+        url: https://github.com/philschatz/psychology-book/archive/aa152d641e2ad5d7f1eccb74a1e9a9b7bf915b9f.tar.gz
+        stand_in:
+          name: textbooks-sample/psychology.tar.gz
+          sha256: f02a2de2cdc5f221decdce2479f2a83dbbbbdd7ecf6ac937b854c8d99269f066
+
   storybooks:
     label: Storybooks
     format: storybooks

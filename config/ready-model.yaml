@@ -131,12 +131,42 @@ experiments:
         max_documents: {test: 50}
     rerank: {}
 
+  thorough:
+    note: Fits the ready model's thorough mode, and compares it with the default on each kind of text.
+    datasets:
+      wikipedia: {corpus: wikipedia, model_of: general, max_documents: {test: 150}, max_sentences: 8}
+      paragraphs: {corpus: wikipedia_paragraphs, model_of: general, max_documents: {test: 100}}
+      arxiv: {corpus: arxiv, model_of: general, max_documents: {test: 150}, dev_share: 0.02, test_share: 0.03}
+      news: {corpus: news, model_of: general, max_documents: {test: 150}}
+      stories: {corpus: sind_small, model_of: general, max_documents: {test: 300}}
+      tales: {corpus: fairytales, model_of: general, max_documents: {test: 150}, max_sentences: 10}
+      recipes: {corpus: recipes, model_of: general}
+      nsf: {corpus: nsf_tenth, model_of: general, max_documents: {test: 75}}
+      acl: {corpus: acl_anthology, model_of: general, max_documents: {test: 150}}
+      psychology:
+        corpus: psychology
+        model_of: general
+        min_sentences: 4
+        max_sentences: 10
+        max_documents: {test: 150}
+      articles:
+        corpus: news_articles
+        model_of: general
+        min_sentences: 12
+        max_sentences: 25
+        max_documents: {test: 25}
+    rerank: {}
+    thorough:
+      fit_on: [wikipedia, paragraphs, arxiv, news, stories, tales, recipes, nsf, acl]
+      max_dev_documents: 270
+
   checking:
     note: Fits `check` to guides and textbooks, and tests it and `insert` on other pages.
     datasets:
       guides: {corpus: guides, model_of: general, max_documents: {test: 40}}
       textbooks: {corpus: textbooks, model_of: general, max_documents: {test: 40}}
     rerank: {}
+    thorough: {}
     mend:
       fit_on: [guides, textbooks]
       max_documents: 80

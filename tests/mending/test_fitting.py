@@ -18,7 +18,7 @@ def test_fitted_probabilities_are_calibrated_and_false_alarms_have_the_requested
         return [MoveCandidates(moves, passage_gains, 3) for passage_gains in gains]
 
     corrupted = [(candidates, fix) for candidates in random_passages(600, 6)]
-    weights = fit_check_weights(random_passages(1000), corrupted, false_alarms=15, is_reranked=True)
+    weights = fit_check_weights(random_passages(1000), corrupted, false_alarms=15, stage="reranked")
     assert weights.weight < 0.15 * weights.scorer_weight
 
     def best_suggestions(passages):
@@ -40,5 +40,5 @@ def test_the_judge_gets_a_large_weight_when_only_it_is_informative():
     corrupted_gains[:, 1, 2] += 5
     clean = [MoveCandidates(moves, gains, 2) for gains in clean_gains]
     corrupted = [(MoveCandidates(moves, gains, 2), moves[1]) for gains in corrupted_gains]
-    weights = fit_check_weights(clean, corrupted, false_alarms=2, is_reranked=True)
+    weights = fit_check_weights(clean, corrupted, false_alarms=2, stage="reranked")
     assert weights.judge_weight > 1 > weights.weight

@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 
 from sentorder.models.int8 import sessions
-from sentorder.models.int8.quantization import QuantizedActivations, rotated_int8_linear
+from sentorder.models.int8.quantization import QuantizedActivations, rotate_array, rotate_in_graph
 
 
 def int8_linear(activations, weight, rotate=False):
     def build(graph):
         inputs = graph.input("activations", np.float32, 2)
         if rotate:
-            return [rotated_int8_linear(inputs, weight.astype(np.float32))]
+            rotated = QuantizedActivations(rotate_in_graph(inputs, weight.shape[1]))
+            return [rotated.linear(rotate_array(weight.astype(np.float32)))]
         return [QuantizedActivations(inputs).linear(weight.astype(np.float32))]
 
     session = sessions.create_session(build)

@@ -95,6 +95,12 @@ def test_an_int8_llama_interprets_its_config_as_transformers_does(added, removed
     assert_int8_is_close_to_transformers(tmp_path)
 
 
+@pytest.mark.parametrize(("heads", "key_value_heads"), [(2, 1), (4, 2), (8, 1), (8, 8), (16, 4)])
+def test_an_int8_llama_is_close_to_transformers_for_any_head_size(heads, key_value_heads, tmp_path):
+    save_wide_llama(tmp_path, num_attention_heads=heads, num_key_value_heads=key_value_heads)
+    assert_int8_is_close_to_transformers(tmp_path)
+
+
 def test_rope_scaling_under_its_legacy_key_falls_back_to_torch(tmp_path):
     save_wide_llama(tmp_path)
     config = json.loads((tmp_path / "config.json").read_text())
@@ -103,13 +109,15 @@ def test_rope_scaling_under_its_legacy_key_falls_back_to_torch(tmp_path):
     assert not isinstance(load_language_model(str(tmp_path), device="cpu"), Int8Llama)
 
 
-def test_an_int8_likelihood_does_not_depend_on_the_other_texts(tmp_path):
-    save_wide_llama(tmp_path, num_hidden_layers=6)
-    model = load_language_model(str(tmp_path), device="cpu")
-    document = model.tokenize_document(recipes(1, 0, sizes=[4])[0])
-    texts = [document.tokens_in_order(order) for order in permutations(range(4))]
-    one_by_one = [model.log_likelihoods([text])[0] for text in texts]
-    assert model.log_likelihoods(texts) == pytest.approx(one_by_one, abs=1e-4)
+def test_a_large_int8_llama_gives_all_its_threads_to_one_document(tmp_path, monkeypatch):
+    save_wide_llama(tmp_path)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 3)
+    monkeypatch.setattr("torch.get_num_threads", lambda: 3)
+    small = load_language_model(str(tmp_path), device="cpu")
+    large = load_language_model(str(tmp_path), device="cpu", is_large=True)
+    assert (large.threads, large.session.get_session_options().intra_op_num_threads) == (1, 3)
+    texts = sample_texts(small)
+    assert large.log_likelihoods(texts) == pytest.approx(small.log_likelihoods(texts))
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def test_links_fix_a_long_document_unless_their_weights_are_zero(config, judge, 
     assert best_order(**linked_terms).order == (gold_order if is_fixed else without_links)
 
 
-def test_the_cost_of_links_is_linear_in_the_number_of_units():
+def test_the_cost_of_links_per_unit_is_bounded_and_falls_in_long_documents():
     def tokens_processed(size):
         model = CountingModel()
         units, terms = counting_document(size, unit_length=40)
@@ -75,8 +75,8 @@ def test_the_cost_of_links_is_linear_in_the_number_of_units():
         return model.tokens_processed
 
     assert tokens_processed(links.MIN_UNITS - 1) == 0
-    for size in (10, 100):
-        assert 8 * 24 < tokens_processed(size) / size <= 1 + 40 + 8 * 25
+    for size, opening in ((10, 24), (60, 24), (120, 12), (200, 8)):
+        assert 8 * opening < tokens_processed(size) / size <= 1 + 40 + 8 * (opening + 1)
 
 
 def test_a_link_gains_its_log_likelihood_minus_the_mean_of_the_links_into_its_unit(orderer):

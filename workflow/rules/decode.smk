@@ -36,9 +36,9 @@ rule rerank:
     input:
         scores="data/{experiment}/scores/{dataset}/{scorer}/scores.parquet",
         split=paths("data/{experiment}/corpora/splits/{dataset}/{split}.parquet", split=SPLIT),
-        # DATASET/SCORER_judging, or else DATASET/SCORER_reranking or general/ready: see train.smk.
+        # The model with all that the experiment fits for ordering: see train.smk.
         model=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.reranking_model),
-        local=plan.local_language_model,
+        local=plan.local_language_models,
     output:
         predictions=update(
             "data/{experiment}/predictions/{dataset}/{scorer}_parts/reranked/predictions.parquet"
@@ -55,6 +55,7 @@ rule rerank:
         **machine.reserve("score", gpu=True),
     params:
         settings=plan.rerank_settings,
+        thorough=plan.thorough_settings,
         decoding=settings.decode.model_dump(include={"shuffles", "time_limit", "seed"}),
         code=code_of("rerank"),
     script:
@@ -110,6 +111,7 @@ rule measure_mending:
     params:
         settings=plan.mending_measurement_settings,
         rerank=plan.is_reranked,
+        thorough=plan.is_thorough,
         code=code_of("measure_mending", plan.mending_code),
     script:
         "../scripts/measure_mending.py"

@@ -83,7 +83,7 @@ rule accept_shipped:
 
 
 rule ship:
-    """Replace the ready model in workflow/sentorder/ready/, or its judge, `check` or figures."""
+    """Replace the ready model in workflow/sentorder/ready/, or a fitted part of it."""
     input:
         # model: data/EXPERIMENT/models/MODEL/sentorder.json, the last fitted copy of the set model
         # scorer, judge: data/EXPERIMENT/corpora/mixed/MIX/counts.json, for each training mix

@@ -5,6 +5,7 @@
 #
 #   DATASET/SCORER_reranking   the reranker, if the experiment has `rerank` (not for general/ready)
 #   DATASET/SCORER_judging     the judge, if the experiment has `judge`
+#   DATASET/SCORER_thorough    the weights of thorough mode, if the experiment has `thorough`
 #   DATASET/checking           the weights of `check`, if the experiment has `mend`
 #
 # The input `local` is the folder of an encoder or a language model that does not come from the hub.
@@ -151,10 +152,40 @@ rule fit_judge:
         "../scripts/fit_judge.py"
 
 
+rule fit_thorough:
+    """Copy a model, and add the weights of thorough mode, fitted on dev."""
+    input:
+        # DATASET/SCORER_judging, or else DATASET/SCORER_reranking or general/ready.
+        model=paths(
+            "data/{experiment}/models/{model}/sentorder.json", model=plan.model_before_thorough
+        ),
+        # The dev split of each dataset in `thorough.fit_on`, or else of this dataset.
+        dev=paths("data/{experiment}/corpora/{uncapped}/dev.parquet", uncapped=plan.thorough_splits),
+        local=plan.local_language_models,
+    output:
+        card=update("data/{experiment}/models/{dataset}/{scorer}_thorough/sentorder.json"),
+        record=update("data/{experiment}/models/{dataset}/{scorer}_thorough/record.json"),
+    log:
+        "logs/{experiment}/fit_thorough/{dataset}/{scorer}.log",
+    benchmark:
+        "logs/{experiment}/fit_thorough/{dataset}/{scorer}.tsv"
+    conda:
+        "../envs/sentorder.yaml"
+    threads: machine.share_of_cores("fit_thorough")
+    resources:
+        **machine.reserve("score", gpu=True),
+    params:
+        rerank=plan.rerank_settings,
+        settings=plan.thorough_settings,
+        code=code_of("fit_thorough", plan.loading_code),
+    script:
+        "../scripts/fit_thorough.py"
+
+
 rule fit_checker:
     """Copy a set model, and add the weights and threshold of `check`, fitted on dev."""
     input:
-        # The set model's _judging copy, or else its _reranking copy, or else the model itself.
+        # The set model, with all that the experiment fits for ordering.
         model=paths(
             "data/{experiment}/models/{model}/sentorder.json", model=plan.model_before_checker
         ),
@@ -174,6 +205,7 @@ rule fit_checker:
         **machine.reserve("score", gpu=True),
     params:
         settings=plan.checker_settings,
+        thorough=plan.is_thorough,
         code=code_of("fit_checker", plan.mending_code),
     script:
         "../scripts/fit_checker.py"

@@ -8,4 +8,4 @@ from sentorder.pipeline.job import folder, run
 model = folder(snakemake.input.model)
 splits = list(map(folder, snakemake.input.dev))
 settings = MendSettings(**snakemake.params.settings)
-run(snakemake, fit_checker, model, splits, settings, Orderer.load)
+run(snakemake, fit_checker, model, splits, settings, Orderer.load, snakemake.params.thorough)

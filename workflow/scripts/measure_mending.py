@@ -6,5 +6,6 @@ from sentorder.pipeline.job import folder, path, run
 
 model = folder(snakemake.input.model)
 split = path(snakemake.input.split)
-settings = MendSettings(**snakemake.params.settings)
-run(snakemake, measure_mending, model, split, settings, snakemake.params.rerank)
+params = snakemake.params
+settings = MendSettings(**params.settings)
+run(snakemake, measure_mending, model, split, settings, params.rerank, params.thorough)

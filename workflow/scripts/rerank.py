@@ -3,8 +3,9 @@
 from sentorder.evaluation.reranking import rerank_scores
 from sentorder.evaluation.settings import DecodeSettings
 from sentorder.pipeline.job import folder, path, run
-from sentorder.reranking.settings import RerankSettings
+from sentorder.reranking.settings import RerankSettings, ThoroughSettings
 
+thorough = snakemake.params.thorough
 run(
     snakemake,
     rerank_scores,
@@ -13,4 +14,5 @@ run(
     folder(snakemake.input.model),
     RerankSettings.from_rule_params(snakemake.params.settings),
     DecodeSettings(**snakemake.params.decoding),
+    ThoroughSettings(**thorough) if thorough else None,
 )

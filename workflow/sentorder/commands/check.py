@@ -66,6 +66,7 @@ def check(
     diff: options.Diff = False,
     output: options.Output = None,
     as_json: options.Json = False,
+    thorough: options.Thorough = False,
     rerank: options.Rerank = None,
     language_model: options.LanguageModel = None,
     layout: options.Layout = None,
@@ -96,7 +97,7 @@ def check(
     def load_and_check(
         documents: list[list[str]], constraints: list["Constraints"], contexts: list[str]
     ) -> Iterator["Checked"]:
-        orderer = options.load_orderer(model, device, rerank, language_model)
+        orderer = options.load_orderer(model, device, rerank, language_model, thorough)
         return orderer.check_each(documents, constraints, contexts=contexts, threshold=threshold)
 
     def check_changed(
@@ -105,7 +106,8 @@ def check(
         from sentorder.mending.cache import check_with_cache
         from sentorder.orderer.loading import identify_model
 
-        identity = identify_model(model, options.rerank_argument(rerank, language_model))
+        rerank_with = options.rerank_argument(rerank, language_model)
+        identity = identify_model(model, rerank_with, thorough)
         settings = {"model": identity, "device": device, "threshold": threshold}
         return check_with_cache(load_and_check, settings, documents, constraints, contexts)
 

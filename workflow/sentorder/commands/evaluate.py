@@ -91,6 +91,7 @@ def evaluate(
     language: options.Language = "en",
     any_language: options.AnyLanguage = False,
     device: options.Device = "auto",
+    thorough: options.Thorough = False,
     rerank: options.Rerank = None,
     language_model: options.LanguageModel = None,
 ) -> None:
@@ -132,7 +133,13 @@ def evaluate(
     out.refuse_overwriting(gold, model, *(file.path for file in inputs))
     with out.open_stream() as stream:
         if not gold and pair_scores.holds_scores(inputs[0]):
-            refuse_flags("scores", model=model, repair=repair, rerank=rerank or language_model)
+            refuse_flags(
+                "scores",
+                model=model,
+                repair=repair,
+                rerank=rerank or language_model,
+                thorough=thorough,
+            )
             settings = DecodeSettings(exact_up_to=exact_up_to, seed=seed)
             findings = pair_scores.evaluate_scores(inputs, decoder, subset, settings)
         elif gold or len(inputs) > 1 or (not model and holds_predictions(inputs[0], repair)):
@@ -140,6 +147,7 @@ def evaluate(
                 "predictions",
                 model=model,
                 rerank=rerank or language_model,
+                thorough=thorough,
                 decoder=decoder,
                 subset=subset != "all",
                 indexing=indexing,
@@ -162,7 +170,9 @@ def evaluate(
             from sentorder.evaluation.external.model import evaluate_model
 
             rerank_with = options.rerank_argument(rerank, language_model)
-            findings = evaluate_model(documents, model or READY_NAME, seed, device, rerank_with)
+            findings = evaluate_model(
+                documents, model or READY_NAME, seed, device, rerank_with, thorough
+            )
         if indexing:
             findings.rows = [row for row in findings.rows if row["indexing"] == indexing]
         if out.is_json and not out.writes_json_unchanged:

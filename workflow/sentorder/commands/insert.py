@@ -42,6 +42,7 @@ def insert(
     diff: options.Diff = False,
     output: options.Output = None,
     as_json: options.Json = False,
+    thorough: options.Thorough = False,
     rerank: options.Rerank = None,
     language_model: options.LanguageModel = None,
     layout: options.Layout = None,
@@ -66,6 +67,7 @@ def insert(
     """
     from sentorder.commands import rewriting
     from sentorder.inputs.inserting import check_draft, insert_unit, prepare_new_unit
+    from sentorder.support.progress import track_progress
 
     # Path.is_file() would raise an error for a text that is too long to be a file name.
     if not text.strip() or os.path.isfile(text):  # noqa: PTH113
@@ -89,8 +91,9 @@ def insert(
         check_document_size([*passage.sentences, new_unit], passage.place)
 
     with out.open_stream() as stream:
-        orderer = options.load_orderer(model, device, rerank, language_model)
-        results = [orderer.insert_among(group, new_unit) for group in groups]
+        orderer = options.load_orderer(model, device, rerank, language_model, thorough)
+        pending = track_progress(groups, "Inserting", len(groups), "documents", leave=False)
+        results = [orderer.insert_among(group, new_unit) for group in pending]
         places = []
         for group, name, result in zip(groups, names, results, strict=True):
             best_gap = result.gaps[0]

@@ -37,6 +37,14 @@ Rerank = Annotated[
         show_default=False,
     ),
 ]
+Thorough = Annotated[
+    bool,
+    Option(
+        "--thorough",
+        help="Have a larger language model reread the best candidates wherever the model is "
+        "unsure. This is more accurate, but several times slower, and downloads 3.4 GB once.",
+    ),
+]
 LanguageModel = Annotated[
     str | None,
     Option(
@@ -127,7 +135,11 @@ def rerank_argument(rerank: bool | None, language_model: str | None) -> bool | s
 
 
 def load_orderer(
-    model: str | None, device: str, rerank: bool | None, language_model: str | None
+    model: str | None,
+    device: str,
+    rerank: bool | None,
+    language_model: str | None,
+    thorough: bool = False,
 ) -> "Orderer":
     """Load the model that these flags select.
 
@@ -136,4 +148,6 @@ def load_orderer(
     from sentorder.orderer.orderer import Orderer
 
     rerank_with = rerank_argument(rerank, language_model)
-    return Orderer.load(model, device=device, rerank=rerank_with, any_language=True)
+    return Orderer.load(
+        model, device=device, rerank=rerank_with, any_language=True, thorough=thorough
+    )

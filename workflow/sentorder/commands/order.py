@@ -15,6 +15,7 @@ from sentorder.text.indices import as_index
 
 if TYPE_CHECKING:
     from sentorder.mending.constraints import Constraints
+    from sentorder.orderer.time_limits import TimeLimit
 
 MIN_DOCUMENTS_FOR_SPEED_HINT = 50
 
@@ -59,13 +60,14 @@ def order(
         ),
     ] = 0,
     time_limit: Annotated[
-        float,
+        float | None,
         Option(
             min=0,
             metavar="SECONDS",
-            help="Stop searching after this long on a document, and use the best order so far.",
+            help="Stop searching after this long on a document, and use the best order so far. "
+            "By default 10, or 1 for a document of more than 100 units.",
         ),
-    ] = 10.0,
+    ] = None,
     layout: options.Layout = None,
     column: options.Column = None,
     kind: options.Kind = None,
@@ -73,6 +75,7 @@ def order(
     language: options.Language = "en",
     any_language: options.AnyLanguage = False,
     device: options.Device = "auto",
+    thorough: options.Thorough = False,
     rerank: options.Rerank = None,
     language_model: options.LanguageModel = None,
     first: Annotated[
@@ -137,12 +140,14 @@ def order(
     documents = [passage.sentences for passage in contents.passages]
 
     with out.open_stream() as stream:
-        orderer = options.load_orderer(model, device, rerank, language_model)
-        if orderer.reranker and rerank is None and len(documents) >= MIN_DOCUMENTS_FOR_SPEED_HINT:
+        orderer = options.load_orderer(model, device, rerank, language_model, thorough)
+        is_default_speed = orderer.reranker and rerank is None and not thorough
+        if is_default_speed and len(documents) >= MIN_DOCUMENTS_FOR_SPEED_HINT:
             log.info("Reranking takes about a second per document. --no-rerank is much faster.")
         if shows_confidence:
             orderer.require_probabilities()
-        results = orderer.order_each(documents, time_limit, constraints)
+        seconds: TimeLimit = "auto" if time_limit is None else time_limit
+        results = orderer.order_each(documents, seconds, constraints)
         order_output.write_orders(
             stream, contents, results, form, out, shows_confidence, alternatives
         )

@@ -12,4 +12,6 @@ PAIRWISE = {
 JOINT_CONFIDENCE = "sentorder.decoding.pairwise.joint:best_order_probability"
 # The decoder in which a language model chooses among the best orders of `joint` or `lop`.
 RERANKED = "reranked"
-BUILT_IN = (*PAIRWISE, RERANKED)
+# The same, with a longer shortlist whose best orders a larger language model rereads.
+THOROUGH = "thorough"
+BUILT_IN = (*PAIRWISE, RERANKED, THOROUGH)

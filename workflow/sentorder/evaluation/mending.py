@@ -1,6 +1,7 @@
 """The stage that measures `check` and `insert` on a split, with clean and corrupted documents."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,15 +21,31 @@ from sentorder.orderer.orderer import Orderer
 
 
 def measure_mending(
-    out: Path, model: Path, split: Path, settings: MendSettings, rerank: bool
+    out: Path,
+    model: Path,
+    split: Path,
+    settings: MendSettings,
+    rerank: bool,
+    thorough: bool = False,
 ) -> None:
     """Run `check` and `insert` on the documents of a split, and write `mending.json`.
 
     The file has three lists of trials: "sound" for `check` on clean documents, "spoilt" for `check`
     on documents with one sentence moved, and "inserts" for `insert` on half as many documents.
+    With `thorough`, it has the same three for thorough mode, under the key "thorough".
     """
-    orderer = Orderer.load(model, rerank=rerank, any_language=True)
+    orderer = Orderer.load(model, rerank=rerank, any_language=True, thorough=thorough)
     documents = read_documents(split)
+    trials = run_trials(replace(orderer, rereader=None), documents, settings)
+    if thorough:
+        trials["thorough"] = run_trials(orderer, documents, settings)
+    MENDING.write_json(out / "mending.json", trials)
+
+
+def run_trials(
+    orderer: Orderer, documents: list[Document], settings: MendSettings
+) -> dict[str, Any]:
+    """Return the three lists of trials that `measure_mending` describes."""
 
     def run_check(document: Document) -> Checked:
         return orderer.check_validated(
@@ -62,28 +79,28 @@ def measure_mending(
         """Record whether `insert` puts a removed sentence back in its place.
 
         Also record whether it says that this sentence, or one from another document, does not
-        belong.
+        belong. The larger language model has no say in that, so thorough mode skips it.
         """
         sentences = list(document.sentences)
         gold_position = int(hash_uniform("insert", document.id) * len(sentences))
         removed_sentence = sentences.pop(gold_position)
-        foreign_sentence = documents[documents.index(document) - 1].sentences[0]
         reinsertion = orderer.insert(sentences, removed_sentence)
-        foreign_insertion = orderer.insert(sentences, foreign_sentence)
-        return {
+        trial = {
             "id": document.id,
             "gaps": len(document.sentences),
             "inserted": reinsertion.position == gold_position,
-            "own_refused": reinsertion.belongs is False,
-            "stranger_refused": foreign_insertion.belongs is False,
         }
+        if not orderer.rereader:
+            foreign_sentence = documents[documents.index(document) - 1].sentences[0]
+            trial["own_refused"] = reinsertion.belongs is False
+            trial["stranger_refused"] = orderer.insert(sentences, foreign_sentence).belongs is False
+        return trial
 
     clean_sample = limit_by_word_count(documents, settings.max_words)
     corruptible_sample = list(filter(far_moves, documents))[: settings.max_documents]
     insert_sample = corruptible_sample[: math.ceil(len(corruptible_sample) / 2)]
-    trials = {
+    return {
         "sound": map_with_progress(orderer, clean_trial, clean_sample),
         "spoilt": map_with_progress(orderer, corrupted_trial, corruptible_sample),
         "inserts": map_with_progress(orderer, insert_trial, insert_sample),
     }
-    MENDING.write_json(out / "mending.json", trials)

@@ -28,7 +28,7 @@ SCHEMA = PREDICTIONS.schema(
         "score": pa.float64(),
         "optimal": pa.bool_(),
         "timed_out": pa.bool_(),
-        "confidence": pa.float64(),  # only for `joint` and `reranked`, and up to 16 sentences
+        "confidence": pa.float64(),  # only for `joint` and with reranking, up to 16 sentences
         "repair": pa.string(),  # only for replies: "none" or one of REPAIRS; version 1 lacks it
     }
 )

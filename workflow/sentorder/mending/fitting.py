@@ -21,6 +21,7 @@ from sentorder.mending.moves import MoveCandidates
 from sentorder.mending.settings import CheckWeights, MendSettings
 from sentorder.models.card import copy_model
 from sentorder.reranking.reranker import Reranker
+from sentorder.reranking.thorough import Rereader
 from sentorder.support.errors import InputError
 from sentorder.support.progress import track_progress
 
@@ -29,8 +30,14 @@ CORRUPTED_SHARE = 0.1
 # Small or easy dev data would otherwise give a threshold so low that weak evidence is flagged.
 MIN_THRESHOLD = 0.25
 # The fit starts from these values, and is regularized toward them.
-PRIOR_WEIGHTS = {"scorer_weight": 1.0, "weight": 0.4, "judge_weight": 0.0, "trust": 2.0}
-WEIGHT_BOUNDS = [(0, 10), (0, 10), (0, 10), (-10, 10)]  # in the order of PRIOR_WEIGHTS
+PRIOR_WEIGHTS = {
+    "scorer_weight": 1.0,
+    "weight": 0.4,
+    "judge_weight": 0.0,
+    "thorough_weight": 0.0,
+    "trust": 2.0,
+}
+WEIGHT_BOUNDS = [(-10 if name == "trust" else 0, 10) for name in PRIOR_WEIGHTS]
 
 # The candidate moves of a corrupted document, and the move (from, to) that fixes it.
 CorruptedExample = tuple[MoveCandidates, tuple[int, int]]
@@ -50,6 +57,9 @@ class Checker(Protocol):
     @property
     def reranker(self) -> Reranker | None: ...
 
+    @property
+    def rereader(self) -> Rereader | None: ...
+
     def move_candidates(
         self, document: list[str], constraints: Constraints, context: str
     ) -> MoveCandidates: ...
@@ -58,12 +68,17 @@ class Checker(Protocol):
 
 
 def fit_checker(
-    out: Path, model: Path, splits: list[Path], settings: MendSettings, load: Callable[..., Checker]
+    out: Path,
+    model: Path,
+    splits: list[Path],
+    settings: MendSettings,
+    load: Callable[..., Checker],
+    thorough: bool = False,
 ) -> None:
     """Write a copy of `model` whose card has the weights of `check`, fitted on the dev splits.
 
     One set of weights is fitted without reranking and, if the model reranks, another with it.
-    `load` is `Orderer.load`.
+    With `thorough`, a third is fitted for thorough mode. `load` is `Orderer.load`.
     """
     documents = interleave([read_documents(folder / "dev.parquet") for folder in splits])
     clean_documents = limit_by_word_count(documents, settings.max_dev_words)
@@ -72,15 +87,16 @@ def fit_checker(
         raise InputError("No dev document has 3 sentences or more. Add some, or remove `mend`.")
     false_alarms = sum(map(count_words, clean_documents)) / settings.words_per_false_alarm
 
-    def fit(orderer: Checker) -> dict[str, Any]:
-        clean, corrupted = collect_candidates(orderer, clean_documents, documents_to_corrupt)
-        is_reranked = bool(orderer.reranker)
-        return fit_check_weights(clean, corrupted, false_alarms, is_reranked).model_dump()
-
-    default_orderer = load(model)
-    config = {"plain": fit(load(model, rerank=False))}
-    if default_orderer.reranker:
-        config["reranked"] = fit(default_orderer)
+    plain = collect_candidates(load(model, rerank=False), clean_documents, documents_to_corrupt)
+    weights = {"plain": fit_check_weights(*plain, false_alarms, "plain")}
+    orderer = load(model, thorough=thorough)
+    if orderer.reranker:
+        reranked = collect_candidates(orderer, clean_documents, documents_to_corrupt)
+        weights["reranked"] = fit_check_weights(*reranked, false_alarms, "reranked")
+        if orderer.rereader:
+            reread = reread_candidates(*reranked, orderer.rereader, weights["reranked"])
+            weights["thorough"] = fit_check_weights(*reread, false_alarms, "thorough")
+    config = {stage: each.model_dump() for stage, each in weights.items()}
     copy_model(out, model, {"check": config})
 
 
@@ -106,22 +122,34 @@ def collect_candidates(
     return clean, corrupted
 
 
+def reread_candidates(
+    clean: list[MoveCandidates],
+    corrupted: list[CorruptedExample],
+    rereader: Rereader,
+    weights: CheckWeights,
+) -> tuple[list[MoveCandidates], list[CorruptedExample]]:
+    """Return the result of `collect_candidates`, after thorough mode has reread the best moves."""
+    examples = track_progress(corrupted, "Rereading", len(corrupted), "documents")
+    reread_corrupted = [(candidates.reread(rereader, weights), fix) for candidates, fix in examples]
+    passages = track_progress(clean, "Rereading", len(clean), "documents")
+    return [candidates.reread(rereader, weights) for candidates in passages], reread_corrupted
+
+
 def fit_check_weights(
     clean: Sequence[MoveCandidates],
     corrupted: Sequence[CorruptedExample],
     false_alarms: float,
-    is_reranked: bool,
+    stage: str,
 ) -> CheckWeights:
     """Fit the weights by maximum likelihood, and then the threshold.
 
-    The threshold allows about `false_alarms` flagged documents in as much text as `clean`. With
-    `is_reranked`, the weights are fitted only on the documents that the language model read, and
-    otherwise only on the rest.
+    The threshold allows about `false_alarms` flagged documents in as much text as `clean`. The
+    weights are fitted only on the documents whose candidates have this `stage`.
     """
     examples = [
         example
         for example in build_training_examples(clean, corrupted)
-        if example.candidates.is_reranked == is_reranked
+        if example.candidates.stage == stage
     ]
     prior = np.array(list(PRIOR_WEIGHTS.values()))
 
@@ -139,7 +167,7 @@ def fit_check_weights(
         return regularization - log_likelihood
 
     fitted_weights = as_weights(minimize(loss, prior, bounds=WEIGHT_BOUNDS).x)
-    threshold = choose_threshold(clean, fitted_weights, false_alarms, is_reranked)
+    threshold = choose_threshold(clean, fitted_weights, false_alarms, stage)
     return fitted_weights.model_copy(update={"threshold": threshold})
 
 
@@ -161,7 +189,7 @@ def build_training_examples(
 
 
 def choose_threshold(
-    clean: Sequence[MoveCandidates], weights: CheckWeights, false_alarms: float, is_reranked: bool
+    clean: Sequence[MoveCandidates], weights: CheckWeights, false_alarms: float, stage: str
 ) -> float:
     """Return the threshold at which about `false_alarms` of the clean documents are flagged.
 
@@ -169,7 +197,7 @@ def choose_threshold(
     `MIN_THRESHOLD`.
     """
     probabilities = [
-        candidates.error_probability(weights) if candidates.is_reranked == is_reranked else 0.0
+        candidates.error_probability(weights) if candidates.stage == stage else 0.0
         for candidates in clean
     ]
     probabilities.sort(reverse=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
 from scipy.special import softmax
 
 from sentorder.decoding.result import Result
@@ -12,6 +13,7 @@ from sentorder.inputs.passages import Passage
 from sentorder.mending.moves import order_after_move, score_orders
 from sentorder.reranking.language.model import LanguageModel
 from sentorder.reranking.reranker import Reranker
+from sentorder.reranking.thorough import Rereader, revise
 from sentorder.scoring.scorers import Terms
 from sentorder.text.labels import normalize_units
 
@@ -82,6 +84,10 @@ class Draft:
         start = self.starts[passage]
         return range(start, start + len(self.passages[passage].sentences))
 
+    def passage_with_new_unit(self, passage: int) -> list[str]:
+        """Return the texts of one passage's units, followed by the new unit."""
+        return [self.units[i] for i in self.unit_indices(passage)] + [self.units[-1]]
+
     def gap_index(self, gap: Gap) -> int:
         """Return the index in `units` that the new unit would have in this gap."""
         return self.starts[gap.passage] + gap.position
@@ -95,13 +101,22 @@ class Draft:
             gaps += [Gap(index, position) for position in range(first, last + 1)]
         return gaps
 
-    def insert(self, terms: Terms, truncated: list[int], reranker: Reranker | None) -> Insertion:
+    def insert(
+        self,
+        terms: Terms,
+        truncated: list[int],
+        reranker: Reranker | None,
+        rereader: Rereader | None = None,
+    ) -> Insertion:
         """Return the `Insertion` of the new unit in its most likely gap. The draft is unchanged.
 
         `terms` and `truncated` are indexed like `units`. Only a reranker can judge whether the unit
         belongs.
         """
-        gaps = sorted(self.score_gaps(terms, reranker), key=lambda gap: -gap.probability)
+        gaps = self.score_gaps(terms, reranker)
+        if rereader:
+            gaps = self.reread_gaps(gaps, rereader)
+        gaps.sort(key=lambda gap: -gap.probability)
         best_gap = gaps[0]
         sizes = [len(passage.sentences) for passage in self.passages]
 
@@ -173,7 +188,7 @@ class Draft:
         log odds are relative to the passage without the new unit, so passages can be compared. The
         result is empty if the passage is empty, or too long to read.
         """
-        units = [self.units[i] for i in self.unit_indices(passage)] + [self.units[-1]]
+        units = self.passage_with_new_unit(passage)
         text = reranker.tokenize_if_rerankable(units, self.passages[passage].context)
         if not text:
             return {}
@@ -188,6 +203,28 @@ class Draft:
             reranker.settings
         )
         return {gap: odds - baseline for gap, odds in zip(scores, gap_log_odds, strict=False)}
+
+    def reread_gaps(self, gaps: list[Gap], rereader: Rereader) -> list[Gap]:
+        """Return the gaps, after the larger language model has reread the most likely ones.
+
+        Each is compared with its passage without the new unit, so passages can be compared.
+        """
+        with np.errstate(divide="ignore"):
+            log_odds = np.log([gap.probability for gap in gaps])
+        contenders = sorted(rereader.contenders(log_odds))  # so that they are grouped by passage
+        if len(contenders) < 2:
+            return gaps
+        gains = []
+        for passage, group in groupby((gaps[i] for i in contenders), lambda gap: gap.passage):
+            units = self.passage_with_new_unit(passage)
+            new_index = len(units) - 1
+            orders = [order_after_move(len(units), new_index, gap.position) for gap in group]
+            context = self.passages[passage].context
+            comparison = rereader.compare(units, list(range(new_index)), orders, context)
+            gains.append(comparison.gains(rereader.settings))
+        revised = revise(log_odds, contenders, np.concatenate(gains), rereader.settings)
+        probabilities = softmax(revised).tolist()
+        return [gap._replace(probability=p) for gap, p in zip(gaps, probabilities, strict=True)]
 
 
 def belongs_at(position: int, units: Sequence[str], model: LanguageModel) -> bool | None:

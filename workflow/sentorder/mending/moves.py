@@ -17,11 +17,14 @@ from sentorder.decoding.result import Result
 from sentorder.mending.settings import CheckWeights
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.shortlist import Shortlist
+from sentorder.reranking.thorough import Rereader
 from sentorder.scoring.scorers import Terms
 
 MAX_MOVES_RERANKED = 6
 # A move that scores more than this below the current order is not given to the language model.
 RERANK_MARGIN = 2.0
+# Thorough mode rereads a move unless its log odds are this far below those of changing nothing.
+REREAD_MARGIN = 3.0
 # Two neighbors often read equally well in either order, so this is taken off a swap's log odds.
 SWAP_PENALTY = 3.0
 MAX_SUGGESTIONS = 3
@@ -64,6 +67,9 @@ class MoveCandidates:
     moves: list[tuple[int, int]]
     gains: np.ndarray  # (moves, 3): the change in the scorer's score, fluency and judge score
     possible_moves: int  # the number of distinct moves, including those that are not candidates
+    units: Sequence[str] = ()
+    context: str = ""  # the text before the units
+    thorough_gains: np.ndarray | None = None  # the change in the larger language model's fluency
 
     @classmethod
     def from_terms(
@@ -103,18 +109,50 @@ class MoveCandidates:
         shortlisted = ranking[: len(gains)]
         # Take the penalty out again, because `log_odds` applies it after the weights.
         gains[:, 0] += penalties[shortlisted]
-        return cls([moves[i] for i in shortlisted], gains, len(moves))
+        return cls([moves[i] for i in shortlisted], gains, len(moves), units, context)
 
     @property
-    def is_reranked(self) -> bool:
-        """Whether the language model read these moves."""
-        return bool(self.gains[:, 1].any())
+    def stage(self) -> str:
+        """The field of `CheckConfig` whose weights apply. It says which models read these moves."""
+        if self.thorough_gains is not None:
+            return "thorough"
+        return "reranked" if self.gains[:, 1].any() else "plain"
+
+    def reread(self, rereader: Rereader, weights: CheckWeights) -> "MoveCandidates":
+        """Return only the best moves, read by the larger language model too.
+
+        `weights` are those for reranked moves. All the moves are returned unchanged if they were
+        not reranked, if none is likely, or if the best one is too long to read.
+        """
+        if self.stage != "reranked":
+            return self
+        log_odds = self.log_odds(weights)
+        advantages = log_odds[1:] - log_odds[0]
+        likely = [i for i in rereader.contenders(advantages) if advantages[i] > -REREAD_MARGIN]
+        if not likely:
+            return self
+        size = len(self.units)
+        orders = [order_after_move(size, *self.moves[i]) for i in likely]
+        comparison = rereader.compare(self.units, list(range(size)), orders, self.context)
+        thorough_gains = comparison.gains(rereader.settings)
+        is_read = ~np.isnan(thorough_gains)
+        if not is_read[0]:
+            return self
+        read = np.array(likely)[is_read]
+        return replace(
+            self,
+            moves=[self.moves[i] for i in read],
+            gains=self.gains[read],
+            thorough_gains=thorough_gains[is_read],
+        )
 
     def log_odds(self, weights: CheckWeights) -> np.ndarray:
         """Return the logits of keeping the current order (index 0), and then of each move."""
         coefficients = [weights.scorer_weight, weights.weight, weights.judge_weight]
         # The prior probability of an error is shared evenly among all possible moves.
         move_logits = self.gains @ coefficients - math.log(self.possible_moves or 1)
+        if self.thorough_gains is not None:
+            move_logits += weights.thorough_weight * self.thorough_gains
         return np.concatenate([[weights.trust], move_logits - swap_penalties(self.moves)])
 
     def error_probability(self, weights: CheckWeights) -> float:

@@ -11,6 +11,7 @@ class CheckWeights(SettingsModel):
     scorer_weight: NonNegativeFloat = 0.6
     weight: NonNegativeFloat = 0.3  # of the language model's fluency
     judge_weight: NonNegativeFloat = 0.0
+    thorough_weight: NonNegativeFloat = 0.0  # of the larger language model's fluency
     trust: float = 2.0  # the prior log odds that nothing is out of place
     # A passage is flagged when 1 - coherence exceeds this.
     threshold: float = Field(default=0.5, gt=0, le=1)
@@ -20,6 +21,8 @@ class CheckConfig(SettingsModel):
     """The `check` entry of a model card. The defaults suit a model used on its own kind of text."""
 
     reranked: CheckWeights = CheckWeights()  # for passages that the language model read
+    # For passages that the larger language model of thorough mode read as well.
+    thorough: CheckWeights = CheckWeights(scorer_weight=0.5, weight=0.1, thorough_weight=0.2)
     plain: CheckWeights = CheckWeights(scorer_weight=0.8)  # for all other passages
 
 

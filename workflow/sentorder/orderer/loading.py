@@ -9,14 +9,18 @@ from sentorder.models.hub import fetch_models, is_pinned
 from sentorder.models.ready import READY_NAME
 from sentorder.models.weights import file_sha256
 from sentorder.reranking.judge import read_config_and_judge
+from sentorder.reranking.language import load_language_model
 from sentorder.reranking.reranker import Reranker
-from sentorder.reranking.settings import RerankerConfig
+from sentorder.reranking.settings import RerankerConfig, ThoroughConfig
+from sentorder.reranking.thorough import Rereader
 from sentorder.scoring.loading import load_scorer, model_folder
 from sentorder.scoring.scorers import Scorer
 from sentorder.scoring.set.delta import required_base_models
+from sentorder.support.errors import InputError
 
-# This is appended to the error for a failed download.
+# These are appended to the error for a failed download.
 NO_RERANK_HINT = ". With --no-rerank, or rerank=False, no language model is needed"
+NOT_THOROUGH_HINT = ". Only --thorough, or thorough=True, needs this model"
 NO_JUDGE_WARNING = (
     "%s is not the language model that the judge was trained on, so it reranks without the judge."
 )
@@ -36,8 +40,6 @@ def load_model(
     language_model_name = choose_language_model(card, rerank)
     if language_model_name is None:
         return load_scorer(folder, precision, device), card, None
-    from sentorder.reranking.language import load_language_model
-
     fetch_models([*required_base_models(card), language_model_name], NO_RERANK_HINT)
     settings, judge = read_config_and_judge(folder, rerank_overrides(rerank))
     if judge is None and "judge" in card:
@@ -45,6 +47,20 @@ def load_model(
     scorer = load_scorer(folder, precision, device)
     language_model = load_language_model(settings.language_model, precision, device)
     return scorer, card, Reranker(language_model, settings, judge)
+
+
+def load_rereader(card: dict[str, Any], precision: str, device: str) -> Rereader:
+    """Return the larger language model of thorough mode, downloading it if it is missing."""
+    config = ThoroughConfig(**card.get("thorough", {}))
+    fetch_models([config.language_model], NOT_THOROUGH_HINT)
+    return Rereader.load(config, precision, device)
+
+
+def rerank_for_thorough(rerank: bool | str | Path | None) -> bool | str | Path:
+    """Return the argument `rerank` of `Orderer.load` for thorough mode, which builds on it."""
+    if rerank is False:
+        raise InputError("--thorough cannot be used with --no-rerank, or rerank=False. Drop one.")
+    return rerank or True
 
 
 def rerank_overrides(rerank: bool | str | Path | None) -> dict[str, Any]:
@@ -60,18 +76,31 @@ def choose_language_model(card: dict[str, Any], rerank: bool | str | Path | None
     return RerankerConfig(**card.get("rerank", {}) | rerank_overrides(rerank)).language_model
 
 
-def identify_model(source: str | Path | None, rerank: bool | str | Path | None) -> dict[str, Any]:
-    """Return a JSON value that changes whenever `load_model` would load different models.
+def identify_model(
+    source: str | Path | None, rerank: bool | str | Path | None, thorough: bool = False
+) -> dict[str, Any]:
+    """Return a JSON value that changes whenever `Orderer.load` would load different models.
 
-    Nothing is loaded. A language model is identified by its pinned revision if it has one, and
-    otherwise by the hashes of its files, which may have to be downloaded.
+    Nothing is loaded.
     """
     folder = model_folder(source or READY_NAME)
     card = read_card(folder)
     identity = {"card": card, "files": [file_sha256(folder / name) for name in card["files"]]}
-    language_model = choose_language_model(card, rerank)
-    if language_model is None or is_pinned(language_model):
-        return identity | {"language_model": language_model}
-    (language_folder,) = fetch_models([language_model], NO_RERANK_HINT)
-    hashes = {file.name: file_sha256(file) for file in language_folder.iterdir() if file.is_file()}
-    return identity | {"language_model": hashes}
+    if thorough:
+        rerank = rerank_for_thorough(rerank)
+        config = ThoroughConfig(**card.get("thorough", {}))
+        identity["thorough"] = identify_language_model(config.language_model, NOT_THOROUGH_HINT)
+    if language_model := choose_language_model(card, rerank):
+        identity["language_model"] = identify_language_model(language_model, NO_RERANK_HINT)
+    return identity
+
+
+def identify_language_model(source: str, hint: str) -> Any:
+    """Return a language model's name if it is pinned to a commit, and else its files' hashes.
+
+    The files may have to be downloaded. `hint` is appended to the error if that fails.
+    """
+    if is_pinned(source):
+        return source
+    (folder,) = fetch_models([source], hint)
+    return {file.name: file_sha256(file) for file in folder.iterdir() if file.is_file()}

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from sentorder.decoding.batch import best_order_batch
 from sentorder.inputs.passages import Passage
 from sentorder.mending.constraints import Constraints
 from sentorder.mending.insertion import Draft, Insertion
@@ -20,10 +19,12 @@ from sentorder.orderer.arguments import (
     validate_document,
     validate_threshold,
 )
-from sentorder.orderer.loading import load_model
+from sentorder.orderer.loading import load_model, load_rereader, rerank_for_thorough
 from sentorder.orderer.objective import CanonicalDocument, build_objective
 from sentorder.orderer.ordered import Ordered
+from sentorder.orderer.time_limits import TimeLimit, decode_batch, seconds_for
 from sentorder.reranking.reranker import Answer, Job, Reranker
+from sentorder.reranking.thorough import Rereader
 from sentorder.scoring.scorers import Scorer, Terms
 from sentorder.scoring.scores import score_and_validate
 from sentorder.support.errors import InputError, require_text
@@ -31,7 +32,6 @@ from sentorder.text.labels import normalize_units
 from sentorder.text.languages import Languages, require_language
 
 DOCUMENTS_PER_BATCH = 64
-DEFAULT_TIME_LIMIT = 10.0
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class Orderer:
     card: dict[str, Any]  # the model card: its training data, settings and metrics
     reranker: Reranker | None = None
     languages: Languages = None  # text that is clearly in another language is refused
+    rereader: Rereader | None = None  # the larger language model of thorough mode
 
     def __repr__(self) -> str:
         description = f"{self.card['scorer']} scorer"
@@ -56,6 +57,8 @@ class Orderer:
             description += f" on {strip_revision(encoder)}"
         if self.reranker:
             description += f", reranked by {strip_revision(self.reranker.settings.language_model)}"
+        if self.rereader:
+            description += f" and {strip_revision(self.rereader.settings.language_model)}"
         return f"<Orderer: {description}>"
 
     @classmethod
@@ -66,6 +69,7 @@ class Orderer:
         device: str = "auto",
         rerank: bool | str | Path | None = None,
         any_language: bool = False,
+        thorough: bool = False,
     ) -> "Orderer":
         """Load a model folder, `owner/name` on the Hugging Face hub, or by default the ready model.
 
@@ -75,15 +79,22 @@ class Orderer:
         `rerank` says whether a language model chooses among the best orders. It is True, False, or
         the name or folder of a causal language model. By default, the model card decides.
 
+        With `thorough`, `order`, `check` and `insert` have a larger language model reread the best
+        candidates wherever they are unsure. That downloads 3.4 GB, and is several times slower.
+
         Text that is clearly in none of the card's `languages` is refused, unless `any_language`.
         """
+        if thorough:
+            rerank = rerank_for_thorough(rerank)
         scorer, card, reranker = load_model(folder, precision, device, rerank)
-        return cls(scorer, card, reranker, None if any_language else card.get("languages"))
+        rereader = load_rereader(card, precision, device) if thorough else None
+        languages = None if any_language else card.get("languages")
+        return cls(scorer, card, reranker, languages, rereader)
 
     def order(
         self,
         sentences: Document,
-        time_limit: float | None = DEFAULT_TIME_LIMIT,
+        time_limit: TimeLimit = "auto",
         *,
         first: int | None = None,
         last: int | None = None,
@@ -93,6 +104,7 @@ class Orderer:
         """Return the best order of `sentences` that satisfies the constraints.
 
         After `time_limit` seconds, the search stops with its best order so far. None is no limit.
+        The default is 10 seconds, or 1 for a document of more than 100 sentences.
 
         The constraints are indices into `sentences`. `first` and `last` pin the two ends. `before`
         lists pairs (i, j), where i must come anywhere before j. `keep` lists sentences that must
@@ -104,7 +116,7 @@ class Orderer:
     def order_batch(
         self,
         documents: Iterable[Document],
-        time_limit: float | None = DEFAULT_TIME_LIMIT,
+        time_limit: TimeLimit = "auto",
         constraints: Iterable[Constraints] | None = None,
     ) -> list[Ordered]:
         """Order each document, as `order` does.
@@ -116,7 +128,7 @@ class Orderer:
     def order_each(
         self,
         documents: Iterable[Document],
-        time_limit: float | None = DEFAULT_TIME_LIMIT,
+        time_limit: TimeLimit = "auto",
         constraints: Iterable[Constraints] | None = None,
     ) -> Iterator[Ordered]:
         """Yield the results of `order_batch` one at a time. All documents are validated first."""
@@ -182,7 +194,9 @@ class Orderer:
         constraints.check_current_order(len(document), "a document")
         candidates = self.move_candidates(document, constraints, context)
         config = CheckConfig(**self.card.get("check", {}))
-        weights = config.reranked if candidates.is_reranked else config.plain
+        if self.rereader:
+            candidates = candidates.reread(self.rereader, config.reranked)
+        weights = getattr(config, candidates.stage)
         if threshold is not None:
             weights = weights.model_copy(update={"threshold": threshold})
         truncated = self.scorer.truncated(normalize_units(document))
@@ -212,11 +226,17 @@ class Orderer:
         self._require_language([validate_document([*units, new], 1)])
         draft = Draft.from_passages(passages, new)
         terms = self._terms(draft.units, Constraints(), keep_duplicates_in_order=False)
-        return draft.insert(terms, self.scorer.truncated(draft.units), self.reranker)
+        truncated = self.scorer.truncated(draft.units)
+        return draft.insert(terms, truncated, self.reranker, self.rereader)
 
     def map(self, function: Callable[[Job], Answer], jobs: Iterable[Job]) -> Iterator[Answer]:
-        """Apply `function` to each job, in the reranker's threads if there is a reranker."""
-        return self.reranker.map(function, jobs) if self.reranker else map(function, jobs)
+        """Apply `function` to each job, in the reranker's threads if there is a reranker.
+
+        In thorough mode the jobs run one at a time, to save memory.
+        """
+        if self.reranker and not self.rereader:
+            return self.reranker.map(function, jobs)
+        return map(function, jobs)
 
     def require_probabilities(self) -> None:
         """Raise an error unless the model is calibrated, as confidence, check and insert need."""
@@ -240,7 +260,7 @@ class Orderer:
         return canonical.to_input_numbering(terms)
 
     def _order(
-        self, documents: list[list[str]], constraints: list[Constraints], time_limit: float | None
+        self, documents: list[list[str]], constraints: list[Constraints], time_limit: TimeLimit
     ) -> Iterator[Ordered]:
         """Score and order one batch of validated documents."""
         batch = list(map(CanonicalDocument.from_input, documents, constraints))
@@ -251,15 +271,20 @@ class Orderer:
         ]
         reranker = self.reranker
         # Without a reranker, the whole batch is decoded at once.
-        decoded = [] if reranker else best_order_batch(objectives, time_limit)
+        decoded = {} if reranker else decode_batch(objectives, time_limit)
+        is_sequential = len(documents) == 1 or bool(self.rereader)
 
         def finish(index: int) -> Ordered:
             sentences = batch[index].sentences
             input_indices = batch[index].input_indices
             terms: Terms = objectives[index]
             if reranker:
-                terms = reranker.add_link_scores(sentences, terms, use_threads=len(documents) == 1)
-                shortlist = reranker.shortlist(sentences, terms, time_limit)
+                terms = reranker.add_link_scores(sentences, terms, use_threads=is_sequential)
+                seconds = seconds_for(len(sentences), time_limit)
+                if self.rereader:
+                    shortlist = self.rereader.shortlist(reranker, sentences, terms, seconds)
+                else:
+                    shortlist = reranker.shortlist(sentences, terms, seconds)
                 best = shortlist.choose_order(reranker.settings)
                 reranked = (shortlist, reranker.settings)
             else:

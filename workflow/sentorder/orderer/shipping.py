@@ -120,10 +120,12 @@ def describe_changes(old_card: Card, new_card: Card, out: Path) -> str:
     changes = [
         name for name, digest in new_card["sha256"].items() if old_hashes.get(name) != digest
     ]
-    for key in ("check", "figures"):
+    for key in ("thorough", "check", "figures"):
         if key in new_card and new_card[key] != old_card.get(key):
             changes.append(f"`{key}`")
     message = f"Shipped to {out}. New: {', '.join(changes) or 'nothing'}."
+    if "thorough" in old_card and "thorough" not in new_card:
+        message += " It has no fitted thorough mode: ship the experiment `thorough`."
     if "check" in old_card and "check" not in new_card:
         message += " It has no fitted weights for `check`: ship the experiment `checking` next."
     return message

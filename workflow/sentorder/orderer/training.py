@@ -177,7 +177,9 @@ def inherited_card_entries(start: Path) -> dict[str, Any]:
     The language model is fetched and checked here, so a problem with it shows before training.
     """
     card = read_card(start)
-    entries: dict[str, Any] = {key: card[key] for key in ("encoder", "rerank") if key in card}
+    entries: dict[str, Any] = {
+        key: card[key] for key in ("encoder", "rerank", "thorough") if key in card
+    }
     if "rerank" in card:
         entries |= language_model_identity(RerankerConfig(**card["rerank"]).language_model)
         # This raises an error if the language model's weights have changed.

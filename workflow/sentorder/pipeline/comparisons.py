@@ -4,7 +4,7 @@ These checks run only for an experiment that is being made. Otherwise, editing o
 would stop every run because of another that compares with it.
 """
 
-from sentorder.decoding.decoders import RERANKED
+from sentorder.decoding.decoders import RERANKED, THOROUGH
 from sentorder.pipeline.experiment_settings import OtherScorer
 from sentorder.pipeline.settings import Settings
 from sentorder.support.errors import InputError
@@ -17,6 +17,8 @@ def check_comparisons(settings: Settings, name: str) -> None:
     decoders = [*settings.decode.built_in, *settings.decode.own]
     if experiment.rerank:
         decoders.append(RERANKED)
+    if experiment.thorough:
+        decoders.append(THOROUGH)
     try:
         if decoder := experiment.baseline.decoder:
             require_known(decoder, decoders, "`baseline.decoder`")

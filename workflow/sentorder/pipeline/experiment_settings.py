@@ -16,7 +16,7 @@ from sentorder.pipeline.scorer_settings import (
     named_scorers,
     without_seed,
 )
-from sentorder.reranking.settings import RerankSettings
+from sentorder.reranking.settings import RerankSettings, ThoroughSettings
 from sentorder.scoring.scorers import SCORERS
 from sentorder.support.schema import Name, SettingsModel, require_known
 
@@ -64,6 +64,7 @@ class Experiment(SettingsModel):
     baseline: Baseline = Baseline()
     rerank: RerankSettings | None = None
     judge: Mixture | None = None  # the mix of documents to train the judge on
+    thorough: ThoroughSettings | None = None
     mend: MendSettings | None = None
     gpus: NonNegativeInt = 0
     resources: Resources = Resources()
@@ -210,7 +211,7 @@ class Experiment(SettingsModel):
 
     @model_validator(mode="after")
     def check_data_sources(self) -> Self:
-        """Require corpora for the mixes, the judge, `mend.fit_on` and the held-out datasets."""
+        """Require corpora for the mixes, the judge, each `fit_on` and the held-out datasets."""
         sources = [
             name
             for name, dataset in (self.datasets | self.held_out).items()
@@ -224,6 +225,11 @@ class Experiment(SettingsModel):
                 require_known(name, sources, "dataset under `judge.documents`")
             if not self.rerank:
                 raise ValueError("a `judge` needs the reranker's language model. Add `rerank: {}`")
+        if self.thorough:
+            for name in self.thorough.fit_on:
+                require_known(name, sources, "dataset under `thorough.fit_on`")
+            if not self.rerank:
+                raise ValueError("`thorough` builds on the reranker. Add `rerank: {}`")
         if self.mend:
             for name in self.mend.fit_on:
                 require_known(name, sources, "dataset under `mend.fit_on`")

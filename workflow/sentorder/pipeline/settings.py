@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 from sentorder.corpora.formats import READ_FUNCTIONS, READERS
 from sentorder.corpora.settings import Corpus
-from sentorder.decoding.decoders import RERANKED
+from sentorder.decoding.decoders import RERANKED, THOROUGH
 from sentorder.evaluation.settings import DecodeSettings, ReportSettings, SelectSettings
 from sentorder.pipeline.experiment_settings import Experiment
 from sentorder.scoring.settings import ScoreSettings
@@ -54,8 +54,9 @@ class Settings(Catalog):
         for name in self.experiments.keys() & {"shipped", "checkpoints"}:
             raise ValueError(f"data/{name}/ is the workflow's own folder. Rename that experiment")
         for experiment in self.experiments.values():
-            if experiment.rerank and RERANKED in self.decode.own:
-                raise ValueError(f"the name '{RERANKED}' under `own` is taken. Choose another")
+            for name, section in ((RERANKED, experiment.rerank), (THOROUGH, experiment.thorough)):
+                if section and name in self.decode.own:
+                    raise ValueError(f"the name '{name}' under `own` is taken. Choose another")
             for dataset in (experiment.datasets | experiment.held_out).values():
                 if dataset.corpus:
                     self.check_corpus(dataset.corpus, dataset.task)

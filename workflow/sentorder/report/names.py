@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from sentorder.decoding.decoders import RERANKED
+from sentorder.decoding.decoders import RERANKED, THOROUGH
 from sentorder.evaluation.metrics import WINDOWS
 from sentorder.evaluation.predictions import GIVEN
 from sentorder.report.rendering.table import Table
@@ -18,6 +18,7 @@ DECODER_NAMES = {
     "lop": "LOP",
     "joint": "Joint",
     RERANKED: "Reranked",
+    THOROUGH: "Thorough",
     "exact": "Exact",
     "color_coding": "Color-coding",
     "ilp": "ILP",

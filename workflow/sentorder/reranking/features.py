@@ -7,6 +7,9 @@ import numpy as np
 
 from sentorder.reranking.language.model import LanguageModel, TokenizedDocument
 
+# Outputs by language model and token ids, for a caller that repeats its requests.
+FeatureCache = dict[tuple, "OrderFeatures"]
+
 
 @dataclass(frozen=True)
 class OrderFeatures:
@@ -27,9 +30,16 @@ class OrderFeatures:
         document: TokenizedDocument,
         orders: Sequence[list[int]],
         with_judge_features: bool = False,
+        cache: FeatureCache | None = None,
     ) -> "OrderFeatures":
-        """Run the language model on each order, and pool its hidden states if they are needed."""
+        """Run the language model on each order, and pool its hidden states if they are needed.
+
+        An order may leave units out. A request that is in `cache` is not run again.
+        """
         texts = [document.tokens_in_order(order) for order in orders]
+        key = (model, *map(tuple, texts))
+        if cache and key in cache:
+            return cache[key]
         outputs = model.score_tokens(texts, with_hidden_states=with_judge_features)
         log_probabilities = []
         judge_features = []
@@ -42,7 +52,10 @@ class OrderFeatures:
                 judge_features.append(pool_hidden_states(output.hidden_states, document, order))
         positions = np.concatenate([document.positions_in_unit(order) for order in orders])
         starts = np.cumsum([0, *map(len, log_probabilities[:-1])])
-        return cls(np.concatenate(log_probabilities), positions, starts, np.array(judge_features))
+        result = cls(np.concatenate(log_probabilities), positions, starts, np.array(judge_features))
+        if cache is not None:
+            cache[key] = result
+        return result
 
     def fluency(self, decay: float, bonus: float) -> np.ndarray:
         """Return each order's sum over tokens of (log p + bonus * p) / position**decay.

@@ -4,11 +4,11 @@ The weights and the fluency's parameters maximize the likelihood of the gold ord
 `margin` are chosen by a grid search. Training a judge reuses that search.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.optimize import minimize
@@ -28,6 +28,7 @@ from sentorder.scoring.scorers import Terms
 from sentorder.scoring.scores import DocumentScores
 from sentorder.scoring.stage import score_documents
 from sentorder.support.progress import track_progress
+from sentorder.support.schema import SettingsModel
 
 SEARCH_TIME_LIMIT = 10.0  # in seconds, for listing one document's candidates
 # A shorter shortlist is preferred if its perfect match ratio (PMR) is within this many percentage
@@ -38,6 +39,7 @@ PRIOR_WEIGHTS = {"scorer_weight": 1.0, "weight": 0.5}
 PRIOR_FLUENCY_PARAMETERS = {"decay": 0.2, "bonus": 2.5}
 
 DevExample = tuple[Shortlist, list[int]]  # a document's shortlist, and its gold order
+Config = TypeVar("Config", bound=SettingsModel)
 
 
 def fit_reranker(out: Path, model: Path, splits: Path, settings: RerankSettings) -> None:
@@ -145,8 +147,7 @@ def fit_parameters(
 ) -> RerankerConfig:
     """Return `config` with the fields in `prior` fitted, by the likelihood of the gold orders.
 
-    The fit starts from the values in `prior`, has an L2 penalty toward them, and keeps each field
-    between 0 and 10. Shortlists that lack their gold order are ignored.
+    Shortlists that lack their gold order are ignored.
     """
     gold_ranks = [
         (shortlist, rank)
@@ -154,18 +155,30 @@ def fit_parameters(
         for rank, result in enumerate(shortlist.results)
         if result.order == gold_order
     ]
-    prior_values = np.array(list(prior.values()))
 
-    def config_with(values: np.ndarray) -> RerankerConfig:
-        return config.model_copy(update=dict(zip(prior, values.tolist(), strict=True)))
-
-    def loss(values: np.ndarray) -> float:
-        trial_config = config_with(values)
-        cross_entropies = []
+    def cross_entropy(trial_config: RerankerConfig) -> float:
+        total = 0.0
         for shortlist, rank in gold_ranks:
             log_odds = shortlist.recompute_fluencies(trial_config).log_odds(trial_config)
-            cross_entropies.append(np.logaddexp.reduce(log_odds) - log_odds[rank])
-        return ((values - prior_values) ** 2).sum() + sum(cross_entropies)
+            total += np.logaddexp.reduce(log_odds) - log_odds[rank]
+        return total
 
-    solution = minimize(loss, prior_values, bounds=[(0, 10)] * len(prior))
+    return fit_fields(config, prior, cross_entropy)
+
+
+def fit_fields(config: Config, prior: dict[str, float], loss: Callable[[Config], float]) -> Config:
+    """Return the copy of `config` that minimizes `loss`, changing only the fields in `prior`.
+
+    The fit starts from the values in `prior`, has an L2 penalty toward them, and keeps each field
+    between 0 and 10.
+    """
+    prior_values = np.array(list(prior.values()))
+
+    def config_with(values: np.ndarray) -> Config:
+        return config.model_copy(update=dict(zip(prior, values.tolist(), strict=True)))
+
+    def penalized_loss(values: np.ndarray) -> float:
+        return ((values - prior_values) ** 2).sum() + loss(config_with(values))
+
+    solution = minimize(penalized_loss, prior_values, bounds=[(0, 10)] * len(prior))
     return config_with(solution.x)

@@ -12,7 +12,11 @@ from sentorder.reranking.language.model import TokenizedDocument
 # These constants were all chosen on dev documents.
 MIN_UNITS = 6  # in a shorter document, the shortlist gains as much as links would
 MAX_PREDECESSORS = 8  # the number of links into each unit that are scored
-MAX_OPENING_TOKENS = 24  # how much of a link's second unit the language model reads
+# The language model reads only the opening of a link's second unit. The openings of a document's
+# units share a budget, since 8 tokens give 70% of the gain that 24 do, in half the time.
+MAX_OPENING_TOKENS = 24
+MIN_OPENING_TOKENS = 8
+OPENING_TOKEN_BUDGET = 1440
 # These multiply the weights that were fitted on whole orders. Fluency counts for less, because any
 # predecessor on the same subject raises it.
 FLUENCY_WEIGHT_FACTOR = 0.4
@@ -37,7 +41,9 @@ def openings_after(predecessor: int, document: TokenizedDocument) -> TokenizedDo
     Its one-unit order `[j]` is the text of the link from `predecessor` to j.
     """
     prefix = [*document.prefix, *document.as_first[predecessor]]
-    openings = [tokens[:MAX_OPENING_TOKENS] for tokens in document.as_later]
+    share = OPENING_TOKEN_BUDGET // len(document.as_later)
+    length = min(max(share, MIN_OPENING_TOKENS), MAX_OPENING_TOKENS)
+    openings = [tokens[:length] for tokens in document.as_later]
     return TokenizedDocument(prefix, openings, [], document.suffix)
 
 

@@ -14,14 +14,12 @@ from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.result import Result
 from sentorder.decoding.stopping import map_in_threads, raise_if_stopped
 from sentorder.reranking import links
-from sentorder.reranking.features import OrderFeatures
+from sentorder.reranking.features import FeatureCache, OrderFeatures
 from sentorder.reranking.language.model import LanguageModel, TokenizedDocument
 from sentorder.reranking.settings import RerankerConfig
 from sentorder.reranking.shortlist import Shortlist
 from sentorder.scoring.scorers import Terms
 
-# The language model's outputs by the token ids of its inputs, for a caller that repeats requests.
-FeatureCache = dict[tuple, OrderFeatures]
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")
 
@@ -197,14 +195,7 @@ class Reranker:
         self, document: TokenizedDocument, orders: list[list[int]], cache: FeatureCache | None
     ) -> OrderFeatures:
         """Return the language model's features for these orders, using and updating `cache`."""
-        if cache is None:
-            cache = {}
-        key = tuple(tuple(document.tokens_in_order(order)) for order in orders)
-        if key not in cache:
-            cache[key] = OrderFeatures.compute(
-                self.model, document, orders, with_judge_features=self.judge is not None
-            )
-        return cache[key]
+        return OrderFeatures.compute(self.model, document, orders, self.judge is not None, cache)
 
     def judge_scores(self, features: OrderFeatures) -> np.ndarray | None:
         """Return the judge's score of each order, or None if there is no judge."""

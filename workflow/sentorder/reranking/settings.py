@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from sentorder.models.hub import absolute_source
-from sentorder.support.schema import SettingsModel
+from sentorder.support.schema import Name, SettingsModel
 
 DEFAULT_LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
+THOROUGH_LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-1.7B@effd688a12921b4cc83e3312b6feb579f70f9c71"
 ShortlistSize = Annotated[int, Field(ge=1, le=1000)]
 
 
@@ -43,3 +44,37 @@ class RerankSettings(SettingsModel):
         """Read a Snakemake rule's params, making a local language model's path absolute."""
         language_model = absolute_source(params["language_model"])
         return cls.model_validate(params | {"language_model": language_model})
+
+
+class RereadLimits(SettingsModel):
+    """The language model of thorough mode, and which candidates it rereads."""
+
+    language_model: str = Field(default=THOROUGH_LANGUAGE_MODEL, min_length=1)
+    k: int = Field(default=4, ge=2, le=100)
+    margin: PositiveFloat = 2.5  # a candidate with log odds this far below the best is left out
+    # In one excerpt. The KV cache grows with this, and thorough mode must fit in 3 GB.
+    max_tokens: PositiveInt = 512
+
+
+class ThoroughConfig(RereadLimits):
+    """A model card's `thorough` entry. The defaults are for a model that has none."""
+
+    # A reread candidate's log odds are prior_weight * its old ones + weight * its fluency.
+    prior_weight: NonNegativeFloat = 0.8
+    weight: NonNegativeFloat = 0.17
+    # The parameters of `OrderFeatures.fluency`.
+    decay: NonNegativeFloat = 0.1
+    bonus: NonNegativeFloat = 2.0
+
+
+class ThoroughSettings(RereadLimits):
+    """An experiment's `thorough` section."""
+
+    fit_on: tuple[Name, ...] = ()  # datasets to fit on; by default, the model's own
+    max_dev_documents: PositiveInt = 300
+
+    def unfitted_config(self) -> ThoroughConfig:
+        """Return the config with these limits and the default weights."""
+        limits = self.model_dump(include=set(RereadLimits.model_fields))
+        limits["language_model"] = absolute_source(self.language_model)
+        return ThoroughConfig(**limits)

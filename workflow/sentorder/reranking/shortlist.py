@@ -20,6 +20,7 @@ class Shortlist:
     fluencies: np.ndarray  # zeros if the language model was not run
     features: OrderFeatures | None = None  # what the fluencies were computed from
     judge_scores: np.ndarray | None = None  # None if there is no judge
+    revisions: np.ndarray | float = 0.0  # what thorough mode adds to the log odds
 
     @property
     def scores(self) -> np.ndarray:
@@ -29,6 +30,7 @@ class Shortlist:
     def log_odds(self, config: RerankerConfig) -> np.ndarray:
         """Return each candidate's unnormalized log probability: the weighted sum of its scores."""
         log_odds = config.scorer_weight * self.scores + config.weight * self.fluencies
+        log_odds += self.revisions
         if self.judge_scores is None:
             return log_odds
         return log_odds + config.judge_weight * self.judge_scores

@@ -52,9 +52,11 @@ def terminal_bar(label: str, total: int, unit: str, results: TextIO | None = Non
     return tqdm(desc=label, total=total, unit=unit, leave=False, disable=is_hidden)
 
 
-def track_progress(items: Iterable[Item], label: str, total: int, unit: str) -> Iterator[Item]:
+def track_progress(
+    items: Iterable[Item], label: str, total: int, unit: str, leave: bool = True
+) -> Iterator[Item]:
     """Yield the items, advancing a progress bar after each one."""
-    with progress_bar(label, total, unit) as bar:
+    with progress_bar(label, total, unit, leave=leave) as bar:
         for item in items:
             yield item
             bar.update()

@@ -18,6 +18,7 @@ def evaluate_model(
     seed: int,
     device: str = "auto",
     rerank: bool | str | None = None,
+    thorough: bool = False,
 ) -> Findings:
     """Order each document from its gold, shuffled and reversed order, and measure all three.
 
@@ -26,7 +27,9 @@ def evaluate_model(
     golds = []
     for document in documents:
         golds.append([document.sentences[i] for i in gold_indices(document)])
-    orderer = Orderer.load(model, device=device, rerank=rerank, any_language=True)
+    orderer = Orderer.load(
+        model, device=device, rerank=rerank, any_language=True, thorough=thorough
+    )
     rng = np.random.default_rng(seed)
 
     def shuffle(sentences: list[str]) -> list[str]:

@@ -1,7 +1,6 @@
 """The on-disk cache of ONNX graphs, which take seconds to build. Each graph has its own folder."""
 
 import json
-import mmap
 import re
 import secrets
 import shutil
@@ -15,6 +14,7 @@ from sentorder.support.cache import is_expired
 
 CHECKSUMS_FILE = "checksums.json"
 ENTRY_FILES = {GRAPH_FILE, WEIGHTS_FILE, CHECKSUMS_FILE}
+CHUNK_BYTES = 1 << 20  # a file may have gigabytes, so it is never read whole
 # An entry is one graph's folder. It is named by a hash, with `.RANDOM.partial` while it is written.
 ENTRY_NAME_PATTERN = re.compile(r"[0-9a-f]{32}(\.[0-9a-f]{16}\.partial)?")
 
@@ -32,8 +32,11 @@ def compute_checksums(entry: Path) -> dict[str, int]:
     checksums = {}
     for path in (entry / GRAPH_FILE, entry / WEIGHTS_FILE):
         if path.exists():
-            with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
-                checksums[path.name] = zlib.crc32(data)
+            checksum = 0
+            with path.open("rb") as file:
+                while chunk := file.read(CHUNK_BYTES):
+                    checksum = zlib.crc32(chunk, checksum)
+            checksums[path.name] = checksum
     return checksums
 
 

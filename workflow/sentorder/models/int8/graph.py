@@ -13,6 +13,7 @@ from sentorder.support.storage import explain_write_errors
 GRAPH_FILE = "graph.onnx"
 WEIGHTS_FILE = "weights"
 CONTRIB_DOMAIN = "com.microsoft"  # ONNX Runtime's own operators
+CONTRIB_OPERATORS = {"GroupQueryAttention", "MatMulIntegerToFloat", "QuickGelu", "RotaryEmbedding"}
 OPSET = 20
 IR_VERSION = 10
 # A constant of at least this size goes to the weight file, aligned so that it can be memory-mapped.
@@ -89,18 +90,29 @@ class GraphBuilder:
         self.inputs.append(value_info)
         return Value(self, name)
 
+    def constant(self, array: np.ndarray) -> Value:
+        """Add an array once, so that several nodes can share it."""
+        return Value(self, self.input_name(array))
+
     def add_node(self, operator: str, *inputs: Any, **attributes: Any) -> Value:
         """Add a node with one output, and return that output."""
+        (output,) = self.add_node_with_outputs(operator, 1, *inputs, **attributes)
+        return output
+
+    def add_node_with_outputs(
+        self, operator: str, output_count: int, *inputs: Any, **attributes: Any
+    ) -> list[Value]:
+        """Add a node, and return its outputs."""
         input_names = [self.input_name(value) for value in inputs]
-        output_name = f"{operator}{len(self.nodes)}"
+        output_names = [f"{operator}{len(self.nodes)}.{i}" for i in range(output_count)]
         if operator == "Cast":
             attributes["to"] = self.onnx_type(attributes["to"])
-        domain = CONTRIB_DOMAIN if operator == "MatMulIntegerToFloat" else ""
+        domain = CONTRIB_DOMAIN if operator in CONTRIB_OPERATORS else ""
         node = self.onnx.helper.make_node(
-            operator, input_names, [output_name], domain=domain, **attributes
+            operator, input_names, output_names, domain=domain, **attributes
         )
         self.nodes.append(node)
-        return Value(self, output_name)
+        return [Value(self, name) for name in output_names]
 
     def input_name(self, value: Any) -> str:
         """Return the name of a node's input. An array or a number is first added as a constant."""

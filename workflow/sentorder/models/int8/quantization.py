@@ -34,9 +34,12 @@ def hadamard_block(width: int) -> np.ndarray:
     return np.array(signs, np.float32) / math.sqrt(size)
 
 
-def rotate_array(rows: np.ndarray) -> np.ndarray:
-    """Apply the Hadamard rotation to each row of a matrix, such as a layer's weight."""
-    block = hadamard_block(rows.shape[1])
+def rotate_array(rows: np.ndarray, width: int | None = None) -> np.ndarray:
+    """Apply the Hadamard rotation to each row of a matrix, such as a layer's weight.
+
+    With `width`, each part of a row with that many features is rotated separately.
+    """
+    block = hadamard_block(width or rows.shape[1])
     return (rows.reshape(-1, len(block)) @ block).reshape(rows.shape)
 
 
@@ -67,6 +70,10 @@ class QuantizedActivations:
 
     def linear(self, weight: np.ndarray) -> Value:
         """Return `activations @ weight.T` in float32, quantizing each row of `weight` to 8 bits."""
+        return self.unscaled_linear(weight) * self.scales
+
+    def unscaled_linear(self, weight: np.ndarray) -> Value:
+        """Return `linear(weight) / scales`, for a caller that can apply `scales` more cheaply."""
         absolute_maximum = np.maximum(weight.max(axis=1), -weight.min(axis=1))
         weight_scales = np.maximum(absolute_maximum / 127, np.finfo(np.float32).tiny)
         quantized = weight / weight_scales[:, None]
@@ -75,13 +82,6 @@ class QuantizedActivations:
         if self.graph.unsigned_weights:  # this kernel is slower, but gives the same sums
             quantized = quantized.view(np.uint8) ^ UINT8_ZERO_POINT  # adds 128
             weight_zero_point = UINT8_ZERO_POINT
-        product = self.graph.MatMulIntegerToFloat(
+        return self.graph.MatMulIntegerToFloat(
             self.values, quantized.T, 1.0, weight_scales, UINT8_ZERO_POINT, weight_zero_point
         )
-        return product * self.scales
-
-
-def rotated_int8_linear(activations: Value, weight: np.ndarray) -> Value:
-    """Return `activations @ weight.T`, with both sides rotated and then quantized."""
-    quantized = QuantizedActivations(rotate_in_graph(activations, weight.shape[1]))
-    return quantized.linear(rotate_array(weight))

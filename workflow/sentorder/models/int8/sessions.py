@@ -29,27 +29,31 @@ LOG_FATAL_ONLY = 4  # other errors are raised as exceptions, so they need not be
 BuildFunction = Callable[[GraphBuilder], Sequence[Value]]  # returns the graph's outputs
 
 
-def create_session(build: BuildFunction, cache_key: Sequence[Any] = ()) -> InferenceSession:
-    """Return a session that runs the graph that `build` makes.
+def create_session(
+    build: BuildFunction, cache_key: Sequence[Any] = (), threads: int = 1
+) -> InferenceSession:
+    """Return a session that runs the graph that `build` makes, with `threads` for each operation.
 
     The graph is cached only if `cache_key` is given. That must list every file (as a `Path`, whose
     contents are hashed) and every setting that `build` reads.
     """
     unsigned_weights = signed_weights_overflow()
     if cache_key:
-        return cached_session(build, unsigned_weights, cache_key)
-    return uncached_session(build, unsigned_weights)
+        return cached_session(build, unsigned_weights, cache_key, threads)
+    return uncached_session(build, unsigned_weights, threads)
 
 
-def uncached_session(build: BuildFunction, unsigned_weights: bool) -> InferenceSession:
+def uncached_session(
+    build: BuildFunction, unsigned_weights: bool, threads: int
+) -> InferenceSession:
     """Build a graph in a temporary folder, and load it."""
     with TemporaryDirectory(prefix="sentorder-", ignore_cleanup_errors=True) as folder:
         GraphBuilder(Path(folder), unsigned_weights).write(build)
-        return load_session(Path(folder))
+        return load_session(Path(folder), threads)
 
 
 def cached_session(
-    build: BuildFunction, unsigned_weights: bool, cache_key: Sequence[Any]
+    build: BuildFunction, unsigned_weights: bool, cache_key: Sequence[Any], threads: int = 1
 ) -> InferenceSession:
     """Load a graph from the cache, building it first if it is missing or damaged.
 
@@ -57,29 +61,28 @@ def cached_session(
     """
     graphs_folder = cache_folder("graphs")
     if not graphs_folder:
-        return uncached_session(build, unsigned_weights)
+        return uncached_session(build, unsigned_weights, threads)
     full_key = [source_hash(*BUILDER_PACKAGES), unsigned_weights, *cache_key]
     serialized_key = json.dumps(full_key, default=file_sha256, sort_keys=True)
     entry = graphs_folder / hashlib.sha256(serialized_key.encode()).hexdigest()[:32]
     with suppress(OSError):
         os.utime(entry)  # so that it is not deleted as unused
     if is_intact(entry):
-        return load_session(entry)
+        return load_session(entry, threads)
     try:
         with add_entry(entry) as folder:
             GraphBuilder(folder, unsigned_weights).write(build)
-            return load_session(folder)
+            return load_session(folder, threads)
     except OSError:  # the cache is read-only or full
-        return uncached_session(build, unsigned_weights)
+        return uncached_session(build, unsigned_weights, threads)
 
 
-def load_session(folder: Path) -> InferenceSession:
-    """Load the graph in `folder` as a single-threaded session.
-
-    Running documents in parallel uses the cores better than parallelizing each operation does.
-    """
+def load_session(folder: Path, threads: int) -> InferenceSession:
+    """Load the graph in `folder`."""
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = threads
+    # Idle threads would otherwise keep their cores busy while another model runs.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.log_severity_level = LOG_FATAL_ONLY
     # Graph optimization doubles the loading time, and makes none of these graphs faster.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL

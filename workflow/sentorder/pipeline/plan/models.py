@@ -9,6 +9,7 @@ from sentorder.models.hub import pin_source
 from sentorder.models.ready import READY_NAME, READY_SCORER
 from sentorder.pipeline.plan.corpora import CorpusPlan
 from sentorder.pipeline.scorer_settings import without_seed
+from sentorder.reranking.settings import ThoroughSettings
 from sentorder.scoring.scorers import SCORERS
 
 # The keys of `mend` that affect how `check` and `insert` are measured, and not how they are fitted.
@@ -140,13 +141,45 @@ class ModelPlan(CorpusPlan):
             return []
         return folder_input(self.rerank_settings()["language_model"])
 
+    def is_thorough(self) -> bool:
+        """Return whether the experiment has a `thorough` section."""
+        return bool(self.experiment.thorough)
+
+    def thorough_settings(self) -> dict[str, Any]:
+        """Return the `thorough` settings with a pinned language model, or {} if there are none."""
+        thorough = self.experiment.thorough
+        if not thorough:
+            return {}
+        language_model = pin_source(thorough.language_model, self.settings.local_folder)
+        return thorough.model_dump(mode="json") | {"language_model": language_model}
+
+    def local_language_models(self) -> list[str]:
+        """Return the folders of the reranker's language model and thorough mode's, if local."""
+        larger_model = self.thorough_settings().get("language_model", "")
+        return [*self.local_language_model(), *folder_input(larger_model)]
+
+    def thorough_splits(self, dataset: str) -> list[str]:
+        """Return the split folders to fit thorough mode on: those of `fit_on`, or the dataset's."""
+        datasets = self.thorough_settings()["fit_on"] or [dataset]
+        return [self.uncapped_folder(name) for name in datasets]
+
     def reranking_model(self, dataset: str, scorer: str) -> list[str]:
-        """Return the model with its fitted reranker and judge, or nothing for a user's scores."""
+        """Return the model with all that is fitted for ordering, or nothing for a user's scores.
+
+        The ready model keeps its own thorough mode if the section `thorough` changes no setting.
+        """
         if not self.scorer_kind(scorer):
             return []
+        thorough = self.experiment.thorough
+        if thorough and (self.training_dataset(dataset) or thorough != ThoroughSettings()):
+            return [f"{self.model_owner(dataset)}/{scorer}_thorough"]
+        return [self.model_before_thorough(dataset, scorer)]
+
+    def model_before_thorough(self, dataset: str, scorer: str) -> str:
+        """Return the model with its fitted reranker and judge, if any."""
         if self.experiment.judge:
-            return [f"{self.model_owner(dataset)}/{scorer}_judging"]
-        return [self.model_before_judge(dataset, scorer)]
+            return f"{self.model_owner(dataset)}/{scorer}_judging"
+        return self.model_before_judge(dataset, scorer)
 
     def model_before_judge(self, dataset: str, scorer: str) -> str:
         """Return the model with its fitted reranker, if any. The ready model already has one."""

@@ -98,10 +98,10 @@ class Plan(ResultsPlan):
             for scorer in self.experiment.scorers_of(trained) if trained else ():
                 if encoder := self.training_settings(trained or "", scorer)["encoder"]:
                     sources[encoder] = pin_source(encoder, self.settings.local_folder)
-        if self.experiment.rerank:
-            sources[self.experiment.rerank.language_model] = self.rerank_settings()[
-                "language_model"
-            ]
+        for section in (self.experiment.rerank, self.experiment.thorough):
+            if section:
+                name = section.language_model
+                sources[name] = pin_source(name, self.settings.local_folder)
         return {name.partition("@")[0]: revision_of(source) for name, source in sources.items()}
 
     def selection_runs(self) -> list[Fields]:
@@ -145,7 +145,7 @@ class Plan(ResultsPlan):
 
         `model` is the card of the model to ship: that of the first mix whose model is tested, or
         else the ready model's. `scorer` and `judge` are the counts of their training mixes. `table`
-        is reranking.csv, and is left out if only `check` was refitted.
+        is reranking.csv, and is left out if only `check` or thorough mode was refitted.
         """
         experiment = self.experiment
         tested = [
@@ -160,15 +160,14 @@ class Plan(ResultsPlan):
             part: [f"{self.data}/corpora/mixed/{name}/counts.json" for name in names]
             for part, names in mixes.items()
         }
-        is_only_check = (
-            ready_dataset and not any(mixes.values()) and experiment.mend and experiment.mend.fit_on
-        )
-        if not is_only_check:
+        refits = (section.fit_on for section in (experiment.mend, experiment.thorough) if section)
+        keeps_default_orders = ready_dataset and not any(mixes.values()) and any(refits)
+        if not keeps_default_orders:
             has_model = READY_SCORER in experiment.scorers if mix else ready_dataset
             if not (has_model and experiment.rerank and self.split == "test"):
                 raise InputError(
                     "`ship` needs a tested set model of a `mix`, or a new judge, `check` or "
-                    "figures for the ready model. Use `general`, `checking` or `ready`."
+                    "figures for the ready model. Use `general`, `thorough`, `checking` or `ready`."
                 )
             inputs["table"] = f"results/{self.name}/tables/reranking.csv"
         model = self.checking_model(mix or ready_dataset or "")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sentorder.decoding.decoders import RERANKED
+from sentorder.decoding.decoders import RERANKED, THOROUGH
 from sentorder.evaluation.outcomes import HEADLINE_METRICS, System
 from sentorder.report.names import METRIC_NAMES
 from sentorder.report.ordering.paper_layout import (
@@ -50,7 +50,7 @@ def additions_table(runs: list[OrderingRun]) -> Table:
         systems = [run.baseline]
         for scorer in run.scorers:
             systems += [run.compared_system(scorer), run.default_system(scorer)]
-            systems.append(System(scorer, RERANKED))
+            systems += [System(scorer, RERANKED), System(scorer, THOROUGH)]
         systems += user_decoder_systems(run, run.first_scorer)
         systems = [system for system in dict.fromkeys(systems) if run.has(system)]
         rows = [Row(run.system_name(system), system, {"†": systems[0]}) for system in systems]

@@ -14,6 +14,7 @@ from sentorder.report.rendering.table import Table, make_frame
 Trials = dict[str, list[dict[str, Any]]]
 TRIAL_KINDS = ("sound", "spoilt", "inserts")
 
+TITLE = "The accuracy of check and insert"
 NOTES = (
     "False alarms counts the unchanged passages that check flagged. In each corrupted passage one "
     "unit was moved by two or more places, and Found is the percentage in which the first "
@@ -40,23 +41,34 @@ FORMATS = dict.fromkeys(("named", "stated", "cured", "chance", *INSERT_COLUMNS),
 
 
 def mending_tables(runs: list[OrderingRun]) -> list[Table]:
-    """Return the table with a row for each dataset and one for all, or no table without trials."""
-    by_dataset = {}
+    """Return a table for the default mode and one for thorough mode, each only if it was run."""
+    default_trials = {}
+    thorough_trials = {}
     for run in runs:
         if run.mending:
             trials = MENDING.read_json(run.mending / "mending.json")
             if trials["spoilt"]:
-                by_dataset[run.name] = trials
-    if not by_dataset:
-        return []
+                default_trials[run.name] = trials
+                if "thorough" in trials:
+                    thorough_trials[run.name] = trials["thorough"]
+    tables = []
+    if default_trials:
+        tables.append(mending_table("mending", TITLE, default_trials))
+    if thorough_trials:
+        title = f"{TITLE} in thorough mode"
+        tables.append(mending_table("mending_thorough", title, thorough_trials))
+    return tables
+
+
+def mending_table(name: str, title: str, by_dataset: dict[str, Trials]) -> Table:
+    """Return a table with a row for each dataset's trials, and one for all of them."""
     all_trials = {
         kind: [trial for trials in by_dataset.values() for trial in trials[kind]]
         for kind in TRIAL_KINDS
     }
-    rows = [{"dataset": name} | summarize_trials(trials) for name, trials in by_dataset.items()]
+    rows = [{"dataset": key} | summarize_trials(trials) for key, trials in by_dataset.items()]
     rows.append({"dataset": "all"} | summarize_trials(all_trials))
-    title = "The accuracy of check and insert"
-    return [Table("mending", title, make_frame(rows), list(NOTES), FORMATS, headers=HEADERS)]
+    return Table(name, title, make_frame(rows), list(NOTES), FORMATS, headers=HEADERS)
 
 
 def summarize_trials(trials: Trials) -> dict[str, Any]:
@@ -74,7 +86,8 @@ def summarize_trials(trials: Trials) -> dict[str, Any]:
         "chance": 100 * np.mean([1 / trial["gaps"] for trial in insertions]),
     }
     for column in INSERT_COLUMNS:
-        row[column] = 100 * np.mean([trial[column] for trial in insertions])
+        if column in insertions[0]:  # thorough mode does not record rejections
+            row[column] = 100 * np.mean([trial[column] for trial in insertions])
     return row
 
 

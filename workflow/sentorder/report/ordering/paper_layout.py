@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean, stdev
 from typing import NamedTuple
 
-from sentorder.decoding.decoders import BUILT_IN, RERANKED
+from sentorder.decoding.decoders import BUILT_IN, RERANKED, THOROUGH
 from sentorder.evaluation.outcomes import System
 from sentorder.evaluation.predictions import GIVEN, INDEXINGS
 from sentorder.evaluation.significance import SIGNIFICANCE_LEVEL
@@ -147,7 +147,7 @@ def method_rows(run: OrderingRun, scorer: str, methods: tuple[Method, ...]) -> I
     others = user_decoder_systems(run, scorer)
     main = run.default_system(scorer)
     if not is_bertsp or main.decoder == "joint" or not any(map(run.has, paper_systems)):
-        others = [main, System(scorer, RERANKED), *others]
+        others = [main, System(scorer, RERANKED), System(scorer, THOROUGH), *others]
     if scorer == run.first_scorer:
         others += given_systems(run)
     for system in dict.fromkeys(others):

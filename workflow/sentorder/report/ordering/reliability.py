@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from sentorder.decoding.decoders import RERANKED
+from sentorder.decoding.decoders import RERANKED, THOROUGH
 from sentorder.report.names import decoder_name
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.rendering.figure import COLORS, FigureWriter
@@ -17,7 +17,7 @@ from sentorder.report.rendering.table import Table, make_frame
 MIN_BINS = 2
 MAX_BINS = 10
 DOCUMENTS_PER_BIN = 50
-DECODER_COLORS = {"joint": COLORS[3], RERANKED: COLORS[0]}
+DECODER_COLORS = {"joint": COLORS[3], RERANKED: COLORS[0], THOROUGH: COLORS[1]}
 NOTE = (
     "Documents of up to 16 sentences are sorted by the decoder's confidence in its order, and "
     "divided into bins of equal size. Low and High bound an exact 95% interval of PMR. The set "

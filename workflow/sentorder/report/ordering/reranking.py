@@ -1,16 +1,17 @@
-"""The table of each dataset's results and calibration, with and without reranking."""
+"""The tables of each dataset's results and calibration, with and without reranking."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sentorder.decoding.decoders import RERANKED
+from sentorder.decoding.decoders import RERANKED, THOROUGH
 from sentorder.evaluation.outcomes import System
 from sentorder.models.card import read_card
 from sentorder.report.ordering.reliability import exact_matches
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.rendering.table import Table, make_frame
 from sentorder.reranking.judge import is_fitted_with, read_config_and_judge
+from sentorder.reranking.settings import ThoroughConfig
 
 NOTE = (
     "Gain is in points of PMR, and Low and High bound its 95% interval. Overconfidence is the mean "
@@ -20,34 +21,41 @@ NOTE = (
 
 
 def reranking_tables(runs: list[OrderingRun]) -> list[Table]:
-    """Return the table, or no table if nothing was reranked."""
-    rows = [row for run in runs for row in reranking_rows(run)]
-    if not rows:
-        return []
-    rerankers = dict.fromkeys(note for run in runs for note in reranker_notes(run))
-    notes = [NOTE, *rerankers]
-    formats = dict.fromkeys(rows[0], ".1f") | {"tau": ".3f", "reranked_tau": ".3f"}
-    return [Table("reranking", "With and without reranking", make_frame(rows), notes, formats)]
+    """Return a table for reranking and one for thorough mode, each only if it was run."""
+    tables = []
+    for decoder, name, title, describe in (
+        (RERANKED, "reranking", "With and without reranking", reranker_notes),
+        (THOROUGH, "thorough", "Reranking with and without thorough mode", thorough_notes),
+    ):
+        rows = [row for run in runs for row in gain_rows(run, decoder)]
+        if rows:
+            notes = [NOTE, *dict.fromkeys(note for run in runs for note in describe(run))]
+            formats = dict.fromkeys(rows[0], ".1f") | {"tau": ".3f", f"{decoder}_tau": ".3f"}
+            tables.append(Table(name, title, make_frame(rows), notes, formats))
+    return tables
 
 
-def reranking_rows(run: OrderingRun) -> Iterator[dict[str, Any]]:
-    """Yield a row for each scorer that was reranked, with the paired test of its gain in PMR."""
+def gain_rows(run: OrderingRun, decoder: str) -> Iterator[dict[str, Any]]:
+    """Yield a row for each scorer that compares a decoder with the one that it builds on.
+
+    Each row has the paired test of the gain in PMR.
+    """
     for scorer in run.scores:
-        plain = run.default_system(scorer)
-        reranked = System(scorer, RERANKED)
-        if not run.has(reranked):
+        before = System(scorer, RERANKED) if decoder == THOROUGH else run.default_system(scorer)
+        after = System(scorer, decoder)
+        if not run.has(after):
             continue
         row: dict[str, Any] = {
             "dataset": run.name,
             "scorer": scorer,
             "documents": run.subset_mask("all").sum(),
         }
-        for prefix, system in (("", plain), ("reranked_", reranked)):
+        for prefix, system in (("", before), (f"{decoder}_", after)):
             metrics = run.system_metrics(system)
             row[f"{prefix}pmr"] = metrics["pmr"]
             row[f"{prefix}tau"] = metrics["tau"]
             row[f"{prefix}overconfidence"] = overconfidence(run, system)
-        gain = run.paired_tests(reranked, plain, "all")["pmr"]
+        gain = run.paired_tests(after, before, "all")["pmr"]
         yield row | {"gain": gain["difference"], "low": gain["low"], "high": gain["high"]}
 
 
@@ -91,4 +99,18 @@ def reranker_notes(run: OrderingRun) -> Iterator[str]:
             yield (
                 f"Its judge was trained on {card['judge']['lessons']:,} lists of orders, and has "
                 f"the weight {config.judge_weight:.2f}."
+            )
+
+
+def thorough_notes(run: OrderingRun) -> Iterator[str]:
+    """Yield a sentence with the language model and the weights of each fitted thorough mode."""
+    for scorer in run.scorers.values():
+        entry = read_card(scorer.reranker).get("thorough") if scorer.reranker else None
+        if entry:
+            config = ThoroughConfig(**entry)
+            yield (
+                f"In thorough mode, {public_name(config.language_model)} rereads at most "
+                f"{config.k} orders within {config.margin:g} of the best, with weights "
+                f"{config.prior_weight:.2f} and {config.weight:.2f}, a decay of {config.decay:.2f} "
+                f"and a bonus of {config.bonus:.1f}, which were fitted on dev."
             )

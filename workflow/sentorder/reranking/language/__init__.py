@@ -6,12 +6,12 @@ from sentorder.support.errors import explain_out_of_memory
 
 @explain_out_of_memory()
 def load_language_model(
-    source: str, precision: str = "auto", device: str = "auto"
+    source: str, precision: str = "auto", device: str = "auto", is_large: bool = False
 ) -> LanguageModel:
     """Load a language model in int8 on ONNX Runtime if possible, and otherwise in fp32 in torch.
 
     `source` is a folder, or a hub name with an optional `@revision`. int8 needs a supported Llama,
-    a CPU and the precision "auto".
+    a CPU and the precision "auto". A model that `is_large` reads one document at a time.
     """
     # These are imported here, so that the package's other modules can be used without them.
     from sentorder.models.devices import resolve_device
@@ -20,7 +20,7 @@ def load_language_model(
 
     folder = fetch_model(source)
     if precision == "auto" and resolve_device(device) == "cpu" and is_supported_llama(folder):
-        return Int8Llama(folder)
+        return Int8Llama(folder, is_large)
     from sentorder.reranking.language.torch_model import TorchLanguageModel
 
     return TorchLanguageModel(folder, device)

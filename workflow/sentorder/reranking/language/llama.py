@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sentorder.models.devices import parallel_documents
+from sentorder.models.devices import cpu_threads, parallel_documents
 from sentorder.models.int8.pretrained import is_quantizable, read_config, read_tokenizer
 from sentorder.models.int8.quantization import HADAMARD_BLOCK_SIZE
 from sentorder.models.int8.sessions import create_session
@@ -31,24 +31,27 @@ def is_supported_llama(folder: Path) -> bool:
         and config["rope_parameters"].get("partial_rotary_factor", 1) == 1
         and config["hidden_size"] % HADAMARD_BLOCK_SIZE == 0
         and config["intermediate_size"] % HADAMARD_BLOCK_SIZE == 0
+        and config["head_dim"] % 8 == 0  # ONNX Runtime's attention requires it
         and config["head_dim"] * config["num_attention_heads"] == config["hidden_size"]
     )
 
 
 class Int8Llama(LanguageModel):
-    """A Llama that runs on the CPU, and scores a trie one block at a time with a KV cache."""
+    """A Llama that runs on the CPU, and scores a trie one block at a time with a KV cache.
 
-    def __init__(self, folder: Path) -> None:
+    By default each document gets one core, which is the best use of the cores. A model that
+    `is_large` gives them all to one document instead, since each document has its own KV cache.
+    """
+
+    def __init__(self, folder: Path, is_large: bool = False) -> None:
         self.config = read_config(folder)
         self.tokenizer = read_tokenizer(folder)
-        self.threads = parallel_documents()
+        self.threads = 1 if is_large else parallel_documents()
         weight_file = folder / MODEL_FILE
         builder = LlamaBuilder(self.config, weight_file)
-        self.session = create_session(builder.build, cache_key=[self.config, weight_file])
-        # The inverse frequencies of the rotary embedding, repeated for both halves of a head.
-        head_dim = self.config["head_dim"]
-        exponents = np.arange(0, head_dim, 2) / head_dim
-        self.inv_freq = np.tile(self.config["rope_parameters"]["rope_theta"] ** -exponents, 2)
+        threads_per_document = cpu_threads() if is_large else 1
+        cache_key = [self.config, weight_file]
+        self.session = create_session(builder.build, cache_key, threads_per_document)
 
     def token_ids(self, strings: list[str]) -> list[list[int]]:
         """Tokenize each string. No special token is added, or recognized in the string."""
@@ -64,19 +67,17 @@ class Int8Llama(LanguageModel):
         block_states = []
         # The KV cache holds only the last block's nodes and their ancestors.
         cached_nodes = np.empty(0, int)
-        empty_shape = (self.config["num_key_value_heads"], 0, self.config["head_dim"])
-        kv_cache = [np.empty(empty_shape, np.float32)] * 2 * self.config["num_hidden_layers"]
+        empty_shape = (1, self.config["num_key_value_heads"], 0, self.config["head_dim"])
+        kv_cache = [np.empty(empty_shape, np.float16)] * 2 * self.config["num_hidden_layers"]
         for queries, keys, mask in trie.attention_blocks():
-            angles = trie.depths[queries, None] * self.inv_freq
             ancestors = keys[keys < queries.start]
             nodes = trie.prediction_nodes
             in_block = (queries.start <= nodes) & (nodes < queries.stop)
             logit_rows = nodes[in_block] - queries.start
             inputs = {
                 "input_ids": trie.tokens[queries],
-                "cos": np.cos(angles).astype(np.float32),
-                "sin": np.sin(angles).astype(np.float32),
-                "attention_mask": np.where(mask, 0, -1e9).astype(np.float32),
+                "position_ids": trie.depths[None, queries],
+                "attention_mask": np.where(mask[None, None], 0, -1e9).astype(np.float32),
                 "cache_indices": np.searchsorted(cached_nodes, ancestors),
                 "logit_indices": np.stack([logit_rows, trie.prediction_targets[in_block]], axis=1),
             }

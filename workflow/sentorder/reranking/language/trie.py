@@ -8,7 +8,7 @@ import numpy as np
 
 from sentorder.reranking.language.model import LanguageModelOutput
 
-MAX_BLOCK_QUERIES = 160
+MAX_BLOCK_QUERIES = 128
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Trie:
         `queries` is the block's slice of nodes. `keys` are those nodes and all their ancestors, in
         increasing order. `mask[i, j]` is true if key j is query i itself or one of its ancestors.
         """
-        # The sizes are nearly equal, since a block of one token would be summed differently.
+        # The sizes are nearly equal, since a small block takes longer per token.
         block_count = math.ceil(len(self.tokens) / MAX_BLOCK_QUERIES)
         for queries in np.array_split(np.arange(len(self.tokens)), block_count):
             start = int(queries[0])
