@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,11 +18,12 @@ BENCHMARKS = (
     "splitters",
     "start",
     "check",
+    "llama_cpp",
     "ready",
     "encoders",
 )
 # All other benchmarks need the scores and models of the experiment in --data.
-NEED_NO_EXPERIMENT = {"optima", "splitters", "start", "check"}
+NEED_NO_EXPERIMENT = {"optima", "splitters", "start", "check", "llama_cpp"}
 NEED_GENERAL_CORPORA = {"ready", "encoders", "commands"}
 
 
@@ -43,6 +45,8 @@ def parse_arguments() -> argparse.Namespace:
     if not arguments.names:
         arguments.names = BENCHMARKS
     selected = set(arguments.names)
+    if "llama_cpp" in selected and not shutil.which("llama-bench"):
+        parser.error("llama_cpp needs llama.cpp's llama-bench on the PATH. Install it")
     general = arguments.data.with_name("general")
     if selected & NEED_GENERAL_CORPORA and not (general / "corpora").is_dir():
         parser.error(f"{general} has no corpora. Run `prepare` of the general experiment first")

@@ -1,4 +1,4 @@
-"""The ready model's startup time and latency, and how latency grows with a document's length."""
+"""The ready model's startup time and latency, on short and long documents."""
 
 import json
 import subprocess
@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
+import numpy as np
+
 from benchmarks.commands import measure_command
 from benchmarks.timing import timed
-from sentorder import Orderer
 from sentorder.report.rendering.table import Table, make_frame
 
 ROOT = Path(__file__).parents[1]
@@ -18,20 +19,22 @@ ABSTRACTS = ROOT / "corpora/invented_abstracts.txt"
 COLD_STARTS = 5
 WARM_DOCUMENTS = 24
 WARM_ROUNDS = 2
-# The last commit whose ready model had no judge. Its quantization is also less accurate.
-BASELINE_COMMIT = "a255fb9"
-# Prints the seconds to order each document, using the package in the working directory.
+LONG_DOCUMENT_UNITS = 200
+BASELINE_COMMIT = "8f08994"  # a release, to compare the current code with
+# Prints the seconds and the CPU seconds to order each document, using the package in the working
+# directory. The first document only warms up.
 WARM_LATENCY_SCRIPT = """
 import json, pathlib, sys, time
 import sentorder
 assert pathlib.Path(sentorder.__file__).is_relative_to(pathlib.Path.cwd())
 model = sentorder.Orderer.load(device="cpu")
-documents = json.loads(sys.argv[1])
-model.order(documents[0][:4])
+warm_up, *documents = json.load(sys.stdin)
+model.order(warm_up, time_limit=3)
 for document in documents:
     started = time.perf_counter()
+    cpu_started = time.process_time()
     model.order(document)
-    print(time.perf_counter() - started)
+    print(time.perf_counter() - started, time.process_time() - cpu_started)
 """
 SHUFFLED_RECIPE = """\
 Then it is baked until the crust is brown.
@@ -46,8 +49,8 @@ NOTE = (
 
 
 def run(data: Path, out: Path) -> Iterator[Table]:
-    """Yield the table of cold starts, warm latency and long documents, each against a baseline."""
-    rows = [*cold_start_rows(), warm_latency_row(), long_document_row()]
+    """Yield the table of cold starts, warm latency and thorough mode, each against a baseline."""
+    rows = [*cold_start_rows(), *warm_rows(), thorough_row()]
     for row in rows:
         row["times_as_long"] = row["seconds"] / row["peer_seconds"]
     yield Table("start", "Startup time and latency of the ready model", make_frame(rows), [NOTE])
@@ -75,48 +78,63 @@ def cold_start_rows() -> Iterator[dict]:
             }
 
 
-def warm_latency_row() -> dict:
-    """Return a row that compares the loaded model's latency with that at BASELINE_COMMIT.
-
-    The two versions alternate on the same five-sentence documents, in separate processes.
-    """
+def five_sentence_documents() -> list[list[str]]:
+    """Return the first five sentences of each invented abstract, sorted alphabetically."""
     documents = []
     for line in ABSTRACTS.read_text("utf-8").splitlines():
         sentences = line.split("<eos>")
         if len(sentences) >= 5:
             documents.append(sorted(sentence.strip() for sentence in sentences[:5]))
+    return documents[:WARM_DOCUMENTS]
+
+
+def warm_rows() -> Iterator[dict]:
+    """Yield rows that compare the loaded model with that at BASELINE_COMMIT, in two sizes."""
+    sentences = ABSTRACTS.read_text("utf-8").replace("<eos>", "\n").splitlines()
+    long_documents = [
+        sentences[start : start + LONG_DOCUMENT_UNITS] for start in (0, LONG_DOCUMENT_UNITS)
+    ]
     archive = subprocess.check_output(["git", "archive", BASELINE_COMMIT, "workflow"], cwd=ROOT)
-    current_seconds: list[float] = []
-    baseline_seconds: list[float] = []
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
-        for start in range(WARM_ROUNDS):
-            batch = documents[start:WARM_DOCUMENTS:WARM_ROUNDS]
-            command = [sys.executable, "-c", WARM_LATENCY_SCRIPT, json.dumps(batch)]
-            for root, seconds in ((ROOT, current_seconds), (Path(folder), baseline_seconds)):
-                output = subprocess.check_output(command, cwd=root / "workflow")
-                seconds.extend(map(float, output.split()))
-    return {
-        "task": "five sentences, once loaded",
-        "peer": f"sentorder at {BASELINE_COMMIT}, with no judge",
-        "seconds": median(current_seconds),
-        "peer_seconds": median(baseline_seconds),
-    }
+        roots = [ROOT, Path(folder)]
+        short = median_times(roots, five_sentence_documents(), sentences[:4])
+        # The warm-up is long enough to compile the kernels that only long documents use.
+        long = median_times(roots, long_documents, sentences[:70])
+    for task, (seconds, peer_seconds) in {
+        "five sentences, once loaded": short[:, 0],
+        f"{LONG_DOCUMENT_UNITS} sentences, once loaded": long[:, 0],
+        f"{LONG_DOCUMENT_UNITS} sentences, in CPU time": long[:, 1],
+    }.items():
+        peer = f"sentorder at {BASELINE_COMMIT}"
+        yield {"task": task, "peer": peer, "seconds": seconds, "peer_seconds": peer_seconds}
 
 
-def long_document_row() -> dict:
-    """Return a row that compares the time to order 100 sentences with the time for 10."""
-    sentences = ABSTRACTS.read_text("utf-8").replace("<eos>", "\n").splitlines()
-    model = Orderer.load(device="cpu")
-    model.order(sentences[:20])  # compiles the kernels that only longer documents use
+def median_times(roots: list[Path], documents: list[list[str]], warm_up: list[str]) -> np.ndarray:
+    """Return a row for each source tree, with its median seconds and CPU seconds per document.
 
-    def median_seconds(size: int) -> float:
-        documents = [sentences[start : start + size] for start in (0, 100, 200)]
-        return median(timed(model.order, document).seconds for document in documents)
+    The trees alternate on the same documents, in separate processes.
+    """
+    times: dict[Path, list[list[str]]] = {root: [] for root in roots}
+    for start in range(WARM_ROUNDS):
+        batch = json.dumps([warm_up, *documents[start::WARM_ROUNDS]])
+        for root in roots:
+            command = [sys.executable, "-c", WARM_LATENCY_SCRIPT]
+            output = subprocess.check_output(command, cwd=root / "workflow", input=batch, text=True)
+            times[root] += map(str.split, output.splitlines())
+    return np.median(np.array(list(times.values()), float), axis=1)
 
-    return {
-        "task": "100 sentences, once loaded",
-        "peer": "10 sentences",
-        "seconds": median_seconds(100),
-        "peer_seconds": median_seconds(10),
-    }
+
+def thorough_row() -> dict:
+    """Return a row that compares a whole process of `order --thorough` with the default."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "a.txt")
+        file.write_text(SHUFFLED_RECIPE, encoding="utf-8")
+        measure_command("order", file, "--thorough")  # downloads the model and builds its graph
+        file.write_text("\n\n".join(map("\n".join, five_sentence_documents())), encoding="utf-8")
+        return {
+            "task": f"order --thorough, {WARM_DOCUMENTS} five-sentence documents",
+            "peer": "order",
+            **measure_command("order", file, "--thorough"),
+            "peer_seconds": measure_command("order", file)["seconds"],
+        }

@@ -1,6 +1,6 @@
 """Building the ready model with the workflow, and shipping it with `snakemake ship`.
 
-The fixtures run `ship` five times in one project, and each depends on the one before. Each returns
+The fixtures run `ship` six times in one project, and each depends on the one before. Each returns
 a snapshot of the project after its run. Tests only read the snapshots, so their order is free.
 """
 
@@ -14,6 +14,7 @@ import pytest
 from project import Project, rules_in
 from samples import eos_lines, recipes, save_tiny_encoder
 from sentorder import Orderer
+from sentorder.reranking.settings import ThoroughConfig
 
 BREAD = {"corpus": "bread", "test_share": 0.3, "dev_share": 0.2}
 BREAD_WITH_READY_MODEL = BREAD | {"model_of": "general"}
@@ -122,6 +123,19 @@ def with_new_judge(project, with_new_check):
     return ship(project, "with_new_judge")
 
 
+@pytest.fixture(scope="module")
+def with_thorough_mode(project, with_new_judge):
+    """Ship an experiment that fits thorough mode for the ready model, and then `check`."""
+    experiment = {
+        "datasets": {"bread": BREAD_WITH_READY_MODEL},
+        "rerank": {"language_model": "language"},
+        "thorough": {"language_model": "language", "fit_on": ["bread"], "margin": 99},
+        "mend": {"fit_on": ["bread"], "max_documents": 8},
+    }
+    set_experiment(project, experiment)
+    return ship(project, "with_thorough_mode")
+
+
 def test_ship_builds_the_mixes_the_reranker_and_the_judge(refused):
     assert {"mix", "fit_reranker", "fit_judge", "rerank"} <= rules_in(refused.output)
 
@@ -223,3 +237,20 @@ def test_shipping_a_new_judge_changes_only_the_judge_and_the_figures(
     assert {"build_judge_examples", "fit_judge", "rerank"} <= rules_in(with_new_judge.output)
     assert changed_card_keys(with_new_check, with_new_judge) == {"judge", "sha256", "figures"}
     assert with_new_judge.card["judge"]["lessons"] <= 9
+
+
+def test_shipping_thorough_mode_changes_only_it_and_check(with_new_judge, with_thorough_mode):
+    card = with_thorough_mode.card
+    assert changed_card_keys(with_new_judge, with_thorough_mode) == {"check"}
+    assert card["check"].keys() == {"plain", "reranked", "thorough"}
+    assert card["thorough"]["margin"] == 99
+    assert card["thorough"]["weight"] > ThoroughConfig().weight
+
+
+def test_thorough_mode_is_compared_with_the_default(with_thorough_mode):
+    (row,) = with_thorough_mode.table("thorough").to_dict("records")
+    assert row["pmr"] == reranking_row(with_thorough_mode)["reranked_pmr"]
+    assert row["thorough_pmr"] > 90
+    assert with_thorough_mode.table("mending_thorough").iloc[-1]["inserted"] == 100
+    numbering = with_thorough_mode.table("numbering").set_index("decoder")
+    assert numbering.loc["thorough", "changed"] == 0

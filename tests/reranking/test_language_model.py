@@ -96,9 +96,14 @@ def test_an_int8_llama_interprets_its_config_as_transformers_does(added, removed
 
 
 @pytest.mark.parametrize(("heads", "key_value_heads"), [(2, 1), (4, 2), (8, 1), (8, 8), (16, 4)])
-def test_an_int8_llama_is_close_to_transformers_for_any_head_size(heads, key_value_heads, tmp_path):
+def test_an_int8_llama_is_close_to_fp32_for_any_head_size(heads, key_value_heads, tmp_path):
     save_wide_llama(tmp_path, num_attention_heads=heads, num_key_value_heads=key_value_heads)
-    assert_int8_is_close_to_transformers(tmp_path)
+    texts = np.random.default_rng(0).integers(0, 20, (20, 20)).tolist()
+    int8, fp32 = (
+        np.array(load_language_model(str(tmp_path), precision, "cpu").log_probabilities(texts))
+        for precision in ("auto", "fp32")
+    )
+    assert 0 < (int8 - fp32).std() < 0.05 * fp32.std()
 
 
 def test_rope_scaling_under_its_legacy_key_falls_back_to_torch(tmp_path):
