@@ -52,7 +52,10 @@ def write_orders(
     truncated_places = []
     timed_out_places = []
     unsure_places = []
-    with terminal_bar("Ordering", len(documents), "documents", stream) as bar:
+    is_streamed = form in ("json", "lines")
+    with terminal_bar(
+        "Ordering", len(documents), "documents", stream if is_streamed else None
+    ) as bar:
         for document, result in zip(documents, results, strict=True):
             if form == "json":
                 stream.write(json_line(order_record(document, result, alternatives)))
