@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from benchmarks.timing import timed
+from benchmarks.timing import PEERS_PYTHON, describe_processor, timed
 from sentorder import best_order_batch, decode
 from sentorder.decoding.compiled import available_cores
-from sentorder.report.rendering.figure import COLORS, make_panels, save_figure
+from sentorder.report.rendering import Origin
+from sentorder.report.rendering.figure import COLORS, FigureWriter
 from sentorder.report.rendering.table import Table, make_frame
 from sentorder.scoring.scores import read_scores
 
-PEERS_PYTHON = ".venv-peers/bin/python"
 # The longest document that each peer is given. On longer ones, a single document takes seconds.
 MAX_SENTENCES_BY_PEER = {"permutations": 9, "python_tsp": 12, "cp_sat": 40, "highs": 40}
 # Each value is (fewest sentences, most sentences, number of documents).
@@ -107,10 +107,11 @@ def sum_up(answers: Answers, matrices: list[np.ndarray], best_scores: list[float
 
 def plot_times(points: pd.DataFrame, out: Path) -> None:
     """Save a plot of each solver's median time against the number of sentences."""
-    figure, (panel,) = make_panels(["NSF test documents"])
     # The batch has no times for single documents.
     by_solver = points[points["solver"] != "best_order_batch"].groupby("solver", sort=False)
-    for (solver, rows), color in zip(by_solver, COLORS, strict=False):
-        panel.plot(rows.groupby("n")["seconds"].median(), "o-", ms=3, color=color, label=solver)
-    panel.set(xlabel="sentences", ylabel="median seconds", yscale="log")
-    save_figure(figure, "Time to prove the best path", out / "atsp_time_by_n")
+    writer = FigureWriter(out, Origin("atsp", f"Measured on {describe_processor()}."))
+    titles = ["NSF test documents"]
+    with writer.panels("atsp_time_by_n", titles, "sentences", "median seconds") as (panel,):
+        for (solver, rows), color in zip(by_solver, COLORS, strict=False):
+            panel.plot(rows.groupby("n")["seconds"].median(), "o-", color=color, label=solver)
+        panel.set_yscale("log")

@@ -6,9 +6,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.atsp import PEERS_PYTHON
 from benchmarks.start import five_sentence_documents
-from benchmarks.timing import timed
+from benchmarks.timing import PEERS_PYTHON, timed
 from sentorder import Orderer
 from sentorder.models.hub import fetch_model
 from sentorder.report.rendering.table import Table, make_frame
@@ -35,13 +34,11 @@ def run(data: Path, out: Path) -> Iterator[Table]:
         model.log_likelihoods(shortlists[-1])  # to warm up
         seconds = timed(list, map(model.log_likelihoods, shortlists[:count])).seconds
         tokens = sum(len(Trie.from_texts(texts).tokens) for texts in shortlists[:count])
-        fastest = max(run_llama_bench(source), key=lambda result: result["avg_ts"])
-        peer_seconds = tokens / fastest["avg_ts"]
+        peer_seconds = tokens / max(result["avg_ts"] for result in run_llama_bench(source))
         rows.append(
             {
                 "model": source.partition("@")[0],
                 "tokens": tokens,
-                "peer": f"llama.cpp build {fastest['build_number']}",
                 "seconds": seconds,
                 "peer_seconds": peer_seconds,
                 "times_as_fast": peer_seconds / seconds,

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 
-from benchmarks.timing import timed
+from benchmarks.timing import PEERS_PYTHON, timed
 from sentorder.corpora.readers import authors, eos
 from sentorder.report.rendering.table import Table, make_frame
 from sentorder.text.fingerprint import text_fingerprint
@@ -68,7 +68,7 @@ def run_splitter(name: str, texts: list[str]) -> tuple[list[list[str]], float]:
     if name == "ours":
         call = timed(lambda: list(map(segment, texts)))
         return call.result, call.seconds
-    command = [".venv-peers/bin/python", "benchmarks/splitter_peers.py", name]
+    command = [PEERS_PYTHON, "benchmarks/splitter_peers.py", name]
     return json.loads(subprocess.check_output(command, input=json.dumps(texts), text=True))
 
 

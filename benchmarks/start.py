@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[1]
 ABSTRACTS = ROOT / "corpora/invented_abstracts.txt"
 COLD_STARTS = 5
 WARM_DOCUMENTS = 24
-WARM_ROUNDS = 2
+WARM_ROUNDS = 6  # the speed of a shared machine drifts, so the two versions must alternate often
 LONG_DOCUMENT_UNITS = 200
 BASELINE_COMMIT = "8f08994"  # a release, to compare the current code with
 # Prints the seconds and the CPU seconds to order each document, using the package in the working
@@ -116,7 +116,7 @@ def median_times(roots: list[Path], documents: list[list[str]], warm_up: list[st
     The trees alternate on the same documents, in separate processes.
     """
     times: dict[Path, list[list[str]]] = {root: [] for root in roots}
-    for start in range(WARM_ROUNDS):
+    for start in range(min(WARM_ROUNDS, len(documents))):
         batch = json.dumps([warm_up, *documents[start::WARM_ROUNDS]])
         for root in roots:
             command = [sys.executable, "-c", WARM_LATENCY_SCRIPT]

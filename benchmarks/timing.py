@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from sentorder.decoding.compiled import available_cores
 
+PEERS_PYTHON = ".venv-peers/bin/python"  # the environment of the competing libraries
+
 
 class Timed(NamedTuple):
     """A call's result, its wall-clock time, and the CPU time of all threads of this process."""
