@@ -134,21 +134,21 @@ experiments:
   thorough:
     note: Fits the ready model's thorough mode, and compares it with the default on each kind of text.
     datasets:
-      wikipedia: {corpus: wikipedia, model_of: general, max_documents: {test: 150}, max_sentences: 8}
-      paragraphs: {corpus: wikipedia_paragraphs, model_of: general, max_documents: {test: 100}}
+      wikipedia: {corpus: wikipedia, model_of: general, max_documents: {test: 100}, max_sentences: 8}
+      paragraphs: {corpus: wikipedia_paragraphs, model_of: general, max_documents: {test: 50}}
       arxiv: {corpus: arxiv, model_of: general, max_documents: {test: 150}, dev_share: 0.02, test_share: 0.03}
-      news: {corpus: news, model_of: general, max_documents: {test: 150}}
-      stories: {corpus: sind_small, model_of: general, max_documents: {test: 300}}
-      tales: {corpus: fairytales, model_of: general, max_documents: {test: 150}, max_sentences: 10}
+      news: {corpus: news, model_of: general, max_documents: {test: 100}}
+      stories: {corpus: sind_small, model_of: general, max_documents: {test: 200}}
+      tales: {corpus: fairytales, model_of: general, max_documents: {test: 100}, max_sentences: 10}
       recipes: {corpus: recipes, model_of: general}
       nsf: {corpus: nsf_tenth, model_of: general, max_documents: {test: 75}}
-      acl: {corpus: acl_anthology, model_of: general, max_documents: {test: 150}}
+      acl: {corpus: acl_anthology, model_of: general, max_documents: {test: 100}}
       psychology:
         corpus: psychology
         model_of: general
         min_sentences: 4
         max_sentences: 10
-        max_documents: {test: 150}
+        max_documents: {test: 100}
       articles:
         corpus: news_articles
         model_of: general
