@@ -262,6 +262,8 @@ corpora:
     label: Psychology textbook
     format: pages
     note: OpenStax College's Psychology (CC BY 3.0), which is used only for testing.
+    documents: {all: 1712}
+    documents_tolerance: 0.01
     options: {folders: [contents/], dev_share: 0.1, test_share: 0.8}
     files:
       psychology:

@@ -70,6 +70,7 @@ experiments:
       nips402: {corpus: nips402}
       guides: {corpus: guides}
       textbooks: {corpus: textbooks}
+      psychology: {corpus: psychology}
       storybooks: {corpus: storybooks}
       protocols: {corpus: protocols}
       headlines: {task: titles, corpus: headlines, max_test: 60}
