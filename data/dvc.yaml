@@ -145,7 +145,4 @@ plots:
 - ../results/writing/figures/color_coding_convergence.png
 - ../results/writing/figures/cost_by_colors.png
 - ../results/writing/figures/time_by_k.png
-artifacts:
-  writing-general-ready:
-    path: writing/models/general/ready
-    type: model
+artifacts: {}
