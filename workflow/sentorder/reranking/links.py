@@ -13,7 +13,8 @@ from sentorder.reranking.language.model import TokenizedDocument
 MIN_UNITS = 6  # in a shorter document, the shortlist gains as much as links would
 MAX_PREDECESSORS = 8  # the number of links into each unit that are scored
 # The language model reads only the opening of a link's second unit. The openings of a document's
-# units share a budget, since 8 tokens give 70% of the gain that 24 do, in half the time.
+# units share a budget, since 8 tokens lower the links' log loss by 70% as much as 24 do, in half
+# the time.
 MAX_OPENING_TOKENS = 24
 MIN_OPENING_TOKENS = 8
 OPENING_TOKEN_BUDGET = 1440
