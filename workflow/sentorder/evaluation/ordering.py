@@ -88,16 +88,28 @@ def prediction_rows(
                 result = decoder(problem.renumbered(permutation))
             except InputError as error:
                 raise InputError(f"On document '{document.id}', {error}") from error
-            yield document_columns | {
-                "decoder": name,
-                "indexing": indexing,
-                "shuffle": shuffle,
-                "order": document.positions[permutation[result.order]].tolist(),
-                "score": result.score,
-                "optimal": result.optimal,
-                "timed_out": result.timed_out,
-                "confidence": joint_confidence if name == "joint" else None,
-            }
+            gold_positions = document.positions[permutation]
+            row = prediction_columns(name, indexing, shuffle, result, gold_positions)
+            row["confidence"] = joint_confidence if name == "joint" else None
+            yield document_columns | row
+
+
+def prediction_columns(
+    decoder: str, indexing: str, shuffle: int, result: Result, gold_positions: np.ndarray
+) -> dict[str, Any]:
+    """Return the columns that describe one decoder's result under one numbering.
+
+    `gold_positions` has the gold position of each sentence, in that numbering.
+    """
+    return {
+        "decoder": decoder,
+        "indexing": indexing,
+        "shuffle": shuffle,
+        "order": gold_positions[result.order].tolist(),
+        "score": result.score,
+        "optimal": result.optimal,
+        "timed_out": result.timed_out,
+    }
 
 
 def build_problem(

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from sentorder.corpora.documents import read_documents
 from sentorder.decoding.decoders import RERANKED, THOROUGH
 from sentorder.decoding.pairwise.joint import joint_terms
-from sentorder.evaluation.ordering import build_problem, numberings
+from sentorder.evaluation.ordering import build_problem, numberings, prediction_columns
 from sentorder.evaluation.predictions import SCHEMA
 from sentorder.evaluation.settings import DecodeSettings
 from sentorder.models.card import read_card
@@ -103,13 +103,7 @@ def reranked_rows(
             if problem.terms and decoder not in confidences:
                 confidence = shortlist.confidence(terms, reranker.settings)
                 confidences[decoder] = confidence.probabilities[0] if confidence else None
-            yield document_columns | {
-                "decoder": decoder,
-                "indexing": indexing,
-                "shuffle": shuffle,
-                "order": document.positions[permutation[result.order]].tolist(),
-                "score": result.score,
-                "optimal": result.optimal,
-                "timed_out": result.timed_out,
-                "confidence": confidences.get(decoder),
-            }
+            gold_positions = document.positions[permutation]
+            row = prediction_columns(decoder, indexing, shuffle, result, gold_positions)
+            row["confidence"] = confidences.get(decoder)
+            yield document_columns | row
