@@ -258,6 +258,21 @@ corpora:
           name: textbooks-sample/history.tar.gz
           sha256: 0e6f4d25f846eb2f1e6c9ab546e3366af7b43f69a6c9bc73de1e1eabbe97d97a
 
+  biology:
+    label: Biology textbook
+    format: pages
+    note: OpenStax College's Biology (CC BY 3.0), split by page.
+    documents: {all: 3559}
+    documents_tolerance: 0.01
+    options: {folders: [contents/], dev_share: 0.1, test_share: 0.05}
+    files:
+      biology:
+        name: textbooks/biology.tar.gz
+        url: https://github.com/philschatz/biology-book/archive/cf3dc8c0d87f9dc4d0556464a4ac33b58dd9d726.tar.gz
+        stand_in:
+          name: textbooks-sample/biology.tar.gz
+          sha256: 293b3d442835067d95baf08accb4958b4b9c6f0aee45e9eda0b166fe1b026d02
+
   psychology:
     label: Psychology textbook
     format: pages
@@ -320,6 +335,28 @@ corpora:
         name: recipes/content
         url: https://raw.githubusercontent.com/ronaldl29/public-domain-recipes/61b488ee25afd3abacc7aec408752f3987a9f8b3/content
         manifest: recipes
+
+  cookbooks:
+    label: Cookbooks
+    format: cookbooks
+    note: The English recipes of the Open Recipe Archive (Unlicense), split by cookbook.
+    documents: {all: 18197}
+    options:
+      folders:
+        - collections/australian-table/recipes/
+        - collections/canadian-kitchen/recipes/
+        - collections/indian-kitchen/recipes/
+        - collections/jewish-kitchen/recipes/
+        - collections/louisiana-creole/recipes/
+        - collections/victorian-britain/recipes/
+        - collections/ye-old-american/recipes/
+    files:
+      archive:
+        name: cookbooks/archive.tar.gz
+        url: https://github.com/AdamBouhmad/open-recipe-archive/archive/ae3bd2c009a8899dfe63b9166fa98ae3fa8041a8.tar.gz
+        stand_in:
+          name: cookbooks-sample/archive.tar.gz
+          sha256: 1ecad5c9979bd9c2443962a6dfa67313ebf33a437d075fa37fe61e9de6f0fb33
 
   cp_algorithms:
     label: cp-algorithms

@@ -91,18 +91,62 @@ experiments:
         evaluations: 6
         select_by: loss
     rerank: {ks: [16, 24], margins: [2.0, 3.0]}
+
+  judge:
+    note: Trains the ready model's judge, and tests the model on each kind of text.
+    datasets:
+      wikipedia: {corpus: wikipedia, model_of: general, max_documents: {test: 300}, max_sentences: 8}
+      paragraphs: {corpus: wikipedia_paragraphs, model_of: general, max_documents: {test: 100}}
+      arxiv: {corpus: arxiv, model_of: general, max_documents: {test: 300}, dev_share: 0.02, test_share: 0.03}
+      news: {corpus: news, model_of: general, max_documents: {test: 300}}
+      stories: {corpus: sind_small, model_of: general, max_documents: {test: 300}}
+      tales: {corpus: fairytales, model_of: general, max_documents: {test: 300}, max_sentences: 10}
+      recipes: {corpus: recipes, model_of: general}
+      nsf: {corpus: nsf_tenth, model_of: general, max_documents: {test: 150}}
+      acl: {corpus: acl_anthology, model_of: general, max_documents: {test: 150}}
+      articles:
+        corpus: news_articles
+        model_of: general
+        min_sentences: 12
+        max_sentences: 25
+        max_documents: {test: 50}
+      sections:
+        corpus: wikipedia_sections
+        model_of: general
+        min_sentences: 12
+        max_sentences: 25
+        max_documents: {test: 50}
+    held_out:
+      long_news: {corpus: news_openings}
+      nips: {corpus: nips}
+      nips402: {corpus: nips402}
+      guides: {corpus: guides}
+      textbooks: {corpus: textbooks}
+      biology: {corpus: biology}
+      cookbooks: {corpus: cookbooks, min_sentences: 3}
+      psychology: {corpus: psychology}
+      storybooks: {corpus: storybooks}
+      protocols: {corpus: protocols}
+      headlines: {task: titles, corpus: headlines, max_test: 60}
+      cp_algorithms: {task: titles, corpus: cp_algorithms}
+      amazon: {task: summaries, corpus: fewsum_amazon}
+      yelp: {task: summaries, corpus: fewsum_yelp}
+    rerank: {ks: [16, 24], margins: [2.0, 3.0]}
     judge:
       documents:
-        wikipedia: 1900
+        wikipedia: 4000
         paragraphs: 500
-        arxiv: 900
-        news: 1300
-        stories: 1400
-        tales: 450
-        storybooks: 900
-        protocols: 600
+        sections: 1200
+        arxiv: 1200
+        cookbooks: 1600
+        biology: 1100
+        stories: 2400
+        news: 700
+        long_news: 1200
+        tales: 600
+        storybooks: 600
+        protocols: 200
         guides: 500
-        textbooks: 800
       dev_documents: 40
       lower_case_share: 0.1
 

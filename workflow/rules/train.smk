@@ -97,7 +97,7 @@ rule fit_reranker:
 
 
 rule build_judge_examples:
-    """Build the judge's training examples: candidate orders, with language model features."""
+    """Build the judge's training examples: lists of the gold order and a few wrong ones."""
     input:
         # DATASET/SCORER_reranking, or general/ready.
         model=paths(
@@ -105,7 +105,6 @@ rule build_judge_examples:
         ),
         train="data/{experiment}/corpora/mixed/_judge/train.parquet",
         dev="data/{experiment}/corpora/mixed/_judge/dev.parquet",
-        local=plan.local_language_model,
     output:
         examples=update("data/{experiment}/models/{dataset}/{scorer}_lessons/lessons.parquet"),
         record=update("data/{experiment}/models/{dataset}/{scorer}_lessons/record.json"),
@@ -117,22 +116,24 @@ rule build_judge_examples:
         "../envs/sentorder.yaml"
     threads: machine.share_of_cores("build_judge_examples")
     resources:
-        **machine.reserve("train", gpu=True),
+        **machine.reserve("score", gpu=True),
     params:
-        settings=plan.rerank_settings,
+        precision=plan.rerank_precision,
         code=code_of("build_judge_examples", plan.loading_code),
     script:
         "../scripts/build_judge_examples.py"
 
 
 rule fit_judge:
-    """Copy a model, and add a judge that is trained to pick the gold order from a shortlist."""
+    """Copy a model, and fine-tune its language model to pick the gold order from a list."""
     input:
         # DATASET/SCORER_reranking, or general/ready.
         model=paths(
             "data/{experiment}/models/{model}/sentorder.json", model=plan.model_before_judge
         ),
         examples="data/{experiment}/models/{dataset}/{scorer}_lessons/lessons.parquet",
+        train="data/{experiment}/corpora/mixed/_judge/train.parquet",
+        dev="data/{experiment}/corpora/mixed/_judge/dev.parquet",
         local=plan.local_language_model,
     output:
         card=update("data/{experiment}/models/{dataset}/{scorer}_judging/sentorder.json"),
@@ -143,11 +144,14 @@ rule fit_judge:
         "logs/{experiment}/fit_judge/{dataset}/{scorer}.tsv"
     conda:
         "../envs/sentorder.yaml"
+    threads: machine.share_of_cores("fit_judge")
     resources:
-        **machine.reserve("train"),
+        **machine.reserve("train", gpu=True),
+        checkpoint_steps=plan.judge_checkpoint_steps,
     params:
-        settings=plan.rerank_settings,
-        code=code_of("fit_judge"),
+        rerank=plan.rerank_settings,
+        settings=plan.judge_settings,
+        code=code_of("fit_judge", plan.loading_code),
     script:
         "../scripts/fit_judge.py"
 

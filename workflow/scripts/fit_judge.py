@@ -2,9 +2,11 @@
 
 from sentorder.pipeline.job import folder, run
 from sentorder.reranking.judge_training import fit_judge
-from sentorder.reranking.settings import RerankSettings
+from sentorder.reranking.settings import JudgeTraining, RerankSettings
 
-model = folder(snakemake.input.model)
-examples = folder(snakemake.input.examples)
-settings = RerankSettings.from_rule_params(snakemake.params.settings)
-run(snakemake, fit_judge, model, examples, settings)
+inputs = snakemake.input
+rerank = RerankSettings.from_rule_params(snakemake.params.rerank)
+checkpoint_steps = snakemake.resources.checkpoint_steps
+settings = JudgeTraining(**snakemake.params.settings, checkpoint_steps=checkpoint_steps)
+folders = map(folder, (inputs.model, inputs.examples, inputs.train))
+run(snakemake, fit_judge, *folders, rerank, settings)

@@ -10,6 +10,7 @@ READERS = {
     "arxiv": "sentorder.corpora.readers.arxiv",
     "authors": "sentorder.corpora.readers.authors",
     "btsort": "sentorder.corpora.readers.btsort",
+    "cookbooks": "sentorder.corpora.readers.cookbooks",
     "documents": "sentorder.corpora.readers.own_files",
     "eos": "sentorder.corpora.readers.eos",
     "fairytales": "sentorder.corpora.readers.fairytales",

@@ -15,7 +15,7 @@ from sentorder.evaluation.predictions import SCHEMA
 from sentorder.evaluation.settings import DecodeSettings
 from sentorder.models.card import read_card
 from sentorder.reranking.features import FeatureCache
-from sentorder.reranking.judge import read_config_and_judge
+from sentorder.reranking.judge import load_reranker
 from sentorder.reranking.language import load_language_model
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import (
@@ -44,13 +44,11 @@ def rerank_scores(
     default weights and no judge. With `thorough`, each document is also ordered in thorough mode.
     """
     overrides = rerank_settings.model_dump(include={"language_model", "max_tokens"})
-    language_model = load_language_model(rerank_settings.language_model, rerank_settings.precision)
     if model_folder:
-        config, judge = read_config_and_judge(model_folder, overrides)
+        reranker = load_reranker(model_folder, overrides, rerank_settings.precision)
     else:
-        config = RerankerConfig(**overrides)
-        judge = None
-    reranker = Reranker(language_model, config, judge)
+        model = load_language_model(rerank_settings.language_model, rerank_settings.precision)
+        reranker = Reranker(model, RerankerConfig(**overrides))
     rereader = None
     if thorough:
         fitted = read_card(model_folder).get("thorough") if model_folder else None

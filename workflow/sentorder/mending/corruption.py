@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from sentorder.corpora.documents import Document, hash_uniform
-from sentorder.mending.moves import order_after_move
+from sentorder.decoding.moves import order_after_move
 
 
 def count_words(document: Document) -> int:

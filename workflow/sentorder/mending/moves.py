@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import softmax
 
+from sentorder.decoding.moves import distinct_moves, order_after_move
 from sentorder.decoding.order.costs import score_of
 from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.result import Result
@@ -82,8 +83,7 @@ class MoveCandidates:
         `best_order`, and `context` is the text before the units.
         """
         size = len(units)
-        # Moving a unit forward by one is the same swap as moving the next unit back, so skip it.
-        moves = [(i, to) for i in range(size) for to in range(size) if to not in (i, i + 1)]
+        moves = distinct_moves(size)
         orders = [order_after_move(size, unit, to) for unit, to in moves]
         current, *results = score_orders([list(range(size)), *orders], terms)
 
@@ -177,13 +177,6 @@ class MoveCandidates:
         runners_up = moves[1:MAX_SUGGESTIONS]
         likely = [move for move in runners_up if move.probability >= MIN_SUGGESTION_PROBABILITY]
         return coherence, moves[:1] + likely
-
-
-def order_after_move(size: int, unit: int, to: int) -> list[int]:
-    """Return the order 0 to `size` - 1, with `unit` moved to index `to`."""
-    order = [other for other in range(size) if other != unit]
-    order.insert(to, unit)
-    return order
 
 
 def score_orders(orders: Iterable[list[int]], terms: Terms) -> list[Result]:

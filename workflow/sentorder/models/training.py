@@ -13,7 +13,7 @@ from safetensors import SafetensorError
 
 from sentorder.models.batching import training_batches
 from sentorder.models.checkpoint import TrainingState
-from sentorder.models.settings import FineTuning
+from sentorder.models.settings import Optimization
 from sentorder.support.errors import InputError, explain_out_of_memory
 from sentorder.support.progress import progress_bar
 
@@ -21,12 +21,15 @@ log = logging.getLogger(__name__)
 
 
 class Task(Protocol):
-    """The training examples, loss and evaluation that a scorer gives to the loop."""
+    """The training examples, loss and evaluation that the loop needs."""
 
     lengths: np.ndarray  # of each training example, in tokens
 
     def loss(self, batch: np.ndarray) -> torch.Tensor:
-        """Return the loss of the training examples with these indices."""
+        """Return the loss of the training examples with these indices.
+
+        A task may instead set the gradients itself, and return a loss that does not require any.
+        """
 
     def evaluate(self) -> dict[str, float]:
         """Return `dev_loss`, its standard error `dev_loss_se`, and `dev_accuracy`."""
@@ -35,7 +38,7 @@ class Task(Protocol):
 def fit(
     model: torch.nn.Module,
     task: Task,
-    settings: FineTuning,
+    settings: Optimization,
     out: Path,
     learning_rate_factors: dict[str, float] | None = None,
 ) -> dict[str, Any]:
@@ -85,7 +88,7 @@ def fit(
     return {"metrics": best_point(state.curve, settings, first_candidate), "curve": state.curve}
 
 
-def all_batches(task: Task, settings: FineTuning) -> Iterator[np.ndarray]:
+def all_batches(task: Task, settings: Optimization) -> Iterator[np.ndarray]:
     """Yield the batches of every epoch. The same seed always gives the same batches."""
     for epoch in range(settings.epochs):
         rng = np.random.default_rng([settings.seed, epoch])
@@ -93,7 +96,7 @@ def all_batches(task: Task, settings: FineTuning) -> Iterator[np.ndarray]:
 
 
 def make_optimizer(
-    model: torch.nn.Module, settings: FineTuning, learning_rate_factors: dict[str, float]
+    model: torch.nn.Module, settings: Optimization, learning_rate_factors: dict[str, float]
 ) -> torch.optim.Optimizer:
     """Return AdamW, with no weight decay on biases and normalization weights.
 
@@ -113,7 +116,7 @@ def make_optimizer(
 
 
 def take_step(
-    state: TrainingState, task: Task, batch: np.ndarray, settings: FineTuning, total_steps: int
+    state: TrainingState, task: Task, batch: np.ndarray, settings: Optimization, total_steps: int
 ) -> None:
     """Take one optimizer step on `batch`, record its loss in `state`, and advance `state.step`.
 
@@ -131,7 +134,8 @@ def take_step(
     loss = task.loss(batch)
     if not math.isfinite(loss.item()):
         raise InputError(f"The loss is {loss.item()} at step {state.step}. Lower `learning_rate`.")
-    loss.backward()
+    if loss.requires_grad:
+        loss.backward()
     torch.nn.utils.clip_grad_norm_(state.model.parameters(), settings.max_gradient_norm)
     state.optimizer.step()
     state.optimizer.zero_grad()
@@ -152,7 +156,7 @@ def record_evaluation(state: TrainingState, task: Task) -> None:
 
 
 def best_point(
-    curve: list[dict[str, float]], settings: FineTuning, first_step: int
+    curve: list[dict[str, float]], settings: Optimization, first_step: int
 ) -> dict[str, float] | None:
     """Return the best point from `first_step` on, by `select_by`, or None if there is none yet.
 

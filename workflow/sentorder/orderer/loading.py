@@ -8,8 +8,7 @@ from sentorder.models.card import read_card
 from sentorder.models.hub import fetch_models, is_pinned
 from sentorder.models.ready import READY_NAME
 from sentorder.models.weights import file_sha256
-from sentorder.reranking.judge import read_config_and_judge
-from sentorder.reranking.language import load_language_model
+from sentorder.reranking.judge import load_reranker
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankerConfig, ThoroughConfig
 from sentorder.reranking.thorough import Rereader
@@ -41,12 +40,11 @@ def load_model(
     if language_model_name is None:
         return load_scorer(folder, precision, device), card, None
     fetch_models([*required_base_models(card), language_model_name], NO_RERANK_HINT)
-    settings, judge = read_config_and_judge(folder, rerank_overrides(rerank))
-    if judge is None and "judge" in card:
-        log.warning(NO_JUDGE_WARNING, language_model_name)
     scorer = load_scorer(folder, precision, device)
-    language_model = load_language_model(settings.language_model, precision, device)
-    return scorer, card, Reranker(language_model, settings, judge)
+    reranker = load_reranker(folder, rerank_overrides(rerank), precision, device)
+    if reranker.judge is None and "judge" in card:
+        log.warning(NO_JUDGE_WARNING, language_model_name)
+    return scorer, card, reranker
 
 
 def load_rereader(card: dict[str, Any], precision: str, device: str) -> Rereader:

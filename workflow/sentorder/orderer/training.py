@@ -18,10 +18,11 @@ from sentorder.models.hub import absolute_source, pin_source
 from sentorder.models.ready import READY_ENCODER, READY_FOLDER, READY_SCORER
 from sentorder.orderer.destination import TITLES_FILE, check_destination, staging_folder
 from sentorder.orderer.orderer import Orderer
+from sentorder.reranking.fitting import PRIOR_WEIGHTS
 from sentorder.reranking.judge import copy_judge, language_model_identity, read_config_and_judge
-from sentorder.reranking.judge_examples import write_judge_examples
-from sentorder.reranking.judge_training import train_judge
-from sentorder.reranking.settings import RerankerConfig, RerankSettings
+from sentorder.reranking.judge_examples import read_judge_examples, write_judge_examples
+from sentorder.reranking.judge_training import refit_reranker, train_judge
+from sentorder.reranking.settings import JudgeTraining, RerankerConfig, RerankSettings
 from sentorder.scoring.loading import model_folder
 from sentorder.scoring.scorers import SCORERS
 from sentorder.scoring.set.delta import base_encoder_folder
@@ -43,6 +44,7 @@ DEFAULT_SETTINGS: dict[str, dict[str, Any]] = {
     },
 }
 MAX_JUDGE_DOCUMENTS = 5000
+JUDGE_LEARNING_RATE = 2e-4  # lower than for a new judge, since this one is already trained
 # The keys of counts.json that count dropped documents, and their wording in the log.
 DROP_REASONS = {
     "empty": "empty",
@@ -193,20 +195,24 @@ def fine_tune_judge(model: Path, start: Path, splits: Path, device: str) -> None
     The candidate orders of the training examples come from `start`, because `model` has memorized
     those documents. The candidates for dev come from `model`.
     """
-    start_settings, _ = read_config_and_judge(start, {})
-    settings = RerankSettings(
-        language_model=start_settings.language_model, ks=(16, 24), margins=(2, 3)
-    )
-    example_folders = []
+    documents = {}
+    examples = {}
+    training = JudgeTraining(learning_rate=JUDGE_LEARNING_RATE)
     for split, candidate_model, max_documents in (
         ("train", start, MAX_JUDGE_DOCUMENTS),
-        ("dev", model, settings.max_dev_documents),
+        ("dev", model, training.max_dev_examples),
     ):
-        documents = read_documents(splits / f"{split}.parquet")[:max_documents]
+        documents[split] = read_documents(splits / f"{split}.parquet")[:max_documents]
         folder = model / "resume" / split
-        write_judge_examples(folder, candidate_model, {split: documents}, settings, device)
-        example_folders.append(folder)
-    train_judge(model, example_folders, settings)
+        write_judge_examples(folder, candidate_model, {split: documents[split]}, device=device)
+        examples[split] = read_judge_examples(folder, split, documents[split], is_mix=False)
+    config, old_judge = read_config_and_judge(start, {})
+    train_judge(model, config, old_judge, examples["train"], examples["dev"], training, device)
+    # A user's dev documents may be few, so the weights stay near those of `start`. The new head has
+    # absorbed its `judge_weight`.
+    prior_weights = config.model_dump(include=set(PRIOR_WEIGHTS)) | {"judge_weight": 1.0}
+    settings = RerankSettings(language_model=config.language_model, ks=(16, 24), margins=(2, 3))
+    refit_reranker(model, documents["dev"], settings, prior_weights, device)
 
 
 def measure_model(model: Path, split: Path, device: str, evaluate: Evaluate) -> dict[str, float]:

@@ -16,7 +16,7 @@ from sentorder.pipeline.scorer_settings import (
     named_scorers,
     without_seed,
 )
-from sentorder.reranking.settings import RerankSettings, ThoroughSettings
+from sentorder.reranking.settings import JudgeTraining, RerankSettings, ThoroughSettings
 from sentorder.scoring.scorers import SCORERS
 from sentorder.support.schema import Name, SettingsModel, require_known
 
@@ -54,6 +54,12 @@ class Baseline(SettingsModel):
     decoder: Name | None = None  # by default `ensemble` or, if that is not run, the first decoder
 
 
+class JudgeSettings(Mixture):
+    """An experiment's `judge` section: the mix of documents to train on, and how to train."""
+
+    train: JudgeTraining = JudgeTraining()
+
+
 class Experiment(SettingsModel):
     """One experiment: its datasets, the scorers to train on them, and what to fit afterwards."""
 
@@ -63,7 +69,7 @@ class Experiment(SettingsModel):
     compare_with: dict[Name, OtherScorer] = Field(default={})
     baseline: Baseline = Baseline()
     rerank: RerankSettings | None = None
-    judge: Mixture | None = None  # the mix of documents to train the judge on
+    judge: JudgeSettings | None = None
     thorough: ThoroughSettings | None = None
     mend: MendSettings | None = None
     gpus: NonNegativeInt = 0

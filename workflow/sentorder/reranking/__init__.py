@@ -1,1 +1,1 @@
-"""Rerank a scorer's best orders with a language model, and with a judge of its hidden states."""
+"""Rerank a scorer's best orders with a language model, which a judge may have fine-tuned."""

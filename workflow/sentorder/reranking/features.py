@@ -7,6 +7,7 @@ import numpy as np
 
 from sentorder.reranking.language.model import LanguageModel, TokenizedDocument
 
+POOLINGS = 3  # the rows of `pooling_weights`
 # Outputs by language model and token ids, for a caller that repeats its requests.
 FeatureCache = dict[tuple, "OrderFeatures"]
 
@@ -49,7 +50,8 @@ class OrderFeatures:
             if output.hidden_states is None:
                 judge_features.append(np.empty(0))
             else:
-                judge_features.append(pool_hidden_states(output.hidden_states, document, order))
+                weights = pooling_weights(document, order)
+                judge_features.append(np.einsum("pt,tw->pw", weights, output.hidden_states).ravel())
         positions = np.concatenate([document.positions_in_unit(order) for order in orders])
         starts = np.cumsum([0, *map(len, log_probabilities[:-1])])
         result = cls(np.concatenate(log_probabilities), positions, starts, np.array(judge_features))
@@ -68,16 +70,15 @@ class OrderFeatures:
         return np.add.reduceat(token_scores * self.positions_in_unit**-decay, self.order_starts)
 
 
-def pool_hidden_states(
-    hidden_states: np.ndarray, document: TokenizedDocument, order: list[int]
-) -> np.ndarray:
-    """Return the judge's features for one order: 3 * width values, from (tokens, width) states.
+def pooling_weights(document: TokenizedDocument, order: list[int]) -> np.ndarray:
+    """Return the (3, tokens) weights that turn an order's hidden states into the judge's features.
 
     Each unit is pooled in three ways: a mean weighted toward its opening, a plain mean, and its
     last token. These are scaled by the square root of its length, and summed over the units. Every
     order has the same units, so the sums differ only through each unit's context.
     """
-    pooling_weights = np.zeros((3, len(hidden_states)), np.float32)
+    # The text's last token is never an input, so it has no hidden state.
+    pooling = np.zeros((POOLINGS, len(document.tokens_in_order(order)) - 1), np.float32)
     start = len(document.prefix)
     for unit in document.units_in_order(order):
         length = len(unit)
@@ -86,6 +87,6 @@ def pool_hidden_states(
         positions = np.arange(1, length + 1)
         weights = np.array([1 / positions, np.ones(length), positions == length])
         normalized = weights / weights.sum(1, keepdims=True)
-        pooling_weights[:, start : start + length] = normalized * length**0.5
+        pooling[:, start : start + length] = normalized * length**0.5
         start += length
-    return np.einsum("pt,tw->pw", pooling_weights, hidden_states).ravel()
+    return pooling

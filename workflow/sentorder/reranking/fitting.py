@@ -24,7 +24,7 @@ from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankerConfig, RerankSettings
 from sentorder.reranking.shortlist import Shortlist
 from sentorder.scoring.loading import load_scorer
-from sentorder.scoring.scorers import Terms
+from sentorder.scoring.scorers import Scorer, Terms
 from sentorder.scoring.scores import DocumentScores
 from sentorder.scoring.stage import score_documents
 from sentorder.support.progress import track_progress
@@ -45,17 +45,10 @@ Config = TypeVar("Config", bound=SettingsModel)
 def fit_reranker(out: Path, model: Path, splits: Path, settings: RerankSettings) -> None:
     """Fit a reranker on the dev split, and write a copy of `model` whose card has its config."""
     documents = read_documents(splits / "dev.parquet")[: settings.max_dev_documents]
-    scores = score_documents(load_scorer(model, settings.precision), documents)
+    scorer = load_scorer(model, settings.precision)
     language_model = load_language_model(settings.language_model, settings.precision)
     reranker = Reranker(language_model, largest_shortlist_config(settings))
-
-    def example_at(index: int) -> DevExample:
-        units, terms, gold_order = reranking_inputs(documents[index], scores[index])
-        return make_dev_example(reranker, units, terms, gold_order)
-
-    pending = reranker.map(example_at, range(len(documents)))
-    examples = list(track_progress(pending, "Reranking", len(documents), "documents"))
-    config, trials = fit_config(examples, settings)
+    config, trials = fit_config(make_dev_examples(reranker, scorer, documents), settings)
     card_updates = {"rerank": config.model_dump(), "rerank_on_dev": trials}
     copy_model(out, model, card_updates | language_model_identity(settings.language_model))
 
@@ -80,6 +73,25 @@ def reranking_inputs(
     other_terms = {name: scores.terms[name] for name in JOINT_TERMS if name in scores.terms}
     terms = joint_terms(precedence_probabilities, precedence_weight, **other_terms)
     return units, terms, scores.positions.argsort().tolist()
+
+
+def make_dev_examples(
+    reranker: Reranker, scorer: Scorer, documents: list[Document]
+) -> list[DevExample]:
+    """Score the documents, and return the result of `make_dev_example` for each.
+
+    Links are scored only with a judge. Without one, their weight is a share of that being fitted.
+    """
+    scores = score_documents(scorer, documents)
+
+    def example_at(index: int) -> DevExample:
+        units, terms, gold_order = reranking_inputs(documents[index], scores[index])
+        if reranker.judge is not None:
+            terms = reranker.add_link_scores(units, terms)
+        return make_dev_example(reranker, units, terms, gold_order)
+
+    pending = reranker.map(example_at, range(len(documents)))
+    return list(track_progress(pending, "Reranking", len(documents), "documents"))
 
 
 def make_dev_example(

@@ -1,33 +1,57 @@
-"""Read and write a model's judge: the weights of a linear probe on a language model's states.
+"""Read and write a model's judge: adapters for a language model, and a head on its hidden states.
 
 A judge is valid only for the language model that it was trained on. The model card identifies that
 one by the hash of its weights.
 """
 
+import shutil
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from safetensors import safe_open
 from safetensors.numpy import save_file
 
 from sentorder.models.card import read_card, read_verified_card, write_card
 from sentorder.models.hub import fetch_model, find_on_disk, is_pinned
-from sentorder.models.weights import read_weights, weights_sha256
+from sentorder.models.weights import Weights, weights_sha256
+from sentorder.reranking.language import load_language_model
+from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankerConfig
 from sentorder.support.errors import InputError
 from sentorder.support.storage import FileFormat, explain_write_errors
 
-JUDGE_FORMAT = FileFormat("judge", 1)
+JUDGE_FORMAT = FileFormat("judge", 2)
 JUDGE_FILE = "judge.safetensors"
+HEAD_KEY = "weights"  # in that file; every other tensor is part of an adapter
 LANGUAGE_MODEL_HASH_KEY = "language_model_sha256"
 # The fields of `RerankerConfig` that are stored with a judge, and override the card's `rerank`.
-JUDGE_CONFIG_FIELDS = {"language_model", "k", "margin", "scorer_weight", "weight", "judge_weight"}
+JUDGE_CONFIG_FIELDS = set(RerankerConfig.model_fields) - {"max_tokens", "decay", "bonus"}
+# Version 1 has no adapters, and no weights for links. Links had this share of its `judge_weight`.
+VERSION_1_LINK_SHARE = 1.4
+
+
+class Judge(NamedTuple):
+    """A stored judge."""
+
+    head: np.ndarray  # one weight for each of `OrderFeatures.judge_features`
+    adapter_file: Path | None  # None if the judge has no adapters
+
+
+def load_reranker(
+    folder: Path, overrides: dict[str, Any], precision: str, device: str = "auto"
+) -> Reranker:
+    """Return a model's reranker, with the config and judge of `read_config_and_judge`."""
+    config, judge = read_config_and_judge(folder, overrides)
+    head, adapters = judge or (None, None)
+    model = load_language_model(config.language_model, precision, device, adapters=adapters)
+    return Reranker(model, config, head)
 
 
 def read_config_and_judge(
     folder: Path, overrides: dict[str, Any]
-) -> tuple[RerankerConfig, np.ndarray | None]:
-    """Return a model's reranker config with `overrides`, and its judge's weights or None.
+) -> tuple[RerankerConfig, Judge | None]:
+    """Return a model's reranker config with `overrides`, and its judge or None.
 
     The judge, and the fields stored with it, apply only if the language model is the one that it
     was trained on. If the card's own language model has changed on disk, raise an error.
@@ -46,6 +70,8 @@ def read_config_and_judge(
     if "judge" not in card:
         return config, None
     judge_fields = card["judge"]["rerank"] | {"language_model": config.language_model}
+    if card["judge"]["version"] == 1:
+        judge_fields["link_judge_weight"] = VERSION_1_LINK_SHARE * judge_fields["judge_weight"]
     return RerankerConfig(**config.model_dump() | judge_fields), read_judge(folder)
 
 
@@ -71,22 +97,31 @@ def language_model_identity(language_model: str) -> dict[str, str]:
     return {LANGUAGE_MODEL_HASH_KEY: weights_sha256(fetch_model(language_model))}
 
 
-def read_judge(folder: Path) -> np.ndarray:
-    """Return the weights of a model's judge, after checking the hash of their file."""
+def read_judge(folder: Path) -> Judge:
+    """Return a model's judge, after checking the hash of its file."""
     read_verified_card(folder, only=JUDGE_FILE)  # the scorer checks the other files as it loads
-    return read_weights(folder / JUDGE_FILE)["weights"]
+    path = folder / JUDGE_FILE
+    with safe_open(path, "np") as file:
+        has_adapters = len(file.keys()) > 1
+        return Judge(file.get_tensor(HEAD_KEY), path if has_adapters else None)
 
 
-def add_judge(folder: Path, weights: np.ndarray, card_entry: dict[str, Any]) -> None:
+def add_judge(
+    folder: Path, head: np.ndarray, adapters: Weights, card_entry: dict[str, Any]
+) -> None:
     """Write a judge's weights to a model folder, and `card_entry` under `judge` in its card."""
+    tensors = {name: np.ascontiguousarray(each, np.float16) for name, each in adapters.items()}
+    tensors[HEAD_KEY] = head.astype(np.float32)
     with explain_write_errors(folder / JUDGE_FILE):
-        save_file({"weights": weights.astype(np.float32)}, folder / JUDGE_FILE)
+        save_file(tensors, folder / JUDGE_FILE)
     write_card(folder, read_card(folder) | {"judge": JUDGE_FORMAT.stamp | card_entry})
 
 
 def copy_judge(source: Path, destination: Path) -> None:
     """Copy the judge of the model `source`, if it has one, to the model `destination`."""
-    card = read_card(source)
+    card = read_verified_card(source, only=JUDGE_FILE)
     if "judge" in card:
         JUDGE_FORMAT.check(card["judge"], source / JUDGE_FILE)
-        add_judge(destination, read_judge(source), card["judge"])
+        with explain_write_errors(destination / JUDGE_FILE):
+            shutil.copyfile(source / JUDGE_FILE, destination / JUDGE_FILE)
+        write_card(destination, read_card(destination) | {"judge": card["judge"]})

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import log_softmax
 
 from sentorder.reranking.language.model import TokenizedDocument
+from sentorder.reranking.settings import RerankerConfig
 
 # These constants were all chosen on dev documents.
 MIN_UNITS = 6  # in a shorter document, the shortlist gains as much as links would
@@ -18,10 +19,22 @@ MAX_PREDECESSORS = 8  # the number of links into each unit that are scored
 MAX_OPENING_TOKENS = 24
 MIN_OPENING_TOKENS = 8
 OPENING_TOKEN_BUDGET = 1440
-# These multiply the weights that were fitted on whole orders. Fluency counts for less, because any
-# predecessor on the same subject raises it.
-FLUENCY_WEIGHT_FACTOR = 0.4
-JUDGE_WEIGHT_FACTOR = 1.4
+# Without a trained weight for links, fluency counts for this share of its weight on whole orders,
+# because any predecessor on the same subject raises it.
+DEFAULT_FLUENCY_SHARE = 0.4
+
+
+def link_weights(config: RerankerConfig) -> tuple[float, float]:
+    """Return the weights of a link's fluency and of its judge score."""
+    if config.link_weight is None:
+        return DEFAULT_FLUENCY_SHARE * config.weight, config.link_judge_weight
+    return config.link_weight, config.link_judge_weight
+
+
+def link_log_probabilities(adjacency: np.ndarray) -> np.ndarray:
+    """Return at [i, j] the log probability that j is the successor of i, by `adjacency` alone."""
+    without_diagonal = np.where(np.eye(len(adjacency), dtype=bool), -np.inf, adjacency)
+    return log_softmax(without_diagonal, axis=1)
 
 
 def likely_links(adjacency: np.ndarray) -> np.ndarray:
@@ -29,11 +42,8 @@ def likely_links(adjacency: np.ndarray) -> np.ndarray:
 
     Each row is normalized first, so a predecessor is discounted if it has better successors.
     """
-    n = len(adjacency)
-    without_diagonal = np.where(np.eye(n, dtype=bool), -np.inf, adjacency)
-    log_probabilities = log_softmax(without_diagonal, axis=1)
-    ranks_in_column = (-log_probabilities).argsort(0).argsort(0)
-    return ranks_in_column < min(MAX_PREDECESSORS, n - 1)
+    ranks_in_column = (-link_log_probabilities(adjacency)).argsort(0).argsort(0)
+    return ranks_in_column < min(MAX_PREDECESSORS, len(adjacency) - 1)
 
 
 def openings_after(predecessor: int, document: TokenizedDocument) -> TokenizedDocument:

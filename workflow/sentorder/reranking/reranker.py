@@ -30,7 +30,8 @@ class Reranker:
 
     In every method, `units` are the texts of a document's units, and `terms` are the keyword
     arguments of `best_order` for that document. An order's fluency is its weighted log likelihood
-    (`OrderFeatures.fluency`). The judge is a linear probe on the language model's hidden states.
+    (`OrderFeatures.fluency`). `judge` is the judge's head, a linear layer on the language model's
+    hidden states. The judge's adapters, if it has any, are already merged into `model`.
     """
 
     model: LanguageModel
@@ -162,8 +163,7 @@ class Reranker:
         longest_link = max(map(len, document.as_first)) + links.MAX_OPENING_TOKENS
         if longest_link >= self.model.max_text_tokens:
             return terms
-        fluency_weight = links.FLUENCY_WEIGHT_FACTOR * self.settings.weight
-        judge_weight = links.JUDGE_WEIGHT_FACTOR * self.settings.judge_weight
+        fluency_weight, judge_weight = links.link_weights(self.settings)
 
         def score_links_from(predecessor: int) -> np.ndarray:
             successors = np.flatnonzero(is_likely[predecessor]).tolist()

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from sentorder.models.hub import absolute_source
-from sentorder.support.schema import Name, SettingsModel
+from sentorder.models.settings import Optimization
+from sentorder.support.schema import Name, SettingsModel, Share
 
 DEFAULT_LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
 THOROUGH_LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-1.7B@effd688a12921b4cc83e3312b6feb579f70f9c71"
@@ -24,6 +25,9 @@ class RerankerConfig(SettingsModel):
     weight: NonNegativeFloat = 0.5
     scorer_weight: NonNegativeFloat = 1.0
     judge_weight: NonNegativeFloat = 0.0
+    # The weights of a link's fluency and judge score, which are trained with the judge.
+    link_weight: NonNegativeFloat | None = None
+    link_judge_weight: NonNegativeFloat = 0.0
     # The parameters of `OrderFeatures.fluency`.
     decay: NonNegativeFloat = 0.0
     bonus: NonNegativeFloat = 0.0
@@ -44,6 +48,21 @@ class RerankSettings(SettingsModel):
         """Read a Snakemake rule's params, making a local language model's path absolute."""
         language_model = absolute_source(params["language_model"])
         return cls.model_validate(params | {"language_model": language_model})
+
+
+class JudgeTraining(Optimization):
+    """The settings for training a judge's adapters and head, under `judge.train`."""
+
+    rank: int = Field(default=16, ge=1, le=256)  # of each adapter
+    adapted_share: float = Field(default=0.6, gt=0, le=1)  # of the layers, counted from the top
+    epochs: PositiveInt = 1
+    batch_size: PositiveInt = 8
+    learning_rate: PositiveFloat = 4e-4
+    warmup_share: Share = 0.03
+    evaluations: PositiveInt = 2
+    select_by: Literal["accuracy", "loss"] = "loss"
+    checkpoint_steps: PositiveInt = 50
+    max_dev_examples: PositiveInt = 250
 
 
 class RereadLimits(SettingsModel):

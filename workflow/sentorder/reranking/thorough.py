@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
-from operator import eq
 
 import numpy as np
 
@@ -114,18 +113,19 @@ def widen(reranker: Reranker) -> Reranker:
     return replace(reranker, settings=settings.model_copy(update=limits))
 
 
-def differing_excerpts(first: list[int], second: list[int]) -> list[list[int]]:
-    """Return both orders without most of the units that they share at the start and at the end."""
-    shared_start = shared_prefix_length(first, second)
-    shared_end = shared_prefix_length(first[shared_start:][::-1], second[shared_start:][::-1])
+def differing_excerpts(*orders: list[int]) -> list[list[int]]:
+    """Return the orders without most of the units that they all share at the start and the end."""
+    shared_start = shared_prefix_length(orders)
+    shared_end = shared_prefix_length([order[shared_start:][::-1] for order in orders])
     start = max(shared_start - UNITS_BEFORE, 0)
     dropped_at_end = max(shared_end - UNITS_AFTER, 0)
-    return [order[start : len(order) - dropped_at_end] for order in (first, second)]
+    return [order[start : len(order) - dropped_at_end] for order in orders]
 
 
-def shared_prefix_length(first: list[int], second: list[int]) -> int:
-    """Return how many units two orders share at their start."""
-    return sum(takewhile(bool, map(eq, first, second)))
+def shared_prefix_length(orders: Sequence[list[int]]) -> int:
+    """Return how many units all the orders share at their start."""
+    is_shared = (len(set(units)) == 1 for units in zip(*orders, strict=False))
+    return sum(takewhile(bool, is_shared))
 
 
 def revise(

@@ -9,9 +9,8 @@ from scipy.special import log_softmax
 
 from sentorder.corpora.documents import interleave, read_documents
 from sentorder.models.card import copy_model
-from sentorder.reranking.fitting import SEARCH_TIME_LIMIT, fit_fields, reranking_inputs
-from sentorder.reranking.judge import read_config_and_judge
-from sentorder.reranking.language import load_language_model
+from sentorder.reranking.fitting import fit_fields, make_dev_example, reranking_inputs
+from sentorder.reranking.judge import load_reranker
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankSettings, ThoroughConfig, ThoroughSettings
 from sentorder.reranking.thorough import Comparison, Rereader, revise, widen
@@ -39,8 +38,7 @@ def fit_thorough(
     documents = documents[: settings.max_dev_documents]
     scores = score_documents(load_scorer(model, rerank.precision), documents)
     overrides = rerank.model_dump(include={"language_model", "max_tokens"})
-    language_model = load_language_model(rerank.language_model, rerank.precision)
-    reranker = Reranker(language_model, *read_config_and_judge(model, overrides))
+    reranker = load_reranker(model, overrides, rerank.precision)
     rereader = Rereader.load(settings.unfitted_config(), rerank.precision)
     examples = []
     inputs = map(reranking_inputs, documents, scores)
@@ -56,17 +54,11 @@ def make_example(
 ) -> RereadExample | None:
     """Return a document's example, or None if no weights could change its gold order's odds."""
     terms = reranker.add_link_scores(units, terms, use_threads=True)
-    reranker = widen(reranker)
-    candidates = reranker.candidates(units, terms, SEARCH_TIME_LIMIT)
-    if all(candidate.order != gold_order for candidate in candidates):
-        return None
-    shortlist = reranker.shortlist_from(units, iter(candidates))
-    if not shortlist:
-        return None
+    shortlist, _ = make_dev_example(widen(reranker), units, terms, gold_order)
     log_odds = shortlist.log_odds(reranker.settings)
     contenders = rereader.contenders(log_odds)
     orders = [shortlist.results[i].order for i in contenders]
-    if gold_order not in orders or len(orders) < 2:
+    if not shortlist.features or gold_order not in orders or len(orders) < 2:
         return None
     comparison = rereader.compare(units, orders[0], orders[1:])
     return RereadExample(log_odds[contenders], comparison, orders.index(gold_order))

@@ -22,11 +22,15 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
     """Yield each top-level numbered list as a document, with one unit for each of its steps."""
     for path in list_corpus_files(files, ".md"):
         text = decode_text(path.read_bytes(), path)
-        blocks = SyntaxTreeNode(get_markdown_parser().parse(text)).children
-        numbered_lists = [block for block in blocks if block.type == "ordered_list"]
-        for index, numbered_list in enumerate(numbered_lists):
-            steps = collapse_whitespace(map(step_text, numbered_list.children))
+        for index, steps in enumerate(numbered_lists(text)):
             yield Document(f"{path.stem}-{index}", steps, options.split_for_group(path.stem))
+
+
+def numbered_lists(markdown: str) -> Iterator[list[str]]:
+    """Yield the text of the steps of each top-level numbered list."""
+    for block in SyntaxTreeNode(get_markdown_parser().parse(markdown)).children:
+        if block.type == "ordered_list":
+            yield collapse_whitespace(map(step_text, block.children))
 
 
 def step_text(step: SyntaxTreeNode) -> str:

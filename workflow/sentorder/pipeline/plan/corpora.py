@@ -158,7 +158,7 @@ class CorpusPlan:
             mix = self.experiment.judge
         else:
             mix = getattr(self.datasets[dataset], "mix", None)
-        return mix.model_dump() if mix else None
+        return mix.model_dump(exclude={"train"}) if mix else None
 
     def uncapped_folder(self, dataset: str) -> str:
         """Return the folder, under corpora/, of a dataset's splits before the cap on test."""

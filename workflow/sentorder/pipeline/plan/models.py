@@ -135,6 +135,20 @@ class ModelPlan(CorpusPlan):
         language_model = pin_source(rerank.language_model, self.settings.local_folder)
         return rerank.model_dump(mode="json") | {"language_model": language_model}
 
+    def rerank_precision(self) -> str:
+        """Return the precision in which the reranker's jobs run their models."""
+        return self.rerank_settings()["precision"]
+
+    def judge_settings(self) -> dict[str, Any]:
+        """Return the training settings that affect the judge's weights."""
+        judge: Any = self.experiment.judge
+        return judge.train.model_dump(mode="json", exclude={"checkpoint_steps"})
+
+    def judge_checkpoint_steps(self) -> int:
+        """Return the training steps between the judge's checkpoints."""
+        judge: Any = self.experiment.judge
+        return judge.train.checkpoint_steps
+
     def local_language_model(self) -> list[str]:
         """Return the folder of the reranker's language model, or nothing if it is not local."""
         if not self.is_reranked():

@@ -43,14 +43,14 @@ class Int8Llama(LanguageModel):
     `is_large` gives them all to one document instead, since each document has its own KV cache.
     """
 
-    def __init__(self, folder: Path, is_large: bool = False) -> None:
+    def __init__(self, folder: Path, is_large: bool = False, adapters: Path | None = None) -> None:
         self.config = read_config(folder)
         self.tokenizer = read_tokenizer(folder)
         self.threads = 1 if is_large else parallel_documents()
         weight_file = folder / MODEL_FILE
-        builder = LlamaBuilder(self.config, weight_file)
+        builder = LlamaBuilder(self.config, weight_file, adapters)
         threads_per_document = cpu_threads() if is_large else 1
-        cache_key = [self.config, weight_file]
+        cache_key = [self.config, weight_file, adapters]
         self.session = create_session(builder.build, cache_key, threads_per_document)
 
     def token_ids(self, strings: list[str]) -> list[list[int]]:

@@ -22,6 +22,8 @@ from safetensors import SafetensorError, safe_open
 
 from sentorder.models.int8.graph import GraphBuilder, Value
 from sentorder.models.int8.quantization import QuantizedActivations, rotate_array, rotate_in_graph
+from sentorder.models.weights import read_weights
+from sentorder.reranking.language.adapters import weight_update
 from sentorder.reranking.language.model import MAX_TEXT_TOKENS, hidden_state_layers
 from sentorder.support.progress import track_progress
 from sentorder.support.storage import unreadable_file_error
@@ -32,9 +34,12 @@ EMBED_TOKENS = "model.embed_tokens.weight"
 class LlamaBuilder:
     """A builder of the graph, which reads the model's weights one tensor at a time."""
 
-    def __init__(self, config: dict[str, Any], weight_file: Path) -> None:
+    def __init__(
+        self, config: dict[str, Any], weight_file: Path, adapter_file: Path | None = None
+    ) -> None:
         self.config = config
         self.weight_file = weight_file
+        self.adapter_file = adapter_file
         self.num_heads = config["num_attention_heads"]
         self.num_key_value_heads = config["num_key_value_heads"]
         self.head_dim = config["head_dim"]
@@ -44,6 +49,7 @@ class LlamaBuilder:
 
         They are the targets' log probabilities, the judge's hidden states and the new KV cache.
         """
+        self.adapters = read_weights(self.adapter_file) if self.adapter_file else {}
         input_ids = graph.input("input_ids", np.int64, 1)
         embeddings = graph.Gather(self.read_tensor(EMBED_TOKENS), input_ids)
         self.position_ids = graph.input("position_ids", np.int64, 2)
@@ -170,8 +176,11 @@ class LlamaBuilder:
         return graph.GatherND(graph.LogSoftmax(logits), graph.input("logit_indices", np.int64, 2))
 
     def read_weight(self, module_name: str) -> np.ndarray:
-        """Return a module's weight, as float32."""
-        return self.read_tensor(f"{module_name}.weight").astype(np.float32)
+        """Return a module's weight, as float32 and with its adapter merged."""
+        name = f"{module_name}.weight"
+        weight = self.read_tensor(name).astype(np.float32)
+        weight += weight_update(self.adapters, name)
+        return weight
 
     def read_tensor(self, *names: str) -> np.ndarray:
         """Return the first of these tensors that the weight file has, in its stored dtype.
