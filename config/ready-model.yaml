@@ -3,7 +3,7 @@ version: 2
 
 experiments:
   general:
-    note: Trains the ready model, and tests it on each kind of text.
+    note: Trains the ready model's scorer, and tests it on each kind of text.
     datasets:
       mix:
         mix:

@@ -147,6 +147,7 @@ def save_tiny_language_model(folder, family="llama", steps=0, learning_rate=1e-2
         tokenizers.Regex(r"\w+|[^\w ]"), "removed", invert=True
     )
     defaults = {
+        "vocab_size": len(vocabulary),
         "hidden_size": 32,
         "num_hidden_layers": 2,
         "num_attention_heads": 4,
@@ -157,9 +158,7 @@ def save_tiny_language_model(folder, family="llama", steps=0, learning_rate=1e-2
         "eos_token_id": 0,
         "pad_token_id": None,
     }
-    config = transformers.AutoConfig.for_model(
-        family, vocab_size=len(vocabulary), **defaults | changes
-    )
+    config = transformers.AutoConfig.for_model(family, **defaults | changes)
     torch.manual_seed(0)
     model = transformers.AutoModelForCausalLM.from_config(config)
     optimizer = torch.optim.Adam(model.parameters(), learning_rate)

@@ -10,17 +10,19 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 
 from project import ROOT
 from sentorder import Orderer, title
-from sentorder.corpora.documents import read_documents
+from sentorder.corpora.documents import Document, read_documents
 from sentorder.corpora.matching import read_listing
 from sentorder.evaluation.predictions import MENDING, read_predictions
+from sentorder.models.card import read_card
 from sentorder.pipeline.params import load_settings
 from sentorder.report.provenance import PROVENANCE
-from sentorder.reranking.judge_training import fit_judge
-from sentorder.reranking.settings import RerankSettings
+from sentorder.reranking.judge_examples import read_judge_examples
+from sentorder.reranking.links import link_weights
 from sentorder.scoring.scores import read_scores
 
 
@@ -82,12 +84,21 @@ def test_an_old_model_with_a_judge_gives_the_same_results(in_release_8f08994):
     assert model.check(expected["document"]).coherence == pytest.approx(expected["coherence"])
 
 
-def test_old_training_examples_give_the_same_judge(in_release_8f08994):
-    model = Orderer.load("model", "fp32")
-    Path("again").mkdir()
-    settings = RerankSettings(language_model="language", ks=[6], margins=[99])
-    fit_judge(Path("again"), Path("model"), Path("lessons"), settings)
-    assert Orderer.load("again").reranker.judge == pytest.approx(model.reranker.judge, abs=1e-4)
+def test_an_old_judge_keeps_its_weights_for_links(in_release_8f08994):
+    config = Orderer.load("model", "fp32").reranker.settings
+    assert config.judge_weight > 0
+    assert link_weights(config) == pytest.approx((0.4 * config.weight, 1.4 * config.judge_weight))
+
+
+def test_old_training_examples_can_be_read(in_release_8f08994):
+    rows = pq.read_table("lessons/lessons.parquet").to_pylist()
+    rows = [row for row in rows if row["split"] == "train"]
+    documents = [Document(row["id"], []) for row in rows]
+    examples = read_judge_examples(Path("lessons"), "train", documents)
+    assert len(examples) == read_card(Path("model"))["judge"]["lessons"]
+    for example, row in zip(examples, rows, strict=True):
+        assert (example.kind, example.scores) == ("orders", row["scores"])
+        assert example.orders[example.gold_index] == sorted(row["orders"][0])
 
 
 def test_old_splits_results_and_params_can_be_read(in_release_8f08994):

@@ -8,7 +8,15 @@ import pytest
 
 from project import ROOT
 from sentorder.corpora.documents import Document
-from sentorder.corpora.readers import arxiv, fairytales, protocols, recipes, storybooks, wikipedia
+from sentorder.corpora.readers import (
+    arxiv,
+    cookbooks,
+    fairytales,
+    protocols,
+    recipes,
+    storybooks,
+    wikipedia,
+)
 from sentorder.pipeline.params import load_settings
 from sentorder.support.errors import InputError
 
@@ -90,6 +98,24 @@ def test_each_numbered_step_of_a_recipe_is_a_unit(save, tmp_path):
     assert recipe.sentences == ["Boil it well.", "Pour. slowly"]
 
 
+@pytest.mark.parametrize("save", WAYS_TO_SAVE)
+def test_cookbooks_are_split_by_book_and_every_step_has_a_full_stop(save, tmp_path):
+    steps = "1. Boil it;\n2. Stir\n3. Serve (hot.)\n"
+    contents = {
+        f"top/en/{book}-{page}.md": save(f'---\nsource_title: "{book}"\n---\n\n{steps}')
+        for book in range(20)
+        for page in range(3)
+    }
+    contents["top/en/index.md"] = save(steps)
+    contents["top/fr/0-0.md"] = contents["top/en/0-0.md"]
+    write_tar(tmp_path / "a.tar.gz", contents)
+    documents = read(cookbooks, tmp_path / "a.tar.gz", folders=["en/"], dev_share=0.3)
+    assert [each.sentences for each in documents] == [["Boil it.", "Stir.", "Serve (hot.)"]] * 60
+    books_and_splits = {(each.id.partition("-")[0], each.split) for each in documents}
+    assert len(books_and_splits) == 20
+    assert len({split for _, split in books_and_splits}) > 1
+
+
 @pytest.mark.parametrize(
     ("reader", "name", "message"),
     [
@@ -134,9 +160,10 @@ def test_a_long_text_is_cut_into_consecutive_excerpts_in_one_split(reader, save,
         assert joined == units[: len(joined)]
 
 
-def test_general_holds_out_the_test_split_of_every_other_experiment_on_the_mirror():
+@pytest.mark.parametrize("training", ["general", "judge"])
+def test_training_holds_out_the_test_split_of_every_other_experiment_on_the_mirror(training):
     settings = load_settings(ROOT / "params.yaml")
-    general = settings.experiments["general"]
+    general = settings.experiments[training]
     general_datasets = (general.datasets | general.held_out).values()
     general_by_corpus = {dataset.corpus: dataset for dataset in general_datasets}
     corpus_with_same_texts = {"sind_test": "sind_small", "nsf_tenth_marked": "nsf_tenth"}

@@ -1,8 +1,8 @@
 """Run every model on a GPU, and compare with the CPU: python gpu_check.py [DEVICE]
 
 It trains, resumes and runs both scorers, runs a language model, and trains a judge. The models are
-small and randomly initialized. It uses the installed torch and transformers, and needs no network,
-Snakemake, DVC or pydantic.
+small and randomly initialized. It uses the installed torch, transformers and peft, and needs no
+network, Snakemake, DVC or pydantic.
 """
 
 import importlib
@@ -26,9 +26,9 @@ if not importlib.util.find_spec("pydantic"):
     sys.modules["pydantic"] = MagicMock(BaseModel=object)
 
 from samples import recipes, save_tiny_encoder, save_tiny_language_model  # noqa: E402
+from sentorder.corpora.documents import Document  # noqa: E402
 from sentorder.models.card import write_card  # noqa: E402
 from sentorder.reranking.features import OrderFeatures  # noqa: E402
-from sentorder.reranking.judge_training import JudgeExample, fit_judge_weights  # noqa: E402
 from sentorder.scoring.scorers import TrainingJob  # noqa: E402
 from sentorder.support.errors import InputError  # noqa: E402
 
@@ -67,6 +67,17 @@ SCORER_SETTINGS = {
         "max_dev_documents": None,
     },
 }
+JUDGE_SETTINGS = {"batch_size": 4, "max_steps": 25, "evaluations": 1, "rank": 4, "adapted_share": 1}
+RERANKER_CONFIG = {
+    "scorer_weight": 1.0,
+    "weight": 0.1,
+    "judge_weight": 0.0,
+    "link_weight": None,
+    "link_judge_weight": 0.0,
+    "decay": 0.0,
+    "bonus": 0.0,
+}
+ALL_ORDERS = [list(order) for order in permutations(range(3))]
 TRAIN = recipes(120, 0)
 DEV = recipes(20, 1)
 TEST = recipes(40, 2)
@@ -160,10 +171,9 @@ def scorer_checks(scorer, encoder, device, work):
 
 def features_of_all_orders(model, documents):
     """Return the features of all six orders of each three-unit document, gold order first."""
-    orders = [list(order) for order in permutations(range(3))]
     tokenized = [model.tokenize_document(units) for units in documents]
     return [
-        OrderFeatures.compute(model, document, orders, with_judge_features=True)
+        OrderFeatures.compute(model, document, ALL_ORDERS, with_judge_features=True)
         for document in tokenized
     ]
 
@@ -187,15 +197,27 @@ def reranker_checks(device, work):
         description = f"the language model's {name} on {device}: off by {error:.1e}"
         yield description, error <= TOLERANCES["fp32"]
 
-    examples = [
-        JudgeExample("", np.zeros(6), np.zeros(6), features.judge_features, gold_index=0)
-        for features in features_of_all_orders(model, recipes(200, 4, sizes=[3]))
-    ]
-    judge = fit_judge_weights(examples)
-    choices = [(features.judge_features @ judge).argsort()[-1] for features in test_features]
-    accuracy = np.mean([choice == 0 for choice in choices])
-    description = f"a judge trained on {device}: {accuracy:.1%} of orders are right"
-    yield description, accuracy >= MIN_JUDGE_ACCURACY
+    yield judge_check(model, device, work)
+
+
+def judge_check(model, device, work):
+    """Train a judge on a language model, and return the check's description and result."""
+    description = f"a judge trained on {device}"
+    if not importlib.util.find_spec("peft"):
+        return f"{description}: not run, because peft is not installed", False
+    from sentorder.models.training import fit
+    from sentorder.reranking.judge_examples import JudgeExample
+    from sentorder.reranking.judge_task import LEARNING_RATE_FACTORS, JudgeTask
+
+    train, test = (
+        [JudgeExample(Document("", units), "", "orders", ALL_ORDERS, [0] * 6) for units in texts]
+        for texts in (recipes(200, 4, sizes=[3]), recipes(40, 3, sizes=[3]))
+    )
+    settings = SimpleNamespace(**COMMON_SETTINGS | JUDGE_SETTINGS)
+    task = JudgeTask(model, SimpleNamespace(**RERANKER_CONFIG), None, train, test, settings)
+    metrics = fit(task.trainable, task, settings, work / "judge", LEARNING_RATE_FACTORS)["metrics"]
+    accuracy = metrics["dev_accuracy"] / 100
+    return f"{description}: {accuracy:.1%} of orders are right", accuracy >= MIN_JUDGE_ACCURACY
 
 
 def all_checks(device, work):

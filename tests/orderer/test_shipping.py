@@ -24,8 +24,11 @@ def write_mix(folder, **documents_drawn):
 
 
 def write_metrics(folder, **taus):
-    """Write a table with the tau of each dataset, and return its path."""
-    rows = [{"dataset": name, "documents": 9, "reranked_tau": tau} for name, tau in taus.items()]
+    """Write a table with the reranked tau of each dataset, and return its path."""
+    rows = [
+        {"dataset": name, "documents": 9, "tau": tau - 0.2, "reranked_tau": tau}
+        for name, tau in taus.items()
+    ]
     pd.DataFrame(rows).to_csv(folder / "table.csv", index=False)
     return folder / "table.csv"
 
@@ -42,19 +45,19 @@ def test_a_full_model_ships_as_a_delta_with_its_judge(weak_model, tmp_path):
     model = tmp_path / "model"
     model.mkdir()
     copy_model(model, weak_model, {"rerank": {"language_model": "any"}})
-    add_judge(model, np.arange(3.0), {"rerank": {"language_model": "any"}})
+    add_judge(model, np.arange(3.0), {}, {"rerank": {"language_model": "any"}})
     mixes = {"scorer": [write_mix(tmp_path / "mix", news=1)]}
     ready = tmp_path / "ready"
     ship(ready, model, mixes, None, {"news": ""})
     files = ["difference.safetensors", "head.safetensors", "judge.safetensors"]
     assert read_verified_card(ready)["files"] == files
-    assert read_config_and_judge(ready, {})[1].tolist() == [0, 1, 2]
+    assert read_config_and_judge(ready, {})[1].head.tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize(
     ("has_judge", "taus", "message"),
     [
-        (False, {"news": 0.9, "tales": 0.9}, "has no judge"),
+        (False, {"news": 0.1, "tales": 0.6}, "mean tau of 0.150, and the current one has 0.350"),
         (True, {"news": 0.9, "toy": 1.0}, "not measured on as many documents of tales"),
         (True, {"news": 0.1, "tales": 0.6}, "mean tau of 0.350, and the current one has 0.550"),
     ],
@@ -65,7 +68,7 @@ def test_a_worse_model_does_not_replace_the_ready_one(
     model = tmp_path / "model"
     model.mkdir()
     copy_model(model, weak_model, {})
-    add_judge(model, np.arange(3.0), {"rerank": {}})
+    add_judge(model, np.arange(3.0), {}, {"rerank": {}})
     mixes = {"scorer": [write_mix(tmp_path / "mix", news=1)]}
     notes = {"news": ""}
     ready = tmp_path / "ready"
@@ -80,3 +83,6 @@ def test_a_worse_model_does_not_replace_the_ready_one(
 
     ship(ready, model, mixes, write_metrics(tmp_path, news=0.6, tales=0.6), notes)
     assert "New: `figures`." in caplog.text
+
+    ship(ready, weak_model, mixes, write_metrics(tmp_path, news=0.6, tales=0.6), notes)
+    assert "It has no judge: ship the experiment `judge`" in caplog.text

@@ -1,4 +1,4 @@
-"""The judge: its features, its training examples, its fit, and `train --judge`."""
+"""The judge: its features, and `train --judge`."""
 
 import json
 import shutil
@@ -7,30 +7,15 @@ from itertools import permutations
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-from scipy.special import softmax
 
 from samples import as_text, recipes, save_tiny_language_model
-from sentorder import InputError, Orderer, Result
+from sentorder import InputError, Orderer
 from sentorder.models.card import copy_model
-from sentorder.reranking.features import pool_hidden_states
+from sentorder.reranking.features import pooling_weights
 from sentorder.reranking.judge import JUDGE_FILE
-from sentorder.reranking.judge_examples import (
-    EXAMPLES_FILE,
-    EXAMPLES_SCHEMA,
-    FEATURES_COLUMN,
-    sample_candidates,
-)
-from sentorder.reranking.judge_training import (
-    PRIOR_WEIGHTS_WITH_JUDGE,
-    JudgeExample,
-    fit_judge_weights,
-    train_judge,
-)
+from sentorder.reranking.judge_training import PRIOR_WEIGHTS_WITH_JUDGE
 from sentorder.reranking.language.model import TokenizedDocument
-from sentorder.reranking.settings import RerankSettings
 
 # With these options, training leaves the scorer as it was.
 FROZEN_SCORER = ("--max-steps", 1, "--learning-rate", 1e-9)
@@ -41,46 +26,7 @@ def test_features_pool_each_units_opening_mean_and_last_token():
     hidden_states = np.array([[99], [99], [1], [2], [3], [4], [10]], np.float32)
     opening = (1 + 2 / 2 + 3 / 3 + 4 / 4) / (1 + 1 / 2 + 1 / 3 + 1 / 4)
     expected = [2 * opening + 10, 2 * 2.5 + 10, 2 * 4 + 10]
-    assert pool_hidden_states(hidden_states, document, [1, 0]) == pytest.approx(expected)
-
-
-def test_wrong_orders_are_sampled_uniformly_whatever_their_score():
-    candidates = [Result([rank], -rank, True) for rank in range(7)]
-    ranks = []
-    for seed in range(600):
-        ranks += [result.order[0] for result in sample_candidates(candidates, [2], str(seed))]
-    assert np.bincount(ranks) / 600 == pytest.approx([0.5, 0.5, 1, 0.5, 0.5, 0.5, 0.5], abs=0.06)
-
-
-def synthetic_examples(true_judge, count, scorer_weights):
-    """Sample one dataset for each scorer weight. Features 0 and 1 repeat the fluency and score."""
-    rng = np.random.default_rng(0)
-    examples = []
-    for index in range(count):
-        dataset = index % len(scorer_weights)
-        size = rng.integers(2, 5)
-        scores, fluencies = rng.normal(size=(2, size))
-        features = rng.normal(size=(size, len(true_judge)))
-        features[:, 0] = fluencies
-        features[:, 1] = scores * dataset
-        logits = scorer_weights[dataset] * scores + fluencies + features @ true_judge
-        gold_index = rng.choice(size, p=softmax(logits))
-        examples.append(JudgeExample(str(dataset), scores, fluencies, features, gold_index))
-    return examples
-
-
-def test_a_judge_learns_only_what_score_and_fluency_leave_unexplained(monkeypatch):
-    monkeypatch.setattr("sentorder.reranking.judge_training.L2_REGULARIZATION", 10)
-    true_judge = np.array([0, 0, 1, -0.5, 0])
-    examples = synthetic_examples(true_judge, 3000, (0.5, 2))
-    assert fit_judge_weights(examples) == pytest.approx(true_judge, abs=0.15)
-
-
-def test_a_few_examples_barely_change_an_earlier_judge():
-    true_judge = np.array([0, 0, 1, -0.5, 0], np.float32)
-    examples = synthetic_examples(true_judge, 20, (1,))
-    assert fit_judge_weights(examples, true_judge) == pytest.approx(true_judge, abs=0.02)
-    assert abs(fit_judge_weights(examples)).max() < 0.02
+    assert pooling_weights(document, [1, 0]) @ hidden_states[:, 0] == pytest.approx(expected)
 
 
 @pytest.fixture(scope="module")
@@ -144,35 +90,9 @@ def test_train_fits_a_judge_that_later_models_inherit(sentorder, start_model, ti
     updated = train("b.txt", "updated", "first", "--judge")
     assert np.corrcoef(updated.judge, first.judge)[0, 1] > 0.9
     assert (updated.judge != first.judge).any()
-    assert updated.settings.judge_weight == pytest.approx(first.settings.judge_weight, abs=0.3)
+    assert fraction_correct(Orderer.load("updated")) > fraction_correct(Orderer.load("first")) - 0.1
 
     assert_newer_or_damaged_judge_is_refused("inherited")
-
-
-def test_an_id_names_a_dataset_only_in_a_mix(start_model, tmp_path):
-    def train_with_ids(name, id_template, **options):
-        rng = np.random.default_rng(0)
-        rows = [
-            {
-                "id": id_template.format(index),
-                "split": "train" if index % 4 else "dev",
-                "orders": rng.permutation([[0, 1], [1, 0]]).tolist(),
-                "scores": [0, -rng.random()],
-                "fluency": rng.normal(size=2).tolist(),
-                FEATURES_COLUMN: rng.normal(size=3).astype(np.float16).tobytes(),
-            }
-            for index in range(40)
-        ]
-        pq.write_table(pa.Table.from_pylist(rows, EXAMPLES_SCHEMA), tmp_path / EXAMPLES_FILE)
-        folder = tmp_path / name
-        folder.mkdir()
-        copy_model(folder, start_model, {})
-        train_judge(folder, [tmp_path], RerankSettings(ks=[2], margins=[2]), **options)
-        return (folder / JUDGE_FILE).read_bytes()
-
-    with_plain_ids = train_with_ids("plain", "{}")
-    assert train_with_ids("paths", "{}/index.md") == with_plain_ids
-    assert train_with_ids("mix", "{}/1", is_mix=True) != with_plain_ids
 
 
 def test_training_a_judge_needs_a_start_model_that_reranks(sentorder, weak_model):

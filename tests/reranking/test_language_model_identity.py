@@ -23,7 +23,7 @@ def model_with_judge(sentorder, weak_model, tiny_language_model):
     folder = Path("with_judge")
     folder.mkdir()
     copy_model(folder, weak_model, {"rerank": rerank} | language_model_identity("language"))
-    add_judge(folder, np.zeros(3 * 4 * 32), {"rerank": rerank | {"judge_weight": 1}})
+    add_judge(folder, np.zeros(3 * 4 * 32), {}, {"rerank": rerank | {"judge_weight": 1}})
     return folder
 
 

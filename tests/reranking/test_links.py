@@ -54,8 +54,8 @@ def orderer(weak_model, tiny_language_model):
     ("config", "judge", "is_fixed"),
     [
         (RerankerConfig(), None, True),
-        (RerankerConfig(weight=0, judge_weight=9), np.array([1.0, 0, 0]), True),
-        (RerankerConfig(weight=0, judge_weight=0), np.array([1.0, 0, 0]), False),
+        (RerankerConfig(weight=0, link_judge_weight=9), np.array([1.0, 0, 0]), True),
+        (RerankerConfig(link_weight=0, judge_weight=9), np.array([1.0, 0, 0]), False),
     ],
 )
 def test_links_fix_a_long_document_unless_their_weights_are_zero(config, judge, is_fixed):
@@ -95,7 +95,7 @@ def test_a_link_gains_its_log_likelihood_minus_the_mean_of_the_links_into_its_un
         conditional = model.log_likelihoods(pair_texts) - model.log_likelihoods(predecessor_texts)
         centered = conditional - conditional.mean()
         expected = np.zeros(11)
-        expected[predecessors] = links.FLUENCY_WEIGHT_FACTOR * 0.5 * centered
+        expected[predecessors] = links.DEFAULT_FLUENCY_SHARE * 0.5 * centered
         assert gains[:, unit] == pytest.approx(expected, abs=1e-3)
 
 

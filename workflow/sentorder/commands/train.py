@@ -110,8 +110,8 @@ def train(
         bool,
         Option(
             "--judge",
-            help="Also train the judge, a linear probe on the language model that helps it to "
-            "rerank. This takes about a second per document.",
+            help="Also fine-tune the language model that reranks the orders. This takes about a "
+            "second per document.",
         ),
     ] = False,
 ) -> None:

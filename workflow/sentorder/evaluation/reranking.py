@@ -24,7 +24,7 @@ from sentorder.reranking.settings import (
     ThoroughConfig,
     ThoroughSettings,
 )
-from sentorder.reranking.thorough import Rereader
+from sentorder.reranking.thorough import Rereader, map_documents
 from sentorder.scoring.scores import DocumentScores, read_scores
 from sentorder.support.progress import track_progress
 
@@ -62,10 +62,7 @@ def rerank_scores(
         units = [sentences_by_id[document.id][i] for i in document.positions]
         return list(reranked_rows(document, units, reranker, rereader, decode_settings))
 
-    if rereader:  # the larger model uses all the cores for each document
-        results: Iterator[list[dict[str, Any]]] = map(rerank_document, read_scores(scores_file))
-    else:
-        results = reranker.map(rerank_document, read_scores(scores_file))
+    results = map_documents(rerank_document, read_scores(scores_file), reranker, rereader)
     rows = []
     for document_rows in track_progress(results, "Reranking", len(sentences_by_id), "documents"):
         rows += document_rows

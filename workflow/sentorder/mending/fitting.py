@@ -89,12 +89,13 @@ def fit_checker(
 
     plain = collect_candidates(load(model, rerank=False), clean_documents, documents_to_corrupt)
     weights = {"plain": fit_check_weights(*plain, false_alarms, "plain")}
-    orderer = load(model, thorough=thorough)
+    orderer = load(model)
     if orderer.reranker:
         reranked = collect_candidates(orderer, clean_documents, documents_to_corrupt)
         weights["reranked"] = fit_check_weights(*reranked, false_alarms, "reranked")
-        if orderer.rereader:
-            reread = reread_candidates(*reranked, orderer.rereader, weights["reranked"])
+        del orderer  # to free its memory
+        if thorough and (rereader := load(model, thorough=True).rereader):
+            reread = reread_candidates(*reranked, rereader, weights["reranked"])
             weights["thorough"] = fit_check_weights(*reread, false_alarms, "thorough")
     config = {stage: each.model_dump() for stage, each in weights.items()}
     copy_model(out, model, {"check": config})

@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from sentorder.decoding.moves import order_after_move
+from sentorder.decoding.moves import order_after_move, score_orders
 from sentorder.decoding.result import Result
 from sentorder.inputs.passages import Passage
-from sentorder.mending.moves import score_orders
 from sentorder.reranking.language.model import LanguageModel
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.thorough import Rereader, revise

@@ -5,16 +5,13 @@ A move is a pair (from, to): the unit's current index, and its index after the m
 
 import math
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
 
-from sentorder.decoding.moves import distinct_moves, order_after_move
-from sentorder.decoding.order.costs import score_of
-from sentorder.decoding.order.terms import as_terms
-from sentorder.decoding.result import Result
+from sentorder.decoding.moves import distinct_moves, order_after_move, score_orders
 from sentorder.mending.settings import CheckWeights
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.shortlist import Shortlist
@@ -177,12 +174,6 @@ class MoveCandidates:
         runners_up = moves[1:MAX_SUGGESTIONS]
         likely = [move for move in runners_up if move.probability >= MIN_SUGGESTION_PROBABILITY]
         return coherence, moves[:1] + likely
-
-
-def score_orders(orders: Iterable[list[int]], terms: Terms) -> list[Result]:
-    """Return each order with its score under `terms`. A forbidden order scores -inf."""
-    arrays = as_terms(**terms)
-    return [Result(order, score_of(np.array(order), *arrays), False) for order in orders]
 
 
 def swap_penalties(moves: Sequence[tuple[int, int]]) -> np.ndarray:

@@ -24,7 +24,7 @@ from sentorder.orderer.objective import CanonicalDocument, build_objective
 from sentorder.orderer.ordered import Ordered
 from sentorder.orderer.time_limits import TimeLimit, decode_batch, seconds_for
 from sentorder.reranking.reranker import Answer, Job, Reranker
-from sentorder.reranking.thorough import Rereader
+from sentorder.reranking.thorough import Rereader, map_documents
 from sentorder.scoring.scorers import Scorer, Terms
 from sentorder.scoring.scores import score_and_validate
 from sentorder.support.errors import InputError, require_text
@@ -230,13 +230,8 @@ class Orderer:
         return draft.insert(terms, truncated, self.reranker, self.rereader)
 
     def map(self, function: Callable[[Job], Answer], jobs: Iterable[Job]) -> Iterator[Answer]:
-        """Apply `function` to each job, in the reranker's threads if there is a reranker.
-
-        In thorough mode the jobs run one at a time, to save memory.
-        """
-        if self.reranker and not self.rereader:
-            return self.reranker.map(function, jobs)
-        return map(function, jobs)
+        """Apply `function` to each job, on as many threads as this model can use."""
+        return map_documents(function, jobs, self.reranker, self.rereader)
 
     def require_probabilities(self) -> None:
         """Raise an error unless the model is calibrated, as confidence, check and insert need."""

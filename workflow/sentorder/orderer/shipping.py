@@ -12,7 +12,7 @@ import pandas as pd
 
 from sentorder.corpora.documents import COUNTS_FORMAT
 from sentorder.models.card import CARD_FILE, copy_model, read_card, write_card
-from sentorder.reranking.judge import copy_judge
+from sentorder.reranking.judge import JUDGE_FILE, copy_judge
 from sentorder.scoring.set.delta import copy_model_as_delta
 from sentorder.support.errors import InputError
 from sentorder.support.workspace import atomic_folder
@@ -90,12 +90,10 @@ def count_sources(mixes: list[Path], notes: dict[str, str]) -> dict[str, Any]:
 def find_regression(old_card: Card, new_card: Card, figures: MetricRows | None) -> str | None:
     """Return how the new model falls short of the old one, as part of a sentence, or None.
 
-    It must have a judge if the old one does. If both have test metrics (`figures`), the new ones
-    must cover as many documents of each old test set, and their mean reranked tau must not be lower
-    by more than `TAU_TOLERANCE`.
+    If both have test metrics (`figures`), the new ones must cover as many documents of each old
+    test set, and their mean tau must not be lower by more than `TAU_TOLERANCE`. That is the tau
+    after reranking, unless the new model's judge is still to be trained.
     """
-    if "judge" in old_card and "judge" not in new_card:
-        return "has no judge"
     old_rows = {row["dataset"]: row for row in old_card.get("figures", ())}
     if figures is None or not old_rows:
         return None
@@ -107,8 +105,9 @@ def find_regression(old_card: Card, new_card: Card, figures: MetricRows | None) 
     ]
     if unmeasured:
         return f"was not measured on as many documents of {', '.join(unmeasured)}"
-    old_tau = fmean(old_rows[name]["reranked_tau"] for name in old_rows)
-    new_tau = fmean(new_rows[name]["reranked_tau"] for name in old_rows)
+    column = "tau" if "judge" in old_card and "judge" not in new_card else "reranked_tau"
+    old_tau = fmean(old_rows[name][column] for name in old_rows)
+    new_tau = fmean(new_rows[name][column] for name in old_rows)
     if new_tau < old_tau - TAU_TOLERANCE:
         return f"has a mean tau of {new_tau:.3f}, and the current one has {old_tau:.3f}"
     return None
@@ -124,6 +123,10 @@ def describe_changes(old_card: Card, new_card: Card, out: Path) -> str:
         if key in new_card and new_card[key] != old_card.get(key):
             changes.append(f"`{key}`")
     message = f"Shipped to {out}. New: {', '.join(changes) or 'nothing'}."
+    if "judge" in old_card and "judge" not in new_card:
+        message += " It has no judge: ship the experiment `judge`."
+    elif JUDGE_FILE in changes and new_card.keys() & {"thorough", "check"}:
+        message += " Refit what builds on the judge: ship `thorough`, and then `checking`."
     if "thorough" in old_card and "thorough" not in new_card:
         message += " It has no fitted thorough mode: ship the experiment `thorough`."
     if "check" in old_card and "check" not in new_card:

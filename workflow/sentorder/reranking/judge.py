@@ -26,7 +26,16 @@ JUDGE_FILE = "judge.safetensors"
 HEAD_KEY = "weights"  # in that file; every other tensor is part of an adapter
 LANGUAGE_MODEL_HASH_KEY = "language_model_sha256"
 # The fields of `RerankerConfig` that are stored with a judge, and override the card's `rerank`.
-JUDGE_CONFIG_FIELDS = set(RerankerConfig.model_fields) - {"max_tokens", "decay", "bonus"}
+JUDGE_CONFIG_FIELDS = {
+    "language_model",
+    "k",
+    "margin",
+    "scorer_weight",
+    "weight",
+    "judge_weight",
+    "link_weight",
+    "link_judge_weight",
+}
 # Version 1 has no adapters, and no weights for links. Links had this share of its `judge_weight`.
 VERSION_1_LINK_SHARE = 1.4
 

@@ -23,8 +23,7 @@ from sentorder.corpora.groups import EXCERPT_LENGTHS
 from sentorder.decoding.best_order import best_order
 from sentorder.decoding.best_orders import ranked_orders
 from sentorder.decoding.checks import deadline_of
-from sentorder.decoding.moves import distinct_moves, order_after_move
-from sentorder.decoding.order.costs import score_of
+from sentorder.decoding.moves import distinct_moves, order_after_move, score_orders
 from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.result import Result
 from sentorder.reranking import links
@@ -130,7 +129,7 @@ def write_judge_examples(
         ]
         scored = zip(shard, spans, excerpts, score_documents(scorer, excerpts), strict=True)
         rows = [
-            {"id": excerpt.id, "split": split} | list_columns(excerpt, scores, span.start)
+            {"id": excerpt.id, "split": split} | list_columns(excerpt, scores, span.start, split)
             for (split, _), span, excerpt, scores in scored
         ]
         return pa.Table.from_pylist(rows, EXAMPLES_SCHEMA)
@@ -156,10 +155,14 @@ def span_to_read(document: Document) -> range:
     return range(start, start + length)
 
 
-def list_columns(excerpt: Document, scores: DocumentScores, start: int) -> dict[str, Any]:
+def list_columns(
+    excerpt: Document, scores: DocumentScores, start: int, split: str
+) -> dict[str, Any]:
     """Return the kind, orders and scores of the list for an excerpt that begins at `start`."""
     _, terms, gold_order = reranking_inputs(excerpt, scores)
     kind, gold, wrong = choose_candidates(terms, gold_order, excerpt.id)
+    if not wrong and split == "dev":  # too easy to train on, but a small dev split needs every list
+        kind, wrong = "moves", best_moves(terms, gold_order)
     # If the best-scoring wrong orders were kept instead, a low score would give the gold one away.
     wrong = sorted(wrong, key=lambda result: hash_uniform(excerpt.id, *result.order))
     results = [gold, *wrong[:MAX_WRONG_ORDERS]]
@@ -176,20 +179,24 @@ def choose_candidates(
     """Return the kind of a document's list, its right entry, and the wrong ones to draw from."""
     if len(gold_order) > MAX_UNITS and "adjacency" in terms:
         return "links", *link_candidates(terms["adjacency"], gold_order, seed)
-    arrays = as_terms(**terms)
-    gold = Result(gold_order, score_of(np.array(gold_order), *arrays), False)
+    (gold,) = score_orders([gold_order], terms)
     best = best_order(**terms, time_limit=SEARCH_TIME_LIMIT)
-    ranked = islice(ranked_orders(arrays, deadline_of(SEARCH_TIME_LIMIT), best), CANDIDATE_ORDERS)
-    candidates = [result for result in ranked if result.score >= best.score - CANDIDATE_MARGIN]
+    ranked = ranked_orders(as_terms(**terms), deadline_of(SEARCH_TIME_LIMIT), best)
+    candidates = [
+        result
+        for result in islice(ranked, CANDIDATE_ORDERS)
+        if result.score >= best.score - CANDIDATE_MARGIN
+    ]
     wrong = [result for result in candidates if result.order != gold_order]
     if len(wrong) < len(candidates) and hash_uniform("moves", seed) >= MOVES_SHARE:
         return "orders", gold, wrong
-    moves = [
-        Result(order, score_of(np.array(order), *arrays), False)
-        for order in orders_one_move_away(gold_order)
-    ]
-    moves.sort(key=lambda result: -result.score)
-    return "moves", gold, moves[:CANDIDATE_MOVES]
+    return "moves", gold, best_moves(terms, gold_order)
+
+
+def best_moves(terms: Terms, gold_order: list[int]) -> list[Result]:
+    """Return the best-scoring orders that are one move away from the gold order."""
+    results = score_orders(orders_one_move_away(gold_order), terms)
+    return sorted(results, key=lambda result: -result.score)[:CANDIDATE_MOVES]
 
 
 def orders_one_move_away(order: Sequence[int]) -> Iterator[list[int]]:

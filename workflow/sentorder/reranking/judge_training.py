@@ -76,9 +76,13 @@ def train_judge(
         )
     old_head = old_judge.head if old_judge else None
     task = JudgeTask(language_model, config, old_head, train, dev, settings)
-    if not task.train or not task.dev:
-        split = "dev" if task.train else "training"
-        raise InputError(f"No {split} document is short enough for a judge. Add shorter ones.")
+    if not task.train:
+        raise InputError(
+            "A judge has nothing to learn from, because every training document is too long, or "
+            "too easy for the scorer. Add more documents, with shorter units."
+        )
+    if not task.dev:
+        raise InputError("Every dev document is too long for a judge. Add some with shorter units.")
     history = fit(task.trainable, task, settings, model, LEARNING_RATE_FACTORS)
     adapters = combine_adapters(read_weights(old_file) if old_file else {}, task.trained_adapters())
     card_entry = {

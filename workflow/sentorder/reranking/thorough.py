@@ -1,6 +1,6 @@
 """Thorough mode: a larger language model rereads the best candidates if the reranker is unsure."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
@@ -9,7 +9,7 @@ import numpy as np
 from sentorder.reranking.features import FeatureCache, OrderFeatures
 from sentorder.reranking.language import load_language_model
 from sentorder.reranking.language.model import LanguageModel
-from sentorder.reranking.reranker import Reranker
+from sentorder.reranking.reranker import Answer, Job, Reranker
 from sentorder.reranking.settings import ThoroughConfig
 from sentorder.reranking.shortlist import Shortlist
 from sentorder.scoring.scorers import Terms
@@ -104,6 +104,21 @@ class Rereader:
         if not excerpts:
             return Comparison(None, rows)
         return Comparison(OrderFeatures.compute(self.model, document, excerpts, cache=cache), rows)
+
+
+def map_documents(
+    function: Callable[[Job], Answer],
+    jobs: Iterable[Job],
+    reranker: Reranker | None,
+    rereader: Rereader | None,
+) -> Iterator[Answer]:
+    """Yield `function` of each job in order, on the reranker's threads if there is a reranker.
+
+    Thorough mode runs one job at a time, since its model uses all the cores and much memory.
+    """
+    if reranker and not rereader:
+        return reranker.map(function, jobs)
+    return map(function, jobs)
 
 
 def widen(reranker: Reranker) -> Reranker:

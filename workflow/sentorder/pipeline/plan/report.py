@@ -167,7 +167,8 @@ class Plan(ResultsPlan):
             if not (has_model and experiment.rerank and self.split == "test"):
                 raise InputError(
                     "`ship` needs a tested set model of a `mix`, or a new judge, `check` or "
-                    "figures for the ready model. Use `general`, `thorough`, `checking` or `ready`."
+                    "figures for the ready model. Use `general`, `judge`, `thorough`, `checking` "
+                    "or `ready`."
                 )
             inputs["table"] = f"results/{self.name}/tables/reranking.csv"
         model = self.checking_model(mix or ready_dataset or "")
