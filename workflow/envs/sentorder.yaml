@@ -23,6 +23,7 @@ dependencies:
       - onnx==1.24.0
       - onnxruntime==1.32.0
       - pandas==3.1.2
+      - peft==0.22.0
       - platformdirs==4.16.0
       - pooch==1.9.0
       - py3langid==0.4.0

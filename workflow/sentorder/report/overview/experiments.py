@@ -115,7 +115,8 @@ def our_best_rows(experiments: list[ExperimentResults]) -> dict[str, Row]:
         if settings.get("corpus") and settings.get("published_as") in SIZES
     }
     candidates: dict[str, list[Row]] = {dataset: [] for dataset in SIZES}
-    for experiment in experiments:
+    # In a tie the later experiment wins, since it may build on the earlier one.
+    for experiment in reversed(experiments):
         for row in experiment.table("additions").to_dict("records"):
             corpus = experiment.datasets.get(row["dataset"], {}).get("corpus")
             is_ours = row["scorer"] in SCORERS and row["decoder"] in OUR_DECODERS
