@@ -10,12 +10,14 @@ from safetensors.numpy import save_file
 from samples import recipes, save_tiny_language_model
 from sentorder import Result
 from sentorder.corpora.documents import Document
-from sentorder.reranking import judge_task, links
+from sentorder.reranking import judge_lists, judge_losses, links
 from sentorder.reranking.judge_examples import JudgeExample
-from sentorder.reranking.judge_task import JudgeTask, unit_cross_entropy
+from sentorder.reranking.judge_losses import sampled_log_probabilities, unit_cross_entropy
+from sentorder.reranking.judge_task import JudgeTask
 from sentorder.reranking.language import load_language_model
 from sentorder.reranking.language.adapters import combine_adapters, weight_update
 from sentorder.reranking.language.llama import Int8Llama
+from sentorder.reranking.language.lora import export_adapters
 from sentorder.reranking.language.torch_model import TorchLanguageModel
 from sentorder.reranking.language.trie import Trie
 from sentorder.reranking.reranker import Reranker
@@ -43,7 +45,7 @@ def task_with_random_weights(folder, examples):
 
 
 def save_adapters(task, path):
-    adapters = task.trained_adapters()
+    adapters = export_adapters(task.model.model)
     save_file({name: np.ascontiguousarray(each) for name, each in adapters.items()}, path)
     return path
 
@@ -117,25 +119,26 @@ def test_each_unit_is_compared_with_itself_after_other_predecessors():
 
 
 def test_the_sampled_softmax_is_close_to_the_full_one(tmp_path, monkeypatch):
-    monkeypatch.setattr(judge_task, "COMMON_TOKENS", 100)
+    monkeypatch.setattr(judge_losses, "COMMON_TOKENS", 100)
     folder = save_tiny_language_model(tmp_path, vocab_size=6000)
     task = task_with_random_weights(folder, [example("orders", ORDERS)])
     texts = task.train[0].texts
     trie = Trie.from_texts(texts)
     with torch.no_grad():
         final_states, _ = task.model.forward_trie(trie, False)
-        sampled = task.sampled_log_probabilities(final_states, trie)[trie.predictions_by_text[0]]
+        sampled = sampled_log_probabilities(final_states, task.model.model.lm_head.weight, trie)
+    sampled = sampled[trie.predictions_by_text[0]]
     assert sampled.numpy() == pytest.approx(task.model.log_probabilities(texts)[0], abs=0.15)
 
 
 def test_a_list_loses_wrong_orders_until_it_is_short_enough(tiny_language_model, monkeypatch):
     orders = [list(order) for order in permutations(range(4))][::-1]  # the gold order is last
     examples = [JudgeExample(Document("", UNITS), "", "orders", orders, list(range(24)))]
-    monkeypatch.setattr(judge_task, "MAX_LIST_TOKENS", 100)
+    monkeypatch.setattr(judge_lists, "MAX_LIST_TOKENS", 100)
     task = task_with_random_weights(tiny_language_model, examples)
     (kept,) = task.train
     assert task.lengths[0] <= 100
     assert 2 <= len(kept.scores) < 24
     assert kept.scores == [23, *range(len(kept.scores) - 1)]
-    monkeypatch.setattr(judge_task, "MAX_LIST_TOKENS", 10)
+    monkeypatch.setattr(judge_lists, "MAX_LIST_TOKENS", 10)
     assert not task_with_random_weights(tiny_language_model, examples).train

@@ -111,7 +111,7 @@ def train(
         Option(
             "--judge",
             help="Also fine-tune the language model that reranks the orders. This takes about a "
-            "second per document.",
+            "second per document on a CPU with bf16, and longer without.",
         ),
     ] = False,
 ) -> None:

@@ -28,6 +28,7 @@ from sentorder.reranking.judge import (
 from sentorder.reranking.judge_examples import JudgeExample, read_judge_examples
 from sentorder.reranking.judge_task import LEARNING_RATE_FACTORS, JudgeTask
 from sentorder.reranking.language.adapters import combine_adapters
+from sentorder.reranking.language.lora import export_adapters
 from sentorder.reranking.language.torch_model import TorchLanguageModel
 from sentorder.reranking.settings import JudgeTraining, RerankerConfig, RerankSettings
 from sentorder.scoring.loading import load_scorer
@@ -84,7 +85,8 @@ def train_judge(
     if not task.dev:
         raise InputError("Every dev document is too long for a judge. Add some with shorter units.")
     history = fit(task.trainable, task, settings, model, LEARNING_RATE_FACTORS)
-    adapters = combine_adapters(read_weights(old_file) if old_file else {}, task.trained_adapters())
+    old_adapters = read_weights(old_file) if old_file else {}
+    adapters = combine_adapters(old_adapters, export_adapters(language_model.model))
     card_entry = {
         "lessons": len(task.train),  # the stored name for the number of training examples
         "settings": settings.model_dump(exclude={"checkpoint_steps"}),
