@@ -8,7 +8,7 @@ import pytest
 from project import ROOT
 from sentorder.report.overview.page import overview
 
-EXPERIMENTS = ("published", "bert", "writing", "nips_best", "sind_ready", "general")
+EXPERIMENTS = ("published", "bert", "writing", "nips_best", "sind_ready", "judge")
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_a_finding_follows_the_interval_and_not_the_estimate(results, low, high,
 
 def test_our_best_method_is_not_chosen_by_its_test_results(results):
     edit_table(results / "nips_best/tables/additions.csv", "dataset == 'nips402'", pmr=1.5)
-    edit_table(results / "general/tables/additions.csv", "dataset == 'stories'", pmr=99.0)
+    edit_table(results / "judge/tables/additions.csv", "dataset == 'stories'", pmr=99.0)
     sind = pd.read_csv(results / "sind_ready/tables/additions.csv").set_index("decoder")
     cells = line_with(page_of(results), "| Set scorer: Reranked").split(" | ")
     assert cells[1].startswith(f"{sind.loc['reranked', 'pmr']:.1f} / ")
