@@ -340,43 +340,53 @@ experiments:
         warmup_share: 0.05
         checkpoint_steps: 2000
 
-  nips_best:
-    note: Trains our best model for NIPS abstracts, first on ACL and arXiv abstracts.
+  best:
+    note: Fine-tunes the ready model on each dataset, and compares it with `bert` on the same documents.
     datasets:
-      abstracts:
+      sind:
+        corpus: sind_small
         start_from: general
-        mix: {documents: {acl: 6000, arxiv: 1500}, dev_documents: 30}
-        train: {set: {epochs: 1, token_dropout: 0.05}}
-      nips: {corpus: nips, start_from: abstracts, published_as: NIPS}
-      nips402: {corpus: nips402, model_of: nips, published_as: NIPS}
-      invented: {corpus: invented_abstracts, model_of: nips}
+        published_as: SIND
+        max_documents: {test: 1000}
+      sind_all: {corpus: sind_test, model_of: sind, published_as: SIND}
+      nips_train:  # a mix, so that the easier public test set is not tested
+        start_from: general
+        mix: {documents: {nips: 2400}, dev_documents: 400}
+        train: {set: {epochs: 2}}
+      nips402: {corpus: nips402, model_of: nips_train, published_as: NIPS}
+      invented: {corpus: invented_abstracts, model_of: nips_train}
+      acl:
+        corpus: acl_anthology
+        start_from: general
+        published_as: AAN
+        max_documents: {test: 500}
+        min_long_documents: 30
+      nsf:
+        corpus: nsf_tenth
+        start_from: general
+        published_as: NSF
+        max_documents: {test: 200}
     held_out:
-      arxiv: {corpus: arxiv, dev_share: 0.02, test_share: 0.03}
-      acl: {corpus: acl_anthology}
+      nips: {corpus: nips}
+    compare_with:
+      bert: {experiment: bert, scorer: pair, label: BERT}
+    baseline: {scorer: bert}
     train:
       set:
         encoder: sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41
         train_word_vectors: false
         as_difference: true
-        epochs: 2
+        max_documents: 4000
+        max_dev_documents: 300
+        epochs: 1
         batch_size: 16
         learning_rate: 1.0e-4
         warmup_share: 0.1
         dropout: 0.0
         token_dropout: 0.1
         evaluations: 2
-    rerank:
-      language_model: HuggingFaceTB/SmolLM2-360M@f8027fd0eaeea54caa13c31d31b9fdc459c38b49
-      ks: [16, 32]
-      margins: [3.0, 4.0]
-      max_tokens: 2304
-    judge: {documents: {nips: 1200, acl: 800}, dev_documents: 200}
-
-  sind_ready:
-    note: Tests the ready model on a sample of SIND's test stories. Nothing is trained.
-    datasets:
-      sind: {corpus: sind_small, model_of: general, published_as: SIND, max_documents: {test: 1000}}
-    rerank: {}
+        select_by: loss
+    rerank: {ks: [24], margins: [3.0, 4.5], max_tokens: 2304, max_dev_documents: 150}
 
   nsf_marks:
     note: Measures how much NSF's headings and closing marks reveal about the order.
