@@ -366,6 +366,7 @@ experiments:
         start_from: general
         published_as: NSF
         max_documents: {test: 200}
+        train: {set: {max_documents: null}}  # its dev loss was still falling at the limit
     held_out:
       nips: {corpus: nips}
     compare_with:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import pandas as pd
 import pytest
 
-from project import Project, rules_in
+from project import FROM_DECODING, Project, rules_in
 from samples import eos_lines, recipes, save_tiny_encoder
 from sentorder import Orderer
 from sentorder.reranking.settings import ThoroughConfig
@@ -254,3 +254,42 @@ def test_thorough_mode_is_compared_with_the_default(with_thorough_mode):
     assert with_thorough_mode.table("mending_thorough").iloc[-1]["inserted"] == 100
     numbering = with_thorough_mode.table("numbering").set_index("decoder")
     assert numbering.loc["thorough", "changed"] == 0
+
+
+@pytest.fixture(scope="module")
+def with_shipped_orders(remeasured):
+    """A project with shipped scores and reranked orders, and no data or results of its own."""
+    project = remeasured.snapshot.clone(remeasured.snapshot.folder.with_name("shipped_orders"))
+    project.snakemake("ship_scores")
+    for name in ("data/tiny", "results"):
+        shutil.rmtree(project.folder / name)
+    (project.folder / "data/tiny.dvc").unlink()
+    return project
+
+
+def test_shipped_reranked_orders_give_the_same_tables_without_a_model(
+    remeasured, with_shipped_orders, tmp_path
+):
+    project = with_shipped_orders.clone(tmp_path / "copy")
+    copy_rules = {"copy_shipped_scores", "copy_shipped_reranked"}
+    assert project.rules_run() == {*copy_rules, *FROM_DECODING}
+    table = "results/tiny/tables/reranking.md"
+    rows_and_notes = project.read(table).partition("Made by")[0]
+    assert "Its judge was trained on" in rows_and_notes
+    assert remeasured.snapshot.read(table).startswith(rows_and_notes)
+    assert not project.rules_planned()
+
+
+def test_shipped_scores_are_not_used_without_their_reranked_orders(with_shipped_orders, tmp_path):
+    project = with_shipped_orders.clone(tmp_path / "copy")
+    with project.params() as params:
+        params["experiments"]["tiny"]["rerank"]["max_tokens"] = 999
+    assert {"score_documents", "rerank"} <= project.rules_planned()
+
+
+def test_a_change_to_the_ready_model_can_be_accepted(with_shipped_orders, tmp_path):
+    project = with_shipped_orders.clone(tmp_path / "copy")
+    project.append(f"{READY_FOLDER}/sentorder.json", "\n")
+    assert "rerank" in project.rules_planned()
+    project.snakemake("accept_shipped")
+    assert "rerank" not in project.rules_planned()

@@ -4,13 +4,14 @@ from types import SimpleNamespace
 
 from sentorder.models.card import read_card
 from sentorder.report.ordering.reranking import reranker_notes
+from sentorder.reranking.description import describe_reranker
 from sentorder.reranking.settings import DEFAULT_LANGUAGE_MODEL
 from sentorder.scoring.loading import model_folder
 
 
 def caption(language_model):
-    model = model_folder("general")
-    scorer = SimpleNamespace(model_of=None, reranker=model, language_model=language_model)
+    description = describe_reranker(model_folder("general"), {"language_model": language_model})
+    scorer = SimpleNamespace(model_of=None, reranker=description)
     run = SimpleNamespace(name="a", scorers={"set": scorer})
     return " ".join(reranker_notes(run))
 

@@ -31,9 +31,10 @@ rule write_ordering_tables:
             dataset=shipped.datasets_with_text,
             split=SPLIT,
         ),
-        # The cards of the reranked models, if the experiment has `rerank`.
-        reranking=paths(
-            "data/{experiment}/models/{model}/sentorder.json", model=plan.reranking_models
+        # The script reads reranker.json beside each of these.
+        reranked=paths(
+            "data/{experiment}/predictions/{system}_parts/reranked/predictions.parquet",
+            system=plan.reranked_systems,
         ),
         mending=paths(
             "data/{experiment}/predictions/{dataset}/set_parts/mending/mending.json",

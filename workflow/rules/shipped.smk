@@ -27,6 +27,28 @@ rule copy_shipped_scores:
         "../scripts/copy_shipped.py"
 
 
+rule copy_shipped_reranked:
+    """Copy one scorer's shipped reranked orders, in place of rerank."""
+    input:
+        shipped=shipped.input_if_used(
+            "data/shipped/{experiment}/predictions/{dataset}/{scorer}_parts/reranked/predictions.parquet"
+        ),
+    output:
+        predictions=update(
+            "data/{experiment}/predictions/{dataset}/{scorer}_parts/reranked/predictions.parquet"
+        ),
+        record=update("data/{experiment}/predictions/{dataset}/{scorer}_parts/reranked/record.json"),
+    log:
+        "logs/{experiment}/copy_shipped_reranked/{dataset}/{scorer}.log",
+    localrule: True
+    conda:
+        "../envs/sentorder.yaml"
+    params:
+        code=code_of("copy_shipped"),
+    script:
+        "../scripts/copy_shipped.py"
+
+
 rule copy_shipped_selections:
     """Copy the shipped times and ROUGE of titles or summaries, in place of measure_selections."""
     input:
@@ -50,13 +72,14 @@ rule copy_shipped_selections:
 
 
 ruleorder: copy_shipped_scores > gather_scores
+ruleorder: copy_shipped_reranked > rerank
 ruleorder: copy_shipped_selections > measure_selections
 
 
 rule ship_scores:
     """Copy an experiment's scores, with their provenance, to data/shipped/<experiment>/."""
     input:
-        # The record of each folder that gather_scores or measure_selections writes.
+        # The record of each folder that gather_scores, rerank or measure_selections writes.
         records=lambda wildcards: [f"{folder}/record.json" for folder in targets.results_to_ship()],
     log:
         "logs/ship_scores.log",

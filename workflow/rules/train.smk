@@ -76,6 +76,8 @@ rule fit_reranker:
     input:
         model="data/{experiment}/models/{dataset}/{scorer}/sentorder.json",
         dev=paths("data/{experiment}/corpora/{uncapped}/dev.parquet", uncapped=plan.uncapped_folder),
+        # The ready model, if this one was fine-tuned from it. Its judge is kept.
+        ready=paths("data/{experiment}/models/{model}/sentorder.json", model=plan.ready_ancestor),
         local=plan.local_language_model,
     output:
         card=update("data/{experiment}/models/{dataset}/{scorer}_reranking/sentorder.json"),

@@ -7,4 +7,4 @@ from sentorder.reranking.settings import RerankSettings
 model = folder(snakemake.input.model)
 splits = folder(snakemake.input.dev)
 settings = RerankSettings.from_rule_params(snakemake.params.settings)
-run(snakemake, fit_reranker, model, splits, settings)
+run(snakemake, fit_reranker, model, splits, settings, folder(snakemake.input.ready))

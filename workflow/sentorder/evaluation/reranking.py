@@ -14,6 +14,7 @@ from sentorder.evaluation.ordering import build_problem, numberings, prediction_
 from sentorder.evaluation.predictions import SCHEMA
 from sentorder.evaluation.settings import DecodeSettings
 from sentorder.models.card import read_card
+from sentorder.reranking.description import DESCRIPTION_FILE, DESCRIPTION_FORMAT, describe_reranker
 from sentorder.reranking.features import FeatureCache
 from sentorder.reranking.judge import load_reranker
 from sentorder.reranking.language import load_language_model
@@ -42,10 +43,13 @@ def rerank_scores(
 
     `model_folder` holds the fitted reranker. Imported scores have none, and are reranked with the
     default weights and no judge. With `thorough`, each document is also ordered in thorough mode.
+    A fitted reranker's description is written too.
     """
     overrides = rerank_settings.model_dump(include={"language_model", "max_tokens"})
     if model_folder:
         reranker = load_reranker(model_folder, overrides, rerank_settings.precision)
+        description = describe_reranker(model_folder, overrides)
+        DESCRIPTION_FORMAT.write_json(out / DESCRIPTION_FILE, description)
     else:
         model = load_language_model(rerank_settings.language_model, rerank_settings.precision)
         reranker = Reranker(model, RerankerConfig(**overrides))

@@ -18,11 +18,10 @@ from sentorder.models.hub import absolute_source, pin_source
 from sentorder.models.ready import READY_ENCODER, READY_FOLDER, READY_SCORER
 from sentorder.orderer.destination import TITLES_FILE, check_destination, staging_folder
 from sentorder.orderer.orderer import Orderer
-from sentorder.reranking.fitting import PRIOR_WEIGHTS
-from sentorder.reranking.judge import copy_judge, language_model_identity, read_config_and_judge
+from sentorder.reranking.fitting import PRIOR_WEIGHTS, refit_reranker
+from sentorder.reranking.judge import copy_judge, read_config_and_judge, reranker_card_entries
 from sentorder.reranking.judge_examples import read_judge_examples, write_judge_examples
-from sentorder.reranking.judge_training import refit_reranker, train_judge
-from sentorder.reranking.settings import JudgeTraining, RerankerConfig, RerankSettings
+from sentorder.reranking.settings import JudgeTraining, RerankSettings
 from sentorder.scoring.loading import model_folder
 from sentorder.scoring.scorers import SCORERS
 from sentorder.scoring.set.delta import base_encoder_folder
@@ -98,7 +97,10 @@ def train_orderer(
         splits = Path(temporary_folder)
         counts = split_user_files(splits, files, read_options, settings.seed)
         encoder_source = resolve_encoder(start, encoder)
-        inherited_entries = inherited_card_entries(start) if start else {}
+        inherited_entries = {}
+        if start:  # read now, so that a problem with the language model shows before training
+            inherited_entries = reranker_card_entries(start)
+            inherited_entries["encoder"] = read_card(start)["encoder"]
         identity = run_identity(splits, scorer, settings.model_dump(), encoder_source, start)
         with staging_folder(out, "ordering", identity) as folder:
             train_scorer(folder, scorer, splits, encoder_source, settings, start, device)
@@ -173,28 +175,14 @@ def run_identity(
     return [content_hash(splits), scorer, settings, encoder_identity, start_identity]
 
 
-def inherited_card_entries(start: Path) -> dict[str, Any]:
-    """Return the card entries that give a new model the encoder and reranking of `start`.
-
-    The language model is fetched and checked here, so a problem with it shows before training.
-    """
-    card = read_card(start)
-    entries: dict[str, Any] = {
-        key: card[key] for key in ("encoder", "rerank", "thorough") if key in card
-    }
-    if "rerank" in card:
-        entries |= language_model_identity(RerankerConfig(**card["rerank"]).language_model)
-        # This raises an error if the language model's weights have changed.
-        read_config_and_judge(start, {})
-    return entries
-
-
 def fine_tune_judge(model: Path, start: Path, splits: Path, device: str) -> None:
     """Train the judge in the folder `model` further on the user's documents, and replace it.
 
     The candidate orders of the training examples come from `start`, because `model` has memorized
     those documents. The candidates for dev come from `model`.
     """
+    from sentorder.reranking.judge_training import train_judge  # peft is slow to import
+
     documents = {}
     examples = {}
     training = JudgeTraining(learning_rate=JUDGE_LEARNING_RATE)

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sentorder.pipeline.graph import JobGraph
+from sentorder.pipeline.graph import JobGraph, copies_shipped
 from sentorder.pipeline.history import history_of
 from sentorder.pipeline.migration import read_or_migrate_record
 from sentorder.pipeline.plan import PlanLookups
@@ -27,8 +27,8 @@ USED_NOTICE = (
 # Why a shipped result is not used, by the part of its fingerprint that differs.
 CHANGE_NOTICES = {
     "settings": "Their settings have changed, so they are made from scratch.",
-    "code": "Their code has changed, so they are made from scratch. If the change cannot alter "
-    "them, run `snakemake --cores 1 accept_shipped` instead.",
+    "code": "Their code has changed, or the ready model has, so they are made from scratch. If the "
+    "change cannot alter them, run `snakemake --cores 1 accept_shipped` instead.",
 }
 
 # A hash of the "settings", and a hash of the "code", of all the jobs that make a result.
@@ -70,12 +70,13 @@ def has_locally_made_result(jobs: list[Any]) -> bool:
     """Return whether the user has already trained or scored with these jobs' current params.
 
     `jobs` are in dependency order, and the first that has a record decides. Prepared corpora and
-    the copy of the ready model do not count.
+    copies of the ready model or of shipped results do not count.
     """
     for job in jobs:
         if stage_of(job) == "prepare" or job.name == "copy_ready":
             continue
-        if record := read_or_migrate_record(job):
+        record = read_or_migrate_record(job)
+        if record and not copies_shipped(record.rule):
             return record.params == dict(job.params.items())
     return False
 
@@ -106,6 +107,9 @@ class ShippedResults:
                     continue
             code |= params.pop("code")
             local_hashes = [content_hash(Path(name)) for name in job.input.get("local", ())]
+            # The ready model counts as code, so that a change to an unused part can be accepted.
+            if job.name == "copy_ready":
+                code["ready model"] = local_hashes.pop()
             settings[str(result_folder(job))] = (params, local_hashes)
         return {"settings": value_hash(settings), "code": value_hash(code)}
 
@@ -128,7 +132,8 @@ class ShippedResults:
 
         The copy is not used if a job that makes the result is forced, if the user has trained the
         model, or if the fingerprint has changed. In the last case, this prints the reason. If the
-        copy is used, its experiment is remembered for `print_notice`.
+        copy is used, its experiment is remembered for `print_notice`. Scores that are reranked are
+        used together with their reranked orders, or not at all.
         """
         experiment = folder.parts[1]
         record = Record.read(shipped_folder(folder))
@@ -136,12 +141,15 @@ class ShippedResults:
         is_allowed = self.plans.settings.use_shipped and folder in plan.shippable
         if not record or not is_allowed:
             return False
+        # Reranking again needs a newly trained model, whose scores must then be the ones in use.
+        if reranked := plan.reranked_by_scores.get(folder):
+            return self.is_used(reranked)
         jobs = self.graph.upstream_jobs(str(folder / RECORD_FILE))
         forced = self.graph.forced
         # `--forcerun train` means from scratch, also for scores that are imported and not trained.
         if "train" in forced or any(is_forced(job, forced) for job in jobs):
             return False
-        if has_locally_made_result(jobs[:-1]):  # the last job's folder may hold a shipped copy
+        if has_locally_made_result(jobs[:-1]):
             return False
         for part, current_hash in self.fingerprint(folder).items():
             if record.params[part] != current_hash:

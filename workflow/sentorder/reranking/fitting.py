@@ -17,8 +17,15 @@ from scipy.special import expit
 from sentorder.corpora.documents import Document, read_documents
 from sentorder.decoding.pairwise.joint import joint_terms
 from sentorder.decoding.pairwise.problem import JOINT_TERMS
-from sentorder.models.card import copy_model
-from sentorder.reranking.judge import language_model_identity
+from sentorder.models.card import copy_model, read_card, write_card
+from sentorder.reranking.judge import (
+    JUDGE_CONFIG_FIELDS,
+    copy_judge,
+    language_model_identity,
+    load_reranker,
+    read_config_and_judge,
+    reranker_card_entries,
+)
 from sentorder.reranking.language import load_language_model
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankerConfig, RerankSettings
@@ -36,31 +43,74 @@ SEARCH_TIME_LIMIT = 10.0  # in seconds, for listing one document's candidates
 PMR_TOLERANCE = 0.5
 # The fit is regularized toward these values, which matters only with a handful of documents.
 PRIOR_WEIGHTS = {"scorer_weight": 1.0, "weight": 0.5}
+PRIOR_WEIGHTS_WITH_JUDGE = PRIOR_WEIGHTS | {"judge_weight": 1.0}
 PRIOR_FLUENCY_PARAMETERS = {"decay": 0.2, "bonus": 2.5}
+# The shortlist of a longer document seldom has its gold order, so it says little about the weights.
+MAX_DEV_UNITS = 10
 
 DevExample = tuple[Shortlist, list[int]]  # a document's shortlist, and its gold order
 Config = TypeVar("Config", bound=SettingsModel)
 
 
-def fit_reranker(out: Path, model: Path, splits: Path, settings: RerankSettings) -> None:
-    """Fit a reranker on the dev split, and write a copy of `model` whose card has its config."""
-    documents = read_documents(splits / "dev.parquet")[: settings.max_dev_documents]
+def fit_reranker(
+    out: Path, model: Path, splits: Path, settings: RerankSettings, start: Path | None = None
+) -> None:
+    """Fit a reranker on the dev split, and write a copy of `model` whose card has its config.
+
+    `start` is the model that `model` was fine-tuned from. If it has a judge for the language model
+    of `settings`, the copy keeps that judge.
+    """
+    documents = read_documents(splits / "dev.parquet")
+    overrides = settings.model_dump(include={"language_model", "max_tokens"})
+    start_config, judge = read_config_and_judge(start, overrides) if start else (None, None)
+    if start and start_config and judge:
+        entries = reranker_card_entries(start)
+        entries["rerank"] |= overrides
+        copy_model(out, model, entries)
+        copy_judge(start, out)
+        prior_weights = start_config.model_dump(include=set(PRIOR_WEIGHTS_WITH_JUDGE))
+        refit_reranker(out, documents, settings, prior_weights)
+        return
     scorer = load_scorer(model, settings.precision)
     language_model = load_language_model(settings.language_model, settings.precision)
     reranker = Reranker(language_model, largest_shortlist_config(settings))
-    config, trials = fit_config(make_dev_examples(reranker, scorer, documents), settings)
+    examples = make_dev_examples(reranker, scorer, documents[: settings.max_dev_documents])
+    config, trials = fit_config(examples, settings)
     card_updates = {"rerank": config.model_dump(), "rerank_on_dev": trials}
     copy_model(out, model, card_updates | language_model_identity(settings.language_model))
 
 
+def refit_reranker(
+    model: Path,
+    documents: list[Document],
+    settings: RerankSettings,
+    prior_weights: dict[str, float],
+    device: str = "auto",
+) -> None:
+    """Fit the weights and the shortlist size that go with a model's judge, and store them with it.
+
+    The weights are regularized toward `prior_weights`.
+    """
+    reranker = load_reranker(model, {}, settings.precision, device)
+    reranker = reranker.with_shortlist_limits(**largest_shortlist(settings))
+    documents = [document for document in documents if len(document.sentences) <= MAX_DEV_UNITS]
+    scorer = load_scorer(model, settings.precision, device)
+    examples = make_dev_examples(reranker, scorer, documents[: settings.max_dev_documents])
+    config, trials = search_shortlist_size(examples, reranker.settings, settings, prior_weights)
+    card = read_card(model)
+    card["judge"] |= {"rerank": config.model_dump(include=JUDGE_CONFIG_FIELDS), "on_dev": trials}
+    write_card(model, card)
+
+
+def largest_shortlist(settings: RerankSettings) -> dict[str, Any]:
+    """Return the limits of the shortlist that contains all the others that `settings` allow."""
+    limits = {"k": max(settings.ks), "margin": max(settings.margins)}
+    return limits | {"max_tokens": settings.max_tokens}
+
+
 def largest_shortlist_config(settings: RerankSettings) -> RerankerConfig:
-    """Return the config with the largest `k` and `margin`, whose shortlists contain all others."""
-    return RerankerConfig(
-        language_model=settings.language_model,
-        k=max(settings.ks),
-        margin=max(settings.margins),
-        max_tokens=settings.max_tokens,
-    )
+    """Return the default config, with the language model of `settings` and its largest limits."""
+    return RerankerConfig(language_model=settings.language_model, **largest_shortlist(settings))
 
 
 def reranking_inputs(

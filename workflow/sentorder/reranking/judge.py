@@ -106,6 +106,19 @@ def language_model_identity(language_model: str) -> dict[str, str]:
     return {LANGUAGE_MODEL_HASH_KEY: weights_sha256(fetch_model(language_model))}
 
 
+def reranker_card_entries(model: Path) -> dict[str, Any]:
+    """Return the card entries that give another model this one's reranker, except for its judge.
+
+    The language model is fetched, and an error is raised if its weights have changed.
+    """
+    card = read_card(model)
+    entries = {key: card[key] for key in ("rerank", "thorough") if key in card}
+    if "rerank" in card:
+        entries |= language_model_identity(RerankerConfig(**card["rerank"]).language_model)
+        read_config_and_judge(model, {})
+    return entries
+
+
 def read_judge(folder: Path) -> Judge:
     """Return a model's judge, after checking the hash of its file."""
     read_verified_card(folder, only=JUDGE_FILE)  # the scorer checks the other files as it loads

@@ -4,26 +4,19 @@ The adapters and the head are trained on the train examples. The reranker's weig
 size are then fitted again on dev documents, with the language model run as users run it.
 """
 
-from dataclasses import replace
 from pathlib import Path
 
-from sentorder.corpora.documents import Document, read_documents
-from sentorder.models.card import copy_model, read_card, write_card
+from sentorder.corpora.documents import read_documents
+from sentorder.models.card import copy_model, read_card
 from sentorder.models.hub import fetch_model
 from sentorder.models.training import fit
 from sentorder.models.weights import read_weights
-from sentorder.reranking.fitting import (
-    PRIOR_WEIGHTS,
-    largest_shortlist_config,
-    make_dev_examples,
-    search_shortlist_size,
-)
+from sentorder.reranking.fitting import PRIOR_WEIGHTS_WITH_JUDGE, refit_reranker
 from sentorder.reranking.judge import (
     JUDGE_CONFIG_FIELDS,
     Judge,
     add_judge,
     language_model_identity,
-    load_reranker,
 )
 from sentorder.reranking.judge_examples import JudgeExample, read_judge_examples
 from sentorder.reranking.judge_task import LEARNING_RATE_FACTORS, JudgeTask
@@ -31,12 +24,7 @@ from sentorder.reranking.language.adapters import combine_adapters
 from sentorder.reranking.language.lora import export_adapters
 from sentorder.reranking.language.torch_model import TorchLanguageModel
 from sentorder.reranking.settings import JudgeTraining, RerankerConfig, RerankSettings
-from sentorder.scoring.loading import load_scorer
 from sentorder.support.errors import InputError
-
-PRIOR_WEIGHTS_WITH_JUDGE = PRIOR_WEIGHTS | {"judge_weight": 1.0}
-# The shortlist of a longer document seldom has its gold order, so it says little about the weights.
-MAX_DEV_UNITS = 10
 
 
 def fit_judge(
@@ -93,26 +81,3 @@ def train_judge(
         "rerank": task.trained_config().model_dump(include=JUDGE_CONFIG_FIELDS),
     }
     add_judge(model, task.trained_head(), adapters, card_entry | history)
-
-
-def refit_reranker(
-    model: Path,
-    documents: list[Document],
-    settings: RerankSettings,
-    prior_weights: dict[str, float],
-    device: str = "auto",
-) -> None:
-    """Fit the weights and the shortlist size that go with a model's judge, and store them with it.
-
-    The weights are regularized toward `prior_weights`.
-    """
-    reranker = load_reranker(model, {}, settings.precision, device)
-    limits = largest_shortlist_config(settings).model_dump(include={"k", "margin", "max_tokens"})
-    reranker = replace(reranker, settings=reranker.settings.model_copy(update=limits))
-    documents = [document for document in documents if len(document.sentences) <= MAX_DEV_UNITS]
-    scorer = load_scorer(model, settings.precision, device)
-    examples = make_dev_examples(reranker, scorer, documents[: settings.max_dev_documents])
-    config, trials = search_shortlist_size(examples, reranker.settings, settings, prior_weights)
-    card = read_card(model)
-    card["judge"] |= {"rerank": config.model_dump(include=JUDGE_CONFIG_FIELDS), "on_dev": trials}
-    write_card(model, card)

@@ -203,9 +203,12 @@ class Reranker:
             return None
         return (features.judge_features * self.judge).sum(1, dtype=float)
 
-    def with_shortlist_limits(self, k: int, margin: float) -> "Reranker":
-        """Return a copy of this reranker with another `k` and `margin`."""
-        return replace(self, settings=self.settings.model_copy(update={"k": k, "margin": margin}))
+    def with_shortlist_limits(
+        self, k: int, margin: float, max_tokens: int | None = None
+    ) -> "Reranker":
+        """Return a copy of this reranker with another `k` and `margin`, and any `max_tokens`."""
+        limits = {"k": k, "margin": margin, "max_tokens": max_tokens or self.settings.max_tokens}
+        return replace(self, settings=self.settings.model_copy(update=limits))
 
     def map(self, function: Callable[[Job], Answer], jobs: Iterable[Job]) -> Iterator[Answer]:
         """Yield `function` of each job in order, on as many threads as the language model uses."""

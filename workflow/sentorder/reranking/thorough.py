@@ -125,7 +125,7 @@ def widen(reranker: Reranker) -> Reranker:
     """Return a copy of a reranker whose shortlist is no smaller than `WIDE_SHORTLIST`."""
     settings = reranker.settings
     limits = {name: max(getattr(settings, name), limit) for name, limit in WIDE_SHORTLIST.items()}
-    return replace(reranker, settings=settings.model_copy(update=limits))
+    return reranker.with_shortlist_limits(**limits)
 
 
 def differing_excerpts(*orders: list[int]) -> list[list[int]]:

@@ -121,6 +121,13 @@ class ModelPlan(CorpusPlan):
             return [self.model(start, scorer)]
         return []
 
+    def ready_ancestor(self, dataset: str, scorer: str) -> list[str]:
+        """Return the ready model if a dataset's model is fine-tuned from it, or else nothing."""
+        is_set_model = self.scorer_kind(scorer) == READY_SCORER
+        if is_set_model and self.experiment.descends_from_ready_model(dataset):
+            return [self.model(READY_NAME, scorer)]
+        return []
+
     def is_reranked(self) -> bool:
         """Return whether the experiment has a `rerank` section."""
         return bool(self.experiment.rerank)

@@ -24,22 +24,24 @@ class Plan(ResultsPlan):
         tasks = ("titles", "summaries") if self.split == "test" else ("summaries",)
         return [name for name in self.experiment.datasets if self.task(name) in tasks]
 
-    def reranking_models(self) -> list[str]:
-        """Return the folders, under models/, of the models that are reranked."""
-        datasets = self.experiment.ordering if self.experiment.rerank else ()
-        scorers = ((name, scorer) for name in datasets for scorer in self.trained_scorers(name))
-        return list(dict.fromkeys(self.reranking_model(*pair)[0] for pair in scorers))
-
     @cached_property
     def shippable(self) -> list[Path]:
         """The result folders that can be copied to data/shipped/.
 
-        Ordering scores are left out if the experiment has `rerank` or `mend`, which need the
-        model's weights as well.
+        Ordering results are left out if the experiment has `mend`, which needs the model's weights.
         """
-        scored = [] if self.experiment.rerank or self.experiment.mend else self.scored_systems()
-        measured = (f"predictions/_measured/{name}" for name in self.selection_datasets())
-        return [self.data / place for place in (*(f"scores/{name}" for name in scored), *measured)]
+        folders = []
+        if not self.experiment.mend:
+            folders += [self.data / "scores" / system for system in self.scored_systems()]
+            folders += self.reranked_by_scores.values()
+        measured = self.data / "predictions/_measured"
+        return folders + [measured / name for name in self.selection_datasets()]
+
+    @cached_property
+    def reranked_by_scores(self) -> dict[Path, Path]:
+        """The folders of reranked orders, by the folder of the scores that they are made from."""
+        systems = self.reranked_systems()
+        return {self.data / "scores" / system: self.reranked_folder(system) for system in systems}
 
     def sections(self) -> list[str]:
         """Return the sections of the report: "ordering", "selection" or both.

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from sentorder.decoding.decoders import RERANKED
 from sentorder.pipeline.comparisons import check_comparisons
 from sentorder.pipeline.plan.decoding import DecodingPlan
 from sentorder.scoring.scorers import SCORERS
@@ -23,6 +24,19 @@ class ResultsPlan(DecodingPlan):
         """Return DATASET/SCORER for every file of scores."""
         datasets = self.experiment.ordering
         return [f"{name}/{scorer}" for name in datasets for scorer in self.scorers(name)]
+
+    def reranked_systems(self) -> list[str]:
+        """Return the `scored_systems` whose orders are reranked."""
+        return [
+            f"{name}/{scorer}"
+            for name in self.experiment.ordering
+            for scorer in self.scorers(name)
+            if RERANKED in self.prediction_parts(name, scorer)
+        ]
+
+    def reranked_folder(self, system: str) -> Path:
+        """Return the folder of the reranked orders of DATASET/SCORER."""
+        return self.data / f"predictions/{system}_parts/{RERANKED}"
 
     def predicted_systems(self) -> list[str]:
         """Return DATASET/SCORER for every file of predictions, including a user's own."""
@@ -115,8 +129,7 @@ class ResultsPlan(DecodingPlan):
             },
         }
         if self.experiment.rerank:
-            fields["reranker"] = f"{self.data}/models/{self.reranking_model(dataset, name)[0]}"
-            fields["language_model"] = self.rerank_settings()["language_model"]
+            fields["reranked"] = str(self.reranked_folder(f"{dataset}/{name}"))
         return fields
 
     def result_file(self, kind: str, dataset: str, scorer: str) -> str:
@@ -147,6 +160,6 @@ class ResultsPlan(DecodingPlan):
                 files += [fields["predictions"], *fields.get("seeds", {}).values()]
                 if "scores" in fields:
                     files.append(fields["scores"])
-                if "reranker" in fields:
-                    files.append(f"{fields['reranker']}/sentorder.json")
+                if "reranked" in fields:
+                    files.append(f"{fields['reranked']}/predictions.parquet")
         return list(dict.fromkeys(files))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from sentorder.decoding.decoders import RERANKED
 from sentorder.evaluation.metrics import METRICS, pool_fractions
 from sentorder.evaluation.outcomes import System
 from sentorder.evaluation.predictions import GIVEN, REPAIRS
@@ -39,7 +40,7 @@ def comparison_tables(runs: list[OrderingRun]) -> list[Table]:
     records_by_dataset = {run.name: list(comparison_records(run)) for run in runs}
     records = [record for each in records_by_dataset.values() for record in each]
     has_replies = any("unusable" in record for record in records)
-    if len(records) == len(runs) and not has_replies:
+    if all(len(run.scorers) == 1 for run in runs) and not has_replies:
         return []
     decoders = {record["decoder"] for record in records} - {GIVEN}
     header = ["Scorer", "Decoder"] if len(decoders) > 1 else ["Scorer"]
@@ -66,7 +67,7 @@ def decoder_notes(records: list[Record]) -> Iterator[str]:
     """Yield sentences that say which decoder the rows use, and which rows use none of ours."""
     decoders = {record["decoder"] for record in records} - {GIVEN}
     if len(decoders) > 1:
-        yield "Not every scorer was run with the same decoder, so a gain may be due to the decoder."
+        yield "Not every row has the same decoder, so a gain may be due to the decoder."
     elif decoders:
         name = decoder_name(decoders.pop())
         yield f"All scores are decoded by {name}, under a shuffled numbering."
@@ -75,9 +76,12 @@ def decoder_notes(records: list[Record]) -> Iterator[str]:
 
 
 def comparison_records(run: OrderingRun) -> Iterator[Record]:
-    """Yield a row of the CSV file for the baseline, and then for each other scorer."""
+    """Yield a row of the CSV file for the baseline, and for each scorer and its reranking."""
     baseline = run.baseline
-    for system in dict.fromkeys([baseline, *map(run.compared_system, run.scorers)]):
+    systems = [baseline]
+    for name in run.scorers:
+        systems += [run.compared_system(name), System(name, RERANKED)]
+    for system in filter(run.has, dict.fromkeys(systems)):
         scorer = run.scorers[system.scorer]
         record = {
             "dataset": run.name,
@@ -129,7 +133,7 @@ def cells(record: Record, header: list[str]) -> list[Cell]:
         texts.append(decoder_name(record["decoder"]))
     for metric, decimals in DECIMALS.items():
         texts.append(with_interval(record, metric, f"z.{decimals}f"))
-        if record["scorer"] == record["baseline"]:
+        if f"{metric}_gain" not in record:
             texts += ["baseline", ABSENT]
         else:
             texts.append(with_interval(record, f"{metric}_gain", f"+z.{decimals}f"))

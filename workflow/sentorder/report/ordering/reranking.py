@@ -1,17 +1,14 @@
 """The tables of each dataset's results and calibration, with and without reranking."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from sentorder.decoding.decoders import RERANKED, THOROUGH
 from sentorder.evaluation.outcomes import System
-from sentorder.models.card import read_card
 from sentorder.report.ordering.reliability import exact_matches
 from sentorder.report.ordering.run import OrderingRun
 from sentorder.report.rendering.table import Table, make_frame
-from sentorder.reranking.judge import is_fitted_with, read_config_and_judge
-from sentorder.reranking.settings import ThoroughConfig
+from sentorder.reranking.settings import RerankerConfig, ThoroughConfig
 
 NOTE = (
     "Gain is in points of PMR, and Low and High bound its 95% interval. Overconfidence is the mean "
@@ -72,32 +69,25 @@ def overconfidence(run: OrderingRun, system: System) -> float | None:
     return 100 * (rows["confidence"].mean() - exact_matches(rows["order"]).mean())
 
 
-def public_name(source: str) -> str:
-    """Return a model's name without its revision or, since captions get published, its path."""
-    return Path(source).name if Path(source).is_absolute() else source.partition("@")[0]
-
-
 def reranker_notes(run: OrderingRun) -> Iterator[str]:
     """Yield sentences with the language model and fitted weights of each reranker."""
     for name, scorer in run.scorers.items():
         if not scorer.reranker:
             continue
-        card = read_card(scorer.reranker)
-        overrides = {"language_model": scorer.language_model}
-        config, judge = read_config_and_judge(scorer.reranker, overrides)
+        config = RerankerConfig(**scorer.reranker["rerank"])
         fitted = "fitted on dev"
-        if not is_fitted_with(card, config.language_model):
+        if not scorer.reranker["is_fitted_with_language_model"]:
             fitted += " for another language model"
         yield (
             f"The {name} scorer of {scorer.model_of or run.name} is reranked by "
-            f"{public_name(config.language_model)}, among at most {config.k} orders "
+            f"{config.language_model}, among at most {config.k} orders "
             f"within {config.margin:g} of the best, with weights {config.scorer_weight:.2f} "
             f"and {config.weight:.2f}, a decay of {config.decay:.2f} and a bonus of "
             f"{config.bonus:.1f}, all {fitted}."
         )
-        if judge is not None:
+        if judge_lists := scorer.reranker["judge_lists"]:
             yield (
-                f"Its judge was trained on {card['judge']['lessons']:,} lists of orders, and has "
+                f"Its judge was trained on {judge_lists:,} lists of orders, and has "
                 f"the weight {config.judge_weight:.2f}."
             )
 
@@ -105,11 +95,10 @@ def reranker_notes(run: OrderingRun) -> Iterator[str]:
 def thorough_notes(run: OrderingRun) -> Iterator[str]:
     """Yield a sentence with the language model and the weights of each fitted thorough mode."""
     for scorer in run.scorers.values():
-        entry = read_card(scorer.reranker).get("thorough") if scorer.reranker else None
-        if entry:
+        if entry := scorer.reranker.get("thorough"):
             config = ThoroughConfig(**entry)
             yield (
-                f"In thorough mode, {public_name(config.language_model)} rereads at most "
+                f"In thorough mode, {config.language_model} rereads at most "
                 f"{config.k} orders within {config.margin:g} of the best, with weights "
                 f"{config.prior_weight:.2f} and {config.weight:.2f}, a decay of {config.decay:.2f} "
                 f"and a bonus of {config.bonus:.1f}, which were fitted on dev."

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sentorder.models.card import CARD
+from sentorder.reranking.description import DESCRIPTION_FILE, DESCRIPTION_FORMAT
 from sentorder.scoring.scorers import SCORERS
 
 
@@ -22,13 +23,19 @@ class ScorerResults:
     seeds: dict[int, Path] = field(default_factory=dict)  # the predictions of each listed seed
     note: str = ""  # a user's description of imported results
     experiment: str = ""  # the experiment that made the results, if that is another one
-    reranker: Path | None = None  # the model folder with its fitted reranker
-    language_model: str = ""  # the one that reranked, which may not be the one in that folder
+    reranked: Path | None = None  # the folder of the reranked orders
 
     @cached_property
     def card(self) -> dict[str, Any]:
         """The model card, which is empty for imported results."""
         return CARD.read_json(self.card_file) if self.card_file else {}
+
+    @cached_property
+    def reranker(self) -> dict[str, Any]:
+        """The description of the fitted reranker, which is empty if there is none."""
+        if not self.reranked:
+            return {}
+        return DESCRIPTION_FORMAT.read_json(self.reranked / DESCRIPTION_FILE)
 
     @property
     def is_bertsp(self) -> bool:

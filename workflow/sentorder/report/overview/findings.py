@@ -6,7 +6,7 @@ import pandas as pd
 
 from sentorder.report.names import format_percent
 from sentorder.report.ordering import claims
-from sentorder.report.overview.encoders import encoder_finding
+from sentorder.report.overview.against_bert import against_bert_finding, encoder_finding
 from sentorder.report.overview.experiments import (
     ExperimentResults,
     Row,
@@ -35,6 +35,7 @@ def findings(experiments: list[ExperimentResults]) -> Iterator[str]:
     yield from encoder_finding(experiments)
     if best := our_best_rows(experiments):
         yield f"**Our best method against the paper's BerTSP-Ensemble.** {compare_with_paper(best)}"
+    yield from against_bert_finding(experiments)
     for experiment in experiments:
         verdicts = experiment.table("claims_selection")
         if len(verdicts):
