@@ -108,6 +108,7 @@ def test_the_provenance_names_the_ready_model_after_two_start_from_steps(start):
     datasets = {"mix": mix, "own": NEWS | {"start_from": "mix"}}
     plan = plan_of(datasets=datasets, train={"set": {"encoder": READY_ENCODER}})
     assert ("general" in plan.revisions()) == bool(start)
+    assert plan.ready_ancestor("own", "set") == (["general/ready"] if start else [])
 
 
 @pytest.mark.parametrize(
@@ -129,8 +130,8 @@ def test_a_run_on_dev_reports_only_what_has_a_dev_split():
     assert plan_of().sections() == ["ordering", "selection"]
 
 
-def test_scores_are_not_shippable_if_reranking_needs_the_model():
-    assert [path.parts[2] for path in plan_of(rerank={}).shippable] == ["predictions"]
+def test_scores_are_not_shippable_if_mending_needs_the_model():
+    assert [path.parts[2] for path in plan_of(mend={}).shippable] == ["predictions"]
 
 
 def test_a_decoder_gets_only_the_scorers_and_settings_that_apply_to_it():

@@ -11,11 +11,13 @@ import pytest
 
 from samples import as_text, recipes, save_tiny_language_model
 from sentorder import InputError, Orderer
+from sentorder.corpora.documents import Document, write_documents
 from sentorder.models.card import copy_model
 from sentorder.reranking.features import pooling_weights
+from sentorder.reranking.fitting import PRIOR_WEIGHTS_WITH_JUDGE, fit_reranker
 from sentorder.reranking.judge import JUDGE_FILE
-from sentorder.reranking.judge_training import PRIOR_WEIGHTS_WITH_JUDGE
 from sentorder.reranking.language.model import TokenizedDocument
+from sentorder.reranking.settings import RerankSettings
 
 # With these options, training leaves the scorer as it was.
 FROZEN_SCORER = ("--max-steps", 1, "--learning-rate", 1e-9)
@@ -73,6 +75,24 @@ def assert_newer_or_damaged_judge_is_refused(folder):
         Orderer.load("damaged")
 
 
+def assert_workflow_keeps_the_judge(start, model, other_language_model):
+    dev = [Document(str(i), units) for i, units in enumerate(recipes(20, 5, sizes=[3]))]
+    write_documents(Path("dev.parquet"), dev)
+    old = Orderer.load(start).reranker
+
+    def refit(out, language_model):
+        Path(out).mkdir()
+        settings = RerankSettings(language_model=language_model, ks=[5], margins=[50])
+        fit_reranker(Path(out), Path(model), Path(), settings, start)
+        return Orderer.load(out).reranker
+
+    kept = refit("kept", old.settings.language_model)
+    assert (kept.judge == old.judge).all()
+    assert (kept.settings.k, kept.settings.margin) == (5, 50)
+    assert kept.settings.judge_weight not in (0, old.settings.judge_weight)
+    assert refit("dropped", str(other_language_model)).judge is None
+
+
 def test_train_fits_a_judge_that_later_models_inherit(sentorder, start_model, tiny_language_model):
     def train(file, out, start, *flags):
         sentorder("train", file, "--out", out, "--start-from", start, *flags, *FROZEN_SCORER)
@@ -93,6 +113,7 @@ def test_train_fits_a_judge_that_later_models_inherit(sentorder, start_model, ti
     assert fraction_correct(Orderer.load("updated")) > fraction_correct(Orderer.load("first")) - 0.1
 
     assert_newer_or_damaged_judge_is_refused("inherited")
+    assert_workflow_keeps_the_judge(Path("first"), start_model, tiny_language_model)
 
 
 def test_training_a_judge_needs_a_start_model_that_reranks(sentorder, weak_model):
