@@ -74,6 +74,13 @@ def assert_newer_or_damaged_judge_is_refused(folder):
     with pytest.raises(InputError, match=r"judge\.safetensors is damaged"):
         Orderer.load("damaged")
 
+    card = json.loads(Path("damaged/sentorder.json").read_text())
+    del card["sha256"]
+    Path("damaged/sentorder.json").write_text(json.dumps(card))
+    judge_file.write_bytes(b"not weights")
+    with pytest.raises(InputError, match=r"judge\.safetensors"):
+        Orderer.load("damaged")
+
 
 def assert_workflow_keeps_the_judge(start, model, other_language_model):
     dev = [Document(str(i), units) for i, units in enumerate(recipes(20, 5, sizes=[3]))]

@@ -97,7 +97,7 @@ def test_gradients_accumulated_over_micro_batches_equal_those_of_one_batch(model
     for batch_tokens in (10**4, 1):
         monkeypatch.setitem(BATCH_TOKENS, scorer.runtime.device.type, batch_tokens)
         scorer.network.zero_grad()
-        task.loss(np.arange(6)).backward()
+        task.backward(np.arange(6))
         gradients.append(scorer.network.head.pair.weight.grad.clone())
     torch.testing.assert_close(*gradients, atol=1e-5, rtol=1e-3)
 
@@ -131,7 +131,7 @@ def test_token_dropout_shortens_only_training_sentences_and_keeps_their_ends(mod
     monkeypatch.setattr(scorer, "forward", record_and_forward)
     task = set_training.SetTask(scorer, [[sentence] * 50], [[sentence] * 2], token_dropout=0.3)
     torch.manual_seed(0)
-    task.loss(np.arange(1))
+    task.backward(np.arange(1))
     task.evaluate()
     train_document, dev_document = forwarded
     assert np.mean([len(ids) - 2 for ids in train_document]) == pytest.approx(7, abs=0.6)

@@ -5,10 +5,11 @@ the same split, so that no test document has a neighbor in the training data.
 """
 
 import tarfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from sentorder.corpora.documents import Document, hash_uniform
+from sentorder.inputs.encoding import decode_text
 from sentorder.support.errors import InputError
 from sentorder.support.schema import SettingsModel, Share
 
@@ -65,14 +66,26 @@ def list_corpus_files(files: dict[str, Path], suffix: str = "") -> list[Path]:
     return corpus_files
 
 
-def read_tar_members(path: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[str, bytes]]:
-    """Yield the name and contents of each file in a tar archive that has one of the suffixes.
+def read_tar_texts(
+    path: Path, suffixes: tuple[str, ...], folders: tuple[str, ...] = ("",)
+) -> list[tuple[str, str]]:
+    """Return the name and text of each file in a tar archive's `folders` that has a suffix.
 
-    Names are relative to the archive's top-level folder.
+    Names are relative to the archive's top-level folder, and the list is sorted by them.
     """
+    texts = []
     with tarfile.open(path) as archive:
         for member in archive:
-            if not member.isfile() or not member.name.lower().endswith(suffixes):
-                continue
-            if file := archive.extractfile(member):
-                yield member.name.partition("/")[2], file.read()
+            name = member.name.partition("/")[2]
+            is_wanted = name.startswith(folders) and member.name.lower().endswith(suffixes)
+            file = archive.extractfile(member) if member.isfile() and is_wanted else None
+            if file:
+                texts.append((name, decode_text(file.read(), f"{path}, {name}")))
+    return sorted(texts)
+
+
+def random_span(size: int, lengths: Sequence[int], *seed: int | str) -> range:
+    """Return consecutive positions out of `size`, with a length drawn from `lengths`."""
+    length = lengths[int(hash_uniform("length", *seed) * len(lengths))]
+    start = int(hash_uniform("start", *seed) * (size - length + 1))
+    return range(start, start + length)

@@ -20,6 +20,7 @@ from sentorder.corpora.documents import (
     read_documents,
     write_documents,
 )
+from sentorder.corpora.groups import random_span
 from sentorder.corpora.settings import Mixture
 from sentorder.support.errors import InputError
 
@@ -151,9 +152,8 @@ def excerpt_for_repeat(document: Document, repeat: int) -> Document:
         return document
     size = len(document.sentences)
     lengths = range(min(size, MIN_EXCERPT_UNITS), min(size, MAX_EXCERPT_UNITS) + 1)
-    length = lengths[int(hash_uniform("length", repeat, document.id) * len(lengths))]
-    start = int(hash_uniform("start", repeat, document.id) * (size - length + 1))
-    return Document(f"{document.id}+{repeat}", document.sentences[start : start + length])
+    span = random_span(size, lengths, repeat, document.id)
+    return Document(f"{document.id}+{repeat}", document.sentences[span.start : span.stop])
 
 
 def prefix_id_and_maybe_lowercase(dataset: str, document: Document, mixture: Mixture) -> Document:

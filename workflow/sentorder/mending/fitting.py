@@ -19,8 +19,9 @@ from sentorder.mending.corruption import (
 from sentorder.mending.file_constraints import end_constraints
 from sentorder.mending.moves import MoveCandidates
 from sentorder.mending.settings import CheckWeights, MendSettings
-from sentorder.models.card import copy_model
+from sentorder.models.card import copy_model, read_card
 from sentorder.reranking.reranker import Reranker
+from sentorder.reranking.settings import ThoroughConfig
 from sentorder.reranking.thorough import Rereader
 from sentorder.support.errors import InputError
 from sentorder.support.progress import track_progress
@@ -57,9 +58,6 @@ class Checker(Protocol):
     @property
     def reranker(self) -> Reranker | None: ...
 
-    @property
-    def rereader(self) -> Rereader | None: ...
-
     def move_candidates(
         self, document: list[str], constraints: Constraints, context: str
     ) -> MoveCandidates: ...
@@ -94,7 +92,9 @@ def fit_checker(
         reranked = collect_candidates(orderer, clean_documents, documents_to_corrupt)
         weights["reranked"] = fit_check_weights(*reranked, false_alarms, "reranked")
         del orderer  # to free its memory
-        if thorough and (rereader := load(model, thorough=True).rereader):
+        if thorough:
+            thorough_config = ThoroughConfig(**read_card(model).get("thorough", {}))
+            rereader = Rereader.load(thorough_config, "auto")
             reread = reread_candidates(*reranked, rereader, weights["reranked"])
             weights["thorough"] = fit_check_weights(*reread, false_alarms, "thorough")
     config = {stage: each.model_dump() for stage, each in weights.items()}

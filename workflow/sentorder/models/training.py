@@ -25,11 +25,8 @@ class Task(Protocol):
 
     lengths: np.ndarray  # of each training example, in tokens
 
-    def loss(self, batch: np.ndarray) -> torch.Tensor:
-        """Return the loss of the training examples with these indices.
-
-        A task may instead set the gradients itself, and return a loss that does not require any.
-        """
+    def backward(self, batch: np.ndarray) -> float:
+        """Set the gradients for the training examples with these indices, and return their loss."""
 
     def evaluate(self) -> dict[str, float]:
         """Return `dev_loss`, its standard error `dev_loss_se`, and `dev_accuracy`."""
@@ -131,15 +128,13 @@ def take_step(
     for group in state.optimizer.param_groups:
         group["lr"] = settings.learning_rate * group["factor"] * min(warmup, decay)
     state.model.train()
-    loss = task.loss(batch)
-    if not math.isfinite(loss.item()):
-        raise InputError(f"The loss is {loss.item()} at step {state.step}. Lower `learning_rate`.")
-    if loss.requires_grad:
-        loss.backward()
+    loss = task.backward(batch)
+    if not math.isfinite(loss):
+        raise InputError(f"The loss is {loss} at step {state.step}. Lower `learning_rate`.")
     torch.nn.utils.clip_grad_norm_(state.model.parameters(), settings.max_gradient_norm)
     state.optimizer.step()
     state.optimizer.zero_grad()
-    state.recent_losses.append(loss.item())
+    state.recent_losses.append(loss)
     state.step += 1
 
 

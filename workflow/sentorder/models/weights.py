@@ -5,7 +5,10 @@ A pretrained model is identified by the hash of its weights, and not by its name
 
 import hashlib
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -19,16 +22,23 @@ SHA256_PATTERN = re.compile(r"[0-9a-f]{64}")
 Weights = dict[str, np.ndarray]
 
 
-def read_weights(path: Path) -> Weights:
-    """Return every tensor of a safetensors file, as float32."""
+@contextmanager
+def open_weights(path: Path) -> Iterator[Any]:
+    """Open a safetensors file for NumPy, and raise a short error if it cannot be read."""
     try:
         with safe_open(path, "np") as file:
-            names = file.keys()
-            if any(file.get_slice(name).get_dtype() == "BF16" for name in names):
-                import ml_dtypes  # noqa: F401 (it adds bfloat16 to NumPy, and is slow to import)
-            return {name: file.get_tensor(name).astype(np.float32, copy=False) for name in names}
+            yield file
     except (OSError, SafetensorError) as error:
         raise unreadable_file_error(path, error) from error
+
+
+def read_weights(path: Path) -> Weights:
+    """Return every tensor of a safetensors file, as float32."""
+    with open_weights(path) as file:
+        names = file.keys()
+        if any(file.get_slice(name).get_dtype() == "BF16" for name in names):
+            import ml_dtypes  # noqa: F401 (it adds bfloat16 to NumPy, and is slow to import)
+        return {name: file.get_tensor(name).astype(np.float32, copy=False) for name in names}
 
 
 def extract_encoder_weights(weights: Weights) -> Weights:

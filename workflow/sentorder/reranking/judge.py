@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from safetensors import safe_open
 from safetensors.numpy import save_file
 
 from sentorder.models.card import read_card, read_verified_card, write_card
 from sentorder.models.hub import fetch_model, find_on_disk, is_pinned
-from sentorder.models.weights import Weights, weights_sha256
+from sentorder.models.weights import Weights, open_weights, weights_sha256
 from sentorder.reranking.language import load_language_model
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankerConfig
@@ -112,7 +111,7 @@ def reranker_card_entries(model: Path) -> dict[str, Any]:
     The language model is fetched, and an error is raised if its weights have changed.
     """
     card = read_card(model)
-    entries = {key: card[key] for key in ("rerank", "thorough") if key in card}
+    entries: dict[str, Any] = {key: card[key] for key in ("rerank", "thorough") if key in card}
     if "rerank" in card:
         entries |= language_model_identity(RerankerConfig(**card["rerank"]).language_model)
         read_config_and_judge(model, {})
@@ -123,7 +122,7 @@ def read_judge(folder: Path) -> Judge:
     """Return a model's judge, after checking the hash of its file."""
     read_verified_card(folder, only=JUDGE_FILE)  # the scorer checks the other files as it loads
     path = folder / JUDGE_FILE
-    with safe_open(path, "np") as file:
+    with open_weights(path) as file:
         has_adapters = len(file.keys()) > 1
         return Judge(file.get_tensor(HEAD_KEY), path if has_adapters else None)
 

@@ -19,7 +19,7 @@ import numpy as np
 import pyarrow as pa
 
 from sentorder.corpora.documents import Document, hash_uniform, read_documents
-from sentorder.corpora.groups import EXCERPT_LENGTHS
+from sentorder.corpora.groups import EXCERPT_LENGTHS, random_span
 from sentorder.decoding.best_order import best_order
 from sentorder.decoding.best_orders import ranked_orders
 from sentorder.decoding.checks import deadline_of
@@ -150,9 +150,7 @@ def span_to_read(document: Document) -> range:
     size = len(document.sentences)
     if size <= MAX_UNITS or hash_uniform("links", document.id) < LINKS_SHARE:
         return range(size)
-    length = EXCERPT_LENGTHS[int(hash_uniform("length", document.id) * len(EXCERPT_LENGTHS))]
-    start = int(hash_uniform("start", document.id) * (size - length + 1))
-    return range(start, start + length)
+    return random_span(size, EXCERPT_LENGTHS, document.id)
 
 
 def list_columns(

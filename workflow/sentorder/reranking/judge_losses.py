@@ -20,7 +20,7 @@ def sampled_log_probabilities(
     """Return the log probability of each prediction, by a softmax over part of the vocabulary.
 
     That part has the targets, the commonest tokens and an evenly spaced sample of the others,
-    each of which stands for its neighbors too. This saves a quarter of the training time.
+    each of which stands for its neighbors too. This makes training faster.
     """
     counts = np.zeros(len(output_weights))
     counts[trie.tokens.sum() % VOCABULARY_STRIDE :: VOCABULARY_STRIDE] = VOCABULARY_STRIDE

@@ -82,7 +82,7 @@ class JudgeTask:
             }
         ).to(model.runtime.device)
 
-    def loss(self, batch: np.ndarray) -> torch.Tensor:
+    def backward(self, batch: np.ndarray) -> float:
         """Set the gradients of a batch's loss, and return the gold entries' mean cross-entropy.
 
         Each list has a backward pass of its own, which bounds memory and lets it run on one core.
@@ -100,7 +100,7 @@ class JudgeTask:
         cross_entropies, *gradients = zip(*results, strict=True)
         for parameter, gradient_by_list in zip(parameters, gradients, strict=True):
             parameter.grad = torch.stack(gradient_by_list).sum(0)
-        return torch.stack(cross_entropies).mean()
+        return torch.stack(cross_entropies).mean().item()
 
     def evaluate(self) -> dict[str, float]:
         """Return the gold entry's cross-entropy on dev, and how often it has the highest logit."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from sentorder.scoring.scorers import Terms
 
 # The reranker's shortlist is at least this large. On dev documents, that raises the share whose
 # gold order is among the best six from 53% to 59%, for twice the tokens.
-WIDE_SHORTLIST = {"k": 40, "margin": 4.0, "max_tokens": 2560}
+WIDE_SHORTLIST: dict[str, Any] = {"k": 40, "margin": 4.0, "max_tokens": 2560}
 # Two orders are read only where they differ, with this many of the units that they share.
 UNITS_BEFORE = 3
 UNITS_AFTER = 2

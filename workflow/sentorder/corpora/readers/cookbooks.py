@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sentorder.corpora.documents import Document
-from sentorder.corpora.groups import GroupSplitOptions, read_tar_members
+from sentorder.corpora.groups import GroupSplitOptions, read_tar_texts
 from sentorder.corpora.readers.recipes import numbered_lists
-from sentorder.inputs.encoding import decode_text
 from sentorder.text.endings import has_sentence_ending
 
 COOKBOOK_PATTERN = re.compile(r"^source_title: *(.*\S)", re.MULTILINE)  # in the front matter
@@ -22,10 +21,7 @@ class Options(GroupSplitOptions):
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
     """Yield each recipe's numbered steps as a document."""
     for path in files.values():
-        for name, content in sorted(read_tar_members(path, (".md",))):
-            if not name.startswith(options.folders):
-                continue
-            text = decode_text(content, f"{path}, {name}")
+        for name, text in read_tar_texts(path, (".md",), options.folders):
             cookbook = COOKBOOK_PATTERN.search(text)
             if not cookbook:  # the file is not a recipe
                 continue

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sentorder.corpora.documents import Document
-from sentorder.corpora.groups import GroupSplitOptions, read_tar_members
+from sentorder.corpora.groups import GroupSplitOptions, read_tar_texts
 from sentorder.inputs.encoding import decode_text
 from sentorder.inputs.file import ReadOptions, UserFile
 from sentorder.inputs.folders import find_markdown_files
@@ -27,8 +27,7 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
     """
     seen_fingerprints = set()
     for role, root in files.items():
-        for name, content in sorted(read_page_files(root, options)):
-            text = decode_text(content, f"{root}, {name}")
+        for name, text in read_pages(root, options):
             split = options.split_for_group(f"{role}/{name}")
             file = UserFile.from_text(text, name, ReadOptions(kind="markdown"))
             for passage in markdown_contents(
@@ -50,12 +49,12 @@ def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
                 )
 
 
-def read_page_files(root: Path, options: Options) -> Iterator[tuple[str, bytes]]:
-    """Yield the relative path and the contents of each Markdown file in a folder or tar archive."""
-    if root.is_dir():
-        for path in find_markdown_files(root):
-            yield path.relative_to(root).as_posix(), path.read_bytes()
-    else:
-        for name, content in read_tar_members(root, tuple(MARKDOWN_SUFFIXES)):
-            if name.startswith(options.folders):
-                yield name, content
+def read_pages(root: Path, options: Options) -> list[tuple[str, str]]:
+    """Return the relative path and text of each Markdown file in a folder or archive, sorted."""
+    if not root.is_dir():
+        return read_tar_texts(root, tuple(MARKDOWN_SUFFIXES), options.folders)
+    pages = []
+    for path in find_markdown_files(root):
+        name = path.relative_to(root).as_posix()
+        pages.append((name, decode_text(path.read_bytes(), f"{root}, {name}")))
+    return sorted(pages)

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sentorder.corpora.documents import Document
-from sentorder.corpora.groups import GroupSplitOptions, read_tar_members
-from sentorder.inputs.encoding import decode_text
+from sentorder.corpora.groups import GroupSplitOptions, read_tar_texts
 from sentorder.text.sentences import collapse_whitespace, split_at_line_ends
 
 
@@ -16,7 +15,6 @@ class Options(GroupSplitOptions):
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
     """Yield documents of a few consecutive steps from each protocol."""
     for path in files.values():
-        for name, content in sorted(read_tar_members(path, (".txt",))):
-            text = decode_text(content, f"{path}, {name}")
+        for name, text in read_tar_texts(path, (".txt",)):
             lines = collapse_whitespace(split_at_line_ends(text))
             yield from options.cut_into_excerpts(name, lines[1:])  # without the title

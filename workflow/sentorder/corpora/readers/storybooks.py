@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sentorder.corpora.documents import Document
-from sentorder.corpora.groups import GroupSplitOptions, read_tar_members
-from sentorder.inputs.encoding import decode_text
+from sentorder.corpora.groups import GroupSplitOptions, read_tar_texts
 from sentorder.text.sentences import collapse_whitespace, split_at_line_ends, split_sentences
 
 PAGE_BREAK_PATTERN = re.compile(r"^##\s*$", re.MULTILINE)  # a line with only "##"
@@ -21,10 +20,7 @@ class Options(GroupSplitOptions):
 def read(files: dict[str, Path], options: Options) -> Iterator[Document]:
     """Yield documents of a few consecutive sentences from each story."""
     for path in files.values():
-        for name, content in sorted(read_tar_members(path, (".md",))):
-            if not name.startswith(options.folder):
-                continue
-            story = decode_text(content, f"{path}, {name}")
+        for name, story in read_tar_texts(path, (".md",), (options.folder,)):
             sentences = []
             # The title comes before the first page break, and the credits after the last.
             for page in PAGE_BREAK_PATTERN.split(story)[1:-1]:

@@ -76,11 +76,13 @@ class PairTask:
             raise InputError("Every training pair is too long. Raise `drop_above_tokens`.")
         self.lengths = scorer.pair_lengths(self.train)
 
-    def loss(self, batch: np.ndarray) -> torch.Tensor:
-        """Return the binary cross-entropy of the training pairs with these indices."""
+    def backward(self, batch: np.ndarray) -> float:
+        """Set the gradients for the training pairs with these indices, and return their loss."""
         pairs = self.train.take(batch)
         logits = self.scorer.forward(pairs)
-        return binary_cross_entropy_with_logits(logits, gold_labels(pairs).to(logits))
+        loss = binary_cross_entropy_with_logits(logits, gold_labels(pairs).to(logits))
+        loss.backward()
+        return loss.item()
 
     def evaluate(self) -> dict[str, float]:
         """Return the dev pairs' mean loss, its standard error, and the accuracy in percent."""

@@ -111,22 +111,21 @@ class SetTask:
         self.token_dropout = token_dropout
         self.lengths = document_lengths(train)
 
-    def loss(self, batch: np.ndarray) -> torch.Tensor:
-        """Return the mean loss of the training documents with these indices.
+    def backward(self, batch: np.ndarray) -> float:
+        """Set the gradients for the training documents with these indices, and return their loss.
 
         Gradients are accumulated over micro-batches, so that long documents are never all in memory
-        at once. This calls `backward` for all but the last, which is left to the caller.
+        at once.
         """
         documents = [self.train[i] for i in batch]
         if self.token_dropout:
             documents = [drop_tokens(document, self.token_dropout) for document in documents]
-        total = torch.zeros((), device=self.scorer.runtime.device)
+        total = 0.0
         for micro_batch in self.scorer.batches(documents):
-            if total.requires_grad:
-                total.backward()
             outputs = self.scorer.forward([documents[i] for i in micro_batch])
-            micro_batch_loss = sum(document_loss(*logits) for logits in outputs)
-            total = total.detach() + micro_batch_loss / len(batch)
+            loss = torch.stack([document_loss(*logits) for logits in outputs]).sum() / len(batch)
+            loss.backward()
+            total += loss.item()
         return total
 
     def evaluate(self) -> dict[str, float]:
