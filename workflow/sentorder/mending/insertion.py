@@ -24,9 +24,9 @@ MAX_PASSAGES_RERANKED = 6
 # The neighbors that are read with the new unit, to decide whether it belongs.
 MAX_UNITS_BEFORE = 3
 MAX_UNITS_AFTER = 2
-# The gain in log likelihood, in nats, above which a unit belongs. A unit from the same text seldom
-# gains less than 7, and one on another subject usually has a negative gain.
-MIN_BELONGING_GAIN = 3.0
+# The gain in log likelihood, in nats, above which a unit belongs. On dev data, 1% of a passage's
+# own units gain less, and 70% of the units from another passage do.
+MIN_BELONGING_GAIN = 6.0
 
 
 class Gap(NamedTuple):
