@@ -82,8 +82,8 @@ def test_the_committed_shipped_scores_match_the_current_settings_and_code(tmp_pa
     shutil.copytree(SHIPPED, tmp_path / "data/shipped", dirs_exist_ok=True)
     # Neither a copy of the ready model nor another number of parts may cause training.
     project.snakemake("data/writing/models/general/ready/sentorder.json")
-    output = project.snakemake("all", "cpu", "--dry-run", "--config", "score={parts: 2}")
-    copy_rules = {"copy_shipped_scores", "copy_shipped_selections"}
+    output = project.snakemake("all", "cpu", "best", "--dry-run", "--config", "score={parts: 2}")
+    copy_rules = {"copy_shipped_scores", "copy_shipped_reranked", "copy_shipped_selections"}
     assert rules_in(output) == {*copy_rules, *FROM_DECODING, "write_selection_tables"}
     assert "Traceback" not in output
     assert not project.rules_planned("--forcerun", "train") & copy_rules

@@ -8,7 +8,7 @@ import pytest
 from project import ROOT
 from sentorder.report.overview.page import overview
 
-EXPERIMENTS = ("published", "bert", "writing", "nips_best", "sind_ready", "judge")
+EXPERIMENTS = ("published", "bert", "writing", "best", "judge")
 
 
 @pytest.fixture
@@ -50,12 +50,21 @@ def test_a_finding_follows_the_interval_and_not_the_estimate(results, low, high,
 
 
 def test_our_best_method_is_not_chosen_by_its_test_results(results):
-    edit_table(results / "nips_best/tables/additions.csv", "dataset == 'nips402'", pmr=1.5)
+    edit_table(results / "best/tables/additions.csv", "dataset == 'nips402'", pmr=1.5)
     edit_table(results / "judge/tables/additions.csv", "dataset == 'stories'", pmr=99.0)
-    sind = pd.read_csv(results / "sind_ready/tables/additions.csv").set_index("decoder")
+    additions = pd.read_csv(results / "best/tables/additions.csv")
+    sind = additions.query("dataset == 'sind_all'").set_index("decoder")
     cells = line_with(page_of(results), "| Set scorer: Reranked").split(" | ")
     assert cells[1].startswith(f"{sind.loc['reranked', 'pmr']:.1f} / ")
     assert cells[2].startswith("1.5 / ")
+
+
+def test_our_best_method_is_compared_with_bert_only_where_both_were_tested(results):
+    table = results / "best/tables/comparison.csv"
+    gain = {"pmr_gain": 2.0, "pmr_gain_low": 1.0, "pmr_gain_high": 3.0}
+    edit_table(table, "dataset == 'sind' and decoder == 'reranked'", **gain)
+    finding = line_with(page_of(results), "on the same documents")
+    assert "The gain in PMR is +2.0 [+1.0, +3.0] on SIND, " in finding
 
 
 def test_each_claim_has_one_row_that_counts_the_test_sets(results):

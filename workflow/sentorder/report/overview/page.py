@@ -1,6 +1,7 @@
 """Assemble `results/README.md`: findings, Table 3, plots, claims, and the list of experiments."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -65,10 +66,10 @@ def table3_sources(experiments: list[ExperimentResults]) -> Iterator[str]:
     if links := [each.link("tables/replication.md") for each in experiments if each.reproduction]:
         yield f"The intervals and any further test sets are in the tables of {join_words(links)}."
     best = our_best_rows(experiments)
-    sources = [
-        f"{row['experiment'].link('tables/additions.md')} for {dataset}"
-        for dataset, row in best.items()
-    ]
+    datasets_by_link = defaultdict(list)
+    for dataset, row in best.items():
+        datasets_by_link[row["experiment"].link("tables/additions.md")].append(dataset)
+    sources = [f"{link} for {join_words(names)}" for link, names in datasets_by_link.items()]
     if sources:
         yield f"Our best method is from {join_words(sources)}."
     if any(row["decoder"] == RERANKED for row in best.values()):
