@@ -263,7 +263,6 @@ def with_shipped_orders(remeasured):
     project.snakemake("ship_scores")
     for name in ("data/tiny", "results"):
         shutil.rmtree(project.folder / name)
-    (project.folder / "data/tiny.dvc").unlink()
     return project
 
 
