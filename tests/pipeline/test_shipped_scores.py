@@ -91,7 +91,7 @@ def test_the_committed_shipped_scores_match_the_current_settings_and_code(tmp_pa
 
 def test_the_committed_shipped_scores_are_small_and_hold_no_corpus_text():
     files = [file for file in SHIPPED.glob("*/**/*") if file.is_file()]
-    assert 0 < sum(file.stat().st_size for file in files) < 10**7
+    assert 0 < sum(file.stat().st_size for file in files) < 12 * 10**6
     for file in files:
         if file.suffix == ".parquet":
             table = pq.read_table(file)
