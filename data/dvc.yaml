@@ -1,6 +1,7 @@
 # The metrics, plots and models of each experiment that was run. The workflow writes it.
 metrics:
 - ../results/bert/metrics.json
+- ../results/best/metrics.json
 - ../results/cpu/metrics.json
 - ../results/encoders/metrics.json
 - ../results/published/metrics.json
@@ -35,6 +36,46 @@ plots:
 - ../results/bert/figures/accuracy_by_length.png
 - ../results/bert/figures/indexing_leak.png
 - ../results/bert/figures/training_convergence.png
+- best/loss:
+    x: step
+    y:
+      ../results/best/curves/acl_bert.csv:
+      - train_loss
+      - dev_loss
+      ../results/best/curves/acl_set.csv:
+      - train_loss
+      - dev_loss
+      ../results/best/curves/nsf_bert.csv:
+      - train_loss
+      - dev_loss
+      ../results/best/curves/nsf_set.csv:
+      - train_loss
+      - dev_loss
+      ../results/best/curves/sind_bert.csv:
+      - train_loss
+      - dev_loss
+      ../results/best/curves/sind_set.csv:
+      - train_loss
+      - dev_loss
+- best/dev_accuracy:
+    x: step
+    y:
+      ../results/best/curves/acl_bert.csv:
+      - dev_accuracy
+      ../results/best/curves/acl_set.csv:
+      - dev_accuracy
+      ../results/best/curves/nsf_bert.csv:
+      - dev_accuracy
+      ../results/best/curves/nsf_set.csv:
+      - dev_accuracy
+      ../results/best/curves/sind_bert.csv:
+      - dev_accuracy
+      ../results/best/curves/sind_set.csv:
+      - dev_accuracy
+- ../results/best/figures/accuracy_by_length.png
+- ../results/best/figures/indexing_leak.png
+- ../results/best/figures/reliability.png
+- ../results/best/figures/training_convergence.png
 - cpu/loss:
     x: step
     y:
