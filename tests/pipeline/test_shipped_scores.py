@@ -80,6 +80,7 @@ def test_the_committed_shipped_scores_match_the_current_settings_and_code(tmp_pa
     """If this fails after an edit that changes no result, run `snakemake -c1 accept_shipped`."""
     project = Project.unpack(tmp_path)
     shutil.copytree(SHIPPED, tmp_path / "data/shipped", dirs_exist_ok=True)
+    shutil.copy(ROOT / "corpora/invented_abstracts.txt", tmp_path / "corpora")
     # Neither a copy of the ready model nor another number of parts may cause training.
     project.snakemake("data/writing/models/general/ready/sentorder.json")
     output = project.snakemake("all", "cpu", "best", "--dry-run", "--config", "score={parts: 2}")
@@ -97,7 +98,8 @@ def test_the_committed_shipped_scores_are_small_and_hold_no_corpus_text():
             table = pq.read_table(file)
             for field in table.schema:
                 if field.type == pa.string():
-                    assert not any(" " in text for text in table[field.name].to_pylist()), file
+                    texts = table[field.name].drop_null().to_pylist()
+                    assert not any(" " in text for text in texts), file
             assert "list<element: string>" not in str(table.schema)
         else:
             assert json.loads(file.read_text())["format"] != "quoted texts"
