@@ -131,7 +131,7 @@ experiments:
       cp_algorithms: {task: titles, corpus: cp_algorithms}
       amazon: {task: summaries, corpus: fewsum_amazon}
       yelp: {task: summaries, corpus: fewsum_yelp}
-    rerank: {ks: [16, 24], margins: [2.0, 3.0]}
+    rerank: {ks: [16, 24], margins: [2.0, 3.0], search: {}, long_precedence_weight: 3.0}
     judge:
       documents:
         wikipedia: 4000
@@ -204,6 +204,7 @@ experiments:
     thorough:
       fit_on: [wikipedia, paragraphs, arxiv, news, stories, tales, recipes, nsf, acl]
       max_dev_documents: 270
+      direction_encoder: albert/albert-base-v2@8e2f239c5f8a2c0f253781ca60135db913e5c80c
 
   checking:
     note: Fits `check` to guides and textbooks, and tests it and `insert` on other pages.

@@ -10,7 +10,8 @@ import pytest
 
 from samples import RECIPE, as_text
 from sentorder import Orderer
-from sentorder.reranking.language.model import LanguageModel, LanguageModelOutput
+from sentorder.reranking.language.model import LanguageModel
+from sentorder.reranking.language.output import LanguageModelOutput
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankerConfig
 

@@ -16,7 +16,8 @@ from sentorder.generation.summaries.writing import choose_path, write_summary
 from sentorder.generation.titles.phrase_model import Candidate, PhraseModel, list_candidates
 from sentorder.generation.titles.prose import prose_or_original, strip_non_prose
 from sentorder.generation.words import content_words, words
-from sentorder.reranking.language.model import LanguageModel, LanguageModelOutput
+from sentorder.reranking.language.model import LanguageModel
+from sentorder.reranking.language.output import LanguageModelOutput
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankerConfig
 from sentorder.scoring.loading import load_scorer

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from sentorder import Orderer
-from sentorder.reranking.language.model import LanguageModel, LanguageModelOutput
+from sentorder.reranking.language.model import LanguageModel
+from sentorder.reranking.language.output import LanguageModelOutput
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankerConfig
 

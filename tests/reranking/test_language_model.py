@@ -13,6 +13,7 @@ from samples import recipes, save_tiny_language_model
 from sentorder.models.int8 import sessions
 from sentorder.reranking.language import load_language_model, trie
 from sentorder.reranking.language.llama import Int8Llama
+from sentorder.reranking.language.memory import Memory
 from sentorder.support.errors import InputError
 
 
@@ -145,6 +146,23 @@ def test_hidden_states_match_transformers(family, precision, tolerance, tmp_path
         assert abs(output.hidden_states - expected).mean() < tolerance
 
 
+def test_with_memory_an_int8_llama_gives_the_same_outputs_and_reads_little_twice(tmp_path):
+    save_wide_llama(tmp_path)
+    model = load_language_model(str(tmp_path), device="cpu")
+    reference = load_language_model(str(tmp_path), "fp32", "cpu")
+    texts = sample_texts(model)
+    rng = random.Random(0)
+    calls = [[text[: rng.randint(2, 30)] for text in rng.sample(texts, 3)] for _ in range(12)]
+    memory = Memory()
+    for call in [*calls, texts, texts]:
+        outputs = model.score_with_memory(call, True, memory)
+        for output, expected in zip(outputs, reference.score_tokens(call, True), strict=True):
+            assert output.log_probabilities == pytest.approx(expected.log_probabilities, abs=0.15)
+            assert abs(output.hidden_states - expected.hidden_states).mean() < 0.05
+    # A token is read again only to predict a new token after it.
+    assert memory.kv_cache[0].shape[2] <= len(trie.Trie.from_texts(texts).prediction_nodes)
+
+
 def test_an_int8_llama_uses_at_most_four_threads(tmp_path, monkeypatch):
     save_wide_llama(tmp_path)
     monkeypatch.setattr("joblib.cpu_count", lambda: 64)
@@ -154,7 +172,7 @@ def test_an_int8_llama_uses_at_most_four_threads(tmp_path, monkeypatch):
 
 def test_a_trie_is_split_into_even_blocks_and_leaves_no_single_token():
     text = list(range(trie.MAX_BLOCK_QUERIES + 2))
-    blocks = trie.Trie.from_texts([text]).attention_blocks()
+    blocks = trie.Trie.from_texts([text]).attention_blocks(np.arange(len(text) - 1))
     assert [len(mask) for _, _, mask in blocks] == [9, 9]
 
 

@@ -10,7 +10,8 @@ import pytest
 from samples import recipes
 from sentorder import Orderer, best_order
 from sentorder.reranking import links
-from sentorder.reranking.language.model import LanguageModel, LanguageModelOutput
+from sentorder.reranking.language.model import LanguageModel
+from sentorder.reranking.language.output import LanguageModelOutput
 from sentorder.reranking.language.trie import Trie
 from sentorder.reranking.reranker import Reranker
 from sentorder.reranking.settings import RerankerConfig
@@ -65,6 +66,16 @@ def test_links_fix_a_long_document_unless_their_weights_are_zero(config, judge, 
     linked_terms = Reranker(CountingModel(), config, judge).add_link_scores(units, terms)
     assert without_links != gold_order
     assert best_order(**linked_terms).order == (gold_order if is_fixed else without_links)
+
+
+@pytest.mark.parametrize(("size", "factor"), [(11, 1), (12, 3)])
+def test_precedence_gets_more_weight_only_in_a_long_document(size, factor):
+    units, terms = counting_document(size)
+    precedence = np.random.default_rng(0).normal(size=(size, size))
+    precedence[0, 1] = -np.inf  # a constraint
+    reranker = Reranker(CountingModel(), RerankerConfig(long_precedence_weight=3))
+    linked_terms = reranker.add_link_scores(units, terms | {"precedence": precedence})
+    assert np.array_equal(linked_terms["precedence"], factor * precedence)
 
 
 def test_the_cost_of_links_per_unit_is_bounded_and_falls_in_long_documents():

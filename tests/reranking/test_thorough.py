@@ -19,7 +19,8 @@ from sentorder.inputs.passages import Passage
 from sentorder.mending.settings import CheckConfig
 from sentorder.reranking import thorough
 from sentorder.reranking.features import OrderFeatures
-from sentorder.reranking.language.model import LanguageModel, LanguageModelOutput
+from sentorder.reranking.language.model import LanguageModel
+from sentorder.reranking.language.output import LanguageModelOutput
 from sentorder.reranking.settings import ThoroughConfig
 from sentorder.reranking.thorough import Comparison, Rereader, differing_excerpts, revise
 from sentorder.reranking.thorough_fitting import RereadExample, fit_thorough_config

@@ -21,7 +21,7 @@ from sentorder.orderer.orderer import Orderer
 from sentorder.reranking.fitting import PRIOR_WEIGHTS, refit_reranker
 from sentorder.reranking.judge import copy_judge, read_config_and_judge, reranker_card_entries
 from sentorder.reranking.judge_examples import read_judge_examples, write_judge_examples
-from sentorder.reranking.settings import JudgeTraining, RerankSettings
+from sentorder.reranking.settings import UNFITTED_FIELDS, JudgeTraining, RerankSettings
 from sentorder.scoring.loading import model_folder
 from sentorder.scoring.scorers import SCORERS
 from sentorder.scoring.set.delta import base_encoder_folder
@@ -199,7 +199,8 @@ def fine_tune_judge(model: Path, start: Path, splits: Path, device: str) -> None
     # A user's dev documents may be few, so the weights stay near those of `start`. The new head has
     # absorbed its `judge_weight`.
     prior_weights = config.model_dump(include=set(PRIOR_WEIGHTS)) | {"judge_weight": 1.0}
-    settings = RerankSettings(language_model=config.language_model, ks=(16, 24), margins=(2, 3))
+    inherited = config.model_dump(include={"language_model", *UNFITTED_FIELDS})
+    settings = RerankSettings(**inherited, ks=(16, 24), margins=(2, 3))
     refit_reranker(model, documents["dev"], settings, prior_weights, device)
 
 

@@ -1,11 +1,13 @@
 """Run a language model on several orders of a document, for their fluency and judge features."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from sentorder.reranking.language.memory import Memory
 from sentorder.reranking.language.model import LanguageModel, TokenizedDocument
+from sentorder.reranking.language.output import LanguageModelOutput
 
 POOLINGS = 3  # the rows of `pooling_weights`
 # Outputs by language model and token ids, for a caller that repeats its requests.
@@ -39,25 +41,72 @@ class OrderFeatures:
         """
         texts = [document.tokens_in_order(order) for order in orders]
         key = (model, *map(tuple, texts))
-        if cache and key in cache:
-            return cache[key]
-        outputs = model.score_tokens(texts, with_hidden_states=with_judge_features)
+        cache = {} if cache is None else cache
+        if key not in cache:
+            outputs = model.score_tokens(texts, with_hidden_states=with_judge_features)
+            spans = [slice(len(document.prefix), len(text)) for text in texts]
+            cache[key] = cls.from_outputs(document, orders, outputs, spans)
+        return cache[key]
+
+    @classmethod
+    def compute_last_units(
+        cls,
+        model: LanguageModel,
+        document: TokenizedDocument,
+        starts: Sequence[list[int]],
+        with_judge_features: bool,
+        memory: Memory,
+        cache: FeatureCache | None = None,
+    ) -> "OrderFeatures":
+        """Return the features of only the last unit, for each of these starts of orders.
+
+        The suffix counts as part of a whole order's last unit. So the fluencies of all the starts
+        of an order add up to its own fluency, and likewise for the judge's features.
+        """
+        texts = [document.tokens_in_order(start) for start in starts]
+        key = (model, "last units", *map(tuple, texts))
+        cache = {} if cache is None else cache
+        if key not in cache:
+            spans = []
+            for start, text in zip(starts, texts, strict=True):
+                unit_end = len(text) - len(document.suffix)
+                unit_start = unit_end - len(document.units_in_order(start)[-1])
+                is_whole = len(start) == len(document.as_first)
+                spans.append(slice(unit_start, len(text) if is_whole else unit_end))
+            outputs = model.score_with_memory(texts, with_judge_features, memory)
+            cache[key] = cls.from_outputs(document, starts, outputs, spans)
+        return cache[key]
+
+    @classmethod
+    def from_outputs(
+        cls,
+        document: TokenizedDocument,
+        orders: Sequence[list[int]],
+        outputs: Iterable[LanguageModelOutput],
+        spans: Sequence[slice],
+    ) -> "OrderFeatures":
+        """Return the features of a span of tokens in each order's text."""
         log_probabilities = []
+        positions = []
         judge_features = []
-        for order, output in zip(orders, outputs, strict=True):
-            # The text's first token is not predicted, so the prefix has one entry fewer.
-            log_probabilities.append(output.log_probabilities[len(document.prefix) - 1 :])
+        prefix_length = len(document.prefix)
+        for order, output, span in zip(orders, outputs, spans, strict=True):
+            # The text's first token is not predicted, so each token's entry is one earlier.
+            log_probabilities.append(output.log_probabilities[span.start - 1 : span.stop - 1])
+            after_prefix = slice(span.start - prefix_length, span.stop - prefix_length)
+            positions.append(document.positions_in_unit(order)[after_prefix])
             if output.hidden_states is None:
                 judge_features.append(np.empty(0))
             else:
-                weights = pooling_weights(document, order)
-                judge_features.append(np.einsum("pt,tw->pw", weights, output.hidden_states).ravel())
-        positions = np.concatenate([document.positions_in_unit(order) for order in orders])
-        starts = np.cumsum([0, *map(len, log_probabilities[:-1])])
-        result = cls(np.concatenate(log_probabilities), positions, starts, np.array(judge_features))
-        if cache is not None:
-            cache[key] = result
-        return result
+                weights = pooling_weights(document, order)[:, span]
+                pooled = np.einsum("pt,tw->pw", weights, output.hidden_states[span])
+                judge_features.append(pooled.ravel())
+        return cls(
+            np.concatenate(log_probabilities),
+            np.concatenate(positions),
+            np.cumsum([0, *map(len, log_probabilities[:-1])]),
+            np.array(judge_features),
+        )
 
     def fluency(self, decay: float, bonus: float) -> np.ndarray:
         """Return each order's sum over tokens of (log p + bonus * p) / position**decay.
@@ -67,7 +116,10 @@ class OrderFeatures:
         makes likely, which is better evidence than a token that is rare in every order.
         """
         token_scores = self.log_probabilities + bonus * np.exp(self.log_probabilities)
-        return np.add.reduceat(token_scores * self.positions_in_unit**-decay, self.order_starts)
+        # Unlike `reduceat`, this gives 0 for a unit that has no tokens.
+        lengths = np.diff(self.order_starts, append=len(token_scores))
+        orders = np.repeat(np.arange(len(lengths)), lengths)
+        return np.bincount(orders, token_scores * self.positions_in_unit**-decay, len(lengths))
 
 
 def pooling_weights(document: TokenizedDocument, order: list[int]) -> np.ndarray:

@@ -76,7 +76,7 @@ def fit_reranker(
     reranker = Reranker(language_model, largest_shortlist_config(settings))
     examples = make_dev_examples(reranker, scorer, documents[: settings.max_dev_documents])
     config, trials = fit_config(examples, settings)
-    card_updates = {"rerank": config.model_dump(), "rerank_on_dev": trials}
+    card_updates = {"rerank": settings.apply_to(config).model_dump(), "rerank_on_dev": trials}
     copy_model(out, model, card_updates | language_model_identity(settings.language_model))
 
 
@@ -97,6 +97,7 @@ def refit_reranker(
     scorer = load_scorer(model, settings.precision, device)
     examples = make_dev_examples(reranker, scorer, documents[: settings.max_dev_documents])
     config, trials = search_shortlist_size(examples, reranker.settings, settings, prior_weights)
+    config = settings.apply_to(config)
     card = read_card(model)
     card["judge"] |= {"rerank": config.model_dump(include=JUDGE_CONFIG_FIELDS), "on_dev": trials}
     write_card(model, card)

@@ -29,11 +29,13 @@ JUDGE_CONFIG_FIELDS = {
     "language_model",
     "k",
     "margin",
+    "search",
     "scorer_weight",
     "weight",
     "judge_weight",
     "link_weight",
     "link_judge_weight",
+    "long_precedence_weight",
 }
 # Version 1 has no adapters, and no weights for links. Links had this share of its `judge_weight`.
 VERSION_1_LINK_SHARE = 1.4

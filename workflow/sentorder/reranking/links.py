@@ -12,6 +12,9 @@ from sentorder.reranking.settings import RerankerConfig
 
 # These constants were all chosen on dev documents.
 MIN_UNITS = 6  # in a shorter document, the shortlist gains as much as links would
+# From this length on, the best order is seldom right. Adjacency then joins runs of units well, but
+# precedence needs more weight to put those runs in order.
+MIN_LONG_UNITS = 12
 MAX_PREDECESSORS = 8  # the number of links into each unit that are scored
 # The language model reads only the opening of a link's second unit. The openings of a document's
 # units share a budget, since 8 tokens lower the links' log loss by 70% as much as 24 do, in half

@@ -1,5 +1,6 @@
 """List a document's best orders, and score them with a language model and its judge."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -10,13 +11,16 @@ import numpy as np
 from sentorder.decoding.best_order import best_order
 from sentorder.decoding.best_orders import ranked_orders
 from sentorder.decoding.checks import deadline_of
+from sentorder.decoding.order.distribution import MAX_TABLE_UNITS
 from sentorder.decoding.order.terms import as_terms
 from sentorder.decoding.result import Result
 from sentorder.decoding.stopping import map_in_threads, raise_if_stopped
 from sentorder.reranking import links
 from sentorder.reranking.features import FeatureCache, OrderFeatures
+from sentorder.reranking.language.memory import Memory
 from sentorder.reranking.language.model import LanguageModel, TokenizedDocument
-from sentorder.reranking.settings import RerankerConfig
+from sentorder.reranking.search import Node, search_orders
+from sentorder.reranking.settings import RerankerConfig, SearchSettings
 from sentorder.reranking.shortlist import Shortlist
 from sentorder.scoring.scorers import Terms
 
@@ -47,13 +51,45 @@ class Reranker:
     ) -> Shortlist:
         """Search for a document's best orders, and return them scored by the language model.
 
-        If `candidates` finds only one order, it is returned alone with a fluency of 0.
+        If there is only one candidate, it is returned alone with a fluency of 0.
         """
+        # Listing the best orders of a longer document is too slow for the many that a search needs.
+        if self.settings.search and len(units) <= MAX_TABLE_UNITS:
+            return self.search(units, terms, time_limit, self.settings.search, cache)
         candidates = self.candidates(units, terms, time_limit)
         shortlist = self.shortlist_from(units, iter(candidates), cache)
         if shortlist is None:
             return Shortlist(candidates[:1], np.zeros(1))
         return shortlist
+
+    def search(
+        self,
+        units: Sequence[str],
+        terms: Terms,
+        time_limit: float | None,
+        settings: SearchSettings,
+        cache: FeatureCache | None = None,
+    ) -> Shortlist:
+        """Return a long shortlist, of which the language model has read only the promising part."""
+        unlimited = self.with_shortlist_limits(settings.k, settings.margin, sys.maxsize)
+        candidates = unlimited.candidates(units, terms, time_limit)
+        document = self.tokenize_if_rerankable(units)
+        if not document or len(candidates) < 2:
+            return Shortlist(candidates[:1], np.zeros(1))
+        memory = Memory()
+
+        def read_nodes(nodes: list[Node]) -> np.ndarray:
+            features = OrderFeatures.compute_last_units(
+                self.model, document, list(map(list, nodes)), self.judge is not None, memory, cache
+            )
+            return self.weighted_scores(features, self.settings.weight, self.settings.judge_weight)
+
+        shortlist = Shortlist(candidates, np.zeros(len(candidates)))
+        orders = [candidate.order for candidate in candidates]
+        priors = shortlist.log_odds(self.settings)
+        unit_tokens = list(map(len, document.as_later))
+        scores = search_orders(orders, priors, unit_tokens, read_nodes, settings)
+        return replace(shortlist, revisions=scores)
 
     def candidates(
         self, units: Sequence[str], terms: Terms, time_limit: float | None
@@ -152,9 +188,10 @@ class Reranker:
     ) -> Terms:
         """Return `terms`, with the language model's scores of likely links added to `adjacency`.
 
-        The terms are unchanged for a short document, for a scorer without `adjacency`, or if a link
-        would not fit in the language model. Set `use_threads` if no other document is being ordered
-        at the same time, so that this one can use all the cores.
+        In a long document, `precedence` is also multiplied by `long_precedence_weight`. The terms
+        are unchanged for a short document, for a scorer without `adjacency`, or if a link would not
+        fit in the language model. Set `use_threads` if no other document is being ordered at the
+        same time, so that this one can use all the cores.
         """
         if len(units) < links.MIN_UNITS or "adjacency" not in terms:
             return terms
@@ -171,12 +208,8 @@ class Reranker:
             successors.sort(key=document.as_first.__getitem__)
             openings = links.openings_after(predecessor, document)
             features = self.order_features(openings, [[unit] for unit in successors], cache)
-            fluencies = features.fluency(self.settings.decay, self.settings.bonus)
             row = np.zeros(len(units))
-            row[successors] = fluency_weight * fluencies
-            judge_scores = self.judge_scores(features)
-            if judge_scores is not None:
-                row[successors] += judge_weight * judge_scores
+            row[successors] = self.weighted_scores(features, fluency_weight, judge_weight)
             return row
 
         predecessors = np.flatnonzero(is_likely.any(1)).tolist()
@@ -189,7 +222,10 @@ class Reranker:
             link_scores[predecessor] = row
             raise_if_stopped()
         adjacency = terms["adjacency"] + links.center_link_scores(link_scores, is_likely)
-        return {**terms, "adjacency": adjacency}
+        terms = {**terms, "adjacency": adjacency}
+        if len(units) >= links.MIN_LONG_UNITS and "precedence" in terms:
+            terms["precedence"] = self.settings.long_precedence_weight * terms["precedence"]
+        return terms
 
     def order_features(
         self, document: TokenizedDocument, orders: list[list[int]], cache: FeatureCache | None
@@ -202,6 +238,14 @@ class Reranker:
         if self.judge is None:
             return None
         return (features.judge_features * self.judge).sum(1, dtype=float)
+
+    def weighted_scores(
+        self, features: OrderFeatures, fluency_weight: float, judge_weight: float
+    ) -> np.ndarray:
+        """Return the weighted sum of each order's fluency and, if there is a judge, its score."""
+        scores = fluency_weight * features.fluency(self.settings.decay, self.settings.bonus)
+        judge_scores = self.judge_scores(features)
+        return scores if judge_scores is None else scores + judge_weight * judge_scores
 
     def with_shortlist_limits(
         self, k: int, margin: float, max_tokens: int | None = None

@@ -10,7 +10,18 @@ from sentorder.support.schema import Name, SettingsModel, Share
 
 DEFAULT_LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
 THOROUGH_LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-1.7B@effd688a12921b4cc83e3312b6feb579f70f9c71"
+PRETRAINED_MODEL_FIELDS = ("language_model", "direction_encoder")
+UNFITTED_FIELDS = {"search", "long_precedence_weight"}
 ShortlistSize = Annotated[int, Field(ge=1, le=1000)]
+
+
+class SearchSettings(SettingsModel):
+    """The limits of a search, in which the language model reads only the promising candidates."""
+
+    k: ShortlistSize = 64
+    margin: PositiveFloat = 5.0
+    max_tokens: PositiveInt = 1536  # that are read for one document
+    exploration: NonNegativeFloat = 2.0  # in standard deviations; a higher value reads more
 
 
 class RerankerConfig(SettingsModel):
@@ -20,6 +31,8 @@ class RerankerConfig(SettingsModel):
     k: ShortlistSize = 16
     margin: PositiveFloat = 6.0  # an order that scores more than this below the best is left out
     max_tokens: PositiveInt = 1536  # in the trie of one document's orders
+    # If this is set, it replaces those three limits when a short document is ordered.
+    search: SearchSettings | None = None
     # An order's log odds are
     # scorer_weight * its score + weight * its fluency + judge_weight * its judge score.
     weight: NonNegativeFloat = 0.5
@@ -28,6 +41,8 @@ class RerankerConfig(SettingsModel):
     # The weights of a link's fluency and judge score, which are trained with the judge.
     link_weight: NonNegativeFloat | None = None
     link_judge_weight: NonNegativeFloat = 0.0
+    # The scorer's precedence terms are multiplied by this in a long document.
+    long_precedence_weight: PositiveFloat = 1.0
     # The parameters of `OrderFeatures.fluency`.
     decay: NonNegativeFloat = 0.0
     bonus: NonNegativeFloat = 0.0
@@ -40,8 +55,15 @@ class RerankSettings(SettingsModel):
     ks: tuple[ShortlistSize, ...] = Field((4, 8, 16, 24), min_length=1)
     margins: tuple[PositiveFloat, ...] = Field((2.0, 3.0, 4.0, 6.0), min_length=1)
     max_tokens: PositiveInt = 1536
+    # These two are copied to the model's card as they are.
+    search: SearchSettings | None = None
+    long_precedence_weight: PositiveFloat = 1.0
     max_dev_documents: PositiveInt = 400
     precision: Literal["auto", "fp32"] = "auto"
+
+    def apply_to(self, config: RerankerConfig) -> RerankerConfig:
+        """Return a copy of `config` with those of these settings that are not fitted."""
+        return config.model_copy(update={name: getattr(self, name) for name in UNFITTED_FIELDS})
 
     @classmethod
     def from_rule_params(cls, params: dict[str, Any]) -> Self:
@@ -73,6 +95,12 @@ class RereadLimits(SettingsModel):
     margin: PositiveFloat = 2.5  # a candidate with log odds this far below the best is left out
     # In one excerpt. The KV cache grows with this, and thorough mode must fit in 3 GB.
     max_tokens: PositiveInt = 512
+    # An ALBERT that first judges which way round the best candidates' adjacent units go.
+    direction_encoder: str | None = Field(default=None, min_length=1)
+
+    def pretrained_models(self) -> list[str]:
+        """Return the name or folder of each pretrained model that thorough mode needs."""
+        return [source for name in PRETRAINED_MODEL_FIELDS if (source := getattr(self, name))]
 
 
 class ThoroughConfig(RereadLimits):
@@ -84,6 +112,9 @@ class ThoroughConfig(RereadLimits):
     # The parameters of `OrderFeatures.fluency`.
     decay: NonNegativeFloat = 0.1
     bonus: NonNegativeFloat = 2.0
+    # The weight of the scores of `direction_encoder`, and the linear head that gives them.
+    direction_weight: NonNegativeFloat = 0.45
+    direction_head: tuple[float, ...] = Field(default=(), repr=False)
 
 
 class ThoroughSettings(RereadLimits):
@@ -91,9 +122,12 @@ class ThoroughSettings(RereadLimits):
 
     fit_on: tuple[Name, ...] = ()  # datasets to fit on; by default, the model's own
     max_dev_documents: PositiveInt = 300
+    max_direction_documents: PositiveInt = 3000  # further dev documents, which train the head
 
     def unfitted_config(self) -> ThoroughConfig:
         """Return the config with these limits and the default weights."""
         limits = self.model_dump(include=set(RereadLimits.model_fields))
         limits["language_model"] = absolute_source(self.language_model)
+        if self.direction_encoder:
+            limits["direction_encoder"] = absolute_source(self.direction_encoder)
         return ThoroughConfig(**limits)

@@ -17,10 +17,10 @@ class Shortlist:
     """Candidate orders, each with its scorer's score, its fluency and its judge score."""
 
     results: list[Result]  # the candidates, with the scorer's best first
-    fluencies: np.ndarray  # zeros if the language model was not run
+    fluencies: np.ndarray  # zeros if the language model did not read all the candidates
     features: OrderFeatures | None = None  # what the fluencies were computed from
     judge_scores: np.ndarray | None = None  # None if there is no judge
-    revisions: np.ndarray | float = 0.0  # what thorough mode adds to the log odds
+    revisions: np.ndarray | float = 0.0  # what a search or thorough mode adds to the log odds
 
     @property
     def scores(self) -> np.ndarray:

@@ -78,13 +78,16 @@ def reranker_notes(run: OrderingRun) -> Iterator[str]:
         fitted = "fitted on dev"
         if not scorer.reranker["is_fitted_with_language_model"]:
             fitted += " for another language model"
+        limits = config.search or config
         yield (
             f"The {name} scorer of {scorer.model_of or run.name} is reranked by "
-            f"{config.language_model}, among at most {config.k} orders "
-            f"within {config.margin:g} of the best, with weights {config.scorer_weight:.2f} "
+            f"{config.language_model}, among at most {limits.k} orders "
+            f"within {limits.margin:g} of the best, with weights {config.scorer_weight:.2f} "
             f"and {config.weight:.2f}, a decay of {config.decay:.2f} and a bonus of "
             f"{config.bonus:.1f}, all {fitted}."
         )
+        if config.search:
+            yield "The language model reads only the promising ones among those orders."
         if judge_lists := scorer.reranker["judge_lists"]:
             yield (
                 f"Its judge was trained on {judge_lists:,} lists of orders, and has "
@@ -97,6 +100,11 @@ def thorough_notes(run: OrderingRun) -> Iterator[str]:
     for scorer in run.scorers.values():
         if entry := scorer.reranker.get("thorough"):
             config = ThoroughConfig(**entry)
+            if config.direction_encoder:
+                yield (
+                    f"In thorough mode, {config.direction_encoder} scores the direction of "
+                    f"adjacent units, with the weight {config.direction_weight:.2f}."
+                )
             yield (
                 f"In thorough mode, {config.language_model} rereads at most "
                 f"{config.k} orders within {config.margin:g} of the best, with weights "

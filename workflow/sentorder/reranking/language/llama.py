@@ -11,7 +11,9 @@ from sentorder.models.int8.quantization import HADAMARD_BLOCK_SIZE
 from sentorder.models.int8.sessions import create_session
 from sentorder.models.weights import MODEL_FILE
 from sentorder.reranking.language.llama_graph import LlamaBuilder
-from sentorder.reranking.language.model import LanguageModel, LanguageModelOutput
+from sentorder.reranking.language.memory import Memory
+from sentorder.reranking.language.model import LanguageModel
+from sentorder.reranking.language.output import LanguageModelOutput
 from sentorder.reranking.language.trie import Trie
 from sentorder.support.errors import explain_out_of_memory
 
@@ -57,34 +59,55 @@ class Int8Llama(LanguageModel):
         """Tokenize each string. No special token is added, or recognized in the string."""
         return [self.tokenizer.encode(string, add_special_tokens=False).ids for string in strings]
 
-    @explain_out_of_memory()
     def score_tokens(
         self, texts: Sequence[list[int]], with_hidden_states: bool = False
     ) -> Iterator[LanguageModelOutput]:
         """Run the model on the trie of all texts, and return an iterator over their outputs."""
+        return self.score_with_memory(texts, with_hidden_states, Memory(), is_only_call=True)
+
+    @explain_out_of_memory()
+    def score_with_memory(
+        self,
+        texts: Sequence[list[int]],
+        with_hidden_states: bool,
+        memory: Memory,
+        is_only_call: bool = False,
+    ) -> Iterator[LanguageModelOutput]:
+        """Run the model on the nodes of the texts' trie whose predictions are not in `memory`.
+
+        If this `is_only_call` with that memory, its KV cache keeps only what the next block needs.
+        """
         trie = Trie.from_texts(texts)
-        log_probabilities = np.empty(len(trie.prediction_nodes), np.float32)
-        block_states = []
-        # The KV cache holds only the last block's nodes and their ancestors.
-        cached_nodes = np.empty(0, int)
-        empty_shape = (1, self.config["num_key_value_heads"], 0, self.config["head_dim"])
-        kv_cache = [np.empty(empty_shape, np.float16)] * 2 * self.config["num_hidden_layers"]
-        for queries, keys, mask in trie.attention_blocks():
-            ancestors = keys[keys < queries.start]
-            nodes = trie.prediction_nodes
-            in_block = (queries.start <= nodes) & (nodes < queries.stop)
-            logit_rows = nodes[in_block] - queries.start
+        node_ids, prediction_ids = memory.identify(trie)
+        is_new = np.array([each not in memory.log_probabilities for each in prediction_ids])
+        if not memory.kv_cache:
+            empty_shape = (1, self.config["num_key_value_heads"], 0, self.config["head_dim"])
+            layer_count = self.config["num_hidden_layers"]
+            memory.kv_cache = [np.empty(empty_shape, np.float16)] * 2 * layer_count
+        for queries, keys, mask in trie.attention_blocks(np.unique(trie.prediction_nodes[is_new])):
+            ancestor_rows = [memory.kv_rows[each] for each in node_ids[keys[: -len(queries)]]]
+            in_block = is_new & np.isin(trie.prediction_nodes, queries)
+            logit_rows = np.searchsorted(queries, trie.prediction_nodes[in_block])
             inputs = {
                 "input_ids": trie.tokens[queries],
                 "position_ids": trie.depths[None, queries],
                 "attention_mask": np.where(mask[None, None], 0, -1e9).astype(np.float32),
-                "cache_indices": np.searchsorted(cached_nodes, ancestors),
+                "cache_indices": np.array(ancestor_rows, np.int64),
                 "logit_indices": np.stack([logit_rows, trie.prediction_targets[in_block]], axis=1),
             }
-            inputs |= {f"past_key_values.{i}": past for i, past in enumerate(kv_cache)}
-            log_probabilities[in_block], hidden_states, *kv_cache = self.session.run(None, inputs)
+            inputs |= {f"past_key_values.{i}": past for i, past in enumerate(memory.kv_cache)}
+            log_probabilities, hidden_states, *kv_cache = self.session.run(None, inputs)
+            memory.log_probabilities.update(
+                zip(prediction_ids[in_block], log_probabilities, strict=True)
+            )
             if with_hidden_states:
-                block_states.append(hidden_states)
-            cached_nodes = keys
-        all_states = np.concatenate(block_states) if with_hidden_states else None
-        return trie.outputs_by_text(log_probabilities, all_states)
+                memory.hidden_states.update(zip(node_ids[queries], hidden_states, strict=True))
+            if is_only_call:
+                memory.replace_kv_cache(node_ids[keys], kv_cache)
+            else:
+                memory.extend_kv_cache(node_ids[queries], kv_cache)
+        all_log_probabilities = [memory.log_probabilities[each] for each in prediction_ids]
+        all_states = None
+        if with_hidden_states:
+            all_states = np.stack([memory.hidden_states[each] for each in node_ids])
+        return trie.outputs_by_text(np.array(all_log_probabilities), all_states)

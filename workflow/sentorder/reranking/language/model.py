@@ -4,9 +4,12 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+
+from sentorder.reranking.language.memory import Memory
+from sentorder.reranking.language.output import LanguageModelOutput
 
 MAX_UNIT_TOKENS = 96
 MAX_CONTEXT_TOKENS = 64
@@ -45,14 +48,6 @@ class TokenizedDocument:
         return np.concatenate([np.arange(1.0, len(unit) + 1) for unit in units])
 
 
-class LanguageModelOutput(NamedTuple):
-    """The output for one text. Both arrays have a row for each token but the last."""
-
-    log_probabilities: np.ndarray  # of the next token
-    # The RMS-normalized hidden states at each of HIDDEN_STATE_DEPTHS, concatenated.
-    hidden_states: np.ndarray | None = None
-
-
 def hidden_state_layers(layer_count: int) -> list[int]:
     """Return the indices of the layers whose inputs are the judge's hidden states."""
     return [int(depth * layer_count) for depth in HIDDEN_STATE_DEPTHS]
@@ -73,6 +68,12 @@ class LanguageModel(ABC):
         self, texts: Sequence[list[int]], with_hidden_states: bool = False
     ) -> Iterator[LanguageModelOutput]:
         """Yield the output for each text in turn, since all their hidden states would be large."""
+
+    def score_with_memory(
+        self, texts: Sequence[list[int]], with_hidden_states: bool, memory: Memory
+    ) -> Iterator[LanguageModelOutput]:
+        """Do what `score_tokens` does. A subclass may reuse and add to the results in `memory`."""
+        return self.score_tokens(texts, with_hidden_states)
 
     def log_probabilities(self, texts: Sequence[list[int]]) -> list[np.ndarray]:
         """Return, for each text, the log probability of every token after the first."""

@@ -13,11 +13,8 @@ from transformers import AttentionInterface, AutoModelForCausalLM, AutoTokenizer
 from sentorder.models.runtime import Runtime, load_network, load_pretrained, tokenize_with_lock
 from sentorder.models.weights import Weights, read_weights
 from sentorder.reranking.language.adapters import adapted_names, weight_update
-from sentorder.reranking.language.model import (
-    LanguageModel,
-    LanguageModelOutput,
-    hidden_state_layers,
-)
+from sentorder.reranking.language.model import LanguageModel, hidden_state_layers
+from sentorder.reranking.language.output import LanguageModelOutput
 from sentorder.reranking.language.trie import Trie
 from sentorder.support.errors import InputError, explain_out_of_memory
 
@@ -169,8 +166,8 @@ class TorchLanguageModel(LanguageModel):
         """Return each node's final hidden state, and the states that the judge reads."""
         to_tensor = partial(torch.tensor, device=self.runtime.device)
         blocks = [
-            (queries, to_tensor(keys), to_tensor(mask))
-            for queries, keys, mask in trie.attention_blocks()
+            (slice(queries[0], queries[-1] + 1), to_tensor(keys), to_tensor(mask))
+            for queries, keys, mask in trie.attention_blocks(np.arange(len(trie.tokens)))
         ]
         output = self.model.base_model(
             input_ids=to_tensor(trie.tokens)[None],

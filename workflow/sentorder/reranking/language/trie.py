@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sentorder.reranking.language.model import LanguageModelOutput
+from sentorder.reranking.language.output import LanguageModelOutput
 
 MAX_BLOCK_QUERIES = 128
 
@@ -64,20 +64,23 @@ class Trie:
             predictions_by_text,
         )
 
-    def attention_blocks(self) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-        """Split the nodes into consecutive blocks, and yield (queries, keys, mask) for each.
+    def attention_blocks(self, nodes: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+        """Split these sorted nodes into blocks, and yield (queries, keys, mask) for each.
 
-        `queries` is the block's slice of nodes. `keys` are those nodes and all their ancestors, in
-        increasing order. `mask[i, j]` is true if key j is query i itself or one of its ancestors.
+        `queries` are the block's nodes. `keys` are their ancestors outside the block, and then the
+        queries. `mask[i, j]` is true if key j is query i itself or one of its ancestors.
         """
+        if not len(nodes):
+            return
         # The sizes are nearly equal, since a small block takes longer per token.
-        block_count = math.ceil(len(self.tokens) / MAX_BLOCK_QUERIES)
-        for queries in np.array_split(np.arange(len(self.tokens)), block_count):
-            start = int(queries[0])
-            stop = start + len(queries)
-            keys = np.flatnonzero(self.subtree_ends[:stop] > start)
+        block_count = math.ceil(len(nodes) / MAX_BLOCK_QUERIES)
+        for queries in np.array_split(nodes, block_count):
+            others = np.setdiff1d(np.arange(queries[-1]), queries, assume_unique=True)
+            next_queries = queries[np.searchsorted(queries, others)]
+            ancestors = others[next_queries < self.subtree_ends[others]]
+            keys = np.concatenate([ancestors, queries])
             mask = (keys <= queries[:, None]) & (queries[:, None] < self.subtree_ends[keys])
-            yield slice(start, stop), keys, mask
+            yield queries, keys, mask
 
     def outputs_by_text(
         self, log_probabilities: np.ndarray, hidden_states: np.ndarray | None
