@@ -84,7 +84,7 @@ def compare_reranking(documents: list[list[str]]) -> tuple[dict, str]:
     for document in documents:
         terms = model.scores(document)
         tokenized = reranker.model.tokenize_document(document)
-        results = reranker.shortlist(document, terms, None).results
+        results = reranker.candidates(document, terms, None)
         shortlists.append([tokenized.tokens_in_order(result.order) for result in results])
     seconds = 0.0
     peer_seconds = 0.0

@@ -89,7 +89,8 @@ def assert_workflow_keeps_the_judge(start, model, other_language_model):
 
     def refit(out, language_model):
         Path(out).mkdir()
-        settings = RerankSettings(language_model=language_model, ks=[5], margins=[50])
+        fields = {"ks": [5], "margins": [50], "search": {"k": 7}, "long_precedence_weight": 2}
+        settings = RerankSettings(language_model=language_model, **fields)
         fit_reranker(Path(out), Path(model), Path(), settings, start)
         return Orderer.load(out).reranker
 
@@ -97,7 +98,10 @@ def assert_workflow_keeps_the_judge(start, model, other_language_model):
     assert (kept.judge == old.judge).all()
     assert (kept.settings.k, kept.settings.margin) == (5, 50)
     assert kept.settings.judge_weight not in (0, old.settings.judge_weight)
-    assert refit("dropped", str(other_language_model)).judge is None
+    dropped = refit("dropped", str(other_language_model))
+    assert dropped.judge is None
+    for config in (kept.settings, dropped.settings):
+        assert (config.search.k, config.long_precedence_weight) == (7, 2)
 
 
 def test_train_fits_a_judge_that_later_models_inherit(sentorder, start_model, tiny_language_model):
