@@ -8,7 +8,7 @@ import pytest
 from project import ROOT
 from sentorder.report.overview.page import overview
 
-EXPERIMENTS = ("published", "bert", "writing", "best", "judge")
+EXPERIMENTS = ("published", "bert", "writing", "best", "ready")
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_a_finding_follows_the_interval_and_not_the_estimate(results, low, high,
 
 def test_our_best_method_is_not_chosen_by_its_test_results(results):
     edit_table(results / "best/tables/additions.csv", "dataset == 'nips402'", pmr=1.5)
-    edit_table(results / "judge/tables/additions.csv", "dataset == 'stories'", pmr=99.0)
+    edit_table(results / "ready/tables/additions.csv", "dataset == 'stories'", pmr=99.0)
     additions = pd.read_csv(results / "best/tables/additions.csv")
     sind = additions.query("dataset == 'sind_all'").set_index("decoder")
     cells = line_with(page_of(results), "| Set scorer: Reranked").split(" | ")
