@@ -131,7 +131,11 @@ experiments:
       cp_algorithms: {task: titles, corpus: cp_algorithms}
       amazon: {task: summaries, corpus: fewsum_amazon}
       yelp: {task: summaries, corpus: fewsum_yelp}
-    rerank: {ks: [16, 24], margins: [2.0, 3.0], search: {}, long_precedence_weight: 3.0}
+    rerank:
+      ks: [16, 24]
+      margins: [2.0, 3.0]
+      search: {long_unit_tokens: 33}  # gave the lowest log loss on dev documents
+      long_precedence_weight: 3.0
     judge:
       documents:
         wikipedia: 4000

@@ -59,6 +59,14 @@ def test_unlimited_exploration_reads_each_node_once_and_is_exact():
     assert len(scores.reads) == len(set(scores.reads)) == 5 + 20 + 60 + 120 + 120
 
 
+@pytest.mark.parametrize(("unit_tokens", "scale"), [([9] * 5, 1), ([50, 150, 100, 100, 100], 0.5)])
+def test_the_scores_of_long_units_have_less_weight(unit_tokens, scale):
+    scores = RandomScores(0)
+    settings = READ_EVERYTHING.model_copy(update={"long_unit_tokens": 25})
+    estimates = search_orders(ORDERS, scores.priors, unit_tokens, scores.read_nodes, settings)
+    assert estimates == pytest.approx(scale * scores.totals)
+
+
 def test_the_search_usually_finds_the_best_order_in_a_fraction_of_the_reads():
     found = 0
     reads = 0

@@ -8,6 +8,8 @@ order is likely to beat the best finished one.
 """
 
 from collections.abc import Callable
+from math import sqrt
+from statistics import fmean
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -103,17 +105,31 @@ def search_orders(
     """Return the language model's score of each order: exact if it was read, or else an estimate.
 
     `priors` are the rest of each order's log odds, and `unit_tokens` is the length of each unit.
-    The first order is always read in full. No call starts once `max_tokens` have been read.
+    The first order is always read in full. No call starts once `max_tokens` have been read. The
+    scores of `read_nodes` are multiplied by `length_scale`.
     """
+    scale = length_scale(unit_tokens, settings.long_unit_tokens)
     belief = OrderBelief(orders)
     nodes = belief.paths[0]
     tokens_read = 0
     while nodes and tokens_read < settings.max_tokens:
         for node, score in zip(nodes, read_nodes(nodes), strict=True):
-            belief.observe(node, score)
+            belief.observe(node, scale * score)
             tokens_read += unit_tokens[node[-1]]
         nodes = next_nodes(belief, priors, unit_tokens, settings.exploration)
     return belief.moments()[0]
+
+
+def length_scale(unit_tokens: list[int], long_unit_tokens: int | None) -> float:
+    """Return the weight of the language model's scores, which is below 1 if the units are long.
+
+    Long units, such as paragraphs, give larger differences in score, but those are no more
+    reliable. So above a mean of `long_unit_tokens`, the weight falls as the square root of length.
+    """
+    mean_tokens = fmean(unit_tokens)
+    if long_unit_tokens is None or mean_tokens <= long_unit_tokens:
+        return 1.0
+    return sqrt(long_unit_tokens / mean_tokens)
 
 
 def next_nodes(

@@ -16,12 +16,13 @@ ShortlistSize = Annotated[int, Field(ge=1, le=1000)]
 
 
 class SearchSettings(SettingsModel):
-    """The limits of a search, in which the language model reads only the promising candidates."""
+    """The settings of a search, in which the language model reads only the promising candidates."""
 
     k: ShortlistSize = 64
     margin: PositiveFloat = 5.0
     max_tokens: PositiveInt = 1536  # that are read for one document
     exploration: NonNegativeFloat = 2.0  # in standard deviations; a higher value reads more
+    long_unit_tokens: PositiveInt | None = None  # see `length_scale`
 
 
 class RerankerConfig(SettingsModel):
