@@ -208,7 +208,6 @@ experiments:
     thorough:
       fit_on: [wikipedia, paragraphs, arxiv, news, stories, tales, recipes, nsf, acl]
       max_dev_documents: 270
-      direction_encoder: albert/albert-base-v2@8e2f239c5f8a2c0f253781ca60135db913e5c80c
 
   checking:
     note: Fits `check` to guides and textbooks, and tests it and `insert` on other pages.

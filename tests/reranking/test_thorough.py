@@ -21,7 +21,7 @@ from sentorder.reranking import thorough
 from sentorder.reranking.features import OrderFeatures
 from sentorder.reranking.language.model import LanguageModel
 from sentorder.reranking.language.output import LanguageModelOutput
-from sentorder.reranking.settings import ThoroughConfig
+from sentorder.reranking.settings import SearchSettings, ThoroughConfig
 from sentorder.reranking.thorough import Comparison, Rereader, differing_excerpts, revise
 from sentorder.reranking.thorough_fitting import RereadExample, fit_thorough_config
 
@@ -147,6 +147,14 @@ def test_the_order_and_its_confidence_match_brute_force(orderer, monkeypatch, k)
     assert result.order == orders[probabilities.argmax()]
     confidences = [result.confidence, *(other.confidence for other in result.alternatives(23))]
     assert confidences == pytest.approx(sorted(probabilities, reverse=True), abs=1e-5)
+
+
+def test_the_whole_shortlist_is_read_even_if_the_model_searches_by_default(orderer):
+    config = orderer.reranker.settings.model_copy(update={"search": SearchSettings(k=2)})
+    searching = replace(orderer, reranker=replace(orderer.reranker, settings=config))
+    expected = orderer.order(RECIPE[:4])
+    result = searching.order(RECIPE[:4])
+    assert (result.order, result.confidence) == (expected.order, expected.confidence)
 
 
 def test_the_result_does_not_depend_on_the_input_order(orderer):

@@ -42,7 +42,7 @@ Thorough = Annotated[
     Option(
         "--thorough",
         help="Have a larger language model reread the best candidates wherever the model is "
-        "unsure. This is more accurate, but several times slower, and downloads 3.5 GB once.",
+        "unsure. This is more accurate, but several times slower, and downloads 3.4 GB once.",
     ),
 ]
 LanguageModel = Annotated[

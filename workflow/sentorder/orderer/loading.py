@@ -48,9 +48,9 @@ def load_model(
 
 
 def load_rereader(card: dict[str, Any], precision: str, device: str) -> Rereader:
-    """Return the models of thorough mode, downloading any that are missing."""
+    """Return the larger language model of thorough mode, downloading it if it is missing."""
     config = ThoroughConfig(**card.get("thorough", {}))
-    fetch_models(config.pretrained_models(), NOT_THOROUGH_HINT)
+    fetch_models([config.language_model], NOT_THOROUGH_HINT)
     return Rereader.load(config, precision, device)
 
 

@@ -80,7 +80,7 @@ class Orderer:
         the name or folder of a causal language model. By default, the model card decides.
 
         With `thorough`, `order`, `check` and `insert` have a larger language model reread the best
-        candidates wherever they are unsure. That downloads 3.5 GB, and is several times slower.
+        candidates wherever they are unsure. That downloads 3.4 GB, and is several times slower.
 
         Text that is clearly in none of the card's `languages` is refused, unless `any_language`.
         """

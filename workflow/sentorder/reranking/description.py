@@ -8,7 +8,7 @@ from typing import Any
 
 from sentorder.models.card import read_card
 from sentorder.reranking.judge import is_fitted_with, read_config_and_judge
-from sentorder.reranking.settings import PRETRAINED_MODEL_FIELDS, RerankerConfig, ThoroughConfig
+from sentorder.reranking.settings import RerankerConfig, ThoroughConfig
 from sentorder.support.storage import FileFormat
 
 DESCRIPTION_FORMAT = FileFormat("reranker", 1)
@@ -29,10 +29,7 @@ def describe_reranker(model: Path, overrides: dict[str, Any]) -> dict[str, Any]:
 
 
 def public_fields(config: RerankerConfig | ThoroughConfig) -> dict[str, Any]:
-    """Return a config's settings, with each model's name in place of its path or revision."""
-    fields = config.model_dump(exclude={"direction_head"})
-    for name in PRETRAINED_MODEL_FIELDS:
-        if source := fields.get(name):
-            is_local = Path(source).is_absolute()
-            fields[name] = Path(source).name if is_local else source.partition("@")[0]
-    return fields
+    """Return a config's fields, with the language model's name in place of its path or revision."""
+    source = config.language_model
+    name = Path(source).name if Path(source).is_absolute() else source.partition("@")[0]
+    return config.model_dump() | {"language_model": name}

@@ -10,7 +10,6 @@ from sentorder.support.schema import Name, SettingsModel, Share
 
 DEFAULT_LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
 THOROUGH_LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-1.7B@effd688a12921b4cc83e3312b6feb579f70f9c71"
-PRETRAINED_MODEL_FIELDS = ("language_model", "direction_encoder")
 UNFITTED_FIELDS = {"search", "long_precedence_weight"}
 ShortlistSize = Annotated[int, Field(ge=1, le=1000)]
 
@@ -96,12 +95,6 @@ class RereadLimits(SettingsModel):
     margin: PositiveFloat = 2.5  # a candidate with log odds this far below the best is left out
     # In one excerpt. The KV cache grows with this, and thorough mode must fit in 3 GB.
     max_tokens: PositiveInt = 512
-    # An ALBERT that first judges which way round the best candidates' adjacent units go.
-    direction_encoder: str | None = Field(default=None, min_length=1)
-
-    def pretrained_models(self) -> list[str]:
-        """Return the name or folder of each pretrained model that thorough mode needs."""
-        return [source for name in PRETRAINED_MODEL_FIELDS if (source := getattr(self, name))]
 
 
 class ThoroughConfig(RereadLimits):
@@ -113,9 +106,6 @@ class ThoroughConfig(RereadLimits):
     # The parameters of `OrderFeatures.fluency`.
     decay: NonNegativeFloat = 0.1
     bonus: NonNegativeFloat = 2.0
-    # The weight of the scores of `direction_encoder`, and the linear head that gives them.
-    direction_weight: NonNegativeFloat = 0.45
-    direction_head: tuple[float, ...] = Field(default=(), repr=False)
 
 
 class ThoroughSettings(RereadLimits):
@@ -123,12 +113,9 @@ class ThoroughSettings(RereadLimits):
 
     fit_on: tuple[Name, ...] = ()  # datasets to fit on; by default, the model's own
     max_dev_documents: PositiveInt = 300
-    max_direction_documents: PositiveInt = 3000  # further dev documents, which train the head
 
     def unfitted_config(self) -> ThoroughConfig:
         """Return the config with these limits and the default weights."""
         limits = self.model_dump(include=set(RereadLimits.model_fields))
         limits["language_model"] = absolute_source(self.language_model)
-        if self.direction_encoder:
-            limits["direction_encoder"] = absolute_source(self.direction_encoder)
         return ThoroughConfig(**limits)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tokenizers import Encoding
 
 from sentorder.models.devices import resolve_device
 from sentorder.models.int8.graph import GraphBuilder, Value
@@ -26,15 +25,6 @@ def should_run_in_int8(folder: Path, precision: str, device: str) -> bool:
     config = read_config(folder)
     is_bert_like = config["model_type"] in ENCODER_TYPES and config["hidden_act"] == "gelu"
     return is_bert_like and not config.get("is_decoder")
-
-
-def pair_inputs(encoding: Encoding) -> dict[str, list[int]]:
-    """Return the inputs of a graph with `EncoderBuilder.encode_pair`, for a tokenized pair."""
-    return {
-        "input_ids": encoding.ids,
-        "token_type_ids": encoding.type_ids,
-        "position_ids": list(range(len(encoding))),
-    }
 
 
 class LayerBuilder:
@@ -62,8 +52,6 @@ class LayerBuilder:
 class EncoderBuilder(LayerBuilder):
     """A builder of the encoder's embeddings and layers. Without `is_quantized`, all is float32."""
 
-    gelu_approximation = "none"
-
     def __init__(
         self,
         graph: GraphBuilder,
@@ -86,7 +74,7 @@ class EncoderBuilder(LayerBuilder):
         """Return the sum of the position and token type embeddings. Positions count from 0."""
         graph = self.graph
         # RoBERTa's positions start after its padding index.
-        offset = self.config["pad_token_id"] + 1 if "roberta" in self.config["model_type"] else 0
+        offset = 0 if self.config["model_type"] == "bert" else self.config["pad_token_id"] + 1
         position_table = self.weights["embeddings.position_embeddings.weight"][offset:]
         type_table = self.weights["embeddings.token_type_embeddings.weight"]
         # RoBERTa has only one token type, whatever its tokenizer returns.
@@ -94,25 +82,14 @@ class EncoderBuilder(LayerBuilder):
         type_embeddings = graph.Gather(type_table, type_ids)
         return graph.Gather(position_table, position_ids) + type_embeddings
 
-    def input_states(self, embeddings: Value) -> Value:
-        """Return the input of the first layer."""
-        return self.layer_norm(embeddings, "embeddings.LayerNorm", self.config["layer_norm_eps"])
-
-    def encode_pair(self) -> Value:
-        """Add the inputs of `pair_inputs`, and return the last hidden state of the first token."""
-        input_ids = self.graph.input("input_ids", np.int64, 1)
-        position_ids = self.graph.input("position_ids", np.int64, 1)
-        token_type_ids = self.graph.input("token_type_ids", np.int64, 1)
-        embeddings = self.word_embeddings(input_ids)
-        embeddings += self.position_and_type_embeddings(position_ids, token_type_ids)
-        return self.encode(embeddings, first_token_only=True)
-
     def encode(self, embeddings: Value, first_token_only: bool = False) -> Value:
         """Return the last hidden states, of shape (tokens, hidden_size).
 
         With `first_token_only`, the last layer computes only the first token's row.
         """
-        hidden_states = self.input_states(embeddings)
+        hidden_states = self.layer_norm(
+            embeddings, "embeddings.LayerNorm", self.config["layer_norm_eps"]
+        )
         layer_count = self.config["num_hidden_layers"]
         for index in range(layer_count):
             query_states = hidden_states
@@ -129,8 +106,7 @@ class EncoderBuilder(LayerBuilder):
         head_dim = self.config["hidden_size"] // self.config["num_attention_heads"]
         context = self.attention(query * head_dim**-0.5, key, value)
         attention_output = self.add_and_norm(context, query_states, f"{prefix}.attention.output")
-        intermediate = self.dense(attention_output, f"{prefix}.intermediate.dense")
-        intermediate = self.graph.Gelu(intermediate, approximate=self.gelu_approximation)
+        intermediate = self.graph.Gelu(self.dense(attention_output, f"{prefix}.intermediate.dense"))
         return self.add_and_norm(intermediate, attention_output, f"{prefix}.output")
 
     def project_to_heads(self, hidden_states: Value, name: str) -> Value:

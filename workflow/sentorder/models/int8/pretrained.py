@@ -13,7 +13,6 @@ ENCODER_TYPES = ("bert", "roberta", "xlm-roberta")
 # The keys of config.json that the graph builders read.
 COMMON_SETTINGS = {"hidden_size", "num_hidden_layers", "num_attention_heads", "hidden_act"}
 ENCODER_SETTINGS = COMMON_SETTINGS | {"layer_norm_eps", "pad_token_id"}
-ALBERT_SETTINGS = ENCODER_SETTINGS | {"num_hidden_groups", "inner_group_num"}
 LLAMA_SETTINGS = COMMON_SETTINGS | {
     "intermediate_size",
     "num_key_value_heads",
@@ -40,8 +39,6 @@ def read_config(folder: Path) -> dict[str, Any]:
     stated = {name for name, value in config.items() if value is not None}
     model_type = config.get("model_type")
     if model_type in ENCODER_TYPES and stated >= ENCODER_SETTINGS:
-        return config
-    if model_type == "albert" and stated >= ALBERT_SETTINGS:
         return config
     if (
         model_type == "llama"

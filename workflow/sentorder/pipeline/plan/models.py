@@ -9,7 +9,7 @@ from sentorder.models.hub import pin_source
 from sentorder.models.ready import READY_NAME, READY_SCORER
 from sentorder.pipeline.plan.corpora import CorpusPlan
 from sentorder.pipeline.scorer_settings import without_seed
-from sentorder.reranking.settings import PRETRAINED_MODEL_FIELDS, ThoroughSettings
+from sentorder.reranking.settings import ThoroughSettings
 from sentorder.scoring.scorers import SCORERS
 
 # The keys of `mend` that affect how `check` and `insert` are measured, and not how they are fitted.
@@ -167,23 +167,17 @@ class ModelPlan(CorpusPlan):
         return bool(self.experiment.thorough)
 
     def thorough_settings(self) -> dict[str, Any]:
-        """Return the `thorough` settings with pinned models, or {} if there are none."""
+        """Return the `thorough` settings with a pinned language model, or {} if there are none."""
         thorough = self.experiment.thorough
         if not thorough:
             return {}
-        settings = thorough.model_dump(mode="json")
-        for name in PRETRAINED_MODEL_FIELDS:
-            if settings[name]:
-                settings[name] = pin_source(settings[name], self.settings.local_folder)
-        return settings
+        language_model = pin_source(thorough.language_model, self.settings.local_folder)
+        return thorough.model_dump(mode="json") | {"language_model": language_model}
 
     def local_language_models(self) -> list[str]:
-        """Return the folders of the pretrained models of reranking and thorough mode, if local."""
-        folders = self.local_language_model()
-        settings = self.thorough_settings()
-        for name in PRETRAINED_MODEL_FIELDS:
-            folders += folder_input(settings.get(name) or "")
-        return folders
+        """Return the folders of the reranker's language model and thorough mode's, if local."""
+        larger_model = self.thorough_settings().get("language_model", "")
+        return [*self.local_language_model(), *folder_input(larger_model)]
 
     def thorough_splits(self, dataset: str) -> list[str]:
         """Return the split folders to fit thorough mode on: those of `fit_on`, or the dataset's."""

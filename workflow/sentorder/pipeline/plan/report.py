@@ -100,10 +100,10 @@ class Plan(ResultsPlan):
             for scorer in self.experiment.scorers_of(trained) if trained else ():
                 if encoder := self.training_settings(trained or "", scorer)["encoder"]:
                     sources[encoder] = pin_source(encoder, self.settings.local_folder)
-        names = [self.experiment.rerank.language_model] if self.experiment.rerank else []
-        if self.experiment.thorough:
-            names += self.experiment.thorough.pretrained_models()
-        sources |= {name: pin_source(name, self.settings.local_folder) for name in names}
+        for section in (self.experiment.rerank, self.experiment.thorough):
+            if section:
+                name = section.language_model
+                sources[name] = pin_source(name, self.settings.local_folder)
         return {name.partition("@")[0]: revision_of(source) for name, source in sources.items()}
 
     def selection_runs(self) -> list[Fields]:

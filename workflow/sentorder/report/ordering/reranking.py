@@ -100,11 +100,6 @@ def thorough_notes(run: OrderingRun) -> Iterator[str]:
     for scorer in run.scorers.values():
         if entry := scorer.reranker.get("thorough"):
             config = ThoroughConfig(**entry)
-            if config.direction_encoder:
-                yield (
-                    f"In thorough mode, {config.direction_encoder} scores the direction of "
-                    f"adjacent units, with the weight {config.direction_weight:.2f}."
-                )
             yield (
                 f"In thorough mode, {config.language_model} rereads at most "
                 f"{config.k} orders within {config.margin:g} of the best, with weights "

@@ -8,7 +8,7 @@ import numpy as np
 
 from sentorder.models.card import read_verified_card
 from sentorder.models.devices import cpu_threads
-from sentorder.models.int8.encoder import EncoderBuilder, LayerBuilder, pair_inputs
+from sentorder.models.int8.encoder import EncoderBuilder, LayerBuilder
 from sentorder.models.int8.graph import GraphBuilder, Value
 from sentorder.models.int8.pretrained import read_config, read_tokenizer
 from sentorder.models.int8.sessions import create_session
@@ -20,8 +20,13 @@ def build_pair_graph(graph: GraphBuilder, folder: Path) -> list[Value]:
     """Build the graph of a sequence classifier for one pair. Its output is (1, 2) logits."""
     config = read_config(folder)
     weights = read_weights(folder / MODEL_FILE)
+    input_ids = graph.input("input_ids", np.int64, 1)
+    position_ids = graph.input("position_ids", np.int64, 1)
+    token_type_ids = graph.input("token_type_ids", np.int64, 1)
     encoder = EncoderBuilder(graph, extract_encoder_weights(weights), config)
-    cls_state = encoder.encode_pair()
+    embeddings = encoder.word_embeddings(input_ids)
+    embeddings += encoder.position_and_type_embeddings(position_ids, token_type_ids)
+    cls_state = encoder.encode(embeddings, first_token_only=True)
     head = LayerBuilder(graph, weights | encoder.weights)
     is_bert = config["model_type"] == "bert"  # RoBERTa has the same head under other names
     pooled = graph.Tanh(head.linear(cls_state, "pooler.dense" if is_bert else "classifier.dense"))
@@ -50,7 +55,12 @@ class Int8PairScorer(BasePairScorer):
             encoding = self.truncating_tokenizer.encode(
                 pairs.sentences[first], pairs.sentences[second]
             )
-            (logits,) = self.session.run(None, pair_inputs(encoding))
+            inputs = {
+                "input_ids": encoding.ids,
+                "token_type_ids": encoding.type_ids,
+                "position_ids": list(range(len(encoding))),
+            }
+            (logits,) = self.session.run(None, inputs)
             after, before = logits[0]
             return before - after
 
