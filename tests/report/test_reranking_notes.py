@@ -19,8 +19,10 @@ def caption(language_model):
 def test_the_judge_is_named_only_beside_its_own_language_model():
     examples = read_card(model_folder("general"))["judge"]["lessons"]
     own, other = caption(DEFAULT_LANGUAGE_MODEL), caption("some/other@1")
-    assert "SmolLM2-135M," in own and f"fitted on dev. Its judge was trained on {examples:,}" in own
-    assert "by some/other," in other and other.endswith("on dev for another language model.")
+    assert "SmolLM2-135M," in own and "fitted on dev." in own
+    assert f"Its judge was trained on {examples:,}" in own
+    assert "by some/other," in other and "on dev for another language model." in other
+    assert "judge" not in other
 
 
 def test_a_local_language_model_is_named_without_its_path():
