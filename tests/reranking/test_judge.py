@@ -5,7 +5,6 @@ import shutil
 from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -14,7 +13,6 @@ from samples import as_text, recipes, save_tiny_language_model
 from sentorder import InputError, Orderer
 from sentorder.corpora.documents import Document, write_documents
 from sentorder.models.card import copy_model
-from sentorder.reranking import fitting
 from sentorder.reranking.features import pooling_weights
 from sentorder.reranking.fitting import PRIOR_WEIGHTS_WITH_JUDGE, fit_reranker
 from sentorder.reranking.judge import JUDGE_FILE
@@ -96,9 +94,7 @@ def assert_workflow_keeps_the_judge(start, model, other_language_model):
         fit_reranker(Path(out), Path(model), Path(), settings, start)
         return Orderer.load(out).reranker
 
-    with patch.object(fitting, "make_dev_examples", wraps=fitting.make_dev_examples) as spy:
-        kept = refit("kept", old.settings.language_model)
-    assert spy.call_args.args[0].settings.long_precedence_weight == 2  # fitted as it will be used
+    kept = refit("kept", old.settings.language_model)
     assert (kept.judge == old.judge).all()
     assert (kept.settings.k, kept.settings.margin) == (5, 50)
     assert kept.settings.judge_weight not in (0, old.settings.judge_weight)

@@ -5,7 +5,6 @@ The weights and the fluency's parameters maximize the likelihood of the gold ord
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from statistics import fmean
@@ -93,12 +92,12 @@ def refit_reranker(
     The weights are regularized toward `prior_weights`.
     """
     reranker = load_reranker(model, {}, settings.precision, device)
-    reranker = replace(reranker, settings=settings.apply_to(reranker.settings))
     reranker = reranker.with_shortlist_limits(**largest_shortlist(settings))
     documents = [document for document in documents if len(document.sentences) <= MAX_DEV_UNITS]
     scorer = load_scorer(model, settings.precision, device)
     examples = make_dev_examples(reranker, scorer, documents[: settings.max_dev_documents])
     config, trials = search_shortlist_size(examples, reranker.settings, settings, prior_weights)
+    config = settings.apply_to(config)
     card = read_card(model)
     card["judge"] |= {"rerank": config.model_dump(include=JUDGE_CONFIG_FIELDS), "on_dev": trials}
     write_card(model, card)
