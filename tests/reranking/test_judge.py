@@ -40,15 +40,15 @@ def start_model(weak_model, tmp_path_factory):
     return folder
 
 
-def fraction_correct(orderer):
-    documents = recipes(400, 9, sizes=[3])  # fewer would vary too much between processors
+def fraction_correct(orderer, count=40):
+    documents = recipes(count, 9, sizes=[3])
     results = orderer.order_batch(sorted(document) for document in documents)
     return np.mean([r.sentences == gold for r, gold in zip(results, documents, strict=True)])
 
 
 def assert_judge_is_used(folder, start_model, other_language_model):
     orderer = Orderer.load(folder)
-    assert fraction_correct(orderer) > fraction_correct(Orderer.load(start_model)) + 0.15
+    assert fraction_correct(orderer) > fraction_correct(Orderer.load(start_model)) + 0.25
     prior_weight = PRIOR_WEIGHTS_WITH_JUDGE["judge_weight"]
     assert orderer.reranker.settings.judge_weight not in (0, prior_weight)
     assert not any(path.is_dir() for path in Path(folder).iterdir())
@@ -121,7 +121,9 @@ def test_train_fits_a_judge_that_later_models_inherit(sentorder, start_model, ti
     updated = train("b.txt", "updated", "first", "--judge")
     assert np.corrcoef(updated.judge, first.judge)[0, 1] > 0.9
     assert (updated.judge != first.judge).any()
-    assert fraction_correct(Orderer.load("updated")) > fraction_correct(Orderer.load("first")) - 0.1
+    # The two models are close, so a small sample would vary too much between processors.
+    accuracy_before = fraction_correct(Orderer.load("first"), count=400)
+    assert fraction_correct(Orderer.load("updated"), count=400) > accuracy_before - 0.1
 
     assert_newer_or_damaged_judge_is_refused("inherited")
     assert_workflow_keeps_the_judge(Path("first"), start_model, tiny_language_model)
